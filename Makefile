@@ -1,0 +1,71 @@
+# `make` builds the tools into build/bin. `make help` lists the other targets.
+VERSION := 0.1.0
+BUILD ?= build
+JOBS ?= $(shell nproc)
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -DKERNLAP_VERSION='"$(VERSION)"' -Itools/lib -Ikernels
+
+ifdef SANITIZE
+INSTRUMENT := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+else
+# run-shard travels to runners and containers that have none of our libraries.
+STATIC ?= -static
+endif
+
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(WERROR) $(INSTRUMENT) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all help setup demo test test-programs lint format clean
+
+# The included files add to PROGRAMS and TEST_PROGRAMS.
+include tools/tools.mk
+include kernels/kernels.mk
+
+all: $(PROGRAMS)
+test-programs: $(PROGRAMS) $(TEST_PROGRAMS)
+
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@echo "  cc    $<"
+	@$(COMPILE) -c $< -o $@
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+help:
+	@echo "make          build the tools into $(BUILD)/bin"
+	@echo "make setup    install the missing Debian or Ubuntu packages"
+	@echo "make demo     run the linear-attention suite on the CPU, from plan to store"
+	@echo "make test     run every test under ASan and UBSan"
+	@echo "make lint     run the linters; make format rewrites the layout"
+	@echo "make clean    remove $(BUILD)"
+
+setup:
+	@tools/scripts/install-packages
+
+# In `make -j setup test`, nothing may be compiled before its headers are installed.
+all demo test: | $(filter setup,$(MAKECMDGOALS))
+parallel = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
+demo:
+	@$(MAKE) $(parallel) all
+	@tools/scripts/demo $(BUILD)
+
+test:
+	@$(MAKE) $(parallel) BUILD=$(BUILD)/sanitize SANITIZE=1 test-programs
+	@tests/run $(BUILD)/sanitize
+
+lint:
+	@tools/scripts/lint $(SOURCE_FLAGS)
+
+format:
+	find tools kernels tests -name '*.[ch]' -exec clang-format -i {} +
+	ruff format tests
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,1 @@
+# The shipped benchmarks and their unit tests.

@@ -1,0 +1,35 @@
+/* Whole files and folders. Failing to read is bad input; failing to write is an infrastructure fault. */
+#ifndef KERNLAP_BASE_FILE_H
+#define KERNLAP_BASE_FILE_H
+
+#include <stdbool.h>
+
+#include "base/text.h"
+
+/* Reads a file or pipe of at most `limit` bytes. */
+int file_read(struct text *contents, const char *path, size_t limit, struct error *err);
+
+/* Readers see the old file or the whole new one, never a part. Missing folders are made. */
+int file_replace(const char *path, const char *bytes, size_t length, struct error *err);
+
+/* Writes everything, or returns -1 with errno set. */
+int file_write_all(int fd, const void *bytes, size_t length);
+
+bool file_exists(const char *path);
+
+/* Makes the folder and its parents, where they are missing. */
+int folder_make(const char *path, struct error *err);
+
+/* Makes a new entry of the folder survive a power cut, where the file system can. */
+void folder_sync(const char *path);
+
+/* The paths of the regular files with this name, at any depth, sorted. Links below `root` are not followed.
+ */
+int folder_find(struct arena *arena, struct strings *paths, const char *root, const char *name,
+                struct error *err);
+
+const char *path_join(struct arena *arena, const char *folder, const char *name);
+const char *path_folder(struct arena *arena, const char *path);
+const char *path_name(const char *path);
+
+#endif

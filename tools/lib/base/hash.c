@@ -1,0 +1,36 @@
+#include "base/hash.h"
+
+#include <inttypes.h>
+#include <sys/random.h>
+#include <time.h>
+#include <unistd.h>
+
+/* FNV-1a. */
+uint64_t hash_add(uint64_t hash, const char *text) {
+    const unsigned char *byte = (const unsigned char *)(text ? text : "");
+    do
+        hash = (hash ^ *byte) * UINT64_C(0x100000001b3);
+    while (*byte++);
+    return hash;
+}
+
+/* SplitMix64's output function. */
+uint64_t hash_mix(uint64_t hash) {
+    hash += UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ hash >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    hash = (hash ^ hash >> 27) * UINT64_C(0x94d049bb133111eb);
+    return hash ^ hash >> 31;
+}
+
+const char *hash_text(struct arena *arena, uint64_t hash) {
+    return arena_printf(arena, "%016" PRIx64, hash_mix(hash));
+}
+
+uint64_t hash_unique(void) {
+    uint64_t value;
+    if (getrandom(&value, sizeof value, GRND_NONBLOCK) == sizeof value)
+        return value;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return hash_mix(hash_mix((uint64_t)now.tv_sec << 30 ^ (uint64_t)now.tv_nsec) ^ (uint64_t)getpid());
+}

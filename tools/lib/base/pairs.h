@@ -1,0 +1,27 @@
+/* A few named strings, kept sorted by name: a point on the axes, or an environment. */
+#ifndef KERNLAP_BASE_PAIRS_H
+#define KERNLAP_BASE_PAIRS_H
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+struct pair {
+    const char *key, *value;
+};
+
+struct pairs {
+    LIST_OF(struct pair);
+};
+
+/* Adds or replaces. The strings are not copied. */
+void pairs_set(struct arena *arena, struct pairs *pairs, const char *key, const char *value);
+void pairs_set_all(struct arena *arena, struct pairs *pairs, const struct pairs *more);
+const char *pairs_get(const struct pairs *pairs, const char *key);
+int pairs_compare(const struct pairs *a, const struct pairs *b);
+uint64_t pairs_hash(uint64_t hash, const struct pairs *pairs);
+
+/* "dtype=bf16 shape=B2", for a person. */
+const char *pairs_text(struct arena *arena, const struct pairs *pairs);
+
+#endif

@@ -1,0 +1,20 @@
+/* What every command does round its own work: options, messages, and the exit status. */
+#ifndef KERNLAP_BASE_PROGRAM_H
+#define KERNLAP_BASE_PROGRAM_H
+
+#include "base/options.h"
+
+/* Returns an exit status, or -1 with `err` set. */
+typedef int program_body(struct arena *arena, void *settings, struct error *err);
+
+/* Parses the options into `settings` and `operands`, runs `body`, and prints its error. Output that could not
+ * be written makes the status EXIT_INFRASTRUCTURE. SIGXFSZ is ignored, so that a size limit is such an error.
+ */
+int program_run(const struct command_spec *command, int argc, char **argv, void *settings,
+                struct strings *operands, program_body *body);
+
+/* One line on standard error, made safe by text_printable. */
+void say(const char *format, ...) PRINTF_LIKE(1);
+void say_warnings(const struct strings *warnings);
+
+#endif

@@ -1,0 +1,52 @@
+/* Strings: building them, lists of them, and making a stranger's text safe to show. */
+#ifndef KERNLAP_BASE_TEXT_H
+#define KERNLAP_BASE_TEXT_H
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+/* A string under construction. Start with `{.arena = arena}`. */
+struct text {
+    struct arena *arena;
+    char *bytes;
+    size_t length, capacity;
+};
+
+void text_add_bytes(struct text *text, const char *bytes, size_t length);
+void text_add(struct text *text, const char *string);
+const char *text_string(const struct text *text);
+
+struct strings {
+    LIST_OF(const char *);
+};
+
+/* Splits at commas. Spaces round a name, empty names and repeats are dropped. */
+struct strings strings_split(struct arena *arena, const char *list);
+const char *strings_join(struct arena *arena, const struct strings *list, const char *separator);
+bool strings_contain(const struct strings *list, const char *wanted);
+
+/* In these two, NULL is the same as "". */
+int text_compare(const char *a, const char *b);
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+
+/* "" for one and "s" otherwise. */
+const char *plural(size_t count);
+
+/* Replaces each byte that is not part of valid UTF-8 with U+FFFD. */
+const char *text_valid_utf8(struct arena *arena, const char *text);
+
+/* One line that neither a terminal nor a CI runner reads commands from. */
+const char *text_printable(struct arena *arena, const char *text);
+
+/* At most `limit` bytes of it and then "...", never cut inside a character. */
+const char *text_shorten(struct arena *arena, const char *text, size_t limit);
+
+/* Lower-case letters, digits, '_' and '-' only: fit for a file's or an artifact's name. Never empty. */
+const char *text_slug(struct arena *arena, const char *text, size_t limit);
+
+/* The end of a message about an unknown word: `; did you mean "x"?`, or else the choices. */
+const char *text_suggest(struct arena *arena, const char *word, const struct strings *choices);
+
+#endif
