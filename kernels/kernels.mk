@@ -1,1 +1,22 @@
-# The shipped benchmarks and their unit tests.
+# The shipped benchmarks and their tests. They link only libc, libm and pthreads, so that they run on a bare
+# GPU host; tools/lib/base is compiled in.
+KERNEL_LIBRARY := $(BUILD)/libkernels.a
+KERNEL_LIBS := -pthread -lm
+KERNEL_TESTS := $(patsubst tests/kernels/%.c,$(BUILD)/tests/%,$(wildcard tests/kernels/test_*.c))
+
+PROGRAMS += $(BUILD)/bin/kernlap-cpu
+TEST_PROGRAMS += $(KERNEL_TESTS) $(BUILD)/tests/wrong-kernels
+
+$(KERNEL_LIBRARY): $(call objects,$(wildcard kernels/*/*.c kernels/*/*/*.c tools/lib/base/*.c))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/bin/kernlap-cpu: $(BUILD)/obj/kernels/kernlap-cpu.o $(KERNEL_LIBRARY)
+$(BUILD)/tests/wrong-kernels: $(BUILD)/obj/tests/kernels/wrong-kernels.o $(KERNEL_LIBRARY)
+$(KERNEL_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/kernels/%.o $(KERNEL_LIBRARY)
+$(KERNEL_TESTS): KERNEL_LIBS += -lcmocka
+
+$(BUILD)/bin/kernlap-cpu $(BUILD)/tests/wrong-kernels $(KERNEL_TESTS):
+	@mkdir -p $(@D)
+	@echo "  link  $@"
+	@$(LINK) $^ $(KERNEL_LIBS) -o $@

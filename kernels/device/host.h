@@ -1,0 +1,16 @@
+/* What Linux says of this machine. `root` goes before /proc and /sys, and is "" outside tests. */
+#ifndef KERNLAP_DEVICE_HOST_H
+#define KERNLAP_DEVICE_HOST_H
+
+#include "base/arena.h"
+
+/* The CPUs that this process may run on; at least 1. */
+int host_usable_cpus(void);
+
+const char *host_cpu_model(struct arena *arena, const char *root);
+
+/* The bytes that this process can fill without being killed for it: the least of the available memory and the
+ * limits of its control groups. Infinite if none of them can be read. */
+double host_free_memory(const char *root);
+
+#endif

@@ -1,0 +1,62 @@
+/* What a benchmark gives the harness. Its options select cases; each case is planned as a job, which is a set
+ * of tensors and the rows that are measured on them. The harness does the rest. */
+#ifndef KERNLAP_HARNESS_BENCHMARK_H
+#define KERNLAP_HARNESS_BENCHMARK_H
+
+#include <stdint.h>
+
+#include "harness/verdict.h"
+
+struct row {
+    const char *name;
+    int kind;               /* the benchmark's own, to tell its rows apart */
+    struct tensors outputs; /* a call must write every element of each */
+    double work;            /* for one call, such that work / seconds is in `rate_unit` */
+    const char *rate_unit;  /* NULL if the row has a time alone */
+};
+
+struct job {
+    struct arena *arena;
+    struct device *device;
+    const char *load; /* the folder that the inputs will be read from, or NULL */
+
+    /* The benchmark's plan fills in the rest. */
+    const char *label; /* the shape, for a person */
+    struct tensors tensors;
+    struct {
+        LIST_OF(struct row);
+    } rows;                 /* --load and --save run the last, so it should do the most */
+    double reference_bytes; /* the host memory that verifying takes */
+};
+
+/* Declares a float32 tensor. It gets its memory once the whole job is known to fit. */
+struct tensor *job_add_tensor(struct job *job, const char *name, enum tensor_role role,
+                              struct extents extents);
+
+/* `state` is the benchmark's own struct: `state_size` bytes, zeroed, that receive its options. */
+struct benchmark {
+    const char *name;
+    const char *summary; /* one line */
+    const char *usage;   /* one form a line */
+    const char *notes;   /* for --help; may be NULL */
+    const struct option_spec *options;
+    size_t option_count;
+    size_t state_size;
+
+    /* Checks the options, and counts the cases that they select. `load` is as in a job. */
+    int (*select)(void *state, struct arena *arena, const char *load, size_t *case_count, struct error *err);
+
+    /* Declares the tensors and rows of one case. */
+    int (*plan)(void *state, size_t case_index, struct job *job, struct error *err);
+
+    /* Fills in the host's copy of each input. */
+    void (*generate)(void *state, uint64_t seed);
+
+    /* Starts one call. This is all that is timed. */
+    int (*launch)(void *state, const struct row *row, struct error *err);
+
+    /* Compares the host's copy of the row's outputs, which are all finite, with a reference. */
+    void (*verify)(void *state, const struct row *row, struct verdict *verdict);
+};
+
+#endif

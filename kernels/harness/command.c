@@ -1,0 +1,147 @@
+#include "harness/command.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+#include "base/program.h"
+#include "base/quantity.h"
+#include "harness/driver.h"
+
+/* The parser fills one block. This struct starts it, and the benchmark's and the back end's follow. */
+struct settings {
+    const struct benchmark *benchmark;
+    const struct backend *backend;
+    void *state;
+    struct device *device;
+    double max_time;
+    const char *precision, *load, *save;
+    int seed;
+};
+
+static const struct option_spec harness_options[] = {
+    {"max-time", "DURATION", OPTION_DURATION, offsetof(struct settings, max_time),
+     "stop sampling a row after this long; default 500ms"},
+    {"precision", "PERCENT", OPTION_TEXT, offsetof(struct settings, precision),
+     "stop sooner once the median is known this closely; default 1%"},
+    {"seed", "N", OPTION_COUNT, offsetof(struct settings, seed), "for the inputs; default 1"},
+    {"load", "DIR", OPTION_TEXT, offsetof(struct settings, load), "make one call, on the .npy inputs in DIR"},
+    {"save", "DIR", OPTION_TEXT, offsetof(struct settings, save),
+     "make one call, and save its outputs and any generated inputs"},
+};
+
+static int run_benchmark(struct arena *arena, void *block, struct error *err) {
+    const struct settings *settings = block;
+    double precision;
+    if (percent_parse(&precision, settings->precision, err))
+        return fail_within(err, "--precision");
+    const struct run run = {
+        .benchmark = settings->benchmark,
+        .state = settings->state,
+        .device = settings->device,
+        .rule = sampling_rule_for(settings->max_time, precision),
+        .seed = (uint64_t)settings->seed,
+        .results = getenv("KERNLAP_RESULTS"),
+        .load = settings->load,
+        .save = settings->save,
+    };
+    if (settings->backend->open(settings->device, arena, err))
+        return -1;
+    int status = driver_run(arena, &run, err);
+    settings->backend->close(settings->device);
+    return status;
+}
+
+struct option_list {
+    LIST_OF(struct option_spec);
+};
+
+static void add_options(struct arena *arena, struct option_list *list, const struct option_spec *options,
+                        size_t count, size_t struct_offset) {
+    for (size_t i = 0; i < count; i++) {
+        LIST_PUSH(arena, list, options[i]);
+        list->items[list->count - 1].offset += struct_offset;
+    }
+}
+
+static size_t aligned(size_t size) {
+    return (size + alignof(double) - 1) / alignof(double) * alignof(double);
+}
+
+static int benchmark_command(struct arena *arena, const struct benchmark_program *program,
+                             const struct benchmark *benchmark, int argc, char **argv) {
+    const struct backend *backend = program->backend;
+    size_t state_offset = aligned(sizeof(struct settings));
+    size_t device_offset = state_offset + aligned(benchmark->state_size);
+    struct settings *settings = arena_alloc(arena, device_offset + backend->size, 1);
+    *settings = (struct settings){
+        .benchmark = benchmark,
+        .backend = backend,
+        .state = (char *)settings + state_offset,
+        .device = (void *)((char *)settings + device_offset),
+        .max_time = 0.5,
+        .precision = "1%",
+        .seed = 1,
+    };
+    struct option_list options = {0};
+    add_options(arena, &options, benchmark->options, benchmark->option_count, state_offset);
+    add_options(arena, &options, backend->options, backend->option_count, device_offset);
+    add_options(arena, &options, harness_options, COUNT_OF(harness_options), 0);
+    const struct command_spec command = {
+        .name = arena_printf(arena, "%s %s", program->name, benchmark->name),
+        .usage = benchmark->usage,
+        .about = benchmark->summary,
+        .options = options.items,
+        .option_count = options.count,
+        .notes = benchmark->notes,
+    };
+    return program_run(&command, argc, argv, settings, NULL, run_benchmark);
+}
+
+struct choice {
+    struct strings names;
+    const char *given; /* NULL if the first word is absent or an option */
+};
+
+static int refuse_choice(struct arena *arena, void *context, struct error *err) {
+    const struct choice *choice = context;
+    if (!choice->given)
+        return fail_input(err, "name a benchmark first: %s", strings_join(arena, &choice->names, ", "));
+    return fail_input(err, "unknown benchmark \"%s\"%s", choice->given,
+                      text_suggest(arena, choice->given, &choice->names));
+}
+
+/* With no benchmark named, there is only --help, --version or an error to give. */
+static int bare_command(struct arena *arena, const struct benchmark_program *program, int argc, char **argv) {
+    const char *first = argc > 1 ? argv[1] : "-";
+    bool answerable =
+        text_equal(first, "--help") || text_equal(first, "-h") || text_equal(first, "--version");
+    struct choice choice = {.given = *first == '-' ? NULL : first};
+    struct text notes = {.arena = arena};
+    text_add(&notes, "Benchmarks, each with its own --help:");
+    for (size_t i = 0; i < program->benchmark_count; i++) {
+        const struct benchmark *benchmark = program->benchmarks[i];
+        LIST_PUSH(arena, &choice.names, benchmark->name);
+        text_add(&notes, arena_printf(arena, "\n  %-23s %s", benchmark->name, benchmark->summary));
+    }
+    const struct command_spec command = {
+        .name = program->name,
+        .usage = "BENCHMARK [options]",
+        .about =
+            "Checks a kernel against a reference and times it. Prints a table, and appends result lines to\n"
+            "the file that $KERNLAP_RESULTS names.",
+        .notes = text_string(&notes),
+    };
+    return program_run(&command, answerable ? 2 : 1, argv, &choice, NULL, refuse_choice);
+}
+
+int benchmark_main(const struct benchmark_program *program, int argc, char **argv) {
+    const struct benchmark *chosen = NULL;
+    for (size_t i = 0; i < program->benchmark_count && argc > 1; i++)
+        if (text_equal(argv[1], program->benchmarks[i]->name))
+            chosen = program->benchmarks[i];
+    struct arena arena = {0};
+    int status = chosen ? benchmark_command(&arena, program, chosen, argc - 1, argv + 1)
+                        : bare_command(&arena, program, argc, argv);
+    arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,50 @@
+#include "harness/measure.h"
+
+#include "base/clock.h"
+#include "harness/job.h"
+
+static int launch(void *context, struct error *err) {
+    const struct subject *subject = context;
+    return subject->benchmark->launch(subject->state, subject->row, err);
+}
+
+static int time_calls(void *context, size_t calls, double *seconds, struct error *err) {
+    struct device *device = ((const struct subject *)context)->job->device;
+    return device->time(device, launch, context, calls, seconds, err);
+}
+
+static double wall_clock(void *context) {
+    (void)context;
+    return clock_seconds();
+}
+
+static int check_one_call(struct subject *subject, struct verdict *verdict, struct error *err) {
+    double seconds;
+    if (job_poison(subject->job, subject->row, err) || time_calls(subject, 1, &seconds, err) ||
+        job_inspect(subject->job, subject->row, verdict, err))
+        return -1;
+    if (!verdict->faults.count)
+        subject->benchmark->verify(subject->state, subject->row, verdict);
+    return 0;
+}
+
+int measure_once(struct subject *subject, struct verdict *verdict, struct error *err) {
+    return job_upload(subject->job, err) ? -1 : check_one_call(subject, verdict, err);
+}
+
+int measure_row(struct subject *subject, const struct sampling_rule *rule, struct verdict *verdict,
+                struct samples *samples, struct error *err) {
+    const struct stopwatch watch = {time_calls, wall_clock, subject};
+    double seconds;
+    size_t batch;
+    /* Timed calls are never the first, so the second is checked: it shows any state that one call leaves to
+     * the next. The warm-up comes after the reference, during which threads sleep and caches are lost. */
+    if (job_upload(subject->job, err) || time_calls(subject, 1, &seconds, err) ||
+        check_one_call(subject, verdict, err))
+        return -1;
+    if (verdict->faults.count)
+        return 0;
+    if (sampler_warm_up(&batch, rule, &watch, err) || sampler_measure(samples, batch, rule, &watch, err))
+        return -1;
+    return job_inspect(subject->job, subject->row, verdict, err);
+}

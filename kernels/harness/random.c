@@ -1,0 +1,45 @@
+#include "harness/random.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/hash.h"
+
+static uint64_t stream_of(const struct tensor *tensor, uint64_t seed) {
+    return hash_mix(hash_add(hash_mix(seed), tensor->name));
+}
+
+/* The low 24 bits, which are all that a float holds. */
+static float fraction_from(uint64_t bits) {
+    return (float)(bits & 0xffffff) * 0x1p-24f;
+}
+
+/* The Box-Muller transform, which makes two values at a time. */
+void random_normal(const struct tensor *tensor, uint64_t seed) {
+    float *values = tensor->host;
+    uint64_t stream = stream_of(tensor, seed);
+    for (size_t i = 0; i < tensor->count; i += 2) {
+        uint64_t bits = hash_mix(stream + i);
+        float radius = sqrtf(-2 * logf(1 - fraction_from(bits)));
+        float sine, cosine;
+        sincosf(2 * (float)M_PI * fraction_from(bits >> 32), &sine, &cosine);
+        values[i] = radius * cosine;
+        if (i + 1 < tensor->count)
+            values[i + 1] = radius * sine;
+    }
+}
+
+void random_uniform(const struct tensor *tensor, uint64_t seed) {
+    float *values = tensor->host;
+    uint64_t stream = stream_of(tensor, seed);
+    for (size_t i = 0; i < tensor->count; i++)
+        values[i] = fraction_from(hash_mix(stream + i));
+}
+
+float round_to_bf16(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits = (bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}

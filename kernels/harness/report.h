@@ -1,0 +1,27 @@
+/* A row's outcome, as result lines for the tools and as a line of a table for a person. */
+#ifndef KERNLAP_HARNESS_REPORT_H
+#define KERNLAP_HARNESS_REPORT_H
+
+#include "harness/benchmark.h"
+#include "harness/sampler.h"
+
+struct report {
+    const char *path; /* of the result lines; NULL for the table alone */
+    int fd;
+    bool has_heading;
+};
+
+/* Opens the file at once, so that a bad path costs no measuring. NULL or "" is no file. */
+int report_open(struct report *report, const char *path, struct error *err);
+int report_close(struct report *report, struct error *err);
+
+/* Each has appended its lines, in one write, by the time it returns. */
+int report_measured(struct report *report, const struct job *job, const struct row *row,
+                    const struct verdict *verdict, const struct samples *samples, struct error *err);
+int report_unmeasured(struct report *report, const struct job *job, const struct row *row, const char *status,
+                      const char *reason, struct error *err);
+
+/* For a call that was checked and not timed. It has no result line. */
+void report_checked(const struct job *job, const struct row *row, const struct verdict *verdict);
+
+#endif

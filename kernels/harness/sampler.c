@@ -1,0 +1,82 @@
+#include "harness/sampler.h"
+
+#include <math.h>
+
+#include "base/quantile.h"
+
+enum { LARGEST_BATCH = 1 << 20 };
+
+struct sampling_rule sampling_rule_for(double most_time, double precision) {
+    return (struct sampling_rule){
+        .warm_up_time = most_time / 5,
+        .least_time = most_time / 2,
+        .most_time = most_time,
+        /* Long enough to hide the timer's own cost, and for the samples to last until the time limit. */
+        .shortest_sample = fmax(100e-6, most_time / MOST_SAMPLES),
+        .precision = precision,
+    };
+}
+
+int sampler_warm_up(size_t *batch, const struct sampling_rule *rule, const struct stopwatch *watch,
+                    struct error *err) {
+    double start = watch->now(watch->context);
+    *batch = 1;
+    for (size_t round = 1;; round++) {
+        double seconds;
+        if (watch->time(watch->context, *batch, &seconds, err))
+            return -1;
+        if (seconds < rule->shortest_sample && *batch < LARGEST_BATCH)
+            *batch *= 2;
+        else if (round >= FEWEST_WARM_UP_CALLS && watch->now(watch->context) - start >= rule->warm_up_time)
+            return 0;
+    }
+}
+
+static void insert_sorted(double *sorted, size_t count, double value) {
+    for (; count > 0 && sorted[count - 1] > value; count--)
+        sorted[count] = sorted[count - 1];
+    sorted[count] = value;
+}
+
+/* The number of samples below the true median is binomial whatever their distribution, so the interval runs
+ * 1.96 of its standard deviations, sqrt(n) / 2, to each side of the middle rank. */
+static void summarise(struct samples *samples, const double *sorted) {
+    size_t count = samples->count;
+    double reach = fmin(0.5, 0.98 / sqrt((double)count));
+    double width =
+        quantile_of_sorted(sorted, count, 0.5 + reach) - quantile_of_sorted(sorted, count, 0.5 - reach);
+    samples->median = quantile_of_sorted(sorted, count, 0.5);
+    samples->uncertainty = width / 2 / samples->median;
+}
+
+int sampler_measure(struct samples *samples, size_t batch, const struct sampling_rule *rule,
+                    const struct stopwatch *watch, struct error *err) {
+    double sorted[MOST_SAMPLES], start = watch->now(watch->context);
+    for (samples->count = 0;;) {
+        double seconds;
+        if (watch->time(watch->context, batch, &seconds, err))
+            return -1;
+        if (!(seconds > 0 && isfinite(seconds)))
+            return fail_system(err, "the device's timer gave %g seconds", seconds);
+        insert_sorted(sorted, samples->count, seconds / (double)batch);
+        samples->seconds[samples->count++] = seconds / (double)batch;
+        summarise(samples, sorted);
+
+        double elapsed = watch->now(watch->context) - start;
+        if (samples->count >= FEWEST_STABLE_SAMPLES && elapsed >= rule->least_time &&
+            samples->uncertainty <= rule->precision)
+            samples->stopped = STOPPED_STABLE;
+        else if (samples->count >= FEWEST_SAMPLES && elapsed >= rule->most_time)
+            samples->stopped = STOPPED_AT_TIME_LIMIT;
+        else if (samples->count == MOST_SAMPLES)
+            samples->stopped = STOPPED_AT_SAMPLE_LIMIT;
+        else
+            continue;
+        return 0;
+    }
+}
+
+const char *stop_reason_name(enum stop_reason reason) {
+    static const char *const names[] = {"stable", "time-limit", "sample-limit"};
+    return names[reason];
+}

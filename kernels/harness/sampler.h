@@ -1,0 +1,55 @@
+/* Warms a kernel up, then times it until its median is known well enough or the time is up. */
+#ifndef KERNLAP_HARNESS_SAMPLER_H
+#define KERNLAP_HARNESS_SAMPLER_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+enum {
+    FEWEST_WARM_UP_CALLS = 2,
+    FEWEST_SAMPLES = 3,         /* taken even if the time is up */
+    FEWEST_STABLE_SAMPLES = 10, /* fewer cannot bound a median */
+    MOST_SAMPLES = 2000,
+};
+
+/* Times are in seconds. */
+struct sampling_rule {
+    double warm_up_time;
+    double least_time;      /* before which no median counts as stable: a quiet moment proves little */
+    double most_time;       /* after which sampling stops regardless */
+    double shortest_sample; /* quicker calls are timed in batches */
+    double precision;       /* of a stable median, as a fraction of it */
+};
+
+struct stopwatch {
+    /* Makes `calls` calls, and gives the device's time for them all. */
+    int (*time)(void *context, size_t calls, double *seconds, struct error *err);
+    /* The wall clock, which also counts what a device does between samples. */
+    double (*now)(void *context);
+    void *context;
+};
+
+enum stop_reason { STOPPED_STABLE, STOPPED_AT_TIME_LIMIT, STOPPED_AT_SAMPLE_LIMIT };
+
+struct samples {
+    double seconds[MOST_SAMPLES]; /* for one call, in the order taken */
+    size_t count;
+    double median;
+    double uncertainty; /* half the width of the median's 95% confidence interval, as a fraction of it */
+    enum stop_reason stopped;
+};
+
+/* The rule for a limit on the sampling time, of which the other times are shares. */
+struct sampling_rule sampling_rule_for(double most_time, double precision);
+
+/* Also finds how many calls make a sample. */
+int sampler_warm_up(size_t *batch, const struct sampling_rule *rule, const struct stopwatch *watch,
+                    struct error *err);
+
+int sampler_measure(struct samples *samples, size_t batch, const struct sampling_rule *rule,
+                    const struct stopwatch *watch, struct error *err);
+
+const char *stop_reason_name(enum stop_reason reason);
+
+#endif

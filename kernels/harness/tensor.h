@@ -1,0 +1,72 @@
+/* The buffers of a benchmark. Each lies between guard regions, on the host and, where the device has a memory
+ * of its own, there too. */
+#ifndef KERNLAP_HARNESS_TENSOR_H
+#define KERNLAP_HARNESS_TENSOR_H
+
+#include "device/device.h"
+
+enum { MOST_AXES = 8 };
+
+struct extents {
+    size_t rank;
+    size_t sizes[MOST_AXES];
+};
+
+#define EXTENTS(...) ((struct extents){COUNT_OF(((size_t[]){__VA_ARGS__})), {__VA_ARGS__}})
+
+enum element_type { ELEMENT_FLOAT32, ELEMENT_INT32 };
+enum { ELEMENT_BYTES = 4 };
+
+enum tensor_role {
+    TENSOR_INPUT,   /* generated or loaded */
+    TENSOR_OUTPUT,  /* poisoned, checked and saved */
+    TENSOR_SCRATCH, /* only guarded; a kernel may assume nothing of its contents */
+};
+
+struct tensor {
+    const char *name;
+    enum tensor_role role;
+    enum element_type type;
+    struct extents extents;
+
+    /* Set by tensor_allocate. Both addresses start a cache line, and are equal on a CPU. */
+    void *host, *device;
+    size_t count, guard_bytes;
+};
+
+struct tensors {
+    LIST_OF(struct tensor *);
+};
+
+/* A double, which no shape overflows. */
+double extents_product(const struct extents *extents);
+bool extents_equal(const struct extents *a, const struct extents *b);
+
+/* As NumPy writes it: "(2, 70)" or "(3,)". */
+const char *extents_text(struct arena *arena, const struct extents *extents);
+
+/* `ordinal` staggers tensors in memory, so that equal offsets into them fall in different cache sets. */
+int tensor_allocate(struct tensor *tensor, struct device *device, size_t ordinal, struct error *err);
+
+/* Also takes a tensor that was never allocated, or only in part. */
+void tensor_release(struct tensor *tensor, struct device *device);
+
+/* These two copy the guards too. On a CPU they have nothing to do. */
+int tensor_upload(const struct tensor *tensor, struct device *device, struct error *err);
+int tensor_download(const struct tensor *tensor, struct device *device, struct error *err);
+
+/* The rest work on the host's copy. */
+void tensor_poison(const struct tensor *tensor);
+bool tensor_is_poison(const struct tensor *tensor, size_t index);
+void tensor_set_guards(const struct tensor *tensor);
+
+/* "before" or "after" if a guard region was written to, or NULL. */
+const char *tensor_broken_guard(const struct tensor *tensor);
+
+/* The index of the first NaN or infinity, or `count`. */
+size_t tensor_first_nonfinite(const struct tensor *tensor);
+
+/* "o[0,17,2,5]". */
+const char *tensor_place(struct arena *arena, const struct tensor *tensor, size_t index);
+
+#endif

@@ -1,0 +1,117 @@
+/* The chunked form, which turns CHUNK steps of the recurrence into matrix products.
+ *
+ * Let d_t be the product of the decays from the chunk's start to token t, and w that of the whole chunk.
+ * Folding them into the rows of q and k leaves a problem without decay, so one kernel serves every variant:
+ *
+ *     Q_t = q_t d_t / sqrt(D)     K_t = k_t / d_t     C_t = K_t w     E_t = -k_t d_t
+ *
+ *     A = Q K', on and below the diagonal           L = E K', below the diagonal
+ *     U = V, or with the delta rule U = diag(beta) R, where R = V + E S + L U
+ *     O = Q S + A U
+ *     S = diag(w) S + C' U
+ */
+#ifndef KERNLAP_LINATTN_CPU_CHUNK_H
+#define KERNLAP_LINATTN_CPU_CHUNK_H
+
+#include "linattn/cpu/decay.h"
+
+SIMD_FUNCTION void normalise_rows(struct matrix rows) {
+    float squares[CHUNK];
+    matrix_row_dots(squares, rows, rows);
+    for (size_t t = 0; t < CHUNK; t++) {
+        float *row = row_of(&rows, t), scale = 1 / sqrtf(squares[t] + (float)FUSED_EPSILON);
+        for (size_t i = 0; i < rows.columns; i += LANES)
+            store(row + i, scale * load(row + i));
+    }
+}
+
+/* Turns q and k, as read, into Q, K, C and E. */
+SIMD_FUNCTION void fold_decay(const struct sweep *sweep, const struct chunk *chunk) {
+    const size_t width = sweep->work.width, pitch = chunk->key.pitch;
+    const bool delta = sweep->head->variant->delta;
+    const float scale = sweep->query_scale, *whole_decay = chunk->whole_decay;
+    float *query = chunk->query.at, *key = chunk->key.at;
+    float *carried_key = chunk->carried_key.at, *eraser = chunk->eraser.at;
+    for (size_t t = 0; t < CHUNK; t++) {
+        size_t source =
+            least_of(t, chunk->length - 1); /* rows past the end are zero; any finite decay serves */
+        for (size_t i = 0, at = t * pitch; i < width; i += LANES, at += LANES) {
+            vector decay = decay_at(chunk, source, i), k = load(key + at);
+            vector grown = k * growth_at(chunk, source, i);
+            store(query + at, scale * decay * load(query + at));
+            store(key + at, grown);
+            store(carried_key + at, grown * load(whole_decay + i));
+            if (delta)
+                store(eraser + at, -k * decay);
+        }
+    }
+}
+
+/* Solves X = `rows` + L Y with Y = diag(beta) X, or the same with L'. X replaces `rows`. */
+SIMD_INLINE void substitute(const struct chunk *chunk, struct matrix rows, struct matrix scaled,
+                            bool transposed) {
+    const float *overlaps = chunk->overlaps.at;
+    for (size_t i = 0; i < rows.columns; i += LANES) {
+        vector x[CHUNK];
+        UNROLLED
+        for (size_t t = 0; t < CHUNK; t++)
+            x[t] = load(row_of(&rows, t) + i);
+        UNROLLED
+        for (size_t step = 0; step < CHUNK; step++) {
+            size_t t = transposed ? CHUNK - 1 - step : step;
+            vector y = chunk->beta[t] * x[t];
+            store(row_of(&rows, t) + i, x[t]);
+            store(row_of(&scaled, t) + i, y);
+            UNROLLED
+            for (size_t other = 0; other < CHUNK; other++)
+                if (transposed ? other < t : other > t)
+                    x[other] = multiply_add(
+                        splat(overlaps[transposed ? t * CHUNK + other : other * CHUNK + t]), y, x[other]);
+        }
+    }
+}
+
+/* Finds L, R and U. K' is in the workspace. */
+SIMD_FUNCTION void apply_delta_rule(struct sweep *sweep, struct chunk *chunk) {
+    const struct head *head = sweep->head;
+    read_scalars(head, chunk, chunk->beta, head->beta);
+    for (size_t t = 0; t < CHUNK && head->variant->fused; t += LANES)
+        store(chunk->beta + t, logistic(load(chunk->beta + t)));
+    COMPUTE(sweep, &chunk->overlaps, .terms = {times(&chunk->eraser, &sweep->work.transposed)});
+    matrix_keep_lower(chunk->overlaps, false);
+    COMPUTE(sweep, &chunk->residual, .start = &chunk->residual,
+            .terms = {times(&chunk->eraser, &sweep->work.state)});
+    substitute(chunk, chunk->residual, chunk->update, false);
+}
+
+/* Reads the chunk that starts at token `first`, and ends at `end` or sooner. */
+SIMD_FUNCTION void chunk_read(struct sweep *sweep, struct chunk *chunk, size_t first, size_t end) {
+    const struct head *head = sweep->head;
+    chunk->first = first;
+    chunk->length = least_of(CHUNK, end - first);
+    decay_prepare(sweep, chunk);
+    read_rows(head, chunk, chunk->query, head->q);
+    read_rows(head, chunk, chunk->key, head->k);
+    read_rows(head, chunk, head->variant->delta ? chunk->residual : chunk->update, head->v);
+    if (head->variant->fused) {
+        normalise_rows(chunk->query);
+        normalise_rows(chunk->key);
+    }
+    fold_decay(sweep, chunk);
+}
+
+/* Finds A and U, from the state before the chunk. */
+SIMD_FUNCTION void chunk_solve(struct sweep *sweep, struct chunk *chunk) {
+    matrix_transpose(sweep->work.transposed, chunk->key);
+    COMPUTE(sweep, &chunk->scores, .terms = {times(&chunk->query, &sweep->work.transposed)});
+    matrix_keep_lower(chunk->scores, true);
+    if (sweep->head->variant->delta)
+        apply_delta_rule(sweep, chunk);
+}
+
+SIMD_FUNCTION void chunk_advance_state(struct sweep *sweep, const struct chunk *chunk) {
+    COMPUTE(sweep, &sweep->work.state, .start = &sweep->work.state, .start_scale = chunk->whole_decay,
+            .terms = {transposed_times(&chunk->carried_key, &chunk->update)});
+}
+
+#endif

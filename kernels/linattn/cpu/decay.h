@@ -1,0 +1,85 @@
+/* The running product of a chunk's decays, and with it the chunk's length.
+ *
+ * Keys are divided by that product, which strong decay would take out of fp32's range. So a chunk ends before
+ * the token that would cross a limit, at worst after one token, where the chunked form is the plain
+ * recurrence. One token's decay is raised to the limit if it is below it, which leaves far less of the old
+ * state than fp32 resolves. Strong decay thus costs time, and needs no second kernel. */
+#ifndef KERNLAP_LINATTN_CPU_DECAY_H
+#define KERNLAP_LINATTN_CPU_DECAY_H
+
+#include "linattn/cpu/sweep.h"
+
+SIMD_INLINE vector decay_at(const struct chunk *chunk, size_t token, size_t channel) {
+    return chunk->per_channel ? load(row_of(&chunk->decay, token) + channel)
+                              : splat(chunk->token_decay[token]);
+}
+
+SIMD_INLINE vector growth_at(const struct chunk *chunk, size_t token, size_t channel) {
+    return chunk->per_channel ? load(row_of(&chunk->growth, token) + channel)
+                              : splat(chunk->token_growth[token]);
+}
+
+SIMD_FUNCTION void decay_by_token(const struct sweep *sweep, struct chunk *chunk) {
+    const struct decay_limits limits = sweep->limits;
+    float steps[CHUNK], product = 1;
+    read_scalars(sweep->head, chunk, steps, sweep->head->g);
+    for (size_t t = 0; t < CHUNK; t += LANES)
+        store(steps + t, larger(exponential(load(steps + t)), splat(limits.least_product)));
+    for (size_t t = 0; t < CHUNK; t++) {
+        bool too_strong = product * steps[t] < limits.least_product || steps[t] < limits.least_step;
+        if (t > 0 && t < chunk->length && too_strong)
+            chunk->length = t;
+        product *= t < chunk->length ? steps[t] : 1;
+        chunk->token_decay[t] = product;
+    }
+}
+
+SIMD_FUNCTION void activate_raw_gates(const struct sweep *sweep, struct matrix g) {
+    const float *bias = sweep->work.bias, rate = sweep->gate_rate;
+    for (size_t t = 0; t < CHUNK; t++) {
+        float *row = row_of(&g, t);
+        for (size_t i = 0; i < g.columns; i += LANES)
+            store(row + i, (float)FUSED_LOWEST_G * logistic(rate * (load(row + i) + load(bias + i))));
+    }
+}
+
+SIMD_FUNCTION void decay_by_channel(const struct sweep *sweep, struct chunk *chunk) {
+    const struct decay_limits limits = sweep->limits;
+    const struct matrix decay = chunk->decay, growth = chunk->growth;
+    read_rows(sweep->head, chunk, decay, sweep->head->g);
+    if (sweep->head->variant->fused)
+        activate_raw_gates(sweep, decay);
+    for (size_t t = 0; t < chunk->length; t++) {
+        float *row = row_of(&decay, t);
+        vector least_step = splat(1), least_product = splat(1);
+        for (size_t i = 0; i < decay.columns; i += LANES) {
+            vector step = larger(exponential(load(row + i)), splat(limits.least_product));
+            vector product = t > 0 ? step * load(row - decay.pitch + i) : step;
+            store(row + i, product);
+            store(row_of(&growth, t) + i, 1.0f / product);
+            least_step = smaller(least_step, step);
+            least_product = smaller(least_product, product);
+        }
+        if (t > 0 &&
+            (any_below(least_product, limits.least_product) || any_below(least_step, limits.least_step)))
+            chunk->length = t;
+    }
+}
+
+/* Fills in the decays of a chunk whose `first` and `length` are set, and may shorten it. */
+SIMD_FUNCTION void decay_prepare(const struct sweep *sweep, struct chunk *chunk) {
+    enum decay_kind kind = sweep->head->variant->decay;
+    chunk->per_channel = kind == DECAY_PER_CHANNEL;
+    if (kind == DECAY_PER_CHANNEL)
+        decay_by_channel(sweep, chunk);
+    else if (kind == DECAY_PER_TOKEN)
+        decay_by_token(sweep, chunk);
+    else
+        memcpy(chunk->token_decay, sweep->constant_decay, sizeof chunk->token_decay);
+    for (size_t t = 0; t < CHUNK && !chunk->per_channel; t += LANES)
+        store(chunk->token_growth + t, 1.0f / load(chunk->token_decay + t));
+    for (size_t i = 0; i < sweep->work.width; i += LANES)
+        store(chunk->whole_decay + i, decay_at(chunk, chunk->length - 1, i));
+}
+
+#endif

@@ -1,0 +1,61 @@
+/* How a thread's scratch memory is divided. chunk.h and backward.h explain the symbols. */
+#ifndef KERNLAP_LINATTN_CPU_WORKSPACE_H
+#define KERNLAP_LINATTN_CPU_WORKSPACE_H
+
+#include "device/matrix.h"
+
+enum {
+    CHUNK = MATRIX_STEP, /* the most tokens that are taken at once; work inside a chunk grows as its square */
+    SEGMENT = 128,       /* tokens between the states that a forward keeps for the backward */
+};
+
+/* Matrices are CHUNK x D unless noted, with D rounded up to MATRIX_STEP. The padding holds zeros. */
+struct chunk {
+    size_t first, length; /* in tokens */
+
+    /* The decay since the chunk began, and its inverse: one for each token, or else for each channel too. */
+    bool per_channel;
+    float token_decay[CHUNK], token_growth[CHUNK];
+    struct matrix decay, growth;
+    float *whole_decay; /* w: D values */
+
+    float beta[CHUNK];
+    struct matrix query, key, carried_key, eraser; /* Q, K, C, E */
+    struct matrix residual, update;                /* R, U */
+    struct matrix scores, overlaps;                /* A, L: CHUNK x CHUNK */
+    struct matrix state_transposed;                /* S' before the chunk, D x D; for the backward */
+};
+
+struct workspace {
+    struct matrix state;      /* S: D x D */
+    struct matrix transposed; /* D x CHUNK, for whichever operand needs it */
+    struct matrix output;     /* O, or its gradient */
+    float *bias;              /* D values */
+
+    /* For the backward. */
+    struct matrix d_state, d_state_transposed; /* D x D */
+    struct matrix d_update, d_value, d_query, d_key, d_carried_key, d_eraser, d_gate;
+    struct matrix d_scores, d_overlaps; /* CHUNK x CHUNK */
+
+    size_t width; /* D, rounded up */
+    float *chunks;
+    size_t chunk_floats;
+};
+
+/* `backward_tokens` is the longest sequence that needs a backward, or 0. */
+size_t workspace_floats(size_t dim, size_t backward_tokens);
+
+struct workspace workspace_in(float *scratch, size_t dim);
+
+/* The forward uses chunk 0 over and over. The backward uses one for each chunk of a segment. */
+void workspace_chunk(struct chunk *chunk, const struct workspace *workspace, size_t index);
+
+/* The size of a state's memory, and so of a checkpoint. */
+size_t state_floats(size_t dim);
+
+/* The first segment starts from zero and needs none. */
+static inline size_t checkpoint_count(size_t tokens) {
+    return (tokens - 1) / SEGMENT;
+}
+
+#endif
