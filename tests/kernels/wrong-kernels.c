@@ -1,5 +1,5 @@
-/* The real harness and the real linattn kernels, with one fault added after each call. Each fault is a benchmark
- * of its own. They show that the harness catches what it claims to, and are never shipped. */
+/* The real harness and the real linattn kernels, with one fault added after each call. Each fault is a
+ * benchmark of its own. They show that the harness catches what it claims to, and are never shipped. */
 #include <math.h>
 
 #include "device/cpu.h"
@@ -50,6 +50,7 @@ static int launch_with(fault *spoil, void *state, const struct row *row, struct 
     X(wrong_dk, *last_of(p->dk) += (float)call->backward)                                                    \
     X(wrong_dv, *last_of(p->dv) += (float)call->backward)                                                    \
     X(wrong_dg, *last_of(p->dg) += (float)call->backward)                                                    \
+    X(wrong_dbeta_if_gated, *last_of(p->dbeta) += (float)(p->g != NULL))                                     \
     X(wrong_dbeta, *last_of(p->dbeta) += (float)call->backward)
 
 #define DEFINE_LAUNCH(name, effect)                                                                          \

@@ -17,7 +17,7 @@
 /* The product leaves more room than the forward's, because gradients are often tiny. The step is for dg: it
  * is proportional to a token's decay, but past a chunk's first token it is a difference of terms that are
  * not. */
-static const struct decay_limits backward_limits = {.least_product = 0x1p-60f, .least_step = 0x1p-7f};
+static const struct decay_limits backward_limits = {.least_product = 0x1p-60f, .least_step = 0x1p-6f};
 
 /* Writes dv and dbeta. */
 SIMD_FUNCTION void value_gradients(struct sweep *sweep, const struct chunk *chunk) {
