@@ -1,0 +1,113 @@
+#include "model/attempt.h"
+
+static const char *const side_names[] = {"head", "base", NULL};
+
+#define RECORD attempt
+static const struct field attempt_fields[] = {
+    FIELD("unit", TEXT, REQUIRED, unit),
+    FIELD("job", TEXT, OPTIONAL, job),
+    FIELD_OF("side", CHOICE, OPTIONAL, side, side_names),
+    FIELD("pair", COUNT, OPTIONAL, pair),
+    FIELD("number", COUNT, OPTIONAL, number),
+    FIELD("job_attempt", COUNT, OPTIONAL, job_attempt),
+    FIELD("date", DATE, OPTIONAL, date),
+    FIELD("seconds", SECONDS, OPTIONAL, seconds),
+    FIELD_OF("ending", CHOICE, REQUIRED, ending, status_names),
+    FIELD("interrupted", BOOL, OPTIONAL, interrupted),
+    FIELD("reason", TEXT, OPTIONAL, reason),
+    FIELD("log", TEXT, OPTIONAL, log),
+    FIELD("lines", TEXT, OPTIONAL, lines),
+};
+const struct schema attempt_schema = SCHEMA(attempt_fields);
+
+int attempt_compare(const struct attempt *a, const struct attempt *b) {
+    /* The job's count comes first, because a re-run may land on a runner whose clock is behind. */
+    if (a->job_attempt != b->job_attempt)
+        return COMPARE(a->job_attempt, b->job_attempt);
+    if (a->date != b->date)
+        return COMPARE(a->date, b->date);
+    if (!text_equal(a->job, b->job))
+        return text_compare(a->job, b->job);
+    /* One attempt, seen in copies of its folder that were taken at different times. */
+    if (a->seconds != b->seconds)
+        return COMPARE(a->seconds, b->seconds);
+    if (a->rows.count != b->rows.count)
+        return COMPARE(a->rows.count, b->rows.count);
+    return COMPARE(b->ending, a->ending);
+}
+
+static size_t measured_rows(const struct attempt *attempt) {
+    size_t count = 0;
+    EACH (row, &attempt->rows)
+        count += row->value.known;
+    return count;
+}
+
+const struct attempt *attempt_that_counts(const struct attempt *a, const struct attempt *b) {
+    bool in_order = attempt_compare(a, b) < 0;
+    const struct attempt *earlier = in_order ? a : b, *later = in_order ? b : a;
+    if (!earlier->number != !later->number)
+        return later->number ? later : earlier;
+    if (!later->interrupted)
+        return later;
+    size_t before = measured_rows(earlier), after = measured_rows(later);
+    return after > before || (after == before && earlier->interrupted) ? later : earlier;
+}
+
+/* Among the lines of one row, the gravest speaks for it. A skipped part leaves a measured row `ok`. */
+static int gravity(enum status status) {
+    return status == STATUS_SKIPPED ? 0 : status == STATUS_OK ? 1 : status == STATUS_INCORRECT ? 3 : 2;
+}
+
+/* With a NULL name, the gravest line of all. */
+static const struct row *gravest_line(const struct attempt *attempt, const char *row_name) {
+    const struct row *gravest = NULL;
+    EACH (row, &attempt->rows)
+        if ((!row_name || text_equal(row->name, row_name)) &&
+            (!gravest || gravity(row->status) > gravity(gravest->status)))
+            gravest = row;
+    return gravest;
+}
+
+static struct verdict line_verdict(const struct row *row) {
+    bool unexplained = row->status != STATUS_OK && !row->reason;
+    return (struct verdict){row->status, unexplained ? "the benchmark gave no reason" : row->reason};
+}
+
+static const char *why_unwritten(struct arena *arena, const struct attempt *attempt,
+                                 const struct unit_key *unit, const char *row_name) {
+    if (!attempt->rows.count)
+        return "the command ended well but wrote nothing to $KERNLAP_RESULTS";
+    EACH (row, &attempt->rows)
+        if (!strings_contain(&unit->rows, row->name))
+            return arena_printf(arena,
+                                "the command did not write \"%s\", but wrote \"%s\", which is not expected",
+                                row_name, text_shorten(arena, row->name, 80));
+    return arena_printf(arena, "the command ended well but did not write \"%s\"", row_name);
+}
+
+struct verdict attempt_row_verdict(struct arena *arena, const struct attempt *attempt,
+                                   const struct unit_key *unit, const char *row_name) {
+    const struct row *line = gravest_line(attempt, row_name);
+    if (line)
+        return line_verdict(line);
+    if (attempt->ending != STATUS_OK)
+        return (struct verdict){attempt->ending, attempt->reason};
+    return (struct verdict){STATUS_MISSING, why_unwritten(arena, attempt, unit, row_name)};
+}
+
+struct verdict attempt_verdict(struct arena *arena, const struct attempt *attempt,
+                               const struct unit_key *unit) {
+    const struct row *line = gravest_line(attempt, NULL);
+    /* A benchmark that reports a bad row and then exits 1 has said more than its exit status does. */
+    if (line && !status_is_fine(line->status) &&
+        (attempt->ending == STATUS_OK || line->status == STATUS_INCORRECT))
+        return (struct verdict){line->status,
+                                arena_printf(arena, "%s: %s", line->name, line_verdict(line).reason)};
+    if (attempt->ending != STATUS_OK)
+        return (struct verdict){attempt->ending, attempt->reason};
+    EACH (name, &unit->rows)
+        if (!gravest_line(attempt, *name))
+            return attempt_row_verdict(arena, attempt, unit, *name);
+    return line && line->status == STATUS_SKIPPED ? line_verdict(line) : (struct verdict){STATUS_OK, NULL};
+}

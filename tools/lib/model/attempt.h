@@ -1,0 +1,50 @@
+/* One execution of a unit, what it means for the unit's rows, and which of several counts. */
+#ifndef KERNLAP_MODEL_ATTEMPT_H
+#define KERNLAP_MODEL_ATTEMPT_H
+
+#include "model/plan.h"
+#include "model/row.h"
+
+/* A paired run measures a unit as base and as head, several times. Any other run has only a head. */
+enum side { SIDE_HEAD, SIDE_BASE };
+
+struct attempt {
+    const char *unit; /* its id */
+    const char *job;  /* the id of the job that made the attempt */
+    enum side side;
+    int pair;
+    int number;      /* from 1; 0 if the unit never started, and then `ending` says why */
+    int job_attempt; /* the CI job's own count of re-runs */
+    int64_t date;
+    double seconds;
+    enum status ending; /* of the process; its rows may still be wrong or absent */
+    bool interrupted;   /* by a signal, the deadline or the runner's death, so it says nothing of the unit */
+    const char *reason;
+    const char *log, *lines; /* names of files beside the journal */
+    struct rows rows;
+};
+
+struct verdict {
+    enum status status;
+    const char *reason;
+};
+
+/* Every field but the rows. */
+extern const struct schema attempt_schema;
+
+/* Orders attempts by when they were made. */
+int attempt_compare(const struct attempt *a, const struct attempt *b);
+
+/* Of two attempts at a unit, in either order, the one that counts: the latest that finished. An interrupted
+ * one displaces an earlier one only by having measured more, so a cancelled re-run loses nothing. */
+const struct attempt *attempt_that_counts(const struct attempt *a, const struct attempt *b);
+
+/* The status of one expected row. A row that was written keeps its own, whatever happened afterwards. */
+struct verdict attempt_row_verdict(struct arena *arena, const struct attempt *attempt,
+                                   const struct unit_key *unit, const char *row_name);
+
+/* The status of the whole unit: fine only if it ended well, and wrote every row and no bad one. */
+struct verdict attempt_verdict(struct arena *arena, const struct attempt *attempt,
+                               const struct unit_key *unit);
+
+#endif

@@ -1,0 +1,94 @@
+/* JSON to and from structs. One table of fields serves both ways, so a writer and its reader cannot disagree.
+ * Readers pass over unknown fields: that is how a format grows without a new version. */
+#ifndef KERNLAP_MODEL_CODEC_H
+#define KERNLAP_MODEL_CODEC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/text.h"
+
+/* Each kind, with the type of its member. */
+enum field_kind {
+    FIELD_TEXT,    /* const char * */
+    FIELD_LABEL,   /* const char *, which the input may also give as a number */
+    FIELD_JSON,    /* const char *: any value, kept as its JSON text */
+    FIELD_BOOL,    /* bool */
+    FIELD_COUNT,   /* int, not negative */
+    FIELD_SECONDS, /* double, not negative, written to the millisecond */
+    FIELD_NUMBER,  /* struct number */
+    FIELD_NUMBERS, /* struct numbers */
+    FIELD_DATE,    /* int64_t */
+    FIELD_CHOICE,  /* an enum, named by `detail` */
+    FIELD_STRINGS, /* struct strings */
+    FIELD_PAIRS,   /* struct pairs; numbers and booleans are read as strings */
+    FIELD_OBJECT,  /* a struct, described by `detail` */
+    FIELD_INLINE,  /* the same, but its fields stand among the parent's */
+    FIELD_LIST,    /* a LIST_OF such structs */
+};
+
+enum field_presence {
+    OPTIONAL, /* left out when zero or empty */
+    ALWAYS,   /* always written, but a reader does without it */
+    REQUIRED,
+};
+
+struct field {
+    const char *name;
+    enum field_kind kind;
+    enum field_presence presence;
+    size_t offset;
+    const void *detail;
+};
+
+/* For a table of `struct RECORD`, which the file defines first. */
+/* clang-format off */
+#define FIELD(name, kind, presence, member) FIELD_OF(name, kind, presence, member, NULL)
+#define FIELD_OF(name, kind, presence, member, detail) \
+    {name, FIELD_##kind, presence, offsetof(struct RECORD, member), detail}
+#define SCHEMA(fields) {sizeof(struct RECORD), fields, COUNT_OF(fields)}
+/* clang-format on */
+
+struct schema {
+    size_t size;
+    const struct field *fields;
+    size_t count;
+};
+
+/* A number that may be absent, where zero is a value like any other. */
+struct number {
+    double value;
+    bool known;
+};
+
+struct numbers {
+    double *items;
+    size_t count;
+    bool known;
+};
+
+/* A versioned file format. */
+struct format {
+    const char *name;
+    int version;
+};
+
+enum layout { ONE_LINE, INDENTED };
+
+/* Appends the JSON and a newline. With a `format`, its name and version come first. */
+void codec_write(struct text *out, const struct format *format, const struct schema *schema,
+                 const void *record, enum layout layout);
+
+/* Sets the members whose fields are present, and leaves the rest. With a `format`, any other is refused, and
+ * so is a newer version. */
+int codec_read(struct arena *arena, const struct format *format, const struct schema *schema, void *record,
+               const char *json, size_t length, struct error *err);
+
+/* A JSON string, and a JSON array of strings. */
+const char *codec_quote(struct arena *arena, const char *text);
+const char *codec_quote_all(struct arena *arena, const struct strings *list);
+
+/* The fewest significant digits, of 15 to 17, with which a double reads back unchanged. */
+int codec_digits_for(double value);
+
+#endif

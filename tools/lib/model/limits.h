@@ -1,0 +1,14 @@
+/* Times, in seconds, that the runner keeps to and the planner budgets for. */
+#ifndef KERNLAP_MODEL_LIMITS_H
+#define KERNLAP_MODEL_LIMITS_H
+
+#define HEALTH_LIMIT 300.0
+#define CLEANUP_LIMIT 300.0
+
+/* To start a unit, and to end what it leaves behind. */
+#define UNIT_OVERHEAD 5.0
+
+/* To describe the host, and to wait for another job to leave the device. */
+#define START_ALLOWANCE 1800.0
+
+#endif

@@ -1,0 +1,182 @@
+#include "model/plan.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "model/row.h"
+
+enum { LARGEST_PLAN = 512 << 20 };
+
+static const struct format plan_format = {"kernlap-plan", 1};
+static const char *const turn_names[] = {"usual", "first", "last", NULL};
+const char *const estimate_source_names[] = {"declared", "measured", "at-least", NULL};
+
+#define RECORD command
+static const struct field command_fields[] = {
+    FIELD("script", TEXT, OPTIONAL, script),
+    FIELD("argv", STRINGS, OPTIONAL, argv),
+};
+static const struct schema command_schema = SCHEMA(command_fields);
+#undef RECORD
+
+#define RECORD unit_key
+static const struct field unit_key_fields[] = {
+    FIELD("id", TEXT, REQUIRED, id),
+    FIELD("suite", TEXT, REQUIRED, suite),
+    FIELD("platform", TEXT, REQUIRED, platform),
+    FIELD("variant", TEXT, REQUIRED, variant),
+    FIELD("params", PAIRS, REQUIRED, params),
+    FIELD("rows", STRINGS, REQUIRED, rows),
+    FIELD("revision", TEXT, OPTIONAL, revision),
+    FIELD("threshold", NUMBER, OPTIONAL, threshold),
+};
+const struct schema unit_key_schema = SCHEMA(unit_key_fields);
+#undef RECORD
+
+#define RECORD unit
+static const struct field unit_fields[] = {
+    FIELD_OF("", INLINE, ALWAYS, key, &unit_key_schema),
+    FIELD_OF("command", OBJECT, REQUIRED, command, &command_schema),
+    FIELD("env", PAIRS, OPTIONAL, env),
+    FIELD("tags", STRINGS, OPTIONAL, tags),
+    FIELD("skip", TEXT, OPTIONAL, skip),
+    FIELD("retries", COUNT, OPTIONAL, retries),
+    FIELD("estimate_seconds", SECONDS, REQUIRED, estimate_seconds),
+    FIELD_OF("estimate_source", CHOICE, ALWAYS, estimate_source, estimate_source_names),
+    FIELD("timeout_seconds", SECONDS, OPTIONAL, timeout_seconds),
+    FIELD_OF("turn", CHOICE, OPTIONAL, turn, turn_names),
+};
+static const struct schema unit_schema = SCHEMA(unit_fields);
+#undef RECORD
+
+#define RECORD fixture
+static const struct field fixture_fields[] = {
+    FIELD("suite", TEXT, REQUIRED, suite),
+    FIELD("platform", TEXT, REQUIRED, platform),
+    FIELD_OF("setup", OBJECT, OPTIONAL, setup, &command_schema),
+    FIELD_OF("health", OBJECT, OPTIONAL, health, &command_schema),
+    FIELD_OF("cleanup", OBJECT, OPTIONAL, cleanup, &command_schema),
+    FIELD("setup_estimate_seconds", SECONDS, OPTIONAL, setup_estimate_seconds),
+    FIELD("env", PAIRS, OPTIONAL, env),
+};
+static const struct schema fixture_schema = SCHEMA(fixture_fields);
+#undef RECORD
+
+#define RECORD shard
+static const struct field shard_fields[] = {
+    FIELD("id", TEXT, REQUIRED, id),
+    FIELD("platform", TEXT, REQUIRED, platform),
+    FIELD("node", TEXT, OPTIONAL, node),
+    FIELD("runs_on", JSON, OPTIONAL, runs_on),
+    FIELD("container", JSON, OPTIONAL, container),
+    FIELD("estimate_seconds", SECONDS, REQUIRED, estimate_seconds),
+    FIELD("budget_seconds", SECONDS, REQUIRED, budget_seconds),
+    FIELD("deadline_seconds", SECONDS, REQUIRED, deadline_seconds),
+    FIELD("timeout_minutes", COUNT, REQUIRED, timeout_minutes),
+    FIELD_OF("units", LIST, REQUIRED, units, &unit_schema),
+};
+static const struct schema shard_schema = SCHEMA(shard_fields);
+
+/* Job outputs are limited to 1 MB, so the matrix holds no more than a job's header needs. */
+static const struct field matrix_job_fields[] = {
+    FIELD("shard", TEXT, REQUIRED, id),
+    FIELD("platform", TEXT, REQUIRED, platform),
+    FIELD("node", TEXT, OPTIONAL, node),
+    FIELD("runs-on", JSON, REQUIRED, runs_on),
+    FIELD("container", JSON, OPTIONAL, container),
+    FIELD("timeout-minutes", COUNT, REQUIRED, timeout_minutes),
+};
+static const struct schema matrix_job_schema = SCHEMA(matrix_job_fields);
+#undef RECORD
+
+#define RECORD plan
+static const struct field plan_fields[] = {
+    FIELD("id", TEXT, REQUIRED, id),
+    FIELD_OF("run", OBJECT, REQUIRED, run, &run_info_schema),
+    FIELD_OF("fixtures", LIST, REQUIRED, fixtures, &fixture_schema),
+    FIELD_OF("shards", LIST, REQUIRED, shards, &shard_schema),
+};
+static const struct schema plan_schema = SCHEMA(plan_fields);
+
+static const struct field matrix_fields[] = {FIELD_OF("include", LIST, REQUIRED, shards, &matrix_job_schema)};
+static const struct schema matrix_schema = SCHEMA(matrix_fields);
+
+bool command_is_set(const struct command *command) {
+    return command->script || command->argv.count;
+}
+
+const char *unit_id(struct arena *arena, const struct unit_key *key) {
+    uint64_t hash = hash_add(hash_add(hash_add(HASH_START, key->suite), key->platform), key->variant);
+    return hash_text(arena, pairs_hash(hash, &key->params));
+}
+
+const char *unit_label(struct arena *arena, const struct unit_key *key) {
+    return label_with_params(arena, key->variant, &key->params);
+}
+
+const char *unit_on_node(struct arena *arena, const char *id, const char *node) {
+    return node ? arena_printf(arena, "%s@%s", id, node) : id;
+}
+
+const struct fixture *fixture_of(const struct fixtures *fixtures, const struct unit_key *key) {
+    EACH (fixture, fixtures)
+        if (text_equal(fixture->suite, key->suite) && text_equal(fixture->platform, key->platform))
+            return fixture;
+    return NULL;
+}
+
+void plan_seal(struct arena *arena, struct plan *plan) {
+    struct arena scratch = {0};
+    struct text json = {.arena = &scratch};
+    struct plan timeless = *plan;
+    timeless.id = NULL;
+    timeless.run.date = 0;
+    codec_write(&json, &plan_format, &plan_schema, &timeless, ONE_LINE);
+    plan->id = hash_text(arena, hash_add(HASH_START, json.bytes));
+    arena_free(&scratch);
+}
+
+int plan_save(struct arena *arena, const struct plan *plan, const char *path, struct error *err) {
+    struct text json = {.arena = arena};
+    codec_write(&json, &plan_format, &plan_schema, plan, INDENTED);
+    return file_replace(path, json.bytes, json.length, err);
+}
+
+/* What the schema cannot say, and later code relies on. */
+static int check_plan(struct arena *arena, const struct plan *plan, struct error *err) {
+    struct map shard_ids = {.arena = arena}, unit_ids = {.arena = arena};
+    EACH (shard, &plan->shards) {
+        if (!map_add(&shard_ids, shard->id, shard))
+            return fail_input(err, "two shards have the id \"%s\"", shard->id);
+        EACH (unit, &shard->units) {
+            const char *fault = !map_add(&unit_ids, unit_on_node(arena, unit->key.id, shard->node), unit)
+                                    ? "is planned twice"
+                                : !command_is_set(&unit->command) && !unit->skip ? "has no command"
+                                : !fixture_of(&plan->fixtures, &unit->key) ? "has no entry in \"fixtures\""
+                                                                           : NULL;
+            if (fault)
+                return fail_input(err, "shard \"%s\": %s %s", shard->id, unit_label(arena, &unit->key),
+                                  fault);
+        }
+    }
+    return 0;
+}
+
+int plan_load(struct arena *arena, struct plan *plan, const char *path, struct error *err) {
+    struct arena scratch = {0};
+    struct text json = {.arena = &scratch};
+    *plan = (struct plan){0};
+    int result = file_read(&json, path, LARGEST_PLAN, err);
+    if (result == 0 &&
+        (codec_read(arena, &plan_format, &plan_schema, plan, text_string(&json), json.length, err) ||
+         check_plan(&scratch, plan, err)))
+        result = fail_within(err, "%s", path);
+    arena_free(&scratch);
+    return result;
+}
+
+const char *plan_matrix(struct arena *arena, const struct plan *plan) {
+    struct text json = {.arena = arena};
+    codec_write(&json, NULL, &matrix_schema, plan, ONE_LINE);
+    return arena_copy_bytes(arena, json.bytes, json.length - 1);
+}

@@ -1,0 +1,104 @@
+/* The plan: suites resolved into shards, commands and expected rows. docs/formats.md describes the file. */
+#ifndef KERNLAP_MODEL_PLAN_H
+#define KERNLAP_MODEL_PLAN_H
+
+#include "base/pairs.h"
+#include "model/run_info.h"
+
+/* A script for bash, or a program and its arguments, or neither. */
+struct command {
+    const char *script;
+    struct strings argv;
+};
+
+/* What a unit is and owes. The store keeps this much of it. */
+struct unit_key {
+    const char *id; /* the same in every plan, and on every node */
+    const char *suite, *platform, *variant;
+    struct pairs params;
+    struct strings rows;
+    const char *revision;
+    struct number threshold; /* a fraction */
+};
+
+enum estimate_source { ESTIMATE_DECLARED, ESTIMATE_MEASURED, ESTIMATE_AT_LEAST };
+
+/* Where a unit stands in its shard's order, going by what happened to it last. */
+enum turn { TURN_USUAL, TURN_FIRST, TURN_LAST };
+
+struct unit {
+    struct unit_key key;
+    struct command command;
+    struct pairs env; /* with the variant, the platform, the axes and the platform's variables */
+    struct strings tags;
+    const char *skip;
+    int retries;
+    double estimate_seconds;
+    enum estimate_source estimate_source;
+    double timeout_seconds; /* 0: whatever is left of the shard's time */
+    enum turn turn;
+};
+
+struct units {
+    LIST_OF(struct unit);
+};
+
+/* The commands round one suite's units on one platform. */
+struct fixture {
+    const char *suite, *platform;
+    struct command setup, health, cleanup;
+    double setup_estimate_seconds;
+    struct pairs env;
+};
+
+struct fixtures {
+    LIST_OF(struct fixture);
+};
+
+/* In place of a shard's id, it stands for the whole plan. */
+#define ALL_SHARDS "all"
+
+struct shard {
+    const char *id, *platform;
+    const char *node;                /* for a platform with `nodes` */
+    const char *runs_on, *container; /* JSON, as a workflow takes them */
+    double estimate_seconds, budget_seconds, deadline_seconds;
+    int timeout_minutes;
+    struct units units;
+};
+
+struct shards {
+    LIST_OF(struct shard);
+};
+
+struct plan {
+    const char *id;
+    struct run_info run;
+    struct fixtures fixtures;
+    struct shards shards;
+};
+
+extern const struct schema unit_key_schema;
+extern const char *const estimate_source_names[];
+
+bool command_is_set(const struct command *command);
+const char *unit_id(struct arena *arena, const struct unit_key *key);
+
+/* "kda shape=B2", for a person. */
+const char *unit_label(struct arena *arena, const struct unit_key *key);
+
+/* A unit's id does not tell the nodes of a fleet apart; this does. `node` may be NULL. */
+const char *unit_on_node(struct arena *arena, const char *id, const char *node);
+
+/* NULL if there is none; a plan that loaded has one for each of its units. */
+const struct fixture *fixture_of(const struct fixtures *fixtures, const struct unit_key *key);
+
+/* Sets the id from everything but the date, so that results of a changed plan are never taken for its own. */
+void plan_seal(struct arena *arena, struct plan *plan);
+int plan_save(struct arena *arena, const struct plan *plan, const char *path, struct error *err);
+int plan_load(struct arena *arena, struct plan *plan, const char *path, struct error *err);
+
+/* The job matrix for `strategy.matrix`, on one line. */
+const char *plan_matrix(struct arena *arena, const struct plan *plan);
+
+#endif

@@ -1,0 +1,44 @@
+/* Everything known about one run: what was expected, what became of it, and where it ran. A results folder
+ * and the store both read into this. */
+#ifndef KERNLAP_MODEL_RECORD_H
+#define KERNLAP_MODEL_RECORD_H
+
+#include "model/attempt.h"
+#include "model/job.h"
+
+/* An expected unit, and the attempt that counts for it. */
+struct outcome {
+    struct unit_key unit;
+    const char *shard, *node;
+    struct verdict verdict;
+    struct attempt attempt;
+};
+
+struct outcomes {
+    LIST_OF(struct outcome);
+};
+
+struct record {
+    struct run_info run;
+    struct jobs jobs;
+    struct outcomes outcomes;
+    struct rows imported; /* from a rows file, so no unit owes them */
+};
+
+struct records {
+    LIST_OF(struct record);
+};
+
+/* Every field but the attempt's rows. */
+extern const struct schema outcome_schema;
+
+/* A row of the outcome's unit that holds only the verdict on one expected name. */
+struct row outcome_expected_row(struct arena *arena, const struct outcome *outcome, const char *name);
+
+/* The rows that were written, and one for each expected row that was not. */
+struct rows record_rows(struct arena *arena, const struct record *record);
+
+/* Adds a later upload of the same run. Adding what is already there changes nothing. */
+void record_merge(struct arena *arena, struct record *record, const struct record *more);
+
+#endif

@@ -1,0 +1,19 @@
+/* Reads what a benchmark wrote to $KERNLAP_RESULTS. */
+#ifndef KERNLAP_MODEL_RESULT_LINES_H
+#define KERNLAP_MODEL_RESULT_LINES_H
+
+#include "model/plan.h"
+#include "model/row.h"
+
+enum { MOST_RESULT_LINES = 100000, MOST_RESULT_BYTES = 64 << 20 };
+
+struct result_lines {
+    struct rows rows;
+    const char *fault;    /* about the first line that cannot be used; the others are still read */
+    const char *repeated; /* a series that was written more than once, and whose values were pooled */
+};
+
+/* An absent file has no lines. */
+struct result_lines result_lines_read(struct arena *arena, const char *path, const struct unit_key *unit);
+
+#endif

@@ -1,0 +1,142 @@
+#include "model/row.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/hash.h"
+#include "base/quantile.h"
+
+static const char *const direction_names[] = {"", "lower", "higher", NULL};
+
+#define RECORD row
+static const struct field row_fields[] = {
+    FIELD("suite", LABEL, OPTIONAL, suite),
+    FIELD("platform", LABEL, OPTIONAL, platform),
+    FIELD("node", LABEL, OPTIONAL, node),
+    FIELD("row", LABEL, ALWAYS, name),
+    FIELD("params", PAIRS, ALWAYS, params),
+    FIELD("metric", TEXT, OPTIONAL, metric),
+    FIELD("value", NUMBER, OPTIONAL, value),
+    FIELD("unit", TEXT, OPTIONAL, unit),
+    FIELD_OF("better", CHOICE, OPTIONAL, better, direction_names),
+    FIELD("q1", NUMBER, OPTIONAL, q1),
+    FIELD("q3", NUMBER, OPTIONAL, q3),
+    FIELD("sample_count", COUNT, OPTIONAL, sample_count),
+    FIELD_OF("status", CHOICE, ALWAYS, status, status_names),
+    FIELD("reason", TEXT, OPTIONAL, reason),
+    FIELD("device", LABEL, OPTIONAL, device),
+    FIELD("driver", LABEL, OPTIONAL, driver),
+    FIELD("revision", LABEL, OPTIONAL, revision),
+};
+const struct schema row_schema = SCHEMA(row_fields);
+#undef RECORD
+
+#define RECORD row_line
+static const struct field line_fields[] = {
+    FIELD_OF("", INLINE, ALWAYS, row, &row_schema), FIELD("samples", NUMBERS, OPTIONAL, samples),
+    FIELD("run", LABEL, OPTIONAL, run.id),          FIELD("commit", LABEL, OPTIONAL, run.commit),
+    FIELD("date", DATE, OPTIONAL, run.date),        FIELD("branch", LABEL, OPTIONAL, run.branch),
+    FIELD("trial", BOOL, OPTIONAL, run.trial),
+};
+static const struct schema line_schema = SCHEMA(line_fields);
+static const struct schema result_schema = {sizeof(struct row_line), line_fields, 2};
+
+static bool is_time_unit(const char *unit, size_t length) {
+    static const char *const units[] = {"ps",   "ns",   "us",  "µs",   "μs",     "ms",      "s",   "nsec",
+                                        "usec", "msec", "sec", "secs", "second", "seconds", "min", "h"};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (strlen(units[i]) == length && strncasecmp(unit, units[i], length) == 0)
+            return true;
+    return false;
+}
+
+static bool ends_with(const char *text, const char *end) {
+    return strlen(text) >= strlen(end) && strcasecmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+/* "ms" and "ns/op" are times; "tok/s", "tok/s/GPU" and "TFLOPS" are rates. */
+static enum direction usual_direction(const struct row *row) {
+    static const char *const rates[] = {"flops", "tops", "gops", "iops", "bps", "fps", "qps", "rps", "hz"};
+    const char *unit = row->unit;
+    if (is_time_unit(unit, strcspn(unit, "/")))
+        return BETTER_LOWER;
+    for (const char *slash = strchr(unit, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (is_time_unit(slash + 1, strcspn(slash + 1, "/")))
+            return BETTER_HIGHER;
+    for (size_t i = 0; i < COUNT_OF(rates); i++)
+        if (ends_with(unit, rates[i]))
+            return BETTER_HIGHER;
+    if (!*unit && ends_with(row->metric, "time"))
+        return BETTER_LOWER;
+    return BETTER_UNKNOWN;
+}
+
+void row_summarise(struct row *row, double *samples, size_t count) {
+    sort_numbers(samples, count);
+    if (!row->value.known)
+        row->value = (struct number){quantile_of_sorted(samples, count, 0.5), true};
+    row->q1 = (struct number){quantile_of_sorted(samples, count, 0.25), true};
+    row->q3 = (struct number){quantile_of_sorted(samples, count, 0.75), true};
+    row->sample_count = (int)count;
+}
+
+static int read_line(struct arena *arena, const struct schema *schema, struct row_line *line,
+                     const char *json, size_t length, struct error *err) {
+    struct row *row = &line->row;
+    *line = (struct row_line){0};
+    if (codec_read(arena, NULL, schema, line, json, length, err))
+        return -1;
+    if ((row->name && !*row->name) || (row->metric && !*row->metric))
+        return fail_input(err, "\"%s\" is empty", row->metric && !*row->metric ? "metric" : "row");
+    if (line->samples.count)
+        row_summarise(row, line->samples.items, line->samples.count);
+    if (!row->value.known && row->status == STATUS_OK)
+        return fail_input(err, line->samples.known
+                                   ? "\"samples\" is empty"
+                                   : "a row whose status is ok needs \"value\" or \"samples\"");
+    if (row->value.known) {
+        row->metric = row->metric ? row->metric : "time";
+        row->unit = row->unit ? row->unit : "";
+        row->better = row->better ? row->better : usual_direction(row);
+    }
+    return 0;
+}
+
+int row_read_result(struct arena *arena, struct row_line *line, const char *json, size_t length,
+                    struct error *err) {
+    if (read_line(arena, &result_schema, line, json, length, err))
+        return -1;
+    if (line->row.status > STATUS_FAILED)
+        return fail_input(err, "\"status\": a benchmark reports ok, incorrect, skipped or failed, not %s",
+                          status_names[line->row.status]);
+    return 0;
+}
+
+int row_read(struct arena *arena, struct row_line *line, const char *json, size_t length, struct error *err) {
+    if (read_line(arena, &line_schema, line, json, length, err))
+        return -1;
+    return line->row.name ? 0 : fail_input(err, "\"row\" is missing");
+}
+
+void row_write(struct text *out, const struct row *row, const struct run_info *run) {
+    struct row_line line = {.row = *row, .run = *run};
+    line.run.date = run->undated ? 0 : run->date;
+    codec_write(out, NULL, &line_schema, &line, ONE_LINE);
+}
+
+static uint64_t row_hash(const struct row *row) {
+    uint64_t place = hash_add(hash_add(hash_add(HASH_START, row->suite), row->platform), row->node);
+    return pairs_hash(hash_add(place, row->name), &row->params);
+}
+
+const char *row_key(struct arena *arena, const struct row *row) {
+    return hash_text(arena, row_hash(row));
+}
+
+const char *row_series_key(struct arena *arena, const struct row *row) {
+    return hash_text(arena, hash_add(row_hash(row), row->metric));
+}
+
+const char *label_with_params(struct arena *arena, const char *name, const struct pairs *params) {
+    return params->count ? arena_printf(arena, "%s %s", name, pairs_text(arena, params)) : name;
+}

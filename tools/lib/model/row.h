@@ -1,0 +1,56 @@
+/* One metric of one row: a result line, a line of a rows file, or a line in the store. */
+#ifndef KERNLAP_MODEL_ROW_H
+#define KERNLAP_MODEL_ROW_H
+
+#include "base/pairs.h"
+#include "model/run_info.h"
+#include "model/status.h"
+
+enum direction { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER };
+
+struct row {
+    const char *suite, *platform, *node, *name;
+    struct pairs params;
+    const char *metric, *unit;
+    struct number value; /* unknown for a row that was not measured */
+    struct number q1, q3;
+    int sample_count;
+    enum direction better;
+    enum status status;
+    const char *reason, *device, *driver, *revision;
+};
+
+struct rows {
+    LIST_OF(struct row);
+};
+
+extern const struct schema row_schema;
+
+/* A row as benchmarks and rows files give it, with its samples and its run. */
+struct row_line {
+    struct row row;
+    struct numbers samples;
+    struct run_info run;
+};
+
+/* Reads a result line, and fills in the defaults but for the row's name. The run's fields are passed over. */
+int row_read_result(struct arena *arena, struct row_line *line, const char *json, size_t length,
+                    struct error *err);
+
+/* Reads a line of a rows file. */
+int row_read(struct arena *arena, struct row_line *line, const char *json, size_t length, struct error *err);
+void row_write(struct text *out, const struct row *row, const struct run_info *run);
+
+/* Sets the count and the quartiles, and the value unless it is known. Sorts the samples. */
+void row_summarise(struct row *row, double *samples, size_t count);
+
+/* Equal for rows of the same name and params in the same place, whatever their metric. */
+const char *row_key(struct arena *arena, const struct row *row);
+
+/* Equal for rows of one series. */
+const char *row_series_key(struct arena *arena, const struct row *row);
+
+/* "kda shape=B2", for a person. */
+const char *label_with_params(struct arena *arena, const char *name, const struct pairs *params);
+
+#endif

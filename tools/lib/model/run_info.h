@@ -1,0 +1,19 @@
+/* Which run this is, and what it measured. */
+#ifndef KERNLAP_MODEL_RUN_INFO_H
+#define KERNLAP_MODEL_RUN_INFO_H
+
+#include <stdint.h>
+
+#include "model/codec.h"
+
+struct run_info {
+    const char *id;
+    int64_t date;
+    bool undated; /* imported without a date: `date` only keeps the order of arrival */
+    bool trial;   /* a pull request, a side branch or --trial: kept, but never a baseline */
+    const char *commit, *branch, *event, *url;
+};
+
+extern const struct schema run_info_schema;
+
+#endif

@@ -1,0 +1,32 @@
+/* Resolved suites, before they are cut into shards. */
+#ifndef KERNLAP_MODEL_WORKLOAD_H
+#define KERNLAP_MODEL_WORKLOAD_H
+
+#include "model/plan.h"
+
+/* One place where all of a platform's shards run: the platform's pool, or one node of its fleet. */
+struct site {
+    const char *node;    /* NULL for the pool */
+    const char *runs_on; /* JSON */
+};
+
+struct platform {
+    const char *name;
+    const char *container; /* JSON, or NULL */
+    double job_limit;
+    struct number reserve;   /* unknown: a share of the job limit */
+    int max_shards, runners; /* 0: not given */
+    struct {
+        LIST_OF(struct site);
+    } sites;
+};
+
+struct workload {
+    struct {
+        LIST_OF(struct platform);
+    } platforms; /* by name */
+    struct fixtures fixtures;
+    struct units units; /* by platform, suite, variant and params, whatever their order in the files */
+};
+
+#endif
