@@ -1,0 +1,159 @@
+#include "actions/context.h"
+#include "actions/outputs.h"
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/program.h"
+#include "plan/advice.h"
+#include "plan/buckets.h"
+#include "plan/estimate.h"
+#include "plan/shards.h"
+#include "report/plan_report.h"
+#include "store/checkout.h"
+#include "store/store.h"
+#include "suite/suite.h"
+
+/* Bounds on what is read of the store, so that planning does not slow as it ages. */
+enum { HISTORY_MONTHS = 3, HISTORY_RUNS = 1000 };
+
+struct settings {
+    struct strings suites, kernels;
+    struct selection selection;
+    struct store_address store;
+    const char *out, *run;
+    int max_shards, max_runners;
+    double job_limit;
+    bool trial, strict;
+};
+
+#define AT(member) offsetof(struct settings, member)
+static const struct option_spec options[] = {
+    {"out", "PLAN", OPTION_TEXT, AT(out), "where to write the plan"},
+    SELECTION_OPTIONS(settings),
+    {"max-shards", "N", OPTION_COUNT, AT(max_shards), "balance each platform's units over N shards"},
+    {"job-limit", "TIME", OPTION_DURATION, AT(job_limit), "every platform's job limit, such as 6h"},
+    STORE_OPTIONS(settings, "plan from the durations measured in this store"),
+    {"run", "ID", OPTION_TEXT, AT(run), "the run's id (default: the workflow's, or a new one)"},
+    {"trial", NULL, OPTION_FLAG, AT(trial), "keep the run, but never as a baseline"},
+    {"strict", NULL, OPTION_FLAG, AT(strict), "exit 1 if there is a warning"},
+    {"kernels", "A,B,C", OPTION_NAMES, AT(kernels), "deal these names to runners, with no suite and no plan"},
+    {"max-runners", "N", OPTION_COUNT, AT(max_runners), "how many runners --kernels may use"},
+};
+
+static const struct command_spec command = {
+    "compute-matrix",
+    "SUITE... --out PLAN [options]\n--kernels A,B,C --max-runners N [--store STORE]",
+    "Cuts suites into shards that fit the job limit. Writes the plan, prints the job matrix as\n"
+    "JSON, and shows the shards on standard error.",
+    options,
+    COUNT_OF(options),
+    "Exit status: 0 fine, 1 a warning under --strict, 2 bad input, 3 a disk or store fault.",
+};
+
+struct learner {
+    struct history history;
+    const struct units *units; /* NULL: learn of every unit */
+};
+
+static bool learn_from(void *context, const struct record *record) {
+    struct learner *learner = context;
+    history_add(&learner->history, record);
+    return learner->history.runs < HISTORY_RUNS &&
+           !(learner->units && history_is_enough_for(&learner->history, learner->units));
+}
+
+/* A store that cannot be read must not cost the night, so that is only a warning. */
+static int learn(struct arena *arena, struct learner *learner, const struct store_address *store,
+                 struct strings *warnings, struct error *err) {
+    const struct store_query query = {STORE_WITHOUT_ROWS, HISTORY_MONTHS, true};
+    learner->history.by_id.arena = arena;
+    if (!store->location)
+        return 0;
+    if (store_read(store, &query, learn_from, learner, err) == 0) {
+        if (!learner->history.runs)
+            say("note: the store has no runs yet, so the estimates are the declared ones");
+        return 0;
+    }
+    LIST_PUSH(arena, warnings, arena_printf(arena, "%s; planning with declared estimates", err->message));
+    return err->status == EXIT_INFRASTRUCTURE ? 0 : -1;
+}
+
+static int publish(struct arena *arena, const struct settings *settings, const char *matrix, size_t count,
+                   const struct advice *advice, struct error *err) {
+    say_warnings(&advice->warnings);
+    puts(matrix);
+    if (actions_set_output(arena, "matrix", matrix, err) ||
+        actions_set_output(arena, "count", arena_printf(arena, "%zu", count), err) ||
+        actions_set_output(arena, "max-parallel", arena_printf(arena, "%zu", advice->max_parallel), err))
+        return -1;
+    return settings->strict && advice->warnings.count ? EXIT_VERDICT : EXIT_FINE;
+}
+
+static int deal_kernels(struct arena *arena, const struct settings *settings, struct error *err) {
+    const struct selection *selection = &settings->selection;
+    struct learner learner = {0};
+    struct advice advice = {0};
+    if (settings->suites.count || settings->out || settings->max_shards || settings->job_limit > 0 ||
+        selection->variants.count || selection->tags.count || selection->axes.count)
+        return fail_input(
+            err, "--kernels goes with --max-runners, --store and --platform only, and with no suite");
+    if (!settings->max_runners)
+        return fail_input(err, "--kernels needs --max-runners N");
+    if (learn(arena, &learner, &settings->store, &advice.warnings, err))
+        return -1;
+    struct strings buckets = buckets_deal(arena, &settings->kernels, (size_t)settings->max_runners,
+                                          &learner.history, &selection->platforms);
+    advice.max_parallel = buckets.count;
+    const char *matrix = arena_printf(arena, "{\"kernels\":%s}", codec_quote_all(arena, &buckets));
+    return publish(arena, settings, matrix, buckets.count, &advice, err);
+}
+
+static struct run_info describe_run(struct arena *arena, const struct settings *settings) {
+    struct run_info run = {.date = date_now()};
+    run.id = arena_printf(arena, "%s-%.6s", date_stamp(arena, run.date), hash_text(arena, hash_unique()));
+    checkout_describe_run(arena, &run);
+    actions_describe_run(arena, &run);
+    run.id = settings->run ? settings->run : run.id;
+    run.trial |= settings->trial;
+    return run;
+}
+
+static int plan_suites(struct arena *arena, const struct settings *settings, struct error *err) {
+    struct workload workload;
+    struct strings warnings = {0};
+    struct learner learner = {.units = &workload.units};
+    if (suites_resolve(arena, &workload, &settings->suites, &settings->selection, err) ||
+        learn(arena, &learner, &settings->store, &warnings, err))
+        return -1;
+    EACH (platform, &workload.platforms) {
+        platform->max_shards = settings->max_shards ? settings->max_shards : platform->max_shards;
+        platform->job_limit = settings->job_limit > 0 ? settings->job_limit : platform->job_limit;
+    }
+    estimate_units(&workload.units, &learner.history);
+    struct plan plan = {.run = describe_run(arena, settings), .fixtures = workload.fixtures};
+    if (shards_cut(arena, &plan.shards, &workload, err))
+        return -1;
+    plan_seal(arena, &plan);
+    if (plan_save(arena, &plan, settings->out, err))
+        return -1;
+    struct advice advice = advise(arena, &workload, &plan.shards, &learner.history);
+    EACH (warning, &warnings)
+        LIST_PUSH(arena, &advice.warnings, *warning);
+    fputs(plan_report(arena, &plan, REPORT_TEXT), stderr);
+    return publish(arena, settings, plan_matrix(arena, &plan), plan.shards.count, &advice, err);
+}
+
+static int run(struct arena *arena, void *context, struct error *err) {
+    const struct settings *settings = context;
+    if (settings->kernels.count)
+        return deal_kernels(arena, settings, err);
+    if (settings->max_runners)
+        return fail_input(err, "--max-runners goes with --kernels; for a suite, use --max-shards");
+    if (!settings->suites.count || !settings->out)
+        return fail_input(err, "name a suite and --out PLAN; see compute-matrix --help");
+    return plan_suites(arena, settings, err);
+}
+
+int main(int argc, char **argv) {
+    struct settings settings = {0};
+    return program_run(&command, argc, argv, &settings, &settings.suites, run);
+}

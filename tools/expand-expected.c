@@ -1,0 +1,75 @@
+#include "base/program.h"
+#include "model/results.h"
+#include "report/coverage_report.h"
+#include "suite/suite.h"
+
+struct settings {
+    struct strings suites;
+    struct selection selection;
+    const char *plan, *results, *format;
+};
+
+#define AT(member) offsetof(struct settings, member)
+static const struct option_spec options[] = {
+    {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote"},
+    {"results", "DIR", OPTION_TEXT, AT(results), "give each row a status from the results below DIR"},
+    {"format", "F", OPTION_TEXT, AT(format), "text (default), json or markdown"},
+    SELECTION_OPTIONS(settings),
+};
+
+static const struct command_spec command = {
+    "expand-expected",
+    "--plan PLAN [--results DIR] [--format F]\nSUITE... [--platform A,B] [--results DIR] [--format F]",
+    "Lists the rows that must exist. With --results, says what became of each, and why.",
+    options,
+    COUNT_OF(options),
+    "Given suites and results, it judges the newest run in DIR.\n\n"
+    "Exit status: 0 every row is ok or skipped and every unit ended well, 1 otherwise, 2 bad input.",
+};
+
+/* A stand-in plan with no id, and a shard with no id for each place that units run. */
+static int load_suites(struct arena *arena, struct plan *plan, const struct settings *settings,
+                       struct error *err) {
+    struct workload workload;
+    if (suites_resolve(arena, &workload, &settings->suites, &settings->selection, err))
+        return -1;
+    *plan = (struct plan){0};
+    EACH (platform, &workload.platforms) {
+        struct shard shard = {.platform = platform->name};
+        EACH (unit, &workload.units)
+            if (text_equal(unit->key.platform, platform->name))
+                LIST_PUSH(arena, &shard.units, *unit);
+        EACH (site, &platform->sites) {
+            shard.node = site->node;
+            LIST_PUSH(arena, &plan->shards, shard);
+        }
+    }
+    return 0;
+}
+
+static int run(struct arena *arena, void *context, struct error *err) {
+    const struct settings *settings = context;
+    const struct selection *selection = &settings->selection;
+    enum report_format format;
+    struct plan plan;
+    struct record record;
+    if (!settings->plan == !settings->suites.count)
+        return fail_input(err, "name either --plan PLAN or suites; see expand-expected --help");
+    if (settings->plan && (selection->platforms.count || selection->variants.count || selection->tags.count ||
+                           selection->axes.count))
+        return fail_input(
+            err, "--platform, --variants, --tags and --axis select from suites; a plan is judged whole");
+    if (report_format_parse(&format, settings->format, err) ||
+        (settings->plan ? plan_load(arena, &plan, settings->plan, err)
+                        : load_suites(arena, &plan, settings, err)) ||
+        results_open(arena, &record, &plan, settings->results, err))
+        return -1;
+    struct coverage coverage = coverage_of(arena, &record);
+    fputs(coverage_report(arena, &coverage, settings->results != NULL, format), stdout);
+    return !settings->results || coverage.complete ? EXIT_FINE : EXIT_VERDICT;
+}
+
+int main(int argc, char **argv) {
+    struct settings settings = {0};
+    return program_run(&command, argc, argv, &settings, &settings.suites, run);
+}

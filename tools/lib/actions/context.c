@@ -1,0 +1,88 @@
+#include "actions/context.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/quantity.h"
+
+enum { LARGEST_EVENT = 32 << 20 };
+
+struct repository {
+    const char *default_branch;
+};
+
+struct event {
+    struct repository repository;
+};
+
+#define RECORD repository
+static const struct field repository_fields[] = {FIELD("default_branch", TEXT, OPTIONAL, default_branch)};
+static const struct schema repository_schema = SCHEMA(repository_fields);
+#undef RECORD
+
+#define RECORD event
+static const struct field event_fields[] = {
+    FIELD_OF("repository", OBJECT, OPTIONAL, repository, &repository_schema)};
+static const struct schema event_schema = SCHEMA(event_fields);
+
+static const char *variable(const char *name, const char *fallback) {
+    const char *value = getenv(name);
+    return value && *value ? value : fallback;
+}
+
+static const char *default_branch(struct arena *arena) {
+    const char *path = variable("GITHUB_EVENT_PATH", NULL);
+    struct text json = {.arena = arena};
+    struct event event = {0};
+    struct error unused;
+    if (!path || file_read(&json, path, LARGEST_EVENT, &unused) ||
+        codec_read(arena, NULL, &event_schema, &event, text_string(&json), json.length, &unused))
+        return NULL;
+    return event.repository.default_branch;
+}
+
+static bool is_trial(struct arena *arena, const char *event, const char *ref) {
+    if (text_equal(event, "schedule")) /* which only ever runs on the default branch */
+        return false;
+    if (text_starts_with(event, "pull_request") || !text_starts_with(ref, "refs/heads/"))
+        return true;
+    const char *branch = ref + sizeof "refs/heads/" - 1, *wanted = default_branch(arena);
+    return wanted ? !text_equal(branch, wanted)
+                  : !text_equal(branch, "main") && !text_equal(branch, "master");
+}
+
+void actions_describe_run(struct arena *arena, struct run_info *run) {
+    const char *id = variable("GITHUB_RUN_ID", NULL), *repository = variable("GITHUB_REPOSITORY", NULL);
+    const char *ref = variable("GITHUB_REF", NULL);
+    run->id = id ? id : run->id;
+    run->commit = variable("GITHUB_SHA", run->commit);
+    run->branch = variable("GITHUB_HEAD_REF", variable("GITHUB_REF_NAME", run->branch));
+    run->event = variable("GITHUB_EVENT_NAME", NULL);
+    if (id && repository)
+        run->url = arena_printf(arena, "%s/%s/actions/runs/%s",
+                                variable("GITHUB_SERVER_URL", "https://github.com"), repository, id);
+    if (ref)
+        run->trial = is_trial(arena, run->event ? run->event : "", ref);
+    else if (run->event)
+        run->trial = text_starts_with(run->event, "pull_request");
+}
+
+int actions_job_attempt(void) {
+    struct error unused;
+    int attempt;
+    return count_parse(&attempt, variable("GITHUB_RUN_ATTEMPT", ""), 1, INT_MAX - 1, &unused) ? 0 : attempt;
+}
+
+bool actions_is_private(const char *name) {
+    static const char *const names[] = {
+        "GITHUB_TOKEN", "GH_TOKEN",     "GITHUB_OUTPUT",       "GITHUB_ENV",
+        "GITHUB_PATH",  "GITHUB_STATE", "GITHUB_STEP_SUMMARY", "ACTIONS_RUNTIME_TOKEN",
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_equal(name, names[i]))
+            return true;
+    return text_starts_with(name, "ACTIONS_ID_TOKEN_") ||
+           (text_starts_with(name, "KERNLAP_") && strstr(name, "TOKEN"));
+}

@@ -1,0 +1,16 @@
+/* What GitHub Actions tells a job. Only this folder reads GITHUB_*, so everything also works on a laptop. */
+#ifndef KERNLAP_ACTIONS_CONTEXT_H
+#define KERNLAP_ACTIONS_CONTEXT_H
+
+#include "model/run_info.h"
+
+/* Fills in what the workflow knows of the run, and leaves the rest. */
+void actions_describe_run(struct arena *arena, struct run_info *run);
+
+/* How often the job has been run, from 1; 0 outside a workflow. */
+int actions_job_attempt(void);
+
+/* Whether a variable holds the job's credentials, or names a file that commands the runner. */
+bool actions_is_private(const char *name);
+
+#endif

@@ -1,0 +1,129 @@
+#include "plan/advice.h"
+
+#include "base/quantity.h"
+#include "model/row.h"
+#include "plan/estimate.h"
+#include "plan/shards.h"
+
+#define TIGHT_SHARE 0.8
+#define QUEUE_LIMIT (24 * HOUR) /* GitHub cancels a job that has waited this long for a runner */
+
+/* The two halves of a window lie five runs apart, so this looks about fifteen runs ahead. */
+#define GROWTH_HORIZON 3
+
+#define WARN(...) LIST_PUSH(arena, &advice->warnings, arena_printf(arena, __VA_ARGS__))
+
+static void advise_unit(struct arena *arena, struct advice *advice, const struct unit *unit, double budget,
+                        const struct history *history) {
+    const struct unit_history *past = map_get(&history->by_id, unit->key.id);
+    double seconds = unit->estimate_seconds, growth = past ? estimate_growth(history_evidence(past)) : 0;
+    bool by_timeout = unit->timeout_seconds > 0 && unit->timeout_seconds < budget;
+    double limit = by_timeout ? unit->timeout_seconds : budget;
+    bool near_timeout =
+        by_timeout && unit->estimate_source != ESTIMATE_DECLARED && seconds > TIGHT_SHARE * limit;
+    if (seconds <= TIGHT_SHARE * budget && !near_timeout &&
+        (growth == 0 || seconds + GROWTH_HORIZON * growth <= limit))
+        return;
+    const char *needs = arena_printf(
+        arena, "%s on %s needs %s%s", unit_label(arena, &unit->key), unit->key.platform,
+        unit->estimate_source == ESTIMATE_AT_LEAST ? "at least " : "", duration_text(arena, seconds));
+    if (seconds > budget)
+        WARN("%s, more than the %s that a shard has for it; it gets a shard to itself and will time out "
+             "unless "
+             "you split it along an axis or raise job-limit",
+             needs, duration_text(arena, budget));
+    else if (seconds > TIGHT_SHARE * budget)
+        WARN("%s, %.0f%% of the %s that a shard has for it; split it along an axis or raise job-limit", needs,
+             100 * seconds / budget, duration_text(arena, budget));
+    else if (near_timeout)
+        WARN("%s, and its timeout is %s; set a longer \"timeout\" unless it hangs", needs,
+             duration_text(arena, limit));
+    else
+        WARN("%s, and its headroom is shrinking: it grew by %s over its last runs, and is heading for its %s "
+             "of %s",
+             needs, duration_text(arena, growth), by_timeout ? "timeout" : "budget",
+             duration_text(arena, limit));
+}
+
+/* Plays the queue through: each shard in turn takes the runner that is free first. */
+static void advise_queue(struct arena *arena, struct advice *advice, const struct shards *shards,
+                         size_t runners) {
+    runners = runners < advice->max_parallel ? runners : advice->max_parallel;
+    double *free_at = ARENA_ARRAY(arena, double, runners), longest = 0;
+    struct strings late = {0};
+    EACH (shard, shards) {
+        size_t first = 0;
+        for (size_t i = 1; i < runners; i++)
+            first = free_at[i] < free_at[first] ? i : first;
+        longest = free_at[first];
+        if (longest > QUEUE_LIMIT)
+            LIST_PUSH(arena, &late, shard->id);
+        free_at[first] += shard->estimate_seconds;
+    }
+    if (late.count)
+        WARN("with %zu runner%s for %s, %zu shard%s would queue for up to %s, and GitHub cancels a job after "
+             "24h "
+             "in the queue (%s); add runners or plan less",
+             runners, plural(runners), shards->items[0].platform, late.count, plural(late.count),
+             duration_text(arena, longest), text_shorten(arena, strings_join(arena, &late, ", "), 200));
+}
+
+static struct shards shards_at(struct arena *arena, const struct shards *all, const struct platform *platform,
+                               const struct site *site) {
+    struct shards found = {0};
+    EACH (shard, all)
+        if (text_equal(shard->platform, platform->name) && text_equal(shard->node, site->node))
+            LIST_PUSH(arena, &found, *shard);
+    return found;
+}
+
+static void advise_shard_count(struct arena *arena, struct advice *advice, const struct platform *platform,
+                               size_t count) {
+    size_t wanted = (size_t)platform->max_shards, at_once = wanted * platform->sites.count;
+    if (!wanted || count <= wanted)
+        return;
+    WARN("%zu shard%s of %s cannot hold the work of %s, so there are %zu; max-parallel runs %zu at a time",
+         wanted, plural(wanted), duration_text(arena, platform_budget(platform)), platform->name, count,
+         at_once);
+    advice->max_parallel = at_once < advice->max_parallel ? at_once : advice->max_parallel;
+}
+
+/* Two units that owe one row would put two values in one series. One such warning is enough. */
+static void advise_shared_rows(struct arena *arena, struct advice *advice, const struct units *units) {
+    struct map owners = {.arena = arena};
+    EACH (unit, units)
+        EACH (name, &unit->key.rows) {
+            const struct unit_key *key = &unit->key;
+            struct row row = {
+                .suite = key->suite, .platform = key->platform, .name = *name, .params = key->params};
+            const char *identity = row_key(arena, &row);
+            if (map_add(&owners, identity, key))
+                continue;
+            WARN("in suite %s, the variants %s and %s both owe the row \"%s\"; put ${variant} in \"rows\"",
+                 key->suite, ((const struct unit_key *)map_get(&owners, identity))->variant, key->variant,
+                 *name);
+            return;
+        }
+}
+
+struct advice advise(struct arena *arena, const struct workload *workload, const struct shards *shards,
+                     const struct history *history) {
+    struct advice advice = {.max_parallel = shards->count};
+    advise_shared_rows(arena, &advice, &workload->units);
+    EACH (platform, &workload->platforms) {
+        EACH (unit, &workload->units)
+            if (!unit->skip && text_equal(unit->key.platform, platform->name)) {
+                double setup = fixture_of(&workload->fixtures, &unit->key)->setup_estimate_seconds;
+                advise_unit(arena, &advice, unit, platform_budget(platform) - setup, history);
+            }
+        advise_shard_count(arena, &advice, platform,
+                           shards_at(arena, shards, platform, platform->sites.items).count);
+    }
+    EACH (platform, &workload->platforms)
+        EACH (site, &platform->sites) {
+            struct shards queue = shards_at(arena, shards, platform, site);
+            if (site->node || platform->runners)
+                advise_queue(arena, &advice, &queue, site->node ? 1 : (size_t)platform->runners);
+        }
+    return advice;
+}

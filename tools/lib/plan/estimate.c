@@ -1,0 +1,71 @@
+#include "plan/estimate.h"
+
+#include <math.h>
+
+#include "base/quantile.h"
+#include "base/quantity.h"
+
+#define HIGH_QUANTILE 0.9
+#define SHORTEST_ESTIMATE 0.001
+
+static size_t gather(double *seconds, const struct observations *evidence, bool complete_only) {
+    size_t count = 0;
+    for (size_t i = 0; i < evidence->count; i++)
+        if (evidence->items[i].complete || !complete_only)
+            seconds[count++] = evidence->items[i].seconds;
+    return count;
+}
+
+/* By nearest rank, and never below the newest value: last night's jump may be the new level. */
+static double high_value(const struct observations *evidence, bool complete_only) {
+    double seconds[HISTORY_WINDOW];
+    size_t count = gather(seconds, evidence, complete_only);
+    if (!count)
+        return 0;
+    double newest = seconds[0];
+    sort_numbers(seconds, count);
+    return fmax(fmax(newest, SHORTEST_ESTIMATE), seconds[(size_t)ceil(HIGH_QUANTILE * (double)count) - 1]);
+}
+
+struct estimate estimate_from(const struct observations *evidence, double declared) {
+    struct estimate estimate = {declared, ESTIMATE_DECLARED, high_value(evidence, true)};
+    if (estimate.measured > 0)
+        estimate = (struct estimate){estimate.measured, ESTIMATE_MEASURED, estimate.measured};
+    double at_least = high_value(evidence, false);
+    if (at_least > estimate.seconds)
+        estimate = (struct estimate){at_least, ESTIMATE_AT_LEAST, estimate.measured};
+    return estimate;
+}
+
+double estimate_growth(const struct observations *evidence) {
+    double seconds[HISTORY_WINDOW];
+    size_t count = gather(seconds, evidence, true), half = count / 2;
+    if (half < 2)
+        return 0;
+    double *newer = seconds, *older = seconds + count - half;
+    sort_numbers(newer, half);
+    sort_numbers(older, half);
+    double before = quantile_of_sorted(older, half, 0.5);
+    return newer[0] > before ? quantile_of_sorted(newer, half, 0.5) - before : 0;
+}
+
+double estimate_timeout(double seconds) {
+    return 3 * seconds + 10 * MINUTE;
+}
+
+void estimate_units(struct units *units, const struct history *history) {
+    EACH (unit, units) {
+        const struct unit_history *past = map_get(&history->by_id, unit->key.id);
+        if (unit->skip) {
+            unit->estimate_seconds = 0;
+        } else if (past) {
+            struct estimate estimate = estimate_from(history_evidence(past), unit->estimate_seconds);
+            unit->estimate_seconds = estimate.seconds;
+            unit->estimate_source = estimate.source;
+            unit->turn = past->turn;
+            /* Not from the lower bounds, or a hang would triple its own limit every night. */
+            if (unit->timeout_seconds == 0 && estimate.measured > 0)
+                unit->timeout_seconds = estimate_timeout(estimate.measured);
+        }
+    }
+}

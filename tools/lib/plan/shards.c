@@ -1,0 +1,223 @@
+#include "plan/shards.h"
+
+#include <math.h>
+
+#include "base/map.h"
+#include "base/quantity.h"
+#include "model/limits.h"
+#include "plan/estimate.h"
+#include "plan/pack.h"
+
+#define DEFAULT_RESERVE_SHARE 0.05
+
+/* One platform's units, and how they are divided. */
+struct division {
+    const struct platform *platform;
+    struct units units, skipped;
+    int64_t *weights;
+    size_t *shard_of, shard_count;
+    bool by_variant;
+};
+
+double platform_reserve(const struct platform *platform) {
+    return platform->reserve.known ? platform->reserve.value : DEFAULT_RESERVE_SHARE * platform->job_limit;
+}
+
+double platform_budget(const struct platform *platform) {
+    return platform->job_limit - platform_reserve(platform);
+}
+
+static bool starts_suite(const struct units *units, const struct unit *unit) {
+    return unit == units->items || !text_equal(unit[-1].key.suite, unit->key.suite);
+}
+
+/* Room for units, in milliseconds, in a shard that may have to set up every suite among these. */
+static int64_t room_for(const struct workload *workload, const struct platform *platform,
+                        const struct units *units) {
+    double seconds = platform_budget(platform);
+    EACH (unit, units)
+        if (starts_suite(units, unit))
+            seconds -= fixture_of(&workload->fixtures, &unit->key)->setup_estimate_seconds;
+    return llround(seconds * 1000);
+}
+
+static void divide_by_variant(struct arena *arena, struct division *division,
+                              const struct workload *workload) {
+    const struct units *all = &division->units;
+    division->by_variant = true;
+    for (size_t first = 0, end; first < all->count; first = end) {
+        for (end = first + 1; end < all->count && !starts_suite(all, &all->items[end]) &&
+                              text_equal(all->items[end].key.variant, all->items[first].key.variant);)
+            end++;
+        struct units variant = {all->items + first, end - first, 0};
+        struct packing packing = pack_within(arena, division->weights + first, variant.count, 1,
+                                             room_for(workload, division->platform, &variant));
+        for (size_t i = 0; i < variant.count; i++)
+            division->shard_of[first + i] = division->shard_count + packing.bin_of[i];
+        division->shard_count += packing.bin_count;
+    }
+}
+
+static void divide_evenly(struct arena *arena, struct division *division, const struct workload *workload,
+                          size_t wanted) {
+    struct packing packing = pack_within(arena, division->weights, division->units.count, wanted,
+                                         room_for(workload, division->platform, &division->units));
+    division->by_variant = false;
+    division->shard_of = packing.bin_of;
+    division->shard_count = packing.bin_count;
+}
+
+static struct division divide(struct arena *arena, const struct workload *workload,
+                              const struct platform *platform) {
+    struct division division = {.platform = platform};
+    EACH (unit, &workload->units)
+        if (text_equal(unit->key.platform, platform->name))
+            LIST_PUSH(arena, unit->skip ? &division.skipped : &division.units, *unit);
+    division.weights = ARENA_ARRAY(arena, int64_t, division.units.count);
+    division.shard_of = ARENA_ARRAY(arena, size_t, division.units.count);
+    for (size_t i = 0; i < division.units.count; i++)
+        division.weights[i] = llround(fmax(division.units.items[i].estimate_seconds * 1000, 1));
+    if (platform->max_shards)
+        divide_evenly(arena, &division, workload,
+                      platform->max_shards < MOST_JOBS ? platform->max_shards : MOST_JOBS);
+    else
+        divide_by_variant(arena, &division, workload);
+    return division;
+}
+
+/* A platform whose units are all skipped still has one shard, to carry them. */
+static size_t jobs_of(const struct division *division) {
+    return (division->shard_count ? division->shard_count : 1) * division->platform->sites.count;
+}
+
+/* Gives each platform the fewest shards that hold its work, then deals the spare jobs round in turn. */
+static int share_jobs(struct arena *arena, struct division *divisions, const struct workload *workload,
+                      struct error *err) {
+    size_t count = workload->platforms.count, jobs = 0;
+    struct division *tightest = ARENA_ARRAY(arena, struct division, count);
+    size_t *granted = ARENA_ARRAY(arena, size_t, count);
+    for (size_t i = 0; i < count; i++) {
+        tightest[i] = divisions[i];
+        divide_evenly(arena, &tightest[i], workload, 1);
+        if (tightest[i].shard_count > divisions[i].shard_count)
+            tightest[i] = divisions[i];
+        granted[i] = tightest[i].shard_count;
+        jobs += jobs_of(&tightest[i]);
+    }
+    if (jobs > MOST_JOBS)
+        return fail_input(
+            err,
+            "the work needs %zu jobs, and GitHub allows %d; raise job-limit, or plan a part at a "
+            "time with --platform, --variants or --tags",
+            jobs, MOST_JOBS);
+    for (bool dealt = true; dealt;) {
+        dealt = false;
+        for (size_t i = 0; i < count; i++)
+            if (granted[i] < divisions[i].shard_count &&
+                jobs + divisions[i].platform->sites.count <= MOST_JOBS) {
+                granted[i]++;
+                jobs += divisions[i].platform->sites.count;
+                dealt = true;
+            }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (granted[i] < divisions[i].shard_count)
+            divide_evenly(arena, &divisions[i], workload, granted[i]);
+        if (divisions[i].shard_count > granted[i])
+            divisions[i] = tightest[i];
+    }
+    return 0;
+}
+
+/* The longest that a shard can take when every limit in it is reached; infinite if something has none. */
+static double worst_case(const struct fixture *fixture, const struct unit *unit, bool first_of_suite) {
+    double health = command_is_set(&fixture->health) ? HEALTH_LIMIT : 0;
+    double seconds = unit->timeout_seconds > 0 ? (unit->timeout_seconds + UNIT_OVERHEAD + health) : INFINITY;
+    seconds = fmax(seconds * (unit->retries + 1), unit->estimate_seconds);
+    if (first_of_suite && command_is_set(&fixture->setup))
+        seconds += fixture->setup_estimate_seconds > 0 ? estimate_timeout(fixture->setup_estimate_seconds)
+                                                       : INFINITY;
+    if (first_of_suite)
+        seconds += health + (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT : 0);
+    return seconds;
+}
+
+static void set_times(struct shard *shard, const struct workload *workload, const struct platform *platform) {
+    double worst = START_ALLOWANCE;
+    EACH (unit, &shard->units) {
+        const struct fixture *fixture = fixture_of(&workload->fixtures, &unit->key);
+        bool first = starts_suite(&shard->units, unit);
+        shard->estimate_seconds += unit->estimate_seconds + (first ? fixture->setup_estimate_seconds : 0);
+        worst += worst_case(fixture, unit, first);
+    }
+    shard->budget_seconds = platform_budget(platform);
+    shard->deadline_seconds = fmin(ceil(fmax(worst, shard->estimate_seconds)), shard->budget_seconds);
+    shard->timeout_minutes =
+        (int)ceil((shard->deadline_seconds + platform_reserve(platform)) / MINUTE - 1e-9);
+}
+
+/* Ids become artifact names, so they hold no punctuation and differ by more than case. */
+static const char *unique_id(struct arena *arena, struct map *taken, const char *wanted) {
+    const char *id = wanted;
+    for (int copy = 2; !map_add(taken, id, id); copy++)
+        id = arena_printf(arena, "%s-%d", wanted, copy);
+    return id;
+}
+
+static const char *shard_name(struct arena *arena, const struct division *division, const struct shard *shard,
+                              size_t index, bool several_suites) {
+    const char *place = text_slug(arena, shard->platform, 30);
+    if (shard->node)
+        place = arena_printf(arena, "%s-%s", place, text_slug(arena, shard->node, 30));
+    if (!division->by_variant || !division->units.count)
+        return arena_printf(arena, "%s-%zu", place, index + 1);
+    const struct unit_key *key = &shard->units.items[0].key;
+    if (several_suites)
+        place = arena_printf(arena, "%s-%s", place, text_slug(arena, key->suite, 20));
+    return arena_printf(arena, "%s-%s", place, text_slug(arena, key->variant, 40));
+}
+
+static void add_shards(struct arena *arena, struct shards *shards, struct map *ids,
+                       const struct division *division, const struct workload *workload) {
+    const struct platform *platform = division->platform;
+    size_t count = division->shard_count ? division->shard_count : 1;
+    struct shard *made = ARENA_ARRAY(arena, struct shard, count);
+    for (size_t i = 0; i < division->units.count; i++)
+        LIST_PUSH(arena, &made[division->shard_of[i]].units, division->units.items[i]);
+    for (size_t i = 0; i < count; i++)
+        set_times(&made[i], workload, platform);
+    EACH (unit, &division->skipped) /* they need no runner of their own */
+        LIST_PUSH(arena, &made[0].units, *unit);
+    EACH (site, &platform->sites)
+        for (size_t i = 0; i < count; i++) {
+            struct shard shard = made[i];
+            shard.platform = platform->name;
+            shard.node = site->node;
+            shard.runs_on = site->runs_on;
+            shard.container = platform->container;
+            bool several_suites = workload->fixtures.count > workload->platforms.count;
+            shard.id = unique_id(arena, ids, shard_name(arena, division, &shard, i, several_suites));
+            LIST_PUSH(arena, shards, shard);
+        }
+}
+
+int shards_cut(struct arena *arena, struct shards *shards, const struct workload *workload,
+               struct error *err) {
+    size_t count = workload->platforms.count, jobs = 0;
+    struct division *divisions = ARENA_ARRAY(arena, struct division, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct platform *platform = &workload->platforms.items[i];
+        if (platform_budget(platform) <= 0)
+            return fail_input(err, "the reserve of platform \"%s\", %s, leaves nothing of a job limit of %s",
+                              platform->name, duration_text(arena, platform_reserve(platform)),
+                              duration_text(arena, platform->job_limit));
+        divisions[i] = divide(arena, workload, platform);
+        jobs += jobs_of(&divisions[i]);
+    }
+    if (jobs > MOST_JOBS && share_jobs(arena, divisions, workload, err))
+        return -1;
+    struct map ids = {.arena = arena};
+    for (size_t i = 0; i < count; i++)
+        add_shards(arena, shards, &ids, &divisions[i], workload);
+    return 0;
+}

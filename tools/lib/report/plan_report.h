@@ -1,0 +1,11 @@
+/* A plan's shards, estimates and headroom, for a person. */
+#ifndef KERNLAP_REPORT_PLAN_REPORT_H
+#define KERNLAP_REPORT_PLAN_REPORT_H
+
+#include "model/plan.h"
+#include "report/table.h"
+
+/* As text or Markdown. */
+const char *plan_report(struct arena *arena, const struct plan *plan, enum report_format format);
+
+#endif

@@ -1,0 +1,99 @@
+#include "run/agenda.h"
+
+#include "base/hash.h"
+
+static int join_shards(struct agenda *agenda, const struct plan *plan, struct error *err) {
+    struct shard *all = &agenda->shard;
+    *all = (struct shard){.id = ALL_SHARDS};
+    EACH (shard, &plan->shards) {
+        if (all->platform && !text_equal(all->platform, shard->platform))
+            return fail_input(
+                err,
+                "--shard all needs a plan of one platform, and this one has %s and %s; plan with "
+                "--platform, or name a shard",
+                all->platform, shard->platform);
+        if (all->platform && !text_equal(all->node, shard->node))
+            return fail_input(err, "--shard all cannot stand in for several nodes; name a shard");
+        all->platform = shard->platform;
+        all->node = shard->node;
+        all->estimate_seconds += shard->estimate_seconds;
+        all->budget_seconds += shard->budget_seconds;
+        all->deadline_seconds += shard->deadline_seconds;
+    }
+    return 0;
+}
+
+int agenda_choose(struct arena *arena, struct agenda *agenda, const struct plan *plan, const char *shard_id,
+                  struct error *err) {
+    struct strings known = {0};
+    *agenda = (struct agenda){0};
+    if (text_equal(shard_id, ALL_SHARDS))
+        return join_shards(agenda, plan, err);
+    LIST_PUSH(arena, &known, ALL_SHARDS);
+    EACH (shard, &plan->shards) {
+        if (text_equal(shard->id, shard_id)) {
+            agenda->shard = *shard;
+            return 0;
+        }
+        LIST_PUSH(arena, &known, shard->id);
+    }
+    return fail_input(err, "the plan has no shard \"%s\"%s", shard_id, text_suggest(arena, shard_id, &known));
+}
+
+static int urgency(const struct task *task) {
+    enum turn turn = task->unit->turn;
+    return 3 * task->attempts + (turn == TURN_FIRST ? 0 : turn == TURN_USUAL ? 1 : 2);
+}
+
+static int compare_tasks(const void *left, const void *right) {
+    const struct task *a = left, *b = right;
+    return urgency(a) != urgency(b) ? COMPARE(urgency(a), urgency(b)) : COMPARE(a->position, b->position);
+}
+
+/* A suite is set up once, where its most urgent task stands. */
+static void group_by_suite(struct arena *arena, struct agenda *agenda) {
+    struct task *grouped = ARENA_ARRAY(arena, struct task, agenda->count);
+    size_t count = 0;
+    for (size_t first = 0; first < agenda->count; first++) {
+        const struct fixture *fixture = agenda->items[first].fixture;
+        for (size_t i = first; fixture && i < agenda->count; i++)
+            if (agenda->items[i].fixture == fixture) {
+                grouped[count++] = agenda->items[i];
+                agenda->items[i].fixture = NULL;
+            }
+    }
+    agenda->items = grouped;
+    agenda->capacity = count;
+}
+
+static void add_task(struct arena *arena, struct agenda *agenda, const struct plan *plan,
+                     const struct shard *shard, const struct unit *unit, const struct outcome *before) {
+    /* Among all shards, a unit with no limit of its own may still use only what its own shard would give. */
+    double limit = shard->id == agenda->shard.id || plan->shards.count == 1 ? 0 : shard->deadline_seconds;
+    if (unit->skip)
+        agenda->skipped++;
+    else if (status_is_fine(before->verdict.status))
+        agenda->succeeded++;
+    else
+        LIST_PUSH(arena, agenda,
+                  (struct task){.unit = unit,
+                                .fixture = fixture_of(&plan->fixtures, &unit->key),
+                                .limit = unit->timeout_seconds > 0 ? unit->timeout_seconds : limit,
+                                .attempts = before->attempt.number});
+}
+
+void agenda_fill(struct arena *arena, struct agenda *agenda, const struct plan *plan,
+                 const struct record *earlier) {
+    const struct outcome *before = earlier->outcomes.items;
+    EACH (shard, &plan->shards)
+        EACH (unit, &shard->units) {
+            if (text_equal(agenda->shard.id, ALL_SHARDS) || text_equal(agenda->shard.id, shard->id))
+                add_task(arena, agenda, plan, shard, unit, before);
+            before++;
+        }
+    uint64_t offset = hash_mix(hash_add(HASH_START, plan->run.id)) >> 1;
+    for (size_t i = 0; i < agenda->count; i++)
+        agenda->items[i].position = (i + offset) % agenda->count;
+    LIST_SORT(agenda, compare_tasks);
+    group_by_suite(arena, agenda);
+}

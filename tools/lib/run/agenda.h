@@ -1,0 +1,32 @@
+/* What one job has to do, and in which order. */
+#ifndef KERNLAP_RUN_AGENDA_H
+#define KERNLAP_RUN_AGENDA_H
+
+#include "model/record.h"
+
+struct task {
+    const struct unit *unit;
+    const struct fixture *fixture;
+    double limit;           /* seconds for one attempt; 0: until the deadline */
+    int attempts;           /* so far, earlier jobs' included */
+    struct verdict verdict; /* of the last attempt */
+    size_t position;        /* in tonight's rotation */
+};
+
+struct agenda {
+    struct shard shard; /* for "all", the sum of the plan's shards, without units */
+    LIST_OF(struct task);
+    size_t succeeded, skipped; /* units that need no task */
+};
+
+/* Checks `shard_id`, which may be "all". */
+int agenda_choose(struct arena *arena, struct agenda *agenda, const struct plan *plan, const char *shard_id,
+                  struct error *err);
+
+/* Lists the units that have not succeeded in `earlier`, each suite's together. Those that never started come
+ * before those that failed, then the plan's turns decide, and then a rotation that depends on the run's id.
+ * So a deadline does not cut the same units every night. */
+void agenda_fill(struct arena *arena, struct agenda *agenda, const struct plan *plan,
+                 const struct record *earlier);
+
+#endif

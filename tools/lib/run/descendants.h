@@ -1,0 +1,9 @@
+/* Finds a process's descendants by parentage, which unlike a process group they cannot leave. */
+#ifndef KERNLAP_RUN_DESCENDANTS_H
+#define KERNLAP_RUN_DESCENDANTS_H
+
+/* Signals every descendant of the caller. One that forks meanwhile may be missed, so call it until none is
+ * left. */
+void descendants_signal(int signal_number);
+
+#endif

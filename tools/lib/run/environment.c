@@ -1,0 +1,82 @@
+#include "run/environment.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "actions/context.h"
+#include "base/file.h"
+
+#define RESULTS_VARIABLE "KERNLAP_RESULTS"
+#define FALLBACK_PATH "/usr/local/bin:/usr/bin:/bin"
+
+static struct pairs own_environment(struct arena *arena) {
+    struct pairs all = {0};
+    for (char **entry = environ; *entry; entry++) {
+        const char *equals = strchr(*entry, '=');
+        if (equals)
+            pairs_set(arena, &all, arena_copy_bytes(arena, *entry, (size_t)(equals - *entry)), equals + 1);
+    }
+    return all;
+}
+
+struct environment environment_inherit(struct arena *arena) {
+    struct environment environment = {0};
+    struct pairs all = own_environment(arena);
+    EACH (variable, &all)
+        if (!actions_is_private(variable->key) && !text_equal(variable->key, RESULTS_VARIABLE))
+            LIST_PUSH(arena, &environment.inherited, *variable);
+    char self[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)
+        environment.tools = path_folder(arena, self);
+    return environment;
+}
+
+const char *environment_get(const struct environment *environment, const struct pairs *own,
+                            const char *name) {
+    const char *value = pairs_get(own, name);
+    return value ? value : pairs_get(&environment->inherited, name);
+}
+
+char **environment_build(struct arena *arena, const struct environment *environment, const struct pairs *own,
+                         const char *results) {
+    struct pairs all = {0};
+    pairs_set_all(arena, &all, &environment->inherited);
+    pairs_set_all(arena, &all, own);
+    const char *path = pairs_get(&all, "PATH");
+    if (environment->tools)
+        pairs_set(arena, &all, "PATH",
+                  arena_printf(arena, "%s:%s", environment->tools, path && *path ? path : FALLBACK_PATH));
+    if (results)
+        pairs_set(arena, &all, RESULTS_VARIABLE, results);
+    char **entries = ARENA_ARRAY(arena, char *, all.count + 1);
+    for (size_t i = 0; i < all.count; i++)
+        entries[i] = arena_printf(arena, "%s=%s", all.items[i].key, all.items[i].value);
+    return entries;
+}
+
+static bool looks_secret(const struct pair *variable) {
+    static const char *const signs[] = {"TOKEN", "SECRET", "PASSW", "CREDENTIAL", "_KEY", "APIKEY"};
+    enum { SHORTEST_SECRET = 8 }; /* so that MAX_TOKENS=128 is not one */
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strcasestr(variable->key, signs[i]))
+            return strlen(variable->value) >= SHORTEST_SECRET;
+    return false;
+}
+
+const char *environment_redact(struct arena *arena, const char *text) {
+    struct pairs all = own_environment(arena);
+    EACH (variable, &all) {
+        if (!looks_secret(variable))
+            continue;
+        struct text hidden = {.arena = arena};
+        for (const char *found; (found = strstr(text, variable->value));
+             text = found + strlen(variable->value)) {
+            text_add_bytes(&hidden, text, (size_t)(found - text));
+            text_add(&hidden, "***");
+        }
+        text_add(&hidden, text);
+        text = hidden.bytes;
+    }
+    return text;
+}

@@ -1,0 +1,20 @@
+/* Runs one shard of a plan, and journals each result as it comes. */
+#ifndef KERNLAP_RUN_RUNNER_H
+#define KERNLAP_RUN_RUNNER_H
+
+#include "model/plan.h"
+#include "run/signals.h"
+
+struct run_request {
+    const struct plan *plan;
+    const char *shard, *folder;
+    double started;          /* clock_seconds */
+    double deadline_seconds; /* from `started`; 0 for the plan's */
+    int job_attempt;
+};
+
+/* Returns EXIT_FINE if every unit of the shard has now succeeded or is skipped, else EXIT_VERDICT, or -1. */
+int runner_run(struct arena *arena, const struct run_request *request, struct signals *signals,
+               struct error *err);
+
+#endif

@@ -1,0 +1,121 @@
+#include "run/step.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/program.h"
+#include "base/quantity.h"
+#include "run/environment.h"
+#include "run/log.h"
+
+#define HEARTBEAT (5 * MINUTE)
+#define HURRIED_SECONDS (SHUTDOWN_SECONDS - 1.5)
+
+enum { TAIL_LINES = 20, QUOTED_BYTES = 200, SHELL_SIGNAL_BASE = 128 };
+
+static void set_ending(struct step *step, enum status ending, const char *reason) {
+    step->ending = ending;
+    step->reason = reason;
+}
+
+static const char *signal_reason(struct arena *arena, int number) {
+    return arena_printf(arena, "killed by signal %d (%s)%s", number, strsignal(number),
+                        number == SIGKILL ? ", perhaps for lack of memory" : "");
+}
+
+/* bash reports a child's death as 128 plus the signal, and only sometimes dies with it. The same fault should
+ * read the same either way. */
+static bool is_fault_behind_shell(const struct step *step, int code) {
+    int number = code - SHELL_SIGNAL_BASE;
+    return step->command->script && (number == SIGSEGV || number == SIGABRT || number == SIGBUS ||
+                                     number == SIGILL || number == SIGFPE || number == SIGKILL);
+}
+
+static void explain_exit(struct arena *arena, struct step *step) {
+    const struct keeper_state *state = &step->process.state;
+    int code = WEXITSTATUS(state->wait_status);
+    if (!state->exited)
+        set_ending(step, STATUS_CRASHED, "the process that watched over it was killed");
+    else if (state->start_error)
+        set_ending(step, STATUS_FAILED,
+                   arena_printf(arena, "cannot start %s: %s",
+                                step->command->script ? "bash" : step->command->argv.items[0],
+                                strerror(state->start_error)));
+    else if (WIFSIGNALED(state->wait_status))
+        set_ending(step, STATUS_CRASHED, signal_reason(arena, WTERMSIG(state->wait_status)));
+    else if (is_fault_behind_shell(step, code))
+        set_ending(step, STATUS_CRASHED, signal_reason(arena, code - SHELL_SIGNAL_BASE));
+    else if (code)
+        set_ending(step, STATUS_FAILED, arena_printf(arena, "exit status %d", code));
+    else
+        set_ending(step, STATUS_OK, NULL);
+}
+
+static void explain_stop(struct arena *arena, struct step *step, const struct signals *signals) {
+    const char *after = duration_text(arena, step->seconds);
+    bool own_limit = step->limit > 0 && step->seconds >= step->limit;
+    step->interrupted = !own_limit;
+    if (own_limit)
+        set_ending(step, STATUS_TIMEOUT,
+                   arena_printf(arena, "ran past its timeout of %s", duration_text(arena, step->limit)));
+    else if (signals->received)
+        set_ending(step, STATUS_CANCELLED,
+                   arena_printf(arena, "cancelled by %s after %s", signals->received, after));
+    else
+        set_ending(step, STATUS_TIMEOUT,
+                   arena_printf(arena, "stopped at the shard's deadline after %s", after));
+}
+
+static double stop_time(const struct step *step, const struct signals *signals, double start) {
+    double stop = fmin(step->deadline, step->limit > 0 ? start + step->limit : INFINITY);
+    if (signals->received)
+        stop = fmin(stop, signals->received_at + (step->despite_signals ? HURRIED_SECONDS : 0));
+    return stop;
+}
+
+int step_run(struct arena *arena, struct step *step, struct signals *signals, struct error *err) {
+    step->log_fd = open(step->log_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (step->log_fd < 0)
+        return fail_system(err, "%s: cannot write: %s", step->log_path, strerror(errno));
+    double start = clock_seconds(), heartbeat = start + HEARTBEAT;
+    if (process_start(&step->process, step->command, step->env, step->log_fd, err)) {
+        close(step->log_fd);
+        return -1;
+    }
+    bool exited;
+    while (
+        !(exited = process_wait(&step->process, signals, fmin(stop_time(step, signals, start), heartbeat))) &&
+        clock_seconds() < stop_time(step, signals, start))
+        if (clock_seconds() >= heartbeat) {
+            say("  still running after %s; %s at most to go", duration_text(arena, heartbeat - start),
+                duration_text(arena, stop_time(step, signals, start) - heartbeat));
+            heartbeat += HEARTBEAT;
+        }
+    step->seconds = clock_seconds() - start + 1e-9;
+    if (exited)
+        explain_exit(arena, step);
+    /* A service manager signals every process at once: that is a cancellation, not a crash. */
+    if (!exited || (step->ending != STATUS_OK && !step->despite_signals && signals_arrived(signals)))
+        explain_stop(arena, step, signals);
+    return 0;
+}
+
+int step_end(struct arena *arena, struct step *step, struct signals *signals, struct error *err) {
+    process_end(&step->process, signals);
+    step->stubborn = step->process.state.stubborn;
+    step->tail = log_last_lines(arena, step->log_fd, TAIL_LINES);
+    close(step->log_fd);
+    if ((step->ending == STATUS_FAILED || step->ending == STATUS_CRASHED) && step->tail.count) {
+        const char *line = environment_redact(arena, step->tail.items[step->tail.count - 1]);
+        line = text_shorten(arena, line + strspn(line, " \t"), QUOTED_BYTES);
+        step->reason = arena_printf(arena, "%s: %s", step->reason, text_printable(arena, line));
+    }
+    int cause = step->process.state.log_error;
+    return cause ? fail_system(err, "%s: cannot write: %s", step->log_path, strerror(cause)) : 0;
+}

@@ -1,0 +1,194 @@
+#include "store/layout.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "model/record_files.h"
+
+#define FORMAT_FILE "format.json"
+#define RUNS_FOLDER "runs"
+
+const char *layout_month_ref(struct arena *arena, const char *prefix, int64_t date) {
+    return arena_printf(arena, "%s/%.7s", prefix, date_text(arena, date));
+}
+
+const char *layout_run_key(struct arena *arena, const struct run_info *run) {
+    return hash_text(arena, hash_add(hash_add(HASH_START, run->id), run->commit));
+}
+
+const char *layout_run_name(struct arena *arena, const struct run_info *run) {
+    return arena_printf(arena, "%.15s.%03dZ-%s-%s", date_stamp(arena, run->date), (int)(run->date % 1000),
+                        text_slug(arena, run->id, 40), layout_run_key(arena, run));
+}
+
+const char *layout_key_of_name(const char *name) {
+    const char *dash = strrchr(name, '-');
+    return dash ? dash + 1 : name;
+}
+
+static int compare_months(const void *a, const void *b) {
+    return strcmp(((const struct month *)a)->ref, ((const struct month *)b)->ref);
+}
+
+int layout_list_months(struct arena *arena, struct repository *repository, const char *prefix,
+                       struct months *months, struct error *err) {
+    const char *pattern = arena_printf(arena, "%s/[0-9][0-9][0-9][0-9]-[0-9][0-9]", prefix);
+    git_strarray refs = {0};
+    int result = git_reference_list(&refs, repository->git);
+    for (size_t i = 0; result == 0 && i < refs.count; i++)
+        if (fnmatch(pattern, refs.strings[i], 0) == 0) {
+            struct month month = {.ref = arena_copy(arena, refs.strings[i])};
+            result = git_reference_name_to_id(&month.commit, repository->git, month.ref);
+            LIST_PUSH(arena, months, month);
+        }
+    git_strarray_dispose(&refs);
+    LIST_SORT(months, compare_months);
+    return result ? fail_git(repository, "list the store", err) : 0;
+}
+
+/* The object at `path` below a commit or tree. Returns libgit2's code. */
+static int look_up(git_object **found, struct repository *repository, const git_oid *root, const char *path,
+                   git_object_t type) {
+    git_object *object = NULL;
+    int result = git_object_lookup(&object, repository->git, root, GIT_OBJECT_ANY);
+    if (result == 0)
+        result = git_object_lookup_bypath(found, object, path, type);
+    git_object_free(object);
+    return result;
+}
+
+static int read_file(struct repository *repository, const git_oid *root, const char *name,
+                     struct text *contents, struct error *err) {
+    git_object *blob = NULL;
+    if (look_up(&blob, repository, root, name, GIT_OBJECT_BLOB))
+        return fail_git(repository, arena_printf(contents->arena, "read %s", name), err);
+    text_add_bytes(contents, git_blob_rawcontent((git_blob *)blob),
+                   (size_t)git_blob_rawsize((git_blob *)blob));
+    git_object_free(blob);
+    return 0;
+}
+
+int layout_list_runs(struct arena *arena, struct repository *repository, const struct month *month,
+                     struct run_folders *runs, struct error *err) {
+    struct text format = {.arena = arena};
+    git_object *folder = NULL;
+    if (read_file(repository, &month->commit, FORMAT_FILE, &format, err))
+        return fail_within(err, "%s", month->ref);
+    if (record_files_check_format(&format, err))
+        return fail_within(err, "%s: %s:" FORMAT_FILE, repository->name, month->ref);
+    if (look_up(&folder, repository, &month->commit, RUNS_FOLDER, GIT_OBJECT_TREE))
+        return fail_git(repository, arena_printf(arena, "read %s", month->ref), err);
+    for (size_t i = 0; i < git_tree_entrycount((git_tree *)folder); i++) {
+        const git_tree_entry *entry = git_tree_entry_byindex((git_tree *)folder, i);
+        LIST_PUSH(
+            arena, runs,
+            (struct run_folder){arena_copy(arena, git_tree_entry_name(entry)), *git_tree_entry_id(entry)});
+    }
+    git_object_free(folder);
+    return 0;
+}
+
+int layout_read_run(struct arena *arena, struct repository *repository, const struct run_folder *folder,
+                    enum store_depth depth, struct record *record, struct error *err) {
+    struct text files[RECORD_FILES];
+    for (int i = 0; i < RECORD_FILES; i++) {
+        files[i] = (struct text){.arena = arena};
+        if ((i != RECORD_ROWS || depth == STORE_WITH_ROWS) &&
+            read_file(repository, &folder->tree, record_file_names[i], &files[i], err))
+            return fail_within(err, "run %s", folder->name);
+    }
+    if (record_files_read(arena, record, files, err) == 0)
+        return 0;
+    err->status = EXIT_INFRASTRUCTURE;
+    return fail_within(err, "%s: run %s is damaged", repository->name, folder->name);
+}
+
+static int insert_file(git_treebuilder *builder, struct repository *repository, const char *name,
+                       const struct text *contents) {
+    git_oid blob;
+    int result = git_blob_create_from_buffer(&blob, repository->git, text_string(contents), contents->length);
+    return result ? result : git_treebuilder_insert(NULL, builder, name, &blob, GIT_FILEMODE_BLOB);
+}
+
+int layout_write_run(struct repository *repository, const struct record *record, git_oid *tree,
+                     struct error *err) {
+    struct arena scratch = {0};
+    struct text files[RECORD_FILES];
+    record_files_write(&scratch, files, record);
+    git_treebuilder *builder = NULL;
+    int result = git_treebuilder_new(&builder, repository->git, NULL);
+    for (int i = 0; result == 0 && i < RECORD_FILES; i++)
+        result = insert_file(builder, repository, record_file_names[i], &files[i]);
+    if (result == 0)
+        result = git_treebuilder_write(tree, builder);
+    git_treebuilder_free(builder);
+    arena_free(&scratch);
+    return result ? fail_git(repository, "write to the store", err) : 0;
+}
+
+static int write_runs_tree(git_oid *tree, struct repository *repository, const struct month *month,
+                           const struct run_folders *runs) {
+    git_object *old = NULL;
+    git_treebuilder *builder = NULL;
+    int result = git_oid_is_zero(&month->commit)
+                     ? 0
+                     : look_up(&old, repository, &month->commit, RUNS_FOLDER, GIT_OBJECT_TREE);
+    if (result == 0)
+        result = git_treebuilder_new(&builder, repository->git, (git_tree *)old);
+    for (size_t i = 0; result == 0 && i < runs->count; i++)
+        result = git_treebuilder_insert(NULL, builder, runs->items[i].name, &runs->items[i].tree,
+                                        GIT_FILEMODE_TREE);
+    if (result == 0)
+        result = git_treebuilder_write(tree, builder);
+    git_treebuilder_free(builder);
+    git_object_free(old);
+    return result;
+}
+
+/* Whatever else the month's tree holds is kept: a later release may have put it there. */
+static int write_root_tree(struct arena *arena, git_tree **root, struct repository *repository,
+                           const git_commit *parent, const git_oid *runs) {
+    struct text format = record_files_format(arena);
+    git_tree *old = NULL;
+    git_treebuilder *builder = NULL;
+    git_oid tree;
+    int result = parent ? git_commit_tree(&old, parent) : 0;
+    if (result == 0)
+        result = git_treebuilder_new(&builder, repository->git, old);
+    if (result == 0 && !parent)
+        result = insert_file(builder, repository, FORMAT_FILE, &format);
+    if (result == 0)
+        result = git_treebuilder_insert(NULL, builder, RUNS_FOLDER, runs, GIT_FILEMODE_TREE);
+    if (result == 0)
+        result = git_treebuilder_write(&tree, builder);
+    git_treebuilder_free(builder);
+    git_tree_free(old);
+    return result ? result : git_tree_lookup(root, repository->git, &tree);
+}
+
+int layout_commit(struct arena *arena, struct repository *repository, const struct month *month,
+                  const struct run_folders *runs, git_oid *commit, struct error *err) {
+    const char *message = runs->count == 1 ? arena_printf(arena, "Store run %s\n", runs->items[0].name)
+                                           : arena_printf(arena, "Store %zu runs\n", runs->count);
+    git_commit *parent = NULL;
+    git_tree *root = NULL;
+    git_signature *author = NULL;
+    git_oid runs_tree;
+    int result =
+        git_oid_is_zero(&month->commit) ? 0 : git_commit_lookup(&parent, repository->git, &month->commit);
+    if (result == 0)
+        result = write_runs_tree(&runs_tree, repository, month, runs);
+    if (result == 0)
+        result = write_root_tree(arena, &root, repository, parent, &runs_tree);
+    if (result == 0)
+        result = git_signature_now(&author, "kernlap", "kernlap@invalid");
+    if (result == 0)
+        result = git_commit_create_v(commit, repository->git, NULL, author, author, NULL, message, root,
+                                     parent ? 1 : 0, parent);
+    git_signature_free(author);
+    git_tree_free(root);
+    git_commit_free(parent);
+    return result ? fail_git(repository, "write to the store", err) : 0;
+}

@@ -1,0 +1,138 @@
+#include "store/repository.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+/* Present while a repository is being made, so that one cut short is finished and not taken for a stranger's.
+ */
+#define UNFINISHED_MARK "kernlap-unfinished"
+
+/* git holds a ref's lock for milliseconds. One this old was left by a writer that was killed. */
+enum { STALE_LOCK_SECONDS = 10 };
+
+void repository_error(const struct repository *repository, const char *doing, struct error *err) {
+    const git_error *cause = git_error_last();
+    error_set(err, EXIT_INFRASTRUCTURE, "%s: cannot %s: %s", repository->name, doing,
+              cause && cause->message ? cause->message : "libgit2 gave no reason");
+}
+
+static bool is_vacant(struct arena *arena, const char *path) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno == ENOENT;
+    bool empty = true;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        empty &= text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..") ||
+                 text_equal(entry->d_name, "lost+found");
+    closedir(folder);
+    return empty || file_exists(path_join(arena, path, UNFINISHED_MARK));
+}
+
+/* Writers on one host take turns, which spares them retries and lets only one make the repository. Where the
+ * file system has no such locks, repository_swap_ref still keeps every upload. */
+static void take_turn(struct repository *repository, const char *path) {
+    repository->turn_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (repository->turn_fd >= 0)
+        flock(repository->turn_fd, LOCK_EX);
+}
+
+static int make_bare(struct arena *arena, struct repository *repository, const char *path,
+                     struct error *err) {
+    const char *mark = path_join(arena, path, UNFINISHED_MARK);
+    int fd = open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return fail_system(err, "%s: cannot make the store: %s", repository->name, strerror(errno));
+    close(fd);
+    static const char *const leftovers[] = {"HEAD", "HEAD.lock", "config", "config.lock"};
+    for (size_t i = 0; i < COUNT_OF(leftovers); i++)
+        unlink(path_join(arena, path, leftovers[i]));
+    if (git_repository_init(&repository->git, path, true))
+        return fail_git(repository, "make the store", err);
+    unlink(mark);
+    folder_sync(path);
+    return 0;
+}
+
+/* Opened as bare and in place: no parent folder is searched, and no work tree is ever touched. */
+static int open_existing(struct arena *arena, struct repository *repository, const char *path,
+                         struct error *err) {
+    const char *inner = path_join(arena, path, ".git");
+    if (access(path_join(arena, path, "HEAD"), R_OK) && errno == EACCES)
+        return fail_system(err, "%s: cannot open the store: %s", repository->name, strerror(EACCES));
+    int result = git_repository_open_bare(&repository->git, file_exists(inner) ? inner : path);
+    if (result == GIT_ENOTFOUND)
+        return fail_input(err, "%s: is not a git repository; a store is one, or an empty or absent folder",
+                          repository->name);
+    return result ? fail_git(repository, "open the store", err) : 0;
+}
+
+static bool is_url(const char *location) {
+    const char *colon = strchr(location, ':'), *at = strchr(location, '@');
+    return strstr(location, "://") ||
+           (at && colon && at < colon && !memchr(location, '/', (size_t)(colon - location)));
+}
+
+int repository_open(struct arena *arena, struct repository *repository, const char *location, bool writing,
+                    struct error *err) {
+    *repository = (struct repository){.name = location, .turn_fd = -1};
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1); /* an upload that succeeded must survive a power cut */
+    const char *path = text_starts_with(location, "file://") ? location + strlen("file://") : location;
+    if (is_url(path))
+        return fail_input(err, "--store takes a path here, not a URL; use a mirror clone of the repository");
+    if (!writing)
+        return is_vacant(arena, path) ? 0 : open_existing(arena, repository, path, err);
+    if (folder_make(path, err))
+        return -1;
+    take_turn(repository, path);
+    return is_vacant(arena, path) ? make_bare(arena, repository, path, err)
+                                  : open_existing(arena, repository, path, err);
+}
+
+void repository_close(struct repository *repository) {
+    git_repository_free(repository->git);
+    if (repository->turn_fd >= 0)
+        close(repository->turn_fd);
+}
+
+static void break_stale_lock(struct arena *arena, const struct repository *repository, const char *ref) {
+    const char *path = arena_printf(arena, "%s%s.lock", git_repository_path(repository->git), ref);
+    struct stat lock;
+    if (stat(path, &lock) == 0 && time(NULL) - lock.st_mtime > STALE_LOCK_SECONDS)
+        unlink(path);
+}
+
+/* Compare and swap under the ref's own lock. libgit2's push to a path reports success and loses commits when
+ * two race, and its "create if absent" looks before it locks. */
+int repository_swap_ref(struct arena *arena, struct repository *repository, const char *ref,
+                        const git_oid *expected, const git_oid *commit, struct error *err) {
+    git_transaction *transaction = NULL;
+    git_oid current = {0};
+    int result = git_transaction_new(&transaction, repository->git);
+    if (result == 0)
+        result = git_transaction_lock_ref(transaction, ref);
+    if (result == 0 && (result = git_reference_name_to_id(&current, repository->git, ref)) == GIT_ENOTFOUND)
+        result = 0;
+    if (result == 0 && !git_oid_equal(&current, expected))
+        result = GIT_EMODIFIED;
+    if (result == 0)
+        result = git_transaction_set_target(transaction, ref, commit, NULL, "upload-results");
+    if (result == 0)
+        result = git_transaction_commit(transaction);
+    /* libgit2 says "locked" also of a lock file that it may not create. */
+    bool held = result == GIT_ELOCKED && access(git_repository_path(repository->git), W_OK) == 0;
+    int moved = result == 0                       ? 1
+                : held || result == GIT_EMODIFIED ? 0
+                                                  : fail_git(repository, "update the store", err);
+    git_transaction_free(transaction);
+    if (held)
+        break_stale_lock(arena, repository, ref);
+    return moved;
+}

@@ -1,0 +1,46 @@
+/* The store: a git repository that keeps runs. */
+#ifndef KERNLAP_STORE_STORE_H
+#define KERNLAP_STORE_STORE_H
+
+#include "model/record.h"
+
+/* Outside refs/heads, so that results can share a repository with the code and its clones stay small. */
+#define STORE_DEFAULT_REFS "refs/kernlap"
+
+struct store_address {
+    const char *location;
+    const char *refs; /* NULL for the default */
+};
+
+/* The rows of the option table of each tool that takes a store. `settings` has a member `store`. */
+/* clang-format off */
+#define STORE_OPTIONS(settings, help) \
+    {"store", "STORE", OPTION_TEXT, offsetof(struct settings, store.location), help}, \
+    {"store-refs", "PREFIX", OPTION_TEXT, offsetof(struct settings, store.refs), \
+     "where the store's refs are (default " STORE_DEFAULT_REFS ")"}
+/* clang-format on */
+
+enum store_depth { STORE_WITHOUT_ROWS, STORE_WITH_ROWS };
+
+struct store_query {
+    enum store_depth depth;
+    size_t recent_months; /* newest first, from this many months that have runs; 0 for all, oldest first */
+    bool may_be_absent;   /* then an absent store has no runs, and is no error */
+};
+
+/* The record lives only during the visit. Return false to stop. */
+typedef bool store_visitor(void *context, const struct record *record);
+
+int store_read(const struct store_address *address, const struct store_query *query, store_visitor *visit,
+               void *context, struct error *err);
+
+struct store_changes {
+    size_t added, extended, unchanged;
+};
+
+/* Adds the runs, each merged with what the store already has of it. Safe beside any number of other writers.
+ */
+int store_add(const struct store_address *address, const struct records *runs, struct store_changes *changes,
+              struct error *err);
+
+#endif

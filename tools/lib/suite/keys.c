@@ -1,0 +1,301 @@
+#include "suite/keys.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/map.h"
+#include "base/quantity.h"
+
+enum { MOST_RETRIES = 100, MOST_VARIABLES = 1000 };
+
+/* The value being checked. Errors of a wrong type stand at the value, and name the key. */
+struct subject {
+    struct arena *arena;
+    const char *key;
+    const struct node *value;
+    enum scope scope;
+};
+
+static int must_be(const struct subject *subject, const char *wanted, struct error *err) {
+    return fail_at(err, subject->value, "\"%s\" must be %s", subject->key, wanted);
+}
+
+static int placed(const struct subject *subject, int result, struct error *err) {
+    if (result == 0)
+        return 0;
+    error_prefix(err, "\"%s\"", subject->key);
+    return fail_within_node(err, subject->value);
+}
+
+static int check_text(const struct subject *subject, struct error *err) {
+    return *subject->value->text ? 0 : must_be(subject, "text, and not empty", err);
+}
+
+static int check_duration(const struct subject *subject, struct error *err) {
+    return placed(subject, duration_parse_positive(&(double){0}, subject->value->text, err), err);
+}
+
+static int check_duration_or_zero(const struct subject *subject, struct error *err) {
+    return placed(subject, duration_parse(&(double){0}, subject->value->text, err), err);
+}
+
+static int check_retries(const struct subject *subject, struct error *err) {
+    return placed(subject, count_parse(&(int){0}, subject->value->text, 0, MOST_RETRIES, err), err);
+}
+
+static int check_count(const struct subject *subject, struct error *err) {
+    return placed(subject, count_parse(&(int){0}, subject->value->text, 1, 1000000, err), err);
+}
+
+static int check_percent(const struct subject *subject, struct error *err) {
+    return placed(subject, percent_parse(&(double){0}, subject->value->text, err), err);
+}
+
+static int check_skip(const struct subject *subject, struct error *err) {
+    if (!*subject->value->text || strcasecmp(subject->value->text, "true") == 0)
+        return must_be(subject, "the reason for skipping, or false", err);
+    return 0;
+}
+
+static int check_command(const struct subject *subject, struct error *err) {
+    const struct node *value = subject->value;
+    if (value->kind != NODE_LIST || !value->count)
+        return *value->text ? 0 : must_be(subject, "a script, or a list of a program and its arguments", err);
+    EACH (word, value)
+        if (word->value->kind != NODE_SCALAR)
+            return fail_at(err, word->value, "each word of \"%s\" must be text; put quotes round it",
+                           subject->key);
+    return *value->items[0].value->text ? 0 : must_be(subject, "a list that starts with a program", err);
+}
+
+static int check_new_name(struct map *seen, const struct node *name, const char *key, struct error *err) {
+    const struct node *twin = map_get(seen, name->text);
+    if (twin)
+        return fail_at(err, name, "\"%s\" is in \"%s\" twice; it is also on line %d", name->text, key,
+                       twin->line);
+    map_add(seen, name->text, name);
+    return 0;
+}
+
+static int check_values(const struct subject *subject, bool may_be_blank, struct error *err) {
+    const struct node *value = subject->value;
+    struct map seen = {.arena = subject->arena};
+    if (value->kind != NODE_LIST || !value->count)
+        return *value->text ? 0 : must_be(subject, "one value, or a list of one or more", err);
+    EACH (item, value) {
+        if (item->value->kind != NODE_SCALAR || (!may_be_blank && !*item->value->text))
+            return fail_at(err, item->value, "each item of \"%s\" must be plain text or a number",
+                           subject->key);
+        if (check_new_name(&seen, item->value, subject->key, err))
+            return -1;
+    }
+    return 0;
+}
+
+static int check_names(const struct subject *subject, struct error *err) {
+    return check_values(subject, false, err);
+}
+
+static int check_tags(const struct subject *subject, struct error *err) {
+    return subject->value->kind == NODE_LIST && !subject->value->count ? 0 : check_names(subject, err);
+}
+
+/* Each of these names becomes an environment variable. */
+static int check_variable_names(const struct subject *subject, struct error *err) {
+    if (subject->value->kind != NODE_MAP || subject->value->count > MOST_VARIABLES)
+        return must_be(subject, "a map from names to values, with at most 1000 names", err);
+    EACH (entry, subject->value) {
+        const char *name = entry->key->text, *end = name;
+        while (isalnum((unsigned char)*end) || *end == '_')
+            end++;
+        if (!*name || *end || isdigit((unsigned char)*name))
+            return fail_at(
+                err, entry->key,
+                "\"%s\" becomes an environment variable: use letters, digits and _, and no digit first",
+                name);
+        if (text_equal(name, "variant") || text_equal(name, "platform") ||
+            text_equal(name, "KERNLAP_RESULTS"))
+            return fail_at(err, entry->key, "\"%s\" is set by kernlap; choose another name", name);
+    }
+    return 0;
+}
+
+static int check_variables(const struct subject *subject, struct error *err) {
+    if (check_variable_names(subject, err))
+        return -1;
+    EACH (entry, subject->value)
+        if (entry->value->kind != NODE_SCALAR)
+            return fail_at(err, entry->key, "\"%s\" must be text; write \"\" for an empty one",
+                           entry->key->text);
+    return 0;
+}
+
+static int check_axes(const struct subject *subject, struct error *err) {
+    if (check_variable_names(subject, err))
+        return -1;
+    EACH (axis, subject->value)
+        if (check_values(&(struct subject){subject->arena, axis->key->text, axis->value, subject->scope},
+                         true, err))
+            return -1;
+    return 0;
+}
+
+static int check_variants(const struct subject *subject, struct error *err) {
+    struct map seen = {.arena = subject->arena};
+    if (subject->value->kind != NODE_LIST || !subject->value->count)
+        return must_be(subject, "a list of one or more", err);
+    EACH (item, subject->value) {
+        const struct node *name = variant_name(item->value);
+        if (!name || !*name->text)
+            return fail_at(err, item->value, "each of \"variants\" must be a name, or a map with a \"name\"");
+        if (check_new_name(&seen, name, "variants", err) ||
+            (item->value->kind == NODE_MAP && keys_check(subject->arena, item->value, ON_VARIANT, err)))
+            return -1;
+    }
+    return 0;
+}
+
+static int check_platforms(const struct subject *subject, struct error *err) {
+    const struct node *value = subject->value;
+    if (!value->count)
+        return must_be(subject, "a list of names, or a map from names to overrides", err);
+    if (value->kind == NODE_LIST)
+        return check_names(subject, err);
+    enum scope inner = subject->scope == ON_SUITE ? ON_SUITE_PLATFORM : ON_VARIANT_PLATFORM;
+    EACH (entry, value)
+        if (keys_check(subject->arena, entry->value, inner, err))
+            return -1;
+    return 0;
+}
+
+static int check_runs_on(const struct subject *subject, struct error *err) {
+    if (subject->value->kind != NODE_MAP || !subject->value->count)
+        return check_names(subject, err);
+    EACH (entry, subject->value) {
+        struct subject part = {subject->arena, entry->key->text, entry->value, subject->scope};
+        if (!text_equal(part.key, "group") && !text_equal(part.key, "labels"))
+            return fail_at(err, entry->key, "unknown key \"%s\"; \"runs-on\" takes group and labels",
+                           part.key);
+        if (text_equal(part.key, "group") ? check_text(&part, err) : check_names(&part, err))
+            return -1;
+    }
+    return 0;
+}
+
+static int check_container(const struct subject *subject, struct error *err) {
+    bool usable = *subject->value->text || node_get(subject->value, "image");
+    return usable ? 0 : must_be(subject, "an image, or a map with an \"image\"", err);
+}
+
+enum {
+    ON_FIXTURE = ON_SUITE | ON_SUITE_PLATFORM,
+    ON_UNIT = ON_FIXTURE | ON_VARIANT | ON_VARIANT_PLATFORM,
+};
+
+static const struct key {
+    const char *name;
+    int scopes;
+    int (*check)(const struct subject *subject, struct error *err);
+} keys[] = {
+    {"suite", ON_SUITE, check_text},
+    {"variants", ON_SUITE, check_variants},
+    {"name", ON_VARIANT, check_text},
+    {"platforms", ON_SUITE | ON_VARIANT, check_platforms},
+    {"setup", ON_FIXTURE, check_command},
+    {"setup-estimate", ON_FIXTURE, check_duration_or_zero},
+    {"health", ON_FIXTURE, check_command},
+    {"cleanup", ON_FIXTURE, check_command},
+    {"command", ON_UNIT, check_command},
+    {"rows", ON_UNIT, check_names},
+    {"axes", ON_UNIT, check_axes},
+    {"env", ON_UNIT | ON_PLATFORM, check_variables},
+    {"estimate", ON_UNIT, check_duration},
+    {"timeout", ON_UNIT, check_duration},
+    {"retries", ON_UNIT, check_retries},
+    {"tags", ON_UNIT, check_tags},
+    {"threshold", ON_UNIT, check_percent},
+    {"skip", ON_UNIT, check_skip},
+    {"revision", ON_UNIT, check_text},
+    {"runs-on", ON_PLATFORM, check_runs_on},
+    {"container", ON_PLATFORM, check_container},
+    {"job-limit", ON_PLATFORM, check_duration},
+    {"reserve", ON_PLATFORM, check_duration_or_zero},
+    {"max-shards", ON_PLATFORM, check_count},
+    {"runners", ON_PLATFORM, check_count},
+    {"nodes", ON_PLATFORM, check_names},
+    {"vars", ON_PLATFORM, check_variables},
+};
+
+static const struct key *find_key(const char *name) {
+    for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++)
+        if (strcmp(key->name, name) == 0)
+            return key;
+    return NULL;
+}
+
+static int refuse_key(struct arena *arena, const struct node *name, enum scope scope, struct error *err) {
+    const struct key *known = find_key(name->text);
+    if (known)
+        return fail_at(err, name, "\"%s\" cannot stand here; it belongs %s", name->text,
+                       known->scopes & ON_SUITE     ? "at the top of a suite"
+                       : known->scopes & ON_VARIANT ? "to a variant"
+                                                    : "to a platform in platforms.yml");
+    struct strings allowed = {0};
+    for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++)
+        if (key->scopes & scope)
+            LIST_PUSH(arena, &allowed, key->name);
+    return fail_at(err, name, "unknown key \"%s\"%s", name->text, text_suggest(arena, name->text, &allowed));
+}
+
+int keys_check(struct arena *arena, const struct node *map, enum scope scope, struct error *err) {
+    if (map->kind != NODE_MAP && map->kind != NODE_NULL)
+        return fail_at(err, map, "expected a map of keys, such as %s",
+                       scope == ON_PLATFORM ? "\"runs-on: ...\"" : "\"command: ...\"");
+    EACH (entry, map) {
+        const struct key *key = find_key(entry->key->text);
+        if (!key || !(key->scopes & scope))
+            return refuse_key(arena, entry->key, scope, err);
+        if (key->check(&(struct subject){arena, key->name, entry->value, scope}, err))
+            return -1;
+    }
+    return 0;
+}
+
+double key_seconds(const struct node *node, double fallback) {
+    struct error unused;
+    double seconds;
+    return node && duration_parse(&seconds, node->text, &unused) == 0 ? seconds : fallback;
+}
+
+int key_count(const struct node *node) {
+    struct error unused;
+    int count;
+    return node && count_parse(&count, node->text, 0, 1000000, &unused) == 0 ? count : 0;
+}
+
+struct strings key_strings(struct arena *arena, const struct node *node) {
+    struct strings list = {0};
+    if (node && node->kind == NODE_SCALAR)
+        LIST_PUSH(arena, &list, node->text);
+    else if (node)
+        EACH (item, node)
+            LIST_PUSH(arena, &list, item->value->text);
+    return list;
+}
+
+struct pairs key_pairs(struct arena *arena, const struct node *node) {
+    struct pairs pairs = {0};
+    if (node)
+        EACH (entry, node)
+            pairs_set(arena, &pairs, entry->key->text, entry->value->text);
+    return pairs;
+}
+
+const struct node *variant_name(const struct node *variant) {
+    return variant->kind == NODE_MAP ? node_get(variant, "name") : variant;
+}
+
+const struct node *platform_name(const struct entry *platform) {
+    return platform->key ? platform->key : platform->value;
+}

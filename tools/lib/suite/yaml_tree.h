@@ -1,0 +1,35 @@
+/* A YAML file as a tree whose nodes know their place. Scalars stay text, as they were typed. */
+#ifndef KERNLAP_SUITE_YAML_TREE_H
+#define KERNLAP_SUITE_YAML_TREE_H
+
+#include "base/text.h"
+
+enum node_kind { NODE_NULL, NODE_SCALAR, NODE_LIST, NODE_MAP };
+
+/* A list's item, which has no key, or a map's entry. */
+struct entry {
+    const struct node *key, *value;
+};
+
+struct node {
+    enum node_kind kind;
+    const char *text; /* "" unless it is a scalar */
+    LIST_OF(struct entry);
+    const char *file;
+    int line, column;
+};
+
+/* Aliases and `<<` merges are followed. Repeated keys, a second document and deep nesting are refused. */
+int yaml_tree_load(struct arena *arena, const struct node **root, const char *path, struct error *err);
+
+/* NULL if `map` is NULL or no map, or lacks the key. */
+const struct node *node_get(const struct node *map, const char *key);
+
+/* Every scalar becomes a string. */
+int node_to_json(struct arena *arena, const char **json, const struct node *node, struct error *err);
+
+/* Puts a node's place before the error. */
+#define fail_within_node(err, node) fail_within(err, "%s:%d:%d", (node)->file, (node)->line, (node)->column)
+#define fail_at(err, node, ...) (error_set(err, EXIT_BAD_INPUT, __VA_ARGS__), fail_within_node(err, node))
+
+#endif

@@ -1,0 +1,48 @@
+#include "actions/context.h"
+#include "base/clock.h"
+#include "base/program.h"
+#include "run/runner.h"
+
+struct settings {
+    const char *plan;
+    struct run_request request;
+};
+
+#define AT(member) offsetof(struct settings, member)
+static const struct option_spec options[] = {
+    {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote"},
+    {"shard", "ID", OPTION_TEXT, AT(request.shard), "a shard's id, or all"},
+    {"out", "DIR", OPTION_TEXT, AT(request.folder), "where to record the results and logs"},
+    {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds),
+     "stop this long after starting, such as 5h40m (default: the plan's)"},
+};
+
+static const struct command_spec command = {
+    "run-shard",
+    "--plan PLAN --shard ID|all --out DIR [--deadline TIME]",
+    "Runs a shard's units, each in its own process, and records each result as it comes.\n"
+    "Run again with the same DIR, it runs only the units that have not succeeded.",
+    options,
+    COUNT_OF(options),
+    "KERNLAP_LOCK_FILE names the file on which this host's jobs take turns at a device.\n\n"
+    "Exit status: 0 every unit is ok or skipped, 1 some unit is not, 2 bad input, 3 a disk fault.",
+};
+
+static int run(struct arena *arena, void *context, struct error *err) {
+    const struct settings *settings = context;
+    struct signals signals;
+    struct plan plan;
+    if (!settings->plan || !settings->request.shard || !settings->request.folder)
+        return fail_input(err, "--plan, --shard and --out are all needed; see run-shard --help");
+    if (plan_load(arena, &plan, settings->plan, err) || signals_watch(&signals, err))
+        return -1;
+    struct run_request request = settings->request;
+    request.plan = &plan;
+    request.job_attempt = actions_job_attempt();
+    return runner_run(arena, &request, &signals, err);
+}
+
+int main(int argc, char **argv) {
+    struct settings settings = {.request.started = clock_seconds()};
+    return program_run(&command, argc, argv, &settings, NULL, run);
+}
