@@ -154,32 +154,27 @@ SIMD_FUNCTION void matrix_row_dots(float *out, struct matrix a, struct matrix b)
     }
 }
 
-/* Copies in `rows` rows of `length` floats that lie `stride` apart, and zeroes the rest of the matrix. */
-SIMD_FUNCTION void matrix_gather(struct matrix out, const float *from, size_t stride, size_t rows,
-                                 size_t length) {
+SIMD_FUNCTION void copy_rows(float *to, size_t to_stride, const float *from, size_t from_stride, size_t rows,
+                             size_t length) {
     size_t whole = length - length % LANES;
-    for (size_t row = 0; row < out.rows; row++) {
-        float *to = row_of(&out, row);
-        size_t copied = row < rows ? whole : 0;
-        for (size_t i = 0; i < copied; i += LANES)
-            store(to + i, load(from + row * stride + i));
-        for (size_t i = copied; i < out.columns; i += LANES)
-            store(to + i, splat(0));
-        if (row < rows && whole < length)
-            memcpy(to + whole, from + row * stride + whole, (length - whole) * sizeof *to);
-    }
+    for (size_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < whole; i += LANES)
+            store(to + row * to_stride + i, load(from + row * from_stride + i));
+    for (size_t row = 0; row < rows && whole < length; row++)
+        memcpy(to + row * to_stride + whole, from + row * from_stride + whole, (length - whole) * sizeof *to);
+}
+
+/* Copies in `rows` rows of `length` floats that lie `stride` apart, and zeroes the rest of the matrix. */
+SIMD_INLINE void matrix_gather(struct matrix out, const float *from, size_t stride, size_t rows,
+                               size_t length) {
+    if (rows < out.rows || length < out.columns)
+        memset(out.at, 0, out.rows * out.pitch * sizeof *out.at);
+    copy_rows(out.at, out.pitch, from, stride, rows, length);
 }
 
 /* The reverse of matrix_gather. */
-SIMD_FUNCTION void matrix_scatter(float *to, size_t stride, size_t rows, size_t length, struct matrix in) {
-    size_t whole = length - length % LANES;
-    for (size_t row = 0; row < rows; row++) {
-        const float *from = row_of(&in, row);
-        for (size_t i = 0; i < whole; i += LANES)
-            store(to + row * stride + i, load(from + i));
-        if (whole < length)
-            memcpy(to + row * stride + whole, from + whole, (length - whole) * sizeof *to);
-    }
+SIMD_INLINE void matrix_scatter(float *to, size_t stride, size_t rows, size_t length, struct matrix in) {
+    copy_rows(to, stride, in.at, in.pitch, rows, length);
 }
 
 #endif
