@@ -5,8 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Rows and columns come in multiples of this, a cache line and the widest vector, so no loop has a remainder.
- */
+/* Sizes are multiples of this, a cache line and the widest vector, so that no loop has a remainder. */
 enum { MATRIX_STEP = 16 };
 
 struct matrix {

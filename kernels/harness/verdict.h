@@ -22,8 +22,7 @@ static inline void difference_add(struct difference *difference, double value, d
     difference->squared_reference += reference * reference;
 }
 
-/* |value - reference| / max(|reference|, 1e-8) in the L2 norm. NaN or infinite if either side has such a
- * value. */
+/* |value - reference| / max(|reference|, 1e-8) in the L2 norm. It is not finite if an element was not. */
 double difference_relative(const struct difference *difference);
 
 /* Each adds a fault if it finds one. NaN is outside every tolerance. */

@@ -1,5 +1,4 @@
-/* The nine variants of linear attention. All are one recurrence, which reference.h gives, with a few
- * switches. */
+/* The nine variants of linear attention. All are the recurrence in reference.h, with a few switches. */
 #ifndef KERNLAP_LINATTN_VARIANT_H
 #define KERNLAP_LINATTN_VARIANT_H
 
@@ -25,8 +24,7 @@ struct variant {
 enum { VARIANT_COUNT = 9 };
 extern const struct variant variants[VARIANT_COUNT];
 
-/* In the fused variants, g = FUSED_LOWEST_G * sigmoid(...), and x is normalised by sqrt(|x|^2 +
- * FUSED_EPSILON). */
+/* The fused variants take g = FUSED_LOWEST_G * sigmoid(...), and divide x by sqrt(|x|^2 + FUSED_EPSILON). */
 #define FUSED_LOWEST_G (-5.0)
 #define FUSED_EPSILON 1e-6
 

@@ -1,5 +1,4 @@
-/* The harness apart from linattn and the CPU: a small benchmark, on a mock device with its own memory and
- * timer. */
+/* The harness alone: a small benchmark, on a mock device with its own memory and timer. */
 #include "folder.h"
 
 #include "harness/driver.h"

@@ -78,9 +78,9 @@ static bool takes_log_decay(const struct variant *variant) {
 /* Round the sizes of a vector, a chunk, a tile and a segment; 128 gives the matrices a padded pitch. */
 static void awkward_sizes_match_the_reference(void **state) {
     (void)state;
-    const char *labels[] = {"B1_T1_H1_D1",   "B3_T2_H2_D3",   "B1_T15_H3_D16", "B2_T16_H1_D17",
-                            "B1_T17_H2_D31", "B1_T33_H1_D64", "B1_T20_H1_D81", "B1_T18_H1_D128",
-                            "B1_T128_H1_D5", "B1_T129_H2_D8", "B2_T300_H1_D12"};
+    const char *labels[] = {"B1_T1_H1_D1",   "B3_T2_H2_D3",   "B1_T15_H3_D16",  "B2_T16_H1_D17",
+                            "B1_T17_H2_D31", "B1_T33_H1_D64", "B1_T20_H1_D81",  "B1_T18_H1_D128",
+                            "B1_T128_H1_D5", "B1_T129_H2_D8", "B2_T300_H1_D12", "B2_T150_H3_D16"};
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         check_variants(&(struct trial){labels[i], .threads = 2}, NULL);
 }
@@ -161,8 +161,10 @@ static void extreme_decay_matches_the_reference(void **state) {
                                                      total_decay,
                                                      occasional_resets,
                                                      steady_decay_of_tiny_gradients};
-    for (size_t i = 0; i < COUNT_OF(edits); i++)
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
         check_variants(&(struct trial){"B1_T135_H1_D9", 1, edits[i]}, takes_log_decay);
+        check_variants(&(struct trial){"B1_T40_H2_D16", 2, edits[i]}, takes_log_decay);
+    }
 }
 
 static void gates_shut(const struct problem *problem) {
@@ -183,7 +185,7 @@ static void extreme_raw_inputs_match_the_reference(void **state) {
     (void)state;
     void (*const edits[])(const struct problem *) = {gates_shut, gates_saturated_both_ways, some_rows_zero};
     for (size_t i = 0; i < COUNT_OF(edits); i++)
-        check_variants(&(struct trial){"B1_T50_H2_D9", 2, edits[i]}, is_fused);
+        check_variants(&(struct trial){"B1_T50_H2_D16", 2, edits[i]}, is_fused);
 }
 
 static void assert_inputs_are_bf16(const struct problem *problem) {

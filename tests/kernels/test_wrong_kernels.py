@@ -60,13 +60,11 @@ def test_a_right_variant_after_a_wrong_one_does_not_clear_the_status(wrong):
     assert statuses(ran)[-1] == ("delta_rule-bwd", "ok")
 
 
-@pytest.mark.parametrize(
-    ("fault", "reason"),
-    [("wrong_value", "o has relative error"), ("nan_in_second_head", "o[0,0,1,0] is NaN")],
-)
-def test_a_sampled_shape_has_its_last_head_compared_and_every_head_finite(wrong, fault, reason):
-    ran = wrong(fault, variant="kda_fused", shape="B1_T32_H160_D128")
-    assert ran.status == 1 and ran.lines[0]["reason"].startswith(reason)
+def test_a_sampled_shape_has_its_last_head_compared_and_every_head_finite(wrong):
+    large = {"variant": "kda_fused", "shape": "B1_T32_H160_D128"}  # the sample passes over every fifth head
+    assert "128 of 160 heads" in wrong("nothing", **large).out
+    assert wrong("wrong_value", **large).lines[-1]["reason"].startswith("o has relative error")
+    assert wrong("nan_in_fifth_head", **large).lines[-1]["reason"] == "o[0,0,4,0] is NaN"
 
 
 def test_a_launch_that_fails_keeps_the_earlier_row(wrong):

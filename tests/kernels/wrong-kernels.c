@@ -38,7 +38,7 @@ static int launch_with(fault *spoil, void *state, const struct row *row, struct 
     X(wrong_value, *last_of(p->o) += 1)                                                                      \
     X(nan_value, *last_of(p->o) = NAN)                                                                       \
     X(infinite_value, *last_of(p->o) = INFINITY)                                                             \
-    X(nan_in_second_head, first_of(p->o)[p->shape.dim] = NAN)                                                \
+    X(nan_in_fifth_head, first_of(p->o)[4 * p->shape.dim] = NAN)                                             \
     X(unwritten_value, *last_of(p->o) = call->old_last_output)                                               \
     X(stale_value, *last_of(p->o) = call->number > 1 ? call->old_last_output : *last_of(p->o))               \
     X(wrong_after_first_call, *last_of(p->o) += (float)(call->number > 1))                                   \

@@ -15,30 +15,33 @@
 
 #include "linattn/cpu/decay.h"
 
-SIMD_FUNCTION void normalise_rows(struct matrix rows) {
+/* Returns `out`, which may be `rows`. */
+SIMD_FUNCTION struct matrix normalise_rows(struct matrix out, struct matrix rows) {
     float squares[CHUNK];
     matrix_row_dots(squares, rows, rows);
     for (size_t t = 0; t < CHUNK; t++) {
-        float *row = row_of(&rows, t), scale = 1 / sqrtf(squares[t] + (float)FUSED_EPSILON);
+        float scale = 1 / sqrtf(squares[t] + (float)FUSED_EPSILON);
         for (size_t i = 0; i < rows.columns; i += LANES)
-            store(row + i, scale * load(row + i));
+            store(row_of(&out, t) + i, scale * load(row_of(&rows, t) + i));
     }
+    return out;
 }
 
-/* Turns q and k, as read, into Q, K, C and E. */
-SIMD_FUNCTION void fold_decay(const struct sweep *sweep, const struct chunk *chunk) {
+/* Turns q and k into Q, K, C and E. */
+SIMD_FUNCTION void fold_decay(const struct sweep *sweep, const struct chunk *chunk, struct matrix q_rows,
+                              struct matrix k_rows) {
     const size_t width = sweep->work.width, pitch = chunk->key.pitch;
     const bool delta = sweep->head->variant->delta;
     const float scale = sweep->query_scale, *whole_decay = chunk->whole_decay;
     float *query = chunk->query.at, *key = chunk->key.at;
     float *carried_key = chunk->carried_key.at, *eraser = chunk->eraser.at;
     for (size_t t = 0; t < CHUNK; t++) {
-        size_t source =
-            least_of(t, chunk->length - 1); /* rows past the end are zero; any finite decay serves */
+        /* Rows past the end are zero, so any finite decay serves them. */
+        size_t source = least_of(t, chunk->length - 1);
         for (size_t i = 0, at = t * pitch; i < width; i += LANES, at += LANES) {
-            vector decay = decay_at(chunk, source, i), k = load(key + at);
-            vector grown = k * growth_at(chunk, source, i);
-            store(query + at, scale * decay * load(query + at));
+            vector q = load(row_of(&q_rows, t) + i), k = load(row_of(&k_rows, t) + i);
+            vector decay = decay_at(chunk, source, i), grown = k * growth_at(chunk, source, i);
+            store(query + at, scale * decay * q);
             store(key + at, grown);
             store(carried_key + at, grown * load(whole_decay + i));
             if (delta)
@@ -47,7 +50,7 @@ SIMD_FUNCTION void fold_decay(const struct sweep *sweep, const struct chunk *chu
     }
 }
 
-/* Solves X = `rows` + L Y with Y = diag(beta) X, or the same with L'. X replaces `rows`. */
+/* Solves X = `rows` + L Y with Y = diag(beta) X, or the same with L'. X replaces `rows`; Y is `scaled`. */
 SIMD_INLINE void substitute(const struct chunk *chunk, struct matrix rows, struct matrix scaled,
                             bool transposed) {
     const float *overlaps = chunk->overlaps.at;
@@ -90,14 +93,14 @@ SIMD_FUNCTION void chunk_read(struct sweep *sweep, struct chunk *chunk, size_t f
     chunk->first = first;
     chunk->length = least_of(CHUNK, end - first);
     decay_prepare(sweep, chunk);
-    read_rows(head, chunk, chunk->query, head->q);
-    read_rows(head, chunk, chunk->key, head->k);
+    struct matrix q = view_rows(head, chunk, chunk->query, head->q);
+    struct matrix k = view_rows(head, chunk, chunk->key, head->k);
     read_rows(head, chunk, head->variant->delta ? chunk->residual : chunk->update, head->v);
     if (head->variant->fused) {
-        normalise_rows(chunk->query);
-        normalise_rows(chunk->key);
+        q = normalise_rows(chunk->query, q);
+        k = normalise_rows(chunk->key, k);
     }
-    fold_decay(sweep, chunk);
+    fold_decay(sweep, chunk, q, k);
 }
 
 /* Finds A and U, from the state before the chunk. */

@@ -34,26 +34,29 @@ SIMD_FUNCTION void decay_by_token(const struct sweep *sweep, struct chunk *chunk
     }
 }
 
-SIMD_FUNCTION void activate_raw_gates(const struct sweep *sweep, struct matrix g) {
+SIMD_FUNCTION void activate_raw_gates(const struct sweep *sweep, struct matrix g, struct matrix raw) {
     const float *bias = sweep->work.bias, rate = sweep->gate_rate;
     for (size_t t = 0; t < CHUNK; t++) {
-        float *row = row_of(&g, t);
+        const float *from = row_of(&raw, t);
         for (size_t i = 0; i < g.columns; i += LANES)
-            store(row + i, (float)FUSED_LOWEST_G * logistic(rate * (load(row + i) + load(bias + i))));
+            store(row_of(&g, t) + i,
+                  (float)FUSED_LOWEST_G * logistic(rate * (load(from + i) + load(bias + i))));
     }
 }
 
 SIMD_FUNCTION void decay_by_channel(const struct sweep *sweep, struct chunk *chunk) {
     const struct decay_limits limits = sweep->limits;
     const struct matrix decay = chunk->decay, growth = chunk->growth;
-    read_rows(sweep->head, chunk, decay, sweep->head->g);
-    if (sweep->head->variant->fused)
-        activate_raw_gates(sweep, decay);
+    struct matrix g = view_rows(sweep->head, chunk, decay, sweep->head->g);
+    if (sweep->head->variant->fused) {
+        activate_raw_gates(sweep, decay, g);
+        g = decay;
+    }
     for (size_t t = 0; t < chunk->length; t++) {
         float *row = row_of(&decay, t);
         vector least_step = splat(1), least_product = splat(1);
         for (size_t i = 0; i < decay.columns; i += LANES) {
-            vector step = larger(exponential(load(row + i)), splat(limits.least_product));
+            vector step = larger(exponential(load(row_of(&g, t) + i)), splat(limits.least_product));
             vector product = t > 0 ? step * load(row - decay.pitch + i) : step;
             store(row + i, product);
             store(row_of(&growth, t) + i, 1.0f / product);

@@ -19,9 +19,10 @@ SIMD_FUNCTION void forward_span(struct sweep *sweep, size_t first, size_t end) {
         expect_inputs(sweep, first + chunk.length);
 
         chunk_solve(sweep, &chunk);
-        COMPUTE(sweep, &work->output,
+        const struct matrix output = rows_in_place(head, &chunk, work->output, head->o);
+        COMPUTE(sweep, &output,
                 .terms = {times(&chunk.query, &work->state), times(&chunk.scores, &chunk.update)});
-        write_rows(head, &chunk, head->o, work->output);
+        write_rows(head, &chunk, head->o, output);
         chunk_advance_state(sweep, &chunk);
     }
 }

@@ -37,8 +37,8 @@ SIMD_FUNCTION void sweep_start(struct sweep *sweep, const struct head *head, flo
     prefetch_clear(&sweep->ahead);
     sweep->query_scale = 1 / sqrtf((float)head->dim);
     /* In fp64, because the same rounding error would come back in every chunk and add up. */
-    double step = head->variant->decay == DECAY_PER_HEAD ? exp(retention_log_decay(head->index)) : 1,
-           product = 1;
+    double step = head->variant->decay == DECAY_PER_HEAD ? exp(retention_log_decay(head->index)) : 1;
+    double product = 1;
     for (size_t t = 0; t < CHUNK; t++) {
         product *= step;
         sweep->constant_decay[t] = (float)product;
@@ -61,10 +61,30 @@ SIMD_INLINE void read_rows(const struct head *head, const struct chunk *chunk, s
 
 SIMD_INLINE void write_rows(const struct head *head, const struct chunk *chunk, float *tensor,
                             struct matrix from) {
-    matrix_scatter(tensor + chunk->first * head->stride, head->stride, chunk->length, head->dim, from);
+    if (from.at != tensor + chunk->first * head->stride)
+        matrix_scatter(tensor + chunk->first * head->stride, head->stride, chunk->length, head->dim, from);
 }
 
-/* These do the same for a [B,T,H] tensor. */
+/* Rows that are touched only once are not worth copying. This gives them where they lie in the tensor, unless
+ * they need the padding of `buffer`. write_rows takes either. */
+static inline struct matrix rows_in_place(const struct head *head, const struct chunk *chunk,
+                                          struct matrix buffer, const float *tensor) {
+    if (chunk->length < CHUNK || head->dim < buffer.columns)
+        return buffer;
+    return (struct matrix){(float *)tensor + chunk->first * head->stride, CHUNK, head->dim,
+                           .pitch = head->stride};
+}
+
+/* The same for an input, which is read into `buffer` if need be. The result must not be written to. */
+SIMD_INLINE struct matrix view_rows(const struct head *head, const struct chunk *chunk, struct matrix buffer,
+                                    const float *tensor) {
+    struct matrix rows = rows_in_place(head, chunk, buffer, tensor);
+    if (rows.at == buffer.at)
+        read_rows(head, chunk, buffer, tensor);
+    return rows;
+}
+
+/* These move a chunk's values between a [B,T,H] tensor and an array. */
 static inline void read_scalars(const struct head *head, const struct chunk *chunk, float to[CHUNK],
                                 const float *tensor) {
     for (size_t t = 0; t < CHUNK; t++)
