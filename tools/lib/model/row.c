@@ -1,5 +1,8 @@
 #include "model/row.h"
 
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -71,12 +74,21 @@ static enum direction usual_direction(const struct row *row) {
     return BETTER_UNKNOWN;
 }
 
+/* Between two samples it is rounded to 15 digits, so that the mean of 0.1 and 0.2 reads 0.15. */
+static struct number quantile(const double *sorted, size_t count, double fraction) {
+    double value = quantile_of_sorted(sorted, count, fraction);
+    char text[40];
+    snprintf(text, sizeof text, "%.15g", value);
+    bool exact = value == sorted[(size_t)(fraction * (double)(count - 1))] || !isfinite(strtod(text, NULL));
+    return (struct number){exact ? value : strtod(text, NULL), true};
+}
+
 void row_summarise(struct row *row, double *samples, size_t count) {
     sort_numbers(samples, count);
     if (!row->value.known)
-        row->value = (struct number){quantile_of_sorted(samples, count, 0.5), true};
-    row->q1 = (struct number){quantile_of_sorted(samples, count, 0.25), true};
-    row->q3 = (struct number){quantile_of_sorted(samples, count, 0.75), true};
+        row->value = quantile(samples, count, 0.5);
+    row->q1 = quantile(samples, count, 0.25);
+    row->q3 = quantile(samples, count, 0.75);
     row->sample_count = (int)count;
 }
 

@@ -1,0 +1,218 @@
+"""A shard as a whole: its suite's commands, signals, the deadline, resuming, and sharing a host."""
+
+import random
+import resource
+import shutil
+import signal
+from collections import Counter
+
+import pytest
+from workspace import emit, is_running, wait_until
+
+NOTE = 'echo "$variant" >> ran; '
+THIRD_HANGS = NOTE + 'if [ "$(wc -l < ran)" = 3 ]; then echo $$ > pid; exec sleep 60; fi; ' + emit()
+FIVE = list("abcde")
+
+
+def test_setup_health_and_cleanup_frame_the_units(work):
+    suite = {
+        "setup": 'echo "setup $platform $MODE" >> ran; sleep 60 & echo $! > server',
+        "health": "echo health >> ran",
+        "cleanup": 'kill -0 "$(cat server)"; echo cleanup >> ran',
+        "command": 'kill -0 "$(cat server)"; echo unit >> ran; ' + emit(),
+        "env": {"MODE": "fast", "NAME": "${variant}"},
+        "variants": ["a", "b"],
+    }
+    work.plan(suite)
+    work.run_shard()
+    assert work.lines("ran") == ["setup local fast", "health", "unit", "unit", "cleanup"]
+    assert not is_running(work.pid_in("server"))
+
+
+def test_a_failed_setup_leaves_its_own_suite_unrun_and_is_cleaned_up(work):
+    work.write("other.yml", {"command": emit(), "variants": ["c"]})
+    suite = {
+        "setup": "echo no nvcc; exit 2",
+        "cleanup": "touch cleaned",
+        "command": emit(),
+        "variants": ["a", "b"],
+    }
+    work.plan(suite, "other.yml", "--max-shards", 1)
+    work.run_shard(status=1)
+    rows = work.expected(status=1)
+    assert [rows[name]["status"] for name in "abc"] == ["not-run", "not-run", "ok"]
+    assert rows["a"]["reason"] == "setup failed: exit status 2: no nvcc" and (work / "cleaned").exists()
+
+
+def test_one_dead_device_is_one_failure(work):
+    health = "[ ! -e dead ] || { echo GPU has fallen off the bus; exit 1; }"
+    work.plan({"health": health, "command": "touch dead; exit 1", "retries": 3, "variants": FIVE})
+    work.run_shard(status=1)
+    rows = work.expected(status=1).values()
+    assert Counter(row["status"] for row in rows) == {"failed": 1, "not-run": 4}
+    assert all(
+        "health failed" in r["reason"] and "off the bus" in r["reason"]
+        for r in rows
+        if r["status"] == "not-run"
+    )
+
+
+def test_a_failed_cleanup_is_shown_but_loses_nothing(work):
+    work.plan({"cleanup": "echo busy; exit 1", "command": emit(), "variants": ["a"]})
+    assert "cleanup failed: exit status 1: busy" in work.run_shard().err
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_loses_nothing_and_the_shard_resumes(work, sent):
+    work.plan({"setup": "sleep 60 & echo $! > server", "command": THIRD_HANGS, "variants": FIVE})
+    runner = work.start_shard()
+    processes = [work.pid_in("pid"), work.pid_in("server")]
+    runner.send_signal(sent)
+    work.finish(runner, status=-sent if sent == signal.SIGKILL else 1)
+    wait_until(lambda: not any(map(is_running, processes)), "the benchmark and the server to end")
+    rest = {"missing": 3} if sent == signal.SIGKILL else {"cancelled": 1, "not-run": 2}
+    assert Counter(work.statuses(status=1).values()) == {"ok": 2} | rest
+    work.run_shard()
+    assert sorted(work.lines("ran")[3:]) == sorted(set(FIVE) - set(work.lines("ran")[:2]))
+    assert set(work.statuses().values()) == {"ok"}
+
+
+def test_a_signal_cuts_short_commands_that_ignore_it(work):
+    stubborn = "trap '' INT TERM; echo $$ > {}; sleep 600"
+    work.plan({"command": stubborn.format("unit"), "cleanup": stubborn.format("cleanup"), "variants": ["a"]})
+    runner = work.start_shard()
+    unit = work.pid_in("unit")
+    runner.send_signal(signal.SIGINT)
+    work.finish(runner, status=1)
+    wait_until(lambda: not is_running(unit) and not is_running(work.pid_in("cleanup")), "both to end")
+    assert work.statuses(status=1) == {"a": "cancelled"}
+
+
+def test_a_row_survives_the_runner_being_killed_in_mid_unit(work):
+    work.plan({"command": emit() + "; echo $$ > pid; sleep 60", "rows": ["a", "a-bwd"], "variants": ["a"]})
+    runner = work.start_shard()
+    work.pid_in("pid")
+    runner.kill()
+    runner.communicate()
+    assert [(r["row"], r["status"], r.get("value")) for r in work.rows()] == [
+        ("a", "ok", 1.5),
+        ("a-bwd", "missing", None),
+    ]
+
+
+def test_a_journal_cut_anywhere_resumes(work):
+    work.plan({"command": NOTE + emit(), "variants": list("abc")})
+    work.run_shard(out="whole")
+    whole = work.journal("whole").read_bytes()
+    for cut in [0, *random.Random(1).sample(range(len(whole)), 12)]:
+        shutil.copytree(work / "whole", work / f"cut{cut}")
+        work.journal(f"cut{cut}").write_bytes(whole[:cut])
+        recorded = sum(b'"event":"end"' in line and line.endswith(b"}") for line in whole[:cut].splitlines())
+        work.write("ran", "")
+        work.run_shard(out=f"cut{cut}")
+        assert len(work.lines("ran")) == 3 - recorded
+        assert work.statuses(f"cut{cut}") == dict.fromkeys("abc", "ok")
+
+
+def test_the_deadline_stops_the_shard_and_cleanup_still_runs(work):
+    work.plan({"command": THIRD_HANGS, "cleanup": "touch cleaned", "variants": FIVE})
+    ran = work.run_shard("--deadline", "3s", status=1)
+    assert Counter(work.statuses(status=1).values()) == {"ok": 2, "timeout": 1, "not-run": 2}
+    assert "[3/5]" in ran.err and " left" in ran.err and (work / "cleaned").exists()
+
+
+def test_without_a_deadline_the_plans_applies(work):
+    plan = work.plan({"command": "sleep 600", "estimate": "100ms", "variants": ["a"]}, "--job-limit", "1s")
+    work.run_shard(shard=plan["shards"][0]["id"], status=1)
+    assert "deadline" in work.expected(status=1)["a"]["reason"]
+
+
+def test_the_order_changes_from_night_to_night(work):
+    last = set()
+    for night in range(8):
+        work.plan({"command": NOTE + emit(), "variants": FIVE}, "--run", 1000 + night)
+        work.run_shard()
+        last.add(work.lines("ran")[-1])
+    assert len(work.lines("ran")) == 40 and len(last) >= 3
+
+
+def test_with_a_store_what_was_cut_runs_first(work):
+    suite = {"command": THIRD_HANGS, "variants": FIVE}
+    work.plan(suite, "--max-shards", 1)
+    runner = work.start_shard()
+    work.pid_in("pid")
+    runner.terminate()
+    work.finish(runner, status=1)
+    work.upload()
+    unrun = set(FIVE) - set(work.lines("ran"))
+    work.plan(suite, "--max-shards", 1, "--store", "store")
+    work.run_shard()
+    assert unrun <= set(work.lines("ran")[3:6])
+
+
+UUID = "GPU-12345678-1234-1234-1234-123456789ab"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "waits"),
+    [
+        (None, None, True),
+        ("0,1", "1", True),
+        ("0", None, True),
+        ("0", UUID + "c", True),
+        ("0", "1", False),
+        (UUID + "c", UUID + "d", False),
+    ],
+)
+def test_two_jobs_never_share_a_device(work, first, second, waits):
+    def sees(devices):
+        return {"CUDA_VISIBLE_DEVICES": devices} if devices else {}
+
+    work.plan({"command": "echo $$ > pid; sleep 60", "variants": ["holder"]}, out="holder.json")
+    holder = work.start_shard(plan="holder.json", out="holder", env=sees(first))
+    pid = work.pid_in("pid")
+    work.plan({"command": f"[ ! -e /proc/{pid} ] || touch overlapped; {emit()}", "variants": ["a"]})
+    other = work.start_shard(env=sees(second))
+    if waits:
+        assert any("waiting" in line for line in other.stderr)
+        holder.kill()
+    work.finish(other)
+    assert (work / "overlapped").exists() != waits
+
+
+def test_a_job_that_never_gets_the_device_says_so(work):
+    work.plan({"command": "echo $$ > pid; sleep 60", "variants": ["a"]})
+    work.start_shard(out="holder")
+    work.pid_in("pid")
+    work.run_shard("--deadline", "200ms", status=1)
+    row = work.expected(status=1)["a"]
+    assert row["status"] == "not-run" and "another job on this host held the device" in row["reason"]
+
+
+def test_a_full_disk_is_exit_3_and_what_was_recorded_stays(work):
+    work.plan({"command": emit(), "variants": [f"v{i}" for i in range(20)]})
+    ran = work.run_shard(status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    assert "kernlap-journal.jsonl: cannot write" in ran.err
+    counts = Counter(work.statuses(status=1).values())
+    assert counts["ok"] >= 3 and set(counts) == {"ok", "missing"}
+    work.run_shard()
+    assert set(work.statuses().values()) == {"ok"}
+
+
+def test_a_reader_of_the_messages_that_goes_away_does_not_end_the_shard(work):
+    work.plan({"command": "while [ ! -e go ]; do sleep 0.01; done; " + emit(), "variants": FIVE})
+    runner = work.start_shard()
+    runner.stderr.close()
+    work.write("go", "")
+    assert runner.wait(60) == 0
+
+
+def test_bad_requests_are_refused(work):
+    work.write("platforms.yml", "h100:\nb200:\n")
+    work.plan({"command": emit(), "platforms": ["h100", "b200"], "variants": ["kda"]})
+    assert "needs a plan of one platform" in work.run_shard(status=2).err
+    assert 'did you mean "h100-kda"' in work.run_shard(shard="h100-kd", status=2).err
+    assert "/dev/null/x" in work.run_shard(shard="h100-kda", out="/dev/null/x", status=3).err
+    assert "suite.yml: is not a kernlap-plan" in work.run_shard(plan="suite.yml", status=2).err
+    work.write("cut.json", (work / "plan.json").read_text()[:200])
+    assert "cut.json: not valid JSON" in work.run_shard(plan="cut.json", status=2).err
