@@ -3,6 +3,7 @@
  * moves shake it out of the local optimum, and the best packing seen is kept. */
 #include "plan/pack.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -86,6 +87,7 @@ static int64_t lower_bound(struct arena *arena, const struct search *search) {
     int64_t *before = ARENA_ARRAY(arena, int64_t, search->count + 1);
     for (size_t i = 0; i < search->count; i++)
         before[i + 1] = before[i] + search->items[i].weight;
+    assert(search->bins > 0);
     int64_t bound = (before[search->count] + (int64_t)search->bins - 1) / (int64_t)search->bins;
     for (size_t k = 0; k * search->bins < search->count; k++) {
         int64_t together = before[k * search->bins + 1] - before[k * search->bins - k];

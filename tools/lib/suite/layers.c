@@ -72,7 +72,7 @@ static int substitute_all(struct arena *arena, struct strings *results, const st
                           const struct pairs *variables, struct error *err) {
     struct node single = {.items = &(struct entry){NULL, node}, .count = 1};
     EACH (item, node->kind == NODE_LIST ? node : &single) {
-        const char *text;
+        const char *text = NULL;
         if (substitute(arena, &text, item->value, variables, err))
             return -1;
         LIST_PUSH(arena, results, text);
@@ -108,7 +108,7 @@ static int make_env(struct arena *arena, struct pairs *env, const struct node *e
                     const struct pairs *variables, struct error *err) {
     pairs_set_all(arena, env, variables);
     EACH (entry, entries) {
-        const char *value, *taken = pairs_get(variables, entry->key->text);
+        const char *value = NULL, *taken = pairs_get(variables, entry->key->text);
         if (substitute(arena, &value, entry->value, variables, err))
             return -1;
         if (taken && !text_equal(taken, value))
@@ -218,7 +218,7 @@ int layers_make_fixture(struct arena *arena, struct fixture *fixture, const stru
     const struct node env = merged(arena, layers, "env");
     EACH (entry, &env) {
         /* An entry that names the variant or an axis has no value outside a unit. The units report typos. */
-        const char *value;
+        const char *value = NULL;
         if (substitute(arena, &value, entry->value, &variables, err) == 0)
             pairs_set(arena, &fixture->env, entry->key->text, value);
     }
