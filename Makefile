@@ -21,13 +21,16 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help setup demo test test-programs lint format clean
+.PHONY: all help setup demo test test-programs test-workflows tools runner benchmarks lint format clean
 
 # The included files add to PROGRAMS and TEST_PROGRAMS.
 include tools/tools.mk
 include kernels/kernels.mk
 
 all: $(PROGRAMS)
+tools: $(TOOLS)
+runner: $(BUILD)/bin/run-shard
+benchmarks: $(filter $(BUILD)/bin/kernlap-%,$(PROGRAMS))
 test-programs: $(PROGRAMS) $(TEST_PROGRAMS)
 
 $(BUILD)/obj/%.o: %.c Makefile
@@ -42,6 +45,7 @@ help:
 	@echo "make setup    install the missing Debian or Ubuntu packages"
 	@echo "make demo     run the linear-attention suite on the CPU, from plan to store"
 	@echo "make test     run every test under ASan and UBSan"
+	@echo "make test-workflows   run the shipped workflows under act"
 	@echo "make lint     run the linters; make format rewrites the layout"
 	@echo "make clean    remove $(BUILD)"
 
@@ -59,6 +63,10 @@ demo:
 test:
 	@$(MAKE) $(parallel) BUILD=$(BUILD)/sanitize SANITIZE=1 test-programs
 	@tests/run $(BUILD)/sanitize
+
+test-workflows:
+	@$(MAKE) $(parallel) tools $(BUILD)/bin/kernlap-cpu
+	@tests/workflows/run $(BUILD)
 
 lint:
 	@tools/scripts/lint $(SOURCE_FLAGS)

@@ -1,3 +1,4 @@
+#include "actions/annotations.h"
 #include "actions/context.h"
 #include "actions/outputs.h"
 #include "base/clock.h"
@@ -22,7 +23,7 @@ struct settings {
     const char *out, *run;
     int max_shards, max_runners;
     double job_limit;
-    bool trial, strict;
+    bool trial, strict, only_lacking;
 };
 
 #define AT(member) offsetof(struct settings, member)
@@ -32,6 +33,8 @@ static const struct option_spec options[] = {
     {"max-shards", "N", OPTION_COUNT, AT(max_shards), "balance each platform's units over N shards"},
     {"job-limit", "TIME", OPTION_DURATION, AT(job_limit), "every platform's job limit, such as 6h"},
     STORE_OPTIONS(settings, "plan from the durations measured in this store"),
+    {"only-lacking", NULL, OPTION_FLAG, AT(only_lacking),
+     "only the units whose latest run in the store lacks rows"},
     {"run", "ID", OPTION_TEXT, AT(run), "the run's id (default: the workflow's, or a new one)"},
     {"trial", NULL, OPTION_FLAG, AT(trial), "keep the run, but never as a baseline"},
     {"strict", NULL, OPTION_FLAG, AT(strict), "exit 1 if there is a warning"},
@@ -61,10 +64,12 @@ static bool learn_from(void *context, const struct record *record) {
            !(learner->units && history_is_enough_for(&learner->history, learner->units));
 }
 
-/* A store that cannot be read must not cost the night, so that is only a warning. */
-static int learn(struct arena *arena, struct learner *learner, const struct store_address *store,
+/* A store that cannot be read must not cost the night, so that is only a warning, unless the store is
+ * what says which units to run. */
+static int learn(struct arena *arena, struct learner *learner, const struct settings *settings,
                  struct strings *warnings, struct error *err) {
     const struct store_query query = {STORE_WITHOUT_ROWS, HISTORY_MONTHS, true};
+    const struct store_address *store = &settings->store;
     learner->history.by_id.arena = arena;
     if (!store->location)
         return 0;
@@ -74,16 +79,15 @@ static int learn(struct arena *arena, struct learner *learner, const struct stor
         return 0;
     }
     LIST_PUSH(arena, warnings, arena_printf(arena, "%s; planning with declared estimates", err->message));
-    return err->status == EXIT_INFRASTRUCTURE ? 0 : -1;
+    return err->status == EXIT_INFRASTRUCTURE && !settings->only_lacking ? 0 : -1;
 }
 
 static int publish(struct arena *arena, const struct settings *settings, const char *matrix, size_t count,
                    const struct advice *advice, struct error *err) {
-    say_warnings(&advice->warnings);
+    actions_warn(&advice->warnings);
     puts(matrix);
-    if (actions_set_output(arena, "matrix", matrix, err) ||
-        actions_set_output(arena, "count", arena_printf(arena, "%zu", count), err) ||
-        actions_set_output(arena, "max-parallel", arena_printf(arena, "%zu", advice->max_parallel), err))
+    if (actions_set_output(arena, "matrix", matrix, err) || actions_set_count(arena, "count", count, err) ||
+        actions_set_count(arena, "max-parallel", advice->max_parallel ? advice->max_parallel : 1, err))
         return -1;
     return settings->strict && advice->warnings.count ? EXIT_VERDICT : EXIT_FINE;
 }
@@ -93,12 +97,12 @@ static int deal_kernels(struct arena *arena, const struct settings *settings, st
     struct learner learner = {0};
     struct advice advice = {0};
     if (settings->suites.count || settings->out || settings->max_shards || settings->job_limit > 0 ||
-        selection->variants.count || selection->tags.count || selection->axes.count)
+        selection->variants.count || selection->tags.count || selection->axes.count || settings->only_lacking)
         return fail_input(
             err, "--kernels goes with --max-runners, --store and --platform only, and with no suite");
     if (!settings->max_runners)
         return fail_input(err, "--kernels needs --max-runners N");
-    if (learn(arena, &learner, &settings->store, &advice.warnings, err))
+    if (learn(arena, &learner, settings, &advice.warnings, err))
         return -1;
     struct strings buckets = buckets_deal(arena, &settings->kernels, (size_t)settings->max_runners,
                                           &learner.history, &selection->platforms);
@@ -114,6 +118,7 @@ static struct run_info describe_run(struct arena *arena, const struct settings *
     actions_describe_run(arena, &run);
     run.id = settings->run ? settings->run : run.id;
     run.trial |= settings->trial;
+    run.partial = settings->only_lacking;
     return run;
 }
 
@@ -122,12 +127,14 @@ static int plan_suites(struct arena *arena, const struct settings *settings, str
     struct strings warnings = {0};
     struct learner learner = {.units = &workload.units};
     if (suites_resolve(arena, &workload, &settings->suites, &settings->selection, err) ||
-        learn(arena, &learner, &settings->store, &warnings, err))
+        learn(arena, &learner, settings, &warnings, err))
         return -1;
     EACH (platform, &workload.platforms) {
         platform->max_shards = settings->max_shards ? settings->max_shards : platform->max_shards;
         platform->job_limit = settings->job_limit > 0 ? settings->job_limit : platform->job_limit;
     }
+    if (settings->only_lacking)
+        history_keep_lacking(&learner.history, &workload.units);
     estimate_units(&workload.units, &learner.history);
     struct plan plan = {.run = describe_run(arena, settings), .fixtures = workload.fixtures};
     if (shards_cut(arena, &plan.shards, &workload, err))
@@ -135,22 +142,30 @@ static int plan_suites(struct arena *arena, const struct settings *settings, str
     plan_seal(arena, &plan);
     if (plan_save(arena, &plan, settings->out, err))
         return -1;
-    struct advice advice = advise(arena, &workload, &plan.shards, &learner.history);
+    struct shards jobs = shards_needing_jobs(arena, &plan.shards);
+    struct advice advice = advise(arena, &workload, &jobs, &learner.history);
     EACH (warning, &warnings)
         LIST_PUSH(arena, &advice.warnings, *warning);
-    fputs(plan_report(arena, &plan, REPORT_TEXT), stderr);
-    return publish(arena, settings, plan_matrix(arena, &plan), plan.shards.count, &advice, err);
+    fputs(plan_report(arena, &plan, &advice.warnings, REPORT_TEXT), stderr);
+    if (actions_add_summary(arena, plan_report(arena, &plan, &advice.warnings, REPORT_MARKDOWN), err))
+        return -1;
+    return publish(arena, settings, shards_matrix(arena, &jobs), jobs.count, &advice, err);
 }
 
-static int run(struct arena *arena, void *context, struct error *err) {
-    const struct settings *settings = context;
+static int compute(struct arena *arena, const struct settings *settings, struct error *err) {
     if (settings->kernels.count)
         return deal_kernels(arena, settings, err);
     if (settings->max_runners)
         return fail_input(err, "--max-runners goes with --kernels; for a suite, use --max-shards");
     if (!settings->suites.count || !settings->out)
         return fail_input(err, "name a suite and --out PLAN; see compute-matrix --help");
+    if (settings->only_lacking && !settings->store.location)
+        return fail_input(err, "--only-lacking needs --store, to learn what is lacking");
     return plan_suites(arena, settings, err);
+}
+
+static int run(struct arena *arena, void *context, struct error *err) {
+    return actions_annotate_failure(compute(arena, context, err), err);
 }
 
 int main(int argc, char **argv) {

@@ -29,7 +29,9 @@ static const struct command_spec command = {
 };
 
 static bool print_run(void *context, const struct record *record) {
-    rows_file_print_record(context, record);
+    struct arena scratch = {0};
+    fputs(rows_file_of_record(&scratch, record), context);
+    arena_free(&scratch);
     return !ferror(context);
 }
 
@@ -57,7 +59,7 @@ static int run(struct arena *arena, void *context, struct error *err) {
     if (plan_load(arena, &plan, settings->plan, err) ||
         results_open(arena, &record, &plan, settings->results, err))
         return -1;
-    rows_file_print_record(stdout, &record);
+    print_run(stdout, &record);
     return EXIT_FINE;
 }
 

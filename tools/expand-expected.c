@@ -1,3 +1,5 @@
+#include "actions/annotations.h"
+#include "actions/outputs.h"
 #include "base/program.h"
 #include "model/results.h"
 #include "report/coverage_report.h"
@@ -47,8 +49,18 @@ static int load_suites(struct arena *arena, struct plan *plan, const struct sett
     return 0;
 }
 
-static int run(struct arena *arena, void *context, struct error *err) {
-    const struct settings *settings = context;
+static int tell_workflow(struct arena *arena, const struct coverage *coverage, struct error *err) {
+    struct strings problems = coverage_problems(arena, coverage);
+    size_t lacking = coverage->rows.count - coverage->counts[STATUS_OK] - coverage->counts[STATUS_SKIPPED];
+    actions_annotate_errors(&problems);
+    if (actions_add_summary(arena, coverage_report(arena, coverage, true, REPORT_MARKDOWN), err) ||
+        actions_set_output(arena, "complete", coverage->complete ? "true" : "false", err) ||
+        actions_set_count(arena, "expected", coverage->rows.count, err))
+        return -1;
+    return actions_set_count(arena, "lacking", lacking, err);
+}
+
+static int expand(struct arena *arena, const struct settings *settings, struct error *err) {
     const struct selection *selection = &settings->selection;
     enum report_format format;
     struct plan plan;
@@ -66,7 +78,13 @@ static int run(struct arena *arena, void *context, struct error *err) {
         return -1;
     struct coverage coverage = coverage_of(arena, &record);
     fputs(coverage_report(arena, &coverage, settings->results != NULL, format), stdout);
+    if (settings->results && tell_workflow(arena, &coverage, err))
+        return -1;
     return !settings->results || coverage.complete ? EXIT_FINE : EXIT_VERDICT;
+}
+
+static int run(struct arena *arena, void *context, struct error *err) {
+    return actions_annotate_failure(expand(arena, context, err), err);
 }
 
 int main(int argc, char **argv) {

@@ -1,3 +1,4 @@
+#include "actions/annotations.h"
 #include "actions/context.h"
 #include "base/clock.h"
 #include "base/program.h"
@@ -6,6 +7,7 @@
 struct settings {
     const char *plan;
     struct run_request request;
+    bool count_job_time;
 };
 
 #define AT(member) offsetof(struct settings, member)
@@ -15,11 +17,13 @@ static const struct option_spec options[] = {
     {"out", "DIR", OPTION_TEXT, AT(request.folder), "where to record the results and logs"},
     {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds),
      "stop this long after starting, such as 5h40m (default: the plan's)"},
+    {"count-job-time", NULL, OPTION_FLAG, AT(count_job_time),
+     "in a job with the plan's timeout-minutes, allow for the time that it has used"},
 };
 
 static const struct command_spec command = {
     "run-shard",
-    "--plan PLAN --shard ID|all --out DIR [--deadline TIME]",
+    "--plan PLAN --shard ID|all --out DIR [options]",
     "Runs a shard's units, each in its own process, and records each result as it comes.\n"
     "Run again with the same DIR, it runs only the units that have not succeeded.",
     options,
@@ -28,8 +32,7 @@ static const struct command_spec command = {
     "Exit status: 0 every unit is ok or skipped, 1 some unit is not, 2 bad input, 3 a disk fault.",
 };
 
-static int run(struct arena *arena, void *context, struct error *err) {
-    const struct settings *settings = context;
+static int run_shard(struct arena *arena, const struct settings *settings, struct error *err) {
     struct signals signals;
     struct plan plan;
     if (!settings->plan || !settings->request.shard || !settings->request.folder)
@@ -39,7 +42,15 @@ static int run(struct arena *arena, void *context, struct error *err) {
     struct run_request request = settings->request;
     request.plan = &plan;
     request.job_attempt = actions_job_attempt();
-    return runner_run(arena, &request, &signals, err);
+    request.job_seconds_used = settings->count_job_time ? actions_job_seconds() : 0;
+    struct strings problems = {0};
+    int status = runner_run(arena, &request, &signals, &problems, err);
+    actions_annotate_errors(&problems);
+    return status;
+}
+
+static int run(struct arena *arena, void *context, struct error *err) {
+    return actions_annotate_failure(run_shard(arena, context, err), err);
 }
 
 int main(int argc, char **argv) {

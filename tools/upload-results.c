@@ -1,11 +1,13 @@
+#include "actions/annotations.h"
 #include "base/program.h"
 #include "judge/coverage.h"
 #include "model/results.h"
 #include "model/rows_file.h"
+#include "net/endpoint.h"
 #include "store/store.h"
 
 struct settings {
-    const char *plan, *results, *rows;
+    const char *plan, *results, *rows, *post;
     struct store_address store;
 };
 
@@ -14,17 +16,19 @@ static const struct option_spec options[] = {
     {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote"},
     {"results", "DIR", OPTION_TEXT, AT(results), "the folder that holds the shards' results"},
     {"rows", "FILE", OPTION_TEXT, AT(rows), "import the runs of a rows file instead"},
-    STORE_OPTIONS(settings, "a git repository's path; a bare one is made if it is absent"),
+    STORE_OPTIONS(settings, "a git URL, or a path, where a bare repository is made if need be"),
+    {"post", "URL", OPTION_TEXT, AT(post), "also, or only, send each run's rows to this HTTP endpoint"},
 };
 
 static const struct command_spec command = {
     "upload-results",
-    "--plan PLAN --results DIR --store STORE\n--rows FILE --store STORE",
+    "--plan PLAN --results DIR [--store STORE] [--post URL]\n--rows FILE [--store STORE] [--post URL]",
     "Keeps a run in the store, with its failures and missing rows. Uploading it again changes\n"
     "nothing, and a later attempt adds to it.",
     options,
     COUNT_OF(options),
-    "Exit status: 0 stored (whatever the run's own verdict), 2 bad input, 3 a disk or store fault.",
+    "Tokens come from KERNLAP_STORE_TOKEN and KERNLAP_POST_TOKEN.\n\n"
+    "Exit status: 0 kept (whatever the run's own verdict), 2 bad input, 3 a disk, network or store fault.",
 };
 
 static int load(struct arena *arena, struct records *runs, const struct settings *settings,
@@ -34,14 +38,15 @@ static int load(struct arena *arena, struct records *runs, const struct settings
     if (settings->rows ? settings->plan || settings->results : !settings->plan || !settings->results)
         return fail_input(err,
                           "name either --plan PLAN --results DIR, or --rows FILE; see upload-results --help");
-    if (!settings->store.location)
-        return fail_input(err, "name the store with --store STORE");
+    if (!settings->store.location && !settings->post)
+        return fail_input(err, "say where to, with --store STORE or --post URL");
     if (settings->rows)
         return rows_file_import(arena, runs, settings->rows, err);
     if (plan_load(arena, &plan, settings->plan, err) ||
         results_open(arena, &record, &plan, settings->results, err))
         return -1;
-    LIST_PUSH(arena, runs, record);
+    if (record.outcomes.count)
+        LIST_PUSH(arena, runs, record);
     return 0;
 }
 
@@ -54,18 +59,52 @@ static void describe(struct arena *arena, const struct record *record, const str
         record->run.trial ? "trial " : "", record->run.id, status_tally(arena, coverage.counts));
 }
 
-static int run(struct arena *arena, void *context, struct error *err) {
-    const struct settings *settings = context;
-    struct records runs = {0};
+static int store_runs(struct arena *arena, const struct records *runs, const struct settings *settings,
+                      struct error *err) {
     struct store_changes changes;
-    if (load(arena, &runs, settings, err) || store_add(&settings->store, &runs, &changes, err))
+    if (store_add(&settings->store, runs, &changes, err))
         return -1;
     if (settings->rows)
-        say("imported %zu run%s: %zu new, %zu added to, %zu already there", runs.count, plural(runs.count),
+        say("imported %zu run%s: %zu new, %zu added to, %zu already there", runs->count, plural(runs->count),
             changes.added, changes.extended, changes.unchanged);
     else
-        describe(arena, &runs.items[0], &changes);
-    return EXIT_FINE;
+        describe(arena, &runs->items[0], &changes);
+    return 0;
+}
+
+static int post_runs(const struct records *runs, const struct endpoint *endpoint, struct error *err) {
+    EACH (record, runs)
+        if (endpoint_send(endpoint, record, err))
+            return fail_within(err, "run %s was not posted", record->run.id);
+    say("posted %zu run%s", runs->count, plural(runs->count));
+    return 0;
+}
+
+/* Each destination is tried whatever becomes of the other. */
+static int upload(struct arena *arena, const struct settings *settings, struct error *err) {
+    struct records runs = {0};
+    struct endpoint endpoint;
+    struct error post_fault;
+    if (load(arena, &runs, settings, err))
+        return -1;
+    if (!runs.count) {
+        say("the plan is empty, so there is nothing to keep");
+        return EXIT_FINE;
+    }
+    int stored = settings->store.location ? store_runs(arena, &runs, settings, err) : 0;
+    if (!settings->post || (endpoint_prepare(arena, &endpoint, settings->post, &post_fault) == 0 &&
+                            post_runs(&runs, &endpoint, &post_fault) == 0))
+        return stored;
+    if (stored)
+        error_prefix(&post_fault, "%s; and --post", err->message);
+    else
+        error_prefix(&post_fault, "--post");
+    *err = post_fault;
+    return -1;
+}
+
+static int run(struct arena *arena, void *context, struct error *err) {
+    return actions_annotate_failure(upload(arena, context, err), err);
 }
 
 int main(int argc, char **argv) {

@@ -1,9 +1,13 @@
 #include "actions/context.h"
 
+#include <fcntl.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/quantity.h"
 
@@ -30,6 +34,10 @@ static const struct schema event_schema = SCHEMA(event_fields);
 static const char *variable(const char *name, const char *fallback) {
     const char *value = getenv(name);
     return value && *value ? value : fallback;
+}
+
+bool actions_in_workflow(void) {
+    return text_equal(getenv("GITHUB_ACTIONS"), "true");
 }
 
 static const char *default_branch(struct arena *arena) {
@@ -73,6 +81,25 @@ int actions_job_attempt(void) {
     struct error unused;
     int attempt;
     return count_parse(&attempt, variable("GITHUB_RUN_ATTEMPT", ""), 1, INT_MAX - 1, &unused) ? 0 : attempt;
+}
+
+static double age_of(const char *path) {
+    struct statx info;
+    if (!path || statx(AT_FDCWD, path, 0, STATX_BTIME | STATX_MTIME, &info))
+        return 0;
+    bool born_earlier = info.stx_mask & STATX_BTIME && info.stx_btime.tv_sec < info.stx_mtime.tv_sec;
+    return (double)date_now() / 1000 - (double)(born_earlier ? info.stx_btime : info.stx_mtime).tv_sec;
+}
+
+/* GitHub does not tell a step when its job began. But the runner makes its folder of actions anew as it sets
+ * a job up, before it pulls any container, and writes the event's file before the first step. */
+double actions_job_seconds(void) {
+    struct arena scratch = {0};
+    const char *temporary = variable("RUNNER_TEMP", NULL);
+    double seconds = fmax(age_of(temporary ? path_join(&scratch, temporary, "../_actions") : NULL),
+                          age_of(variable("GITHUB_EVENT_PATH", NULL)));
+    arena_free(&scratch);
+    return fmax(seconds, 0);
 }
 
 bool actions_is_private(const char *name) {

@@ -4,11 +4,16 @@
 
 #include "model/run_info.h"
 
+bool actions_in_workflow(void);
+
 /* Fills in what the workflow knows of the run, and leaves the rest. */
 void actions_describe_run(struct arena *arena, struct run_info *run);
 
 /* How often the job has been run, from 1; 0 outside a workflow. */
 int actions_job_attempt(void);
+
+/* Seconds since the job began; 0 if that cannot be told. */
+double actions_job_seconds(void);
 
 /* Whether a variable holds the job's credentials, or names a file that commands the runner. */
 bool actions_is_private(const char *name);

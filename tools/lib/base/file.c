@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +88,17 @@ int folder_make(const char *path, struct error *err) {
     int cause = make_with_parents(&scratch, path);
     arena_free(&scratch);
     return cause ? fail_system(err, "%s: cannot make the folder: %s", path, strerror(cause)) : 0;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place) {
+    (void)info, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path) {
+    enum { MOST_OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 void folder_sync(const char *path) {

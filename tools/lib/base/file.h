@@ -20,6 +20,9 @@ bool file_exists(const char *path);
 /* Makes the folder and its parents, where they are missing. */
 int folder_make(const char *path, struct error *err);
 
+/* Removes a folder and all that is in it, as far as it can. Links are not followed. */
+void folder_remove(const char *path);
+
 /* Makes a new entry of the folder survive a power cut, where the file system can. */
 void folder_sync(const char *path);
 

@@ -122,6 +122,17 @@ const char *text_printable(struct arena *arena, const char *text) {
     return text_string(&safe);
 }
 
+const char *text_hide(struct arena *arena, const char *text, const char *secret) {
+    struct text hidden = {.arena = arena};
+    for (const char *found; secret && *secret && (found = strstr(text, secret));
+         text = found + strlen(secret)) {
+        text_add_bytes(&hidden, text, (size_t)(found - text));
+        text_add(&hidden, "***");
+    }
+    text_add(&hidden, text);
+    return hidden.bytes;
+}
+
 const char *text_shorten(struct arena *arena, const char *text, size_t limit) {
     if (strlen(text) <= limit)
         return text;

@@ -40,6 +40,9 @@ const char *text_valid_utf8(struct arena *arena, const char *text);
 /* One line that neither a terminal nor a CI runner reads commands from. */
 const char *text_printable(struct arena *arena, const char *text);
 
+/* Puts "***" for each occurrence of `secret`, which may be NULL. */
+const char *text_hide(struct arena *arena, const char *text, const char *secret);
+
 /* At most `limit` bytes of it and then "...", never cut inside a character. */
 const char *text_shorten(struct arena *arena, const char *text, size_t limit);
 

@@ -175,8 +175,20 @@ int plan_load(struct arena *arena, struct plan *plan, const char *path, struct e
     return result;
 }
 
-const char *plan_matrix(struct arena *arena, const struct plan *plan) {
+struct shards shards_needing_jobs(struct arena *arena, const struct shards *shards) {
+    struct shards jobs = {0};
+    EACH (shard, shards) {
+        bool runs = false;
+        EACH (unit, &shard->units)
+            runs |= !unit->skip;
+        if (runs)
+            LIST_PUSH(arena, &jobs, *shard);
+    }
+    return jobs;
+}
+
+const char *shards_matrix(struct arena *arena, const struct shards *jobs) {
     struct text json = {.arena = arena};
-    codec_write(&json, NULL, &matrix_schema, plan, ONE_LINE);
+    codec_write(&json, NULL, &matrix_schema, &(struct plan){.shards = *jobs}, ONE_LINE);
     return arena_copy_bytes(arena, json.bytes, json.length - 1);
 }

@@ -98,7 +98,10 @@ void plan_seal(struct arena *arena, struct plan *plan);
 int plan_save(struct arena *arena, const struct plan *plan, const char *path, struct error *err);
 int plan_load(struct arena *arena, struct plan *plan, const char *path, struct error *err);
 
+/* The shards that have something to run. A platform may be skipped whole because its runners are down. */
+struct shards shards_needing_jobs(struct arena *arena, const struct shards *shards);
+
 /* The job matrix for `strategy.matrix`, on one line. */
-const char *plan_matrix(struct arena *arena, const struct plan *plan);
+const char *shards_matrix(struct arena *arena, const struct shards *jobs);
 
 #endif

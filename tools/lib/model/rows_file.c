@@ -26,16 +26,12 @@ int rows_files_print(struct arena *arena, FILE *out, const struct strings *paths
     return 0;
 }
 
-void rows_file_print_record(FILE *out, const struct record *record) {
-    struct arena scratch = {0};
-    struct text line = {.arena = &scratch};
-    struct rows rows = record_rows(&scratch, record);
-    EACH (row, &rows) {
-        line.length = 0;
-        row_write(&line, row, &record->run);
-        fputs(line.bytes, out);
-    }
-    arena_free(&scratch);
+const char *rows_file_of_record(struct arena *arena, const struct record *record) {
+    struct text lines = {.arena = arena};
+    struct rows rows = record_rows(arena, record);
+    EACH (row, &rows)
+        row_write(&lines, row, &record->run);
+    return text_string(&lines);
 }
 
 struct draft_row {

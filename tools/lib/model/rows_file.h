@@ -8,7 +8,7 @@
 
 /* Prints the files in the clean form. If any line is bad, nothing is printed. */
 int rows_files_print(struct arena *arena, FILE *out, const struct strings *paths, struct error *err);
-void rows_file_print_record(FILE *out, const struct record *record);
+const char *rows_file_of_record(struct arena *arena, const struct record *record);
 
 /* Groups a file's lines into runs: by `run`, or else by `commit` and `date`. Each gets an id and a date. */
 int rows_file_import(struct arena *arena, struct records *runs, const char *path, struct error *err);

@@ -49,6 +49,8 @@ static void advise_unit(struct arena *arena, struct advice *advice, const struct
 static void advise_queue(struct arena *arena, struct advice *advice, const struct shards *shards,
                          size_t runners) {
     runners = runners < advice->max_parallel ? runners : advice->max_parallel;
+    if (!shards->count)
+        return;
     double *free_at = ARENA_ARRAY(arena, double, runners), longest = 0;
     struct strings late = {0};
     EACH (shard, shards) {

@@ -33,10 +33,13 @@ void history_add(struct history *history, const struct record *record) {
     history->runs++;
     EACH (outcome, &record->outcomes) {
         struct unit_history *entry = entry_for(history, &outcome->unit);
-        if (!record->run.trial && !entry->seen_nightly) {
-            entry->seen_nightly = true;
+        if (!record->run.trial && !entry->latest_run) {
+            entry->latest_run = history->runs;
             entry->turn = next_turn(record, outcome);
         }
+        /* A quarantined unit never started, and is lacking once its `skip` is taken away. */
+        if (entry->latest_run == history->runs)
+            entry->lacking |= !status_is_fine(outcome->verdict.status) || !outcome->attempt.number;
         enum status ending = outcome->attempt.ending;
         bool complete = outcome->verdict.status == STATUS_OK;
         struct observations *list = record->run.trial ? &entry->trial : &entry->nightly;
@@ -53,6 +56,16 @@ bool history_is_enough_for(const struct history *history, const struct units *un
             return false;
     }
     return true;
+}
+
+void history_keep_lacking(const struct history *history, struct units *units) {
+    size_t kept = 0;
+    EACH (unit, units) {
+        const struct unit_history *entry = map_get(&history->by_id, unit->key.id);
+        if (!unit->skip && (!entry || !entry->latest_run || entry->lacking))
+            units->items[kept++] = *unit;
+    }
+    units->count = kept;
 }
 
 const struct observations *history_evidence(const struct unit_history *unit) {

@@ -22,7 +22,8 @@ struct unit_history {
     struct unit_key key;
     struct observations nightly, trial;
     enum turn turn;
-    bool seen_nightly;
+    size_t latest_run; /* its newest run that is no trial, counted from 1; 0 if it has none */
+    bool lacking;      /* in that run, on any node */
 };
 
 /* Start with `{.by_id.arena = arena}`. */
@@ -37,6 +38,9 @@ void history_add(struct history *history, const struct record *record);
 
 /* Whether older runs could not change the estimate of any of these units. */
 bool history_is_enough_for(const struct history *history, const struct units *units);
+
+/* Keeps the units whose latest run did not give all their rows, and those that have never run. */
+void history_keep_lacking(const struct history *history, struct units *units);
 
 /* A pull request may hang or gut a kernel, so trial runs speak only for units that no other run has timed. */
 const struct observations *history_evidence(const struct unit_history *unit);

@@ -189,7 +189,7 @@ static void add_shards(struct arena *arena, struct shards *shards, struct map *i
     EACH (unit, &division->skipped) /* they need no runner of their own */
         LIST_PUSH(arena, &made[0].units, *unit);
     EACH (site, &platform->sites)
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count && made[i].units.count; i++) {
             struct shard shard = made[i];
             shard.platform = platform->name;
             shard.node = site->node;

@@ -1,5 +1,7 @@
 #include "report/coverage_report.h"
 
+#include "base/map.h"
+
 /* An expected row or an unwell unit, as it is shown. */
 struct entry {
     const char *suite, *platform, *node, *row, *variant, *shard, *status, *reason;
@@ -106,4 +108,43 @@ const char *coverage_report(struct arena *arena, const struct coverage *coverage
     if (format == REPORT_TEXT)
         text_add(&out, arena_printf(arena, "%s\n", summary(arena, coverage, judged)));
     return out.bytes;
+}
+
+struct problem {
+    const struct entry *first;
+    struct strings names;
+};
+
+struct strings coverage_problems(struct arena *arena, const struct coverage *coverage) {
+    struct listing listing = list_entries(arena, coverage, true);
+    struct map by_cause = {.arena = arena};
+    struct {
+        LIST_OF(struct problem *);
+    } problems = {0};
+    EACH (unit, &listing.units)
+        LIST_PUSH(arena, &listing.rows, *unit);
+    EACH (entry, &listing.rows) {
+        if (entry->fine)
+            continue;
+        const char *cause = arena_printf(arena, "%s\n%s\n%s", entry->shard ? entry->shard : entry->platform,
+                                         entry->status, entry->reason ? entry->reason : "");
+        struct problem *problem = map_get(&by_cause, cause);
+        if (!problem) {
+            map_add(&by_cause, cause, problem = ARENA_NEW(arena, struct problem));
+            problem->first = entry;
+            LIST_PUSH(arena, &problems, problem);
+        }
+        LIST_PUSH(arena, &problem->names,
+                  label_with_params(arena, entry->row ? entry->row : entry->variant, &entry->params));
+    }
+    struct strings lines = {0};
+    EACH (problem, &problems) {
+        const struct entry *first = (*problem)->first;
+        LIST_PUSH(arena, &lines,
+                  arena_printf(arena, "%s on %s: %s (%s)", first->status,
+                               first->node ? first->node : first->platform,
+                               text_shorten(arena, strings_join(arena, &(*problem)->names, ", "), 600),
+                               first->reason ? first->reason : "no reason was recorded"));
+    }
+    return lines;
 }

@@ -10,4 +10,7 @@
 const char *coverage_report(struct arena *arena, const struct coverage *coverage, bool judged,
                             enum report_format format);
 
+/* A line for each problem. The rows that one shard lacks for one reason share a line. */
+struct strings coverage_problems(struct arena *arena, const struct coverage *coverage);
+
 #endif

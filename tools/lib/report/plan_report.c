@@ -27,7 +27,8 @@ static const char *basis_of(struct arena *arena, const struct shard *shard) {
     return strings_join(arena, &names, ", ");
 }
 
-const char *plan_report(struct arena *arena, const struct plan *plan, enum report_format format) {
+const char *plan_report(struct arena *arena, const struct plan *plan, const struct strings *warnings,
+                        enum report_format format) {
     static const struct column columns[] = {
         {"shard", false}, {"variants", false}, {"units", true},    {"skipped", true}, {"estimate", true},
         {"basis", false}, {"budget", true},    {"headroom", true}, {"timeout", true},
@@ -59,6 +60,9 @@ const char *plan_report(struct arena *arena, const struct plan *plan, enum repor
                       });
     }
     struct text out = {.arena = arena};
+    if (format == REPORT_MARKDOWN)
+        EACH (warning, warnings)
+            text_add(&out, arena_printf(arena, "**Warning:** %s\n\n", markdown_text(arena, *warning)));
     table_write(&out, &table, format);
     const char *run =
         format == REPORT_MARKDOWN ? markdown_text(arena, plan->run.id) : text_printable(arena, plan->run.id);

@@ -5,7 +5,8 @@
 #include "model/plan.h"
 #include "report/table.h"
 
-/* As text or Markdown. */
-const char *plan_report(struct arena *arena, const struct plan *plan, enum report_format format);
+/* As text or Markdown. Warnings are part only of Markdown: in a terminal they are messages. */
+const char *plan_report(struct arena *arena, const struct plan *plan, const struct strings *warnings,
+                        enum report_format format);
 
 #endif

@@ -1,6 +1,9 @@
 #include "run/agenda.h"
 
+#include <math.h>
+
 #include "base/hash.h"
+#include "base/quantity.h"
 
 static int join_shards(struct agenda *agenda, const struct plan *plan, struct error *err) {
     struct shard *all = &agenda->shard;
@@ -38,6 +41,17 @@ int agenda_choose(struct arena *arena, struct agenda *agenda, const struct plan 
         LIST_PUSH(arena, &known, shard->id);
     }
     return fail_input(err, "the plan has no shard \"%s\"%s", shard_id, text_suggest(arena, shard_id, &known));
+}
+
+double agenda_deadline(const struct agenda *agenda, double asked, double job_seconds_used) {
+    const struct shard *shard = &agenda->shard;
+    double deadline = asked > 0 ? asked : shard->deadline_seconds,
+           job_limit = shard->timeout_minutes * MINUTE;
+    /* A job older than its own limit would be dead, so that age is a leftover of an earlier job. */
+    if (job_seconds_used <= 0 || job_seconds_used >= job_limit)
+        return deadline;
+    double for_upload = (job_limit - shard->deadline_seconds) / 2;
+    return fmax(fmin(deadline, job_limit - for_upload - job_seconds_used), 0);
 }
 
 static int urgency(const struct task *task) {

@@ -66,17 +66,8 @@ static bool looks_secret(const struct pair *variable) {
 
 const char *environment_redact(struct arena *arena, const char *text) {
     struct pairs all = own_environment(arena);
-    EACH (variable, &all) {
-        if (!looks_secret(variable))
-            continue;
-        struct text hidden = {.arena = arena};
-        for (const char *found; (found = strstr(text, variable->value));
-             text = found + strlen(variable->value)) {
-            text_add_bytes(&hidden, text, (size_t)(found - text));
-            text_add(&hidden, "***");
-        }
-        text_add(&hidden, text);
-        text = hidden.bytes;
-    }
+    EACH (variable, &all)
+        if (looks_secret(variable))
+            text = text_hide(arena, text, variable->value);
     return text;
 }

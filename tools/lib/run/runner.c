@@ -317,8 +317,22 @@ static int run_job(struct runner *runner, const struct run_request *request, int
     return result;
 }
 
+static void list_problems(const struct runner *runner, struct strings *problems) {
+    struct arena *arena = runner->arena;
+    const char *unrun = NULL;
+    EACH (task, &runner->agenda)
+        if (task->verdict.status == STATUS_NOT_RUN && !text_equal(unrun, task->verdict.reason))
+            LIST_PUSH(arena, problems,
+                      arena_printf(arena, "units were not run: %s", unrun = task->verdict.reason));
+    EACH (task, &runner->agenda)
+        if (!status_is_fine(task->verdict.status) && task->verdict.status != STATUS_NOT_RUN)
+            LIST_PUSH(arena, problems,
+                      arena_printf(arena, "%s: %s: %s", unit_label(arena, &task->unit->key),
+                                   status_names[task->verdict.status], task->verdict.reason));
+}
+
 int runner_run(struct arena *arena, const struct run_request *request, struct signals *signals,
-               struct error *err) {
+               struct strings *problems, struct error *err) {
     struct runner runner = {.arena = arena, .signals = signals, .environment = environment_inherit(arena)};
     struct results earlier;
     if (agenda_choose(arena, &runner.agenda, request->plan, request->shard, err) ||
@@ -328,16 +342,13 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
     say_warnings(&earlier.warnings);
     agenda_fill(arena, &runner.agenda, request->plan, &earlier.record);
     runner.latest_date = earlier.latest_date;
-    runner.deadline =
-        request->started +
-        (request->deadline_seconds > 0 ? request->deadline_seconds : runner.agenda.shard.deadline_seconds);
+    runner.deadline = request->started +
+                      agenda_deadline(&runner.agenda, request->deadline_seconds, request->job_seconds_used);
     if (!runner.agenda.count)
         say("nothing to run: every unit of this shard has succeeded in this run, or is skipped");
     else if (run_job(&runner, request, earlier.latest_job_attempt, err))
         return -1;
     progress_finish(&runner.agenda, clock_seconds() - request->started, request->folder);
-    bool fine = !signals->received;
-    EACH (task, &runner.agenda)
-        fine &= status_is_fine(task->verdict.status);
-    return fine ? EXIT_FINE : EXIT_VERDICT;
+    list_problems(&runner, problems);
+    return problems->count || signals->received ? EXIT_VERDICT : EXIT_FINE;
 }

@@ -10,11 +10,13 @@ struct run_request {
     const char *shard, *folder;
     double started;          /* clock_seconds */
     double deadline_seconds; /* from `started`; 0 for the plan's */
+    double job_seconds_used; /* before `started` */
     int job_attempt;
 };
 
-/* Returns EXIT_FINE if every unit of the shard has now succeeded or is skipped, else EXIT_VERDICT, or -1. */
+/* Returns EXIT_FINE if every unit of the shard has now succeeded or is skipped, else EXIT_VERDICT, or -1.
+ * `problems` gets a line for each unit that went wrong, and one if the job stopped early. */
 int runner_run(struct arena *arena, const struct run_request *request, struct signals *signals,
-               struct error *err);
+               struct strings *problems, struct error *err);
 
 #endif

@@ -10,6 +10,10 @@
 #define FORMAT_FILE "format.json"
 #define RUNS_FOLDER "runs"
 
+const char *layout_month_pattern(struct arena *arena, const char *prefix) {
+    return arena_printf(arena, "%s/[0-9][0-9][0-9][0-9]-[0-9][0-9]", prefix);
+}
+
 const char *layout_month_ref(struct arena *arena, const char *prefix, int64_t date) {
     return arena_printf(arena, "%s/%.7s", prefix, date_text(arena, date));
 }
@@ -34,7 +38,7 @@ static int compare_months(const void *a, const void *b) {
 
 int layout_list_months(struct arena *arena, struct repository *repository, const char *prefix,
                        struct months *months, struct error *err) {
-    const char *pattern = arena_printf(arena, "%s/[0-9][0-9][0-9][0-9]-[0-9][0-9]", prefix);
+    const char *pattern = layout_month_pattern(arena, prefix);
     git_strarray refs = {0};
     int result = git_reference_list(&refs, repository->git);
     for (size_t i = 0; result == 0 && i < refs.count; i++)

@@ -26,6 +26,7 @@ struct run_folders {
     LIST_OF(struct run_folder);
 };
 
+const char *layout_month_pattern(struct arena *arena, const char *prefix);
 const char *layout_month_ref(struct arena *arena, const char *prefix, int64_t date);
 const char *layout_run_name(struct arena *arena, const struct run_info *run);
 

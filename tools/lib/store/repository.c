@@ -74,19 +74,9 @@ static int open_existing(struct arena *arena, struct repository *repository, con
     return result ? fail_git(repository, "open the store", err) : 0;
 }
 
-static bool is_url(const char *location) {
-    const char *colon = strchr(location, ':'), *at = strchr(location, '@');
-    return strstr(location, "://") ||
-           (at && colon && at < colon && !memchr(location, '/', (size_t)(colon - location)));
-}
-
-int repository_open(struct arena *arena, struct repository *repository, const char *location, bool writing,
+int repository_open(struct arena *arena, struct repository *repository, const char *path, bool writing,
                     struct error *err) {
-    *repository = (struct repository){.name = location, .turn_fd = -1};
     git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1); /* an upload that succeeded must survive a power cut */
-    const char *path = text_starts_with(location, "file://") ? location + strlen("file://") : location;
-    if (is_url(path))
-        return fail_input(err, "--store takes a path here, not a URL; use a mirror clone of the repository");
     if (!writing)
         return is_vacant(arena, path) ? 0 : open_existing(arena, repository, path, err);
     if (folder_make(path, err))

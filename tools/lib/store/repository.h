@@ -12,11 +12,12 @@ struct repository {
     const char *name; /* as the user gave it, for messages */
     git_repository *git;
     int turn_fd;
+    struct remote *remote; /* NULL for a path */
 };
 
 /* For reading, `git` stays NULL if nothing has been stored there yet. For writing, a bare repository is made
- * if need be. Call repository_close whatever this returns. */
-int repository_open(struct arena *arena, struct repository *repository, const char *location, bool writing,
+ * if need be. */
+int repository_open(struct arena *arena, struct repository *repository, const char *path, bool writing,
                     struct error *err);
 void repository_close(struct repository *repository);
 

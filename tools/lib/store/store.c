@@ -1,14 +1,21 @@
 #include "store/store.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/map.h"
+#include "net/url.h"
 #include "store/layout.h"
+#include "store/remote.h"
 
-#define RETRY_SECONDS 120.0
-#define LONGEST_PAUSE 0.1
+#define RETRY_SECONDS 600.0
+#define SHORTEST_PAUSE 0.05
+#define LONGEST_PAUSE 10.0
+
+/* A workflow run lasts 35 days at most, and may be run again for 30 more. */
+#define LONGEST_RUN_MILLISECONDS (INT64_C(65) * 24 * 3600 * 1000)
 
 struct store {
     struct arena arena;
@@ -20,28 +27,44 @@ static int store_open(struct store *store, const struct store_address *address, 
                       struct error *err) {
     const char *refs = address->refs ? address->refs : STORE_DEFAULT_REFS;
     size_t length = strlen(refs);
-    *store = (struct store){.repository.turn_fd = -1};
+    *store = (struct store){.repository = {.name = address->location, .turn_fd = -1}};
     store->prefix = arena_copy_bytes(&store->arena, refs, length - (refs[length - 1] == '/'));
     git_libgit2_init();
-    int valid = 0;
-    git_reference_name_is_valid(&valid, store->prefix);
-    if (!valid || !text_starts_with(store->prefix, "refs/"))
+    char normal[256];
+    if (git_reference_normalize_name(normal, sizeof normal, store->prefix, GIT_REFERENCE_FORMAT_NORMAL) ||
+        !text_equal(normal, store->prefix) || !text_starts_with(store->prefix, "refs/"))
         return fail_input(
             err, "--store-refs: \"%s\" is not a prefix for git refs, such as " STORE_DEFAULT_REFS, refs);
-    return repository_open(&store->arena, &store->repository, address->location, writing, err);
+    const char *location = address->location;
+    if (text_starts_with(location, "file://"))
+        location += strlen("file://");
+    else if (url_is_remote(location))
+        return remote_open(&store->arena, &store->repository, location, err);
+    return repository_open(&store->arena, &store->repository, location, writing, err);
 }
 
 static void store_close(struct store *store) {
     repository_close(&store->repository);
+    remote_close(&store->repository);
     git_libgit2_shutdown();
     arena_free(&store->arena);
+}
+
+/* Of a path, every month is listed, whatever the range. */
+static int list_months(struct arena *arena, struct store *store, struct month_range range,
+                       struct months *months, struct error *err) {
+    range.pattern = layout_month_pattern(arena, store->prefix);
+    if (store->repository.remote && remote_fetch(&store->repository, &range, err))
+        return -1;
+    return layout_list_months(arena, &store->repository, store->prefix, months, err);
 }
 
 /* Every month's format is checked here, before the first run is handed out. */
 static int list_runs(struct store *store, const struct store_query *query, struct run_folders *runs,
                      struct error *err) {
     struct months months = {0};
-    if (layout_list_months(&store->arena, &store->repository, store->prefix, &months, err))
+    if (list_months(&store->arena, store, (struct month_range){.most_recent = query->recent_months}, &months,
+                    err))
         return -1;
     size_t first =
         query->recent_months && months.count > query->recent_months ? months.count - query->recent_months : 0;
@@ -105,10 +128,21 @@ static struct draft *draft_for(struct upload *upload, const struct month *month)
     return draft;
 }
 
+/* The months in which any of these runs may already be. */
+static struct month_range months_near(struct upload *upload, const struct records *runs) {
+    int64_t earliest = INT64_MAX;
+    EACH (record, runs) {
+        int64_t since = record->run.undated ? 0 : record->run.date - LONGEST_RUN_MILLISECONDS;
+        earliest = since < earliest ? since : earliest;
+    }
+    return (struct month_range){
+        .earliest = earliest > 0 ? layout_month_ref(&upload->arena, upload->store->prefix, earliest) : NULL};
+}
+
 /* A run stays in the month of its first upload, even if it is planned again in the next. */
-static int find_stored_runs(struct upload *upload, struct error *err) {
+static int find_stored_runs(struct upload *upload, const struct records *records, struct error *err) {
     struct months months = {0};
-    if (layout_list_months(&upload->arena, &upload->store->repository, upload->store->prefix, &months, err))
+    if (list_months(&upload->arena, upload->store, months_near(upload, records), &months, err))
         return -1;
     EACH (month, &months) {
         struct run_folders runs = {0};
@@ -151,7 +185,7 @@ static int stage_run(struct upload *upload, const struct record *record, enum ch
 static int try_upload(struct upload *upload, const struct records *runs, enum change *changes,
                       struct error *err) {
     struct repository *repository = &upload->store->repository;
-    if (find_stored_runs(upload, err))
+    if (find_stored_runs(upload, runs, err))
         return -1;
     for (size_t i = 0; i < runs->count; i++)
         if (stage_run(upload, &runs->items[i], &changes[i], err))
@@ -164,8 +198,10 @@ static int try_upload(struct upload *upload, const struct records *runs, enum ch
             continue;
         if (layout_commit(&upload->arena, repository, &draft->month, &draft->changed, &commit, err))
             return -1;
-        moved = repository_swap_ref(&upload->arena, repository, draft->month.ref, &draft->month.commit,
-                                    &commit, err);
+        const struct month *month = &draft->month;
+        moved = repository->remote ? remote_swap_ref(repository, month->ref, &month->commit, &commit, err)
+                                   : repository_swap_ref(&upload->arena, repository, month->ref,
+                                                         &month->commit, &commit, err);
     }
     return moved;
 }
@@ -173,6 +209,7 @@ static int try_upload(struct upload *upload, const struct records *runs, enum ch
 static int upload_until_in(struct store *store, const struct records *runs, enum change *changes,
                            struct error *err) {
     for (double until = clock_seconds() + RETRY_SECONDS;;) {
+        double began = clock_seconds();
         struct upload upload = {.store = store};
         upload.draft_of_ref.arena = upload.stored_runs.arena = &upload.arena;
         int result = try_upload(&upload, runs, changes, err);
@@ -182,7 +219,9 @@ static int upload_until_in(struct store *store, const struct records *runs, enum
         if (clock_seconds() > until)
             return fail_system(err, "%s: other writers kept the store busy for %.0f s; upload again",
                                store->repository.name, RETRY_SECONDS);
-        clock_sleep(LONGEST_PAUSE * (double)(hash_unique() % 1000) / 1000);
+        /* Writers spread out only if they pause for about as long as a try takes. */
+        double window = fmin(SHORTEST_PAUSE + 2 * (clock_seconds() - began), LONGEST_PAUSE);
+        clock_sleep(window * (double)(hash_unique() % 1000) / 1000);
     }
 }
 

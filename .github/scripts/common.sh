@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# What the action's scripts share. Each of them is one step of action.yml, which sets its KERNLAP_* variables.
+set -euo pipefail
+
+# Fails the step with an annotation. An input may be quoted in it, so it is kept to one line.
+fail() {
+    local message=${1//'%'/%25}
+    printf '::error::kernlap: %s\n' "${message//[$'\r\n']/ }" >&2
+    exit 2
+}
+
+set_output() {
+    printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"
+}
+
+# A scheduled run has no inputs at all, so empty is false. A typo must not be.
+is_true() {
+    case ${2,,} in
+    true) return 0 ;;
+    false | '') return 1 ;;
+    *) fail "the input $1 must be true or false, not \"$2\"" ;;
+    esac
+}
+
+options=()
+
+# Adds --NAME=VALUE to `options`, unless the value is blank.
+add_option() {
+    if [[ $2 =~ [^[:space:]] ]]; then
+        options+=("--$1=$2")
+    fi
+}
+
+# Adds the store's options, and leaves its token in KERNLAP_STORE_TOKEN.
+add_store() {
+    local store=${KERNLAP_STORE:-$GITHUB_SERVER_URL/$GITHUB_REPOSITORY}
+    # The job's own token goes to GitHub and to no other server.
+    if [[ -z $KERNLAP_STORE_TOKEN && $store == "$GITHUB_SERVER_URL"/* ]]; then
+        export KERNLAP_STORE_TOKEN=$KERNLAP_JOB_TOKEN
+    fi
+    export TMPDIR=$RUNNER_TEMP # which is emptied even if the job is killed
+    if [ "$store" != none ]; then
+        add_option store "$store"
+        add_option store-refs "$KERNLAP_STORE_REFS"
+    fi
+}

@@ -1,0 +1,33 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions: {}
+
+concurrency:
+  group: ci-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: read
+    # Debian 12 fixes the linters' versions. The workflow tests make a network namespace, which needs the rest.
+    container:
+      image: debian:12 # zizmor: ignore[unpinned-images] it should take Debian's security updates
+      options: --cap-add SYS_ADMIN --cap-add NET_ADMIN --cap-add SYS_PTRACE
+    steps:
+      - name: Install what the checkout and micromamba need
+        run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: .ci/run

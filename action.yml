@@ -1,0 +1,211 @@
+name: kernlap
+description: Plans a benchmark suite into shards, runs one, or stores the results and names every missing row.
+branding: {icon: activity, color: green}
+
+inputs:
+  mode:
+    description: "The job that this is: plan, run or collect."
+    required: true
+  name:
+    description: The start of the artifacts' names. Give each use of kernlap in one workflow its own.
+    default: kernlap
+  bin-dir:
+    description: A folder that already has the tools, and perhaps the shipped benchmarks.
+    default: ""
+  suites:
+    description: "plan: the suite files, separated by commas or lines. Patterns such as bench/*.yml work."
+    default: ""
+  platforms:
+    description: "plan: only these platforms, separated by commas."
+    default: ""
+  variants:
+    description: "plan: only these variants, separated by commas."
+    default: ""
+  tags:
+    description: "plan: only the units that have one of these tags."
+    default: ""
+  axes:
+    description: "plan: axis overrides such as shape=A,B, separated by semicolons or lines."
+    default: ""
+  max-shards:
+    description: "plan: balance each platform's units over this many shards."
+    default: ""
+  job-limit:
+    description: "plan: every platform's job limit, such as 6h."
+    default: ""
+  only-lacking:
+    description: "plan: true to run only the units whose latest run in the store lacks rows."
+    default: "false"
+  trial:
+    description: "plan: true to keep the run, but never as a baseline."
+    default: "false"
+  strict:
+    description: "plan: true to fail on a warning."
+    default: "false"
+  shard:
+    description: "run: the shard's id, from the matrix."
+    default: ""
+  benchmarks:
+    description: "run: true to put the shipped benchmarks on PATH, building them if need be."
+    default: "false"
+  store:
+    description: "plan, collect: the store's git URL or path, or none. By default, this repository."
+    default: ""
+  store-refs:
+    description: "plan, collect: where the store's refs are, if not under refs/kernlap."
+    default: ""
+  store-token:
+    description: "plan, collect: the store's token. By default the job's own, for a store on this GitHub server."
+    default: ""
+  post:
+    description: "collect: also send the rows to this HTTP endpoint."
+    default: ""
+  post-token:
+    description: "collect: the endpoint's bearer token."
+    default: ""
+
+outputs:
+  matrix:
+    description: "plan: the job matrix, for fromJSON."
+    value: ${{ steps.plan.outputs.matrix }}
+  count:
+    description: "plan: the number of jobs. Guard the fan-out on it, as an empty matrix is an error."
+    value: ${{ steps.plan.outputs.count }}
+  max-parallel:
+    description: "plan: the value for strategy.max-parallel."
+    value: ${{ steps.plan.outputs.max-parallel }}
+  complete:
+    description: "collect: true if every row is ok or skipped and every unit ended well."
+    value: ${{ steps.judge.outputs.complete }}
+  expected:
+    description: "collect: the number of expected rows."
+    value: ${{ steps.judge.outputs.expected }}
+  lacking:
+    description: "collect: the number of rows that are neither ok nor skipped."
+    value: ${{ steps.judge.outputs.lacking }}
+  plan:
+    description: The plan's path, for later steps of this job.
+    value: ${{ steps.prepare.outputs.folder }}/plan/plan.json
+  results:
+    description: "run, collect: the results folder's path."
+    value: ${{ steps.prepare.outputs.folder }}/results
+  bin-dir:
+    description: The folder of the tools that this job used.
+    value: ${{ steps.tools.outputs.bin-dir }}
+
+# Inputs reach the scripts only through env. An expression inside a script would be parsed as shell.
+runs:
+  using: composite
+  steps:
+    - id: prepare
+      name: Check the inputs
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/prepare"
+      env:
+        KERNLAP_MODE: ${{ inputs.mode }}
+        KERNLAP_NAME: ${{ inputs.name }}
+        KERNLAP_SUITES: ${{ inputs.suites }}
+        KERNLAP_SHARD: ${{ inputs.shard }}
+
+    - name: Fetch the plan
+      if: inputs.mode != 'plan'
+      uses: actions/download-artifact@v8
+      with:
+        # A pattern, so that its absence reaches our own message.
+        pattern: ${{ inputs.name }}-plan
+        merge-multiple: true
+        path: ${{ steps.prepare.outputs.folder }}/plan
+
+    - id: tools
+      name: Find the tools
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/find-tools"
+      env:
+        KERNLAP_MODE: ${{ inputs.mode }}
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
+        KERNLAP_BIN_DIR: ${{ inputs.bin-dir }}
+        KERNLAP_BENCHMARKS: ${{ inputs.benchmarks }}
+
+    - id: plan
+      name: Plan
+      if: inputs.mode == 'plan'
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/plan"
+      env:
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
+        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
+        KERNLAP_SUITES: ${{ inputs.suites }}
+        KERNLAP_PLATFORMS: ${{ inputs.platforms }}
+        KERNLAP_VARIANTS: ${{ inputs.variants }}
+        KERNLAP_TAGS: ${{ inputs.tags }}
+        KERNLAP_AXES: ${{ inputs.axes }}
+        KERNLAP_MAX_SHARDS: ${{ inputs.max-shards }}
+        KERNLAP_JOB_LIMIT: ${{ inputs.job-limit }}
+        KERNLAP_ONLY_LACKING: ${{ inputs.only-lacking }}
+        KERNLAP_TRIAL: ${{ inputs.trial }}
+        KERNLAP_STRICT: ${{ inputs.strict }}
+        KERNLAP_STORE: ${{ inputs.store }}
+        KERNLAP_STORE_REFS: ${{ inputs.store-refs }}
+        KERNLAP_STORE_TOKEN: ${{ inputs.store-token }}
+        KERNLAP_JOB_TOKEN: ${{ github.token }}
+
+    - name: Hand on the plan
+      if: inputs.mode == 'plan'
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ inputs.name }}-plan
+        path: ${{ steps.prepare.outputs.folder }}/plan
+        overwrite: true # when all jobs are run again
+        if-no-files-found: error
+
+    # exec, because GitHub signals only a step's first process. No always(), or it would not be signalled at all.
+    - name: Run the shard
+      if: inputs.mode == 'run'
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/run"
+      env:
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
+        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
+        KERNLAP_BENCHMARK_PATH: ${{ steps.tools.outputs.benchmark-path }}
+        KERNLAP_SHARD: ${{ inputs.shard }}
+
+    - name: Hand on the results
+      if: always() && inputs.mode == 'run' && steps.prepare.outcome == 'success'
+      uses: actions/upload-artifact@v7
+      with:
+        # With the attempt, so that a re-run never replaces what an earlier one measured.
+        name: ${{ inputs.name }}-results-${{ inputs.shard }}-${{ github.run_attempt }}
+        path: ${{ steps.prepare.outputs.folder }}/results
+
+    - name: Fetch the results
+      if: inputs.mode == 'collect'
+      continue-on-error: true # what did arrive is stored, and the rest is named as missing
+      uses: actions/download-artifact@v8
+      with:
+        pattern: ${{ inputs.name }}-results-*
+        path: ${{ steps.prepare.outputs.folder }}/results
+
+    - name: Store
+      if: inputs.mode == 'collect'
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/store"
+      env:
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
+        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
+        KERNLAP_STORE: ${{ inputs.store }}
+        KERNLAP_STORE_REFS: ${{ inputs.store-refs }}
+        KERNLAP_STORE_TOKEN: ${{ inputs.store-token }}
+        KERNLAP_JOB_TOKEN: ${{ github.token }}
+        KERNLAP_POST: ${{ inputs.post }}
+        KERNLAP_POST_TOKEN: ${{ inputs.post-token }}
+
+    - id: judge
+      name: Account for every row
+      if: always() && inputs.mode == 'collect' && steps.tools.outcome == 'success'
+      shell: bash
+      run: >-
+        exec "$KERNLAP_BIN_DIR/expand-expected"
+        --plan "$KERNLAP_FOLDER/plan/plan.json" --results "$KERNLAP_FOLDER/results"
+      env:
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
+        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}

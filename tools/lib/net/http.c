@@ -1,0 +1,131 @@
+#include "net/http.h"
+
+#include <curl/curl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/program.h"
+#include "base/quantity.h"
+#include "net/url.h"
+
+#define FIRST_PAUSE 0.5
+#define MOST_WAITING (5 * MINUTE)
+#define LONGEST_REQUEST (15 * MINUTE)
+
+enum { MOST_TRIES = 5, KEPT_REPLY_BYTES = 4096, QUOTED_BYTES = 200 };
+
+struct reply {
+    CURLcode code;
+    long status;
+    double retry_after;
+    struct text body;
+    char problem[CURL_ERROR_SIZE];
+};
+
+static size_t keep_start(char *bytes, size_t size, size_t count, void *context) {
+    struct text *body = context;
+    if (body->length < KEPT_REPLY_BYTES)
+        text_add_bytes(body, bytes, size * count);
+    return size * count;
+}
+
+static struct curl_slist *header_list(struct arena *arena, const struct http_request *request) {
+    struct curl_slist *list = curl_slist_append(NULL, "Expect:"); /* some servers never answer it */
+    if (request->token)
+        list = curl_slist_append(list, arena_printf(arena, "Authorization: Bearer %s", request->token));
+    EACH (header, &request->headers)
+        list = curl_slist_append(list, *header);
+    return list;
+}
+
+static void send_once(struct reply *reply, const struct http_request *request, double timeout) {
+    CURL *curl = curl_easy_init();
+    if (!curl)
+        abort();
+    struct curl_slist *headers = header_list(reply->body.arena, request);
+    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "kernlap/" KERNLAP_VERSION);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->length);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_start);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply->body);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reply->problem);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, lround(timeout * 1000));
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, lround(ceil(timeout)));
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, lround(LONGEST_REQUEST));
+    if (network_ca_file())
+        curl_easy_setopt(curl, CURLOPT_CAINFO, network_ca_file());
+    reply->code = curl_easy_perform(curl);
+    curl_off_t retry_after = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+    reply->retry_after = (double)retry_after;
+    curl_slist_free_all(headers);
+    curl_easy_cleanup(curl);
+}
+
+/* 409 is what a server with idempotency keys says while it is still busy with an earlier try. */
+static bool may_pass(const struct reply *reply) {
+    if (reply->code != CURLE_OK)
+        return reply->code != CURLE_URL_MALFORMAT && reply->code != CURLE_PEER_FAILED_VERIFICATION &&
+               reply->code != CURLE_SSL_CACERT_BADFILE;
+    long status = reply->status;
+    return status == 408 || status == 409 || status == 425 || status == 429 ||
+           (status >= 500 && status != 501) || (status == 403 && reply->retry_after > 0);
+}
+
+static const char *describe(struct arena *arena, const struct reply *reply,
+                            const struct http_request *request) {
+    if (reply->code != CURLE_OK)
+        return *reply->problem ? reply->problem : curl_easy_strerror(reply->code);
+    if (reply->status / 100 == 3)
+        return arena_printf(arena, "HTTP %ld, a redirect; give the address that it leads to", reply->status);
+    /* A server may quote the request back. */
+    const char *body = text_hide(arena, text_string(&reply->body), request->token);
+    const char *path = request->url + strlen(url_origin(arena, request->url));
+    body = strlen(path) > 1 ? text_hide(arena, body, path) : body;
+    return arena_printf(arena, "HTTP %ld%s%s", reply->status, *body ? ": " : "",
+                        text_shorten(arena, body, QUOTED_BYTES));
+}
+
+static int post_with_retries(struct arena *arena, const struct http_request *request, double timeout,
+                             struct error *err) {
+    const char *origin = url_origin(arena, request->url);
+    double waited = 0;
+    for (int tries = 1;; tries++) {
+        struct reply reply = {.body.arena = arena};
+        send_once(&reply, request, timeout);
+        if (reply.code == CURLE_OK && reply.status / 100 == 2)
+            return 0;
+        const char *cause = describe(arena, &reply, request);
+        if (!may_pass(&reply))
+            return fail_system(err, "%s: %s", origin, cause);
+        if (tries == MOST_TRIES)
+            return fail_system(err, "%s: gave up after %d tries: %s", origin, tries, cause);
+        double jitter = 0.5 + (double)(hash_unique() % 1000) / 2000;
+        double pause = fmax(reply.retry_after, ldexp(FIRST_PAUSE, tries - 1) * jitter);
+        waited += pause;
+        if (waited > MOST_WAITING)
+            return fail_system(err, "%s: asks to be tried again in %s, which is too long to wait: %s", origin,
+                               duration_text(arena, pause), cause);
+        say("%s: %s; trying again in %s", origin, cause, duration_text(arena, pause));
+        clock_sleep(pause);
+    }
+}
+
+int http_post(const struct http_request *request, struct error *err) {
+    struct arena scratch = {0};
+    double timeout;
+    if (network_timeout(&timeout, err))
+        return -1;
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    int result = post_with_retries(&scratch, request, timeout, err);
+    curl_global_cleanup();
+    arena_free(&scratch);
+    return result;
+}

@@ -1,0 +1,263 @@
+#include "store/remote.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/quantity.h"
+#include "net/url.h"
+#include "net/watchdog.h"
+
+#define TOKEN_VARIABLE "KERNLAP_STORE_TOKEN"
+#define STAGING_REF "refs/staging"
+#define FIRST_PAUSE 0.5
+
+enum { MOST_TRIES = 3, KEPT_MESSAGE_BYTES = 300 };
+
+struct remote {
+    const char *token, *folder;
+    double timeout;
+    int refusals; /* of pushes, with no other writer to blame */
+};
+
+/* One connection to the server. */
+struct call {
+    struct arena arena;
+    struct repository *repository;
+    git_remote *git;
+    git_remote_callbacks callbacks;
+    git_proxy_options proxy;
+    int credentials_given;
+    bool denied, acknowledged;
+    const char *refusal;
+    struct text server_words;
+};
+
+/* libgit2 asks again after each refusal, for ever. */
+static int give_credentials(git_credential **credential, const char *url, const char *user,
+                            unsigned int allowed, void *context) {
+    (void)url;
+    struct call *call = context;
+    const char *token = call->repository->remote->token;
+    if (allowed & GIT_CREDENTIAL_USERNAME)
+        return git_credential_username_new(credential, "git");
+    if (call->credentials_given++ == 0) {
+        if (allowed & GIT_CREDENTIAL_SSH_KEY)
+            return git_credential_ssh_key_from_agent(credential, user ? user : "git");
+        if (token && allowed & GIT_CREDENTIAL_USERPASS_PLAINTEXT)
+            return git_credential_userpass_plaintext_new(credential, "x-access-token", token);
+    }
+    call->denied = true;
+    return GIT_EAUTH;
+}
+
+static int note_words(const char *text, int length, void *context) {
+    struct call *call = context;
+    watchdog_feed();
+    if (call->server_words.arena && call->server_words.length < KEPT_MESSAGE_BYTES)
+        text_add_bytes(&call->server_words, text, (size_t)length);
+    return 0;
+}
+
+static int note_download(const git_indexer_progress *progress, void *context) {
+    (void)progress, (void)context;
+    watchdog_feed();
+    return 0;
+}
+
+static int note_upload(unsigned int done, unsigned int total, size_t bytes, void *context) {
+    (void)done, (void)total, (void)bytes, (void)context;
+    watchdog_feed();
+    return 0;
+}
+
+/* The only place where a refusal shows: git_remote_push returns 0 for one. */
+static int note_verdict(const char *ref, const char *status, void *context) {
+    (void)ref;
+    struct call *call = context;
+    call->acknowledged = !status;
+    call->refusal = arena_copy(&call->arena, status);
+    return 0;
+}
+
+static int call_begin(struct call *call, struct repository *repository) {
+    *call = (struct call){.repository = repository};
+    git_remote_init_callbacks(&call->callbacks, GIT_REMOTE_CALLBACKS_VERSION);
+    call->callbacks.credentials = give_credentials;
+    call->callbacks.sideband_progress = note_words;
+    call->callbacks.transfer_progress = note_download;
+    call->callbacks.push_transfer_progress = note_upload;
+    call->callbacks.push_update_reference = note_verdict;
+    call->callbacks.payload = call;
+    git_proxy_options_init(&call->proxy, GIT_PROXY_OPTIONS_VERSION);
+    /* Given a proxy for plain http, libgit2 goes round it and sends the server a broken request. */
+    call->proxy.type = strncasecmp(repository->name, "https:", 6) == 0 ? GIT_PROXY_AUTO : GIT_PROXY_NONE;
+    watchdog_start(repository->remote->timeout);
+    return git_remote_create_anonymous(&call->git, repository->git, repository->name);
+}
+
+static const char *why_denied(const struct repository *repository) {
+    if (!url_is_http(repository->name))
+        return "the server took no key that the SSH agent holds";
+    return repository->remote->token ? "the server refused $" TOKEN_VARIABLE
+                                     : "the server wants a token; set $" TOKEN_VARIABLE;
+}
+
+/* Sets `err` unless `result` is 0. Returns whether trying again could help. */
+static bool call_end(struct call *call, int result, const char *doing, struct error *err) {
+    const struct repository *repository = call->repository;
+    const git_error *last = git_error_last();
+    const char *cause = last && last->message ? last->message : "libgit2 gave no reason";
+    bool silent = watchdog_stop();
+    if (call->denied)
+        cause = why_denied(repository);
+    else if (silent)
+        cause = arena_printf(&call->arena, "no answer for %s",
+                             duration_text(&call->arena, repository->remote->timeout));
+    else if (call->refusal)
+        cause = arena_printf(&call->arena, "the server refused: %s %s", call->refusal,
+                             text_string(&call->server_words));
+    else if (strstr(cause, "403"))
+        cause = arena_printf(&call->arena,
+                             "%s; the token may lack the permission (contents: write, to upload)", cause);
+    if (result)
+        error_set(err, EXIT_INFRASTRUCTURE, "%s: cannot %s: %s", repository->name, doing,
+                  text_hide(&call->arena, cause, repository->remote->token));
+    git_remote_free(call->git);
+    arena_free(&call->arena);
+    return result && !call->denied && result != GIT_ECERTIFICATE;
+}
+
+static int list_refs(struct call *call, const git_remote_head ***heads, size_t *count) {
+    int result = git_remote_connect(call->git, GIT_DIRECTION_FETCH, &call->callbacks, &call->proxy, NULL);
+    call->credentials_given = 0;
+    watchdog_feed();
+    return result ? result : git_remote_ls(heads, count, call->git);
+}
+
+static int compare_newest_first(const void *a, const void *b) {
+    return strcmp(*(const char *const *)b, *(const char *const *)a);
+}
+
+static int fetch_once(struct call *call, const struct month_range *range) {
+    const git_remote_head **heads = NULL;
+    size_t count = 0;
+    struct strings specs = {0};
+    int result = list_refs(call, &heads, &count);
+    for (size_t i = 0; result == 0 && i < count; i++) {
+        const char *ref = heads[i]->name;
+        if (fnmatch(range->pattern, ref, 0) == 0 && text_compare(ref, range->earliest) >= 0)
+            LIST_PUSH(&call->arena, &specs, arena_printf(&call->arena, "+%s:%s", ref, ref));
+    }
+    if (result || !specs.count)
+        return result;
+    LIST_SORT(&specs, compare_newest_first);
+    git_strarray wanted = {(char **)specs.items, range->most_recent && range->most_recent < specs.count
+                                                     ? range->most_recent
+                                                     : specs.count};
+    git_fetch_options options;
+    git_fetch_options_init(&options, GIT_FETCH_OPTIONS_VERSION);
+    options.callbacks = call->callbacks;
+    options.proxy_opts = call->proxy;
+    options.download_tags = GIT_REMOTE_DOWNLOAD_TAGS_NONE;
+    return git_remote_fetch(call->git, &wanted, &options, NULL);
+}
+
+int remote_fetch(struct repository *repository, const struct month_range *range, struct error *err) {
+    for (int tries = 1;; tries++) {
+        struct call call;
+        int result = call_begin(&call, repository);
+        result = result ? result : fetch_once(&call, range);
+        if (!call_end(&call, result, "fetch the store", err) || tries == MOST_TRIES)
+            return result ? -1 : 0;
+        clock_sleep(FIRST_PAUSE * tries);
+    }
+}
+
+/* Never forced, so the server takes it only if no other writer came first. */
+static int push_once(struct call *call, const char *ref, const git_oid *commit) {
+    git_reference *staged = NULL;
+    int result = git_reference_create(&staged, call->repository->git, STAGING_REF, commit, true, NULL);
+    git_reference_free(staged);
+    char *spec = arena_printf(&call->arena, STAGING_REF ":%s", ref);
+    git_push_options options;
+    git_push_options_init(&options, GIT_PUSH_OPTIONS_VERSION);
+    options.callbacks = call->callbacks;
+    options.proxy_opts = call->proxy;
+    call->server_words.arena = &call->arena;
+    result = result ? result : git_remote_push(call->git, &(git_strarray){&spec, 1}, &options);
+    if (result == 0 && !call->acknowledged && !call->refusal)
+        call->refusal = "it did not confirm the update";
+    return result ? result : call->acknowledged ? 0 : GIT_ERROR;
+}
+
+static bool has_moved(struct repository *repository, const char *ref, const git_oid *expected) {
+    struct call call;
+    const git_remote_head **heads = NULL;
+    size_t count = 0;
+    git_oid current = {0};
+    int result = call_begin(&call, repository);
+    result = result ? result : list_refs(&call, &heads, &count);
+    for (size_t i = 0; result == 0 && i < count; i++)
+        if (strcmp(heads[i]->name, ref) == 0)
+            current = heads[i]->oid;
+    call_end(&call, result, "list the store", &(struct error){0});
+    return result == 0 && !git_oid_equal(&current, expected);
+}
+
+/* Servers word a lost race and a real refusal alike, so they are told apart by whether the ref has moved.
+ * That also covers a push that got in although its answer was lost: the next try finds nothing to add. */
+int remote_swap_ref(struct repository *repository, const char *ref, const git_oid *expected,
+                    const git_oid *commit, struct error *err) {
+    struct remote *remote = repository->remote;
+    struct call call;
+    int result = call_begin(&call, repository);
+    result = result ? result : push_once(&call, ref, commit);
+    if (!call_end(&call, result, "push to the store", err))
+        return result ? -1 : 1;
+    if (result == GIT_ENONFASTFORWARD || has_moved(repository, ref, expected)) {
+        remote->refusals = 0;
+        return 0;
+    }
+    if (++remote->refusals == MOST_TRIES)
+        return -1;
+    clock_sleep(FIRST_PAUSE * remote->refusals);
+    return 0;
+}
+
+/* The token is for this server alone, so a redirect to another is not followed. */
+static int forbid_redirects(git_repository *git) {
+    git_config *config = NULL;
+    int result = git_repository_config(&config, git);
+    result = result ? result : git_config_set_bool(config, "http.followRedirects", false);
+    git_config_free(config);
+    return result;
+}
+
+int remote_open(struct arena *arena, struct repository *repository, const char *url, struct error *err) {
+    struct remote *remote = repository->remote = ARENA_NEW(arena, struct remote);
+    if (url_take_token(arena, &remote->token, url, TOKEN_VARIABLE, err))
+        return fail_within(err, "--store");
+    if (network_timeout(&remote->timeout, err))
+        return -1;
+    if (network_ca_file() && git_libgit2_opts(GIT_OPT_SET_SSL_CERT_LOCATIONS, network_ca_file(), NULL))
+        return fail_git(repository, "load $SSL_CERT_FILE", err);
+    const char *temporary = getenv("TMPDIR");
+    char *folder =
+        arena_printf(arena, "%s/kernlap-store-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    if (!mkdtemp(folder))
+        return fail_system(err, "%s: cannot make the folder: %s", folder, strerror(errno));
+    remote->folder = folder;
+    if (git_repository_init(&repository->git, folder, true) || forbid_redirects(repository->git))
+        return fail_git(repository, "make a private copy of the store", err);
+    return 0;
+}
+
+void remote_close(struct repository *repository) {
+    if (repository->remote && repository->remote->folder)
+        folder_remove(repository->remote->folder);
+}

@@ -1,0 +1,25 @@
+/* A store behind a URL. Its months are fetched into a private bare repository, which lasts as long as the
+ * tool: a workspace may be shallow, and libgit2 damages those. Private to this folder. */
+#ifndef KERNLAP_STORE_REMOTE_H
+#define KERNLAP_STORE_REMOTE_H
+
+#include "store/repository.h"
+
+/* The months to fetch: libgit2 1.5 can only take a ref's whole history, so no more than are needed. */
+struct month_range {
+    const char *pattern;  /* that a month's ref matches */
+    const char *earliest; /* a ref; NULL for no bound */
+    size_t most_recent;   /* 0 for all */
+};
+
+/* Makes the private repository. Contacts nothing. */
+int remote_open(struct arena *arena, struct repository *repository, const char *url, struct error *err);
+void remote_close(struct repository *repository);
+
+int remote_fetch(struct repository *repository, const struct month_range *range, struct error *err);
+
+/* As repository_swap_ref. It returns 1 only if the server said that it moved the ref. */
+int remote_swap_ref(struct repository *repository, const char *ref, const git_oid *expected,
+                    const git_oid *commit, struct error *err);
+
+#endif
