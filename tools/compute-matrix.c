@@ -2,6 +2,7 @@
 #include "actions/context.h"
 #include "actions/outputs.h"
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/program.h"
 #include "plan/advice.h"
@@ -159,6 +160,9 @@ static int compute(struct arena *arena, const struct settings *settings, struct 
         return fail_input(err, "--max-runners goes with --kernels; for a suite, use --max-shards");
     if (!settings->suites.count || !settings->out)
         return fail_input(err, "name a suite and --out PLAN; see compute-matrix --help");
+    EACH (suite, &settings->suites)
+        if (file_is_same(*suite, settings->out))
+            return fail_input(err, "--out %s would overwrite the suite", settings->out);
     if (settings->only_lacking && !settings->store.location)
         return fail_input(err, "--only-lacking needs --store, to learn what is lacking");
     return plan_suites(arena, settings, err);

@@ -28,11 +28,23 @@ static const struct command_spec command = {
     "Exit status: 0 fine, 2 bad input, 3 a disk or store fault.",
 };
 
-static bool print_run(void *context, const struct record *record) {
+static bool print_run(void *count, const struct record *record) {
     struct arena scratch = {0};
-    fputs(rows_file_of_record(&scratch, record), context);
+    ++*(size_t *)count;
+    fputs(rows_file_of_record(&scratch, record), stdout);
     arena_free(&scratch);
-    return !ferror(context);
+    return !ferror(stdout);
+}
+
+static int print_store(const struct store_address *store, struct error *err) {
+    size_t runs = 0;
+    if (store_read(store, &(struct store_query){.depth = STORE_WITH_ROWS}, print_run, &runs, err))
+        return -1;
+    if (!runs)
+        say("note: the store has no runs under %s; a copy has them only if it was made with git clone "
+            "--mirror",
+            store->refs ? store->refs : STORE_DEFAULT_REFS);
+    return EXIT_FINE;
 }
 
 static int check_format(const char *option, const char *format, struct error *err) {
@@ -54,12 +66,11 @@ static int run(struct arena *arena, void *context, struct error *err) {
     if (settings->files.count)
         return rows_files_print(arena, stdout, &settings->files, err);
     if (settings->store.location)
-        return store_read(&settings->store, &(struct store_query){.depth = STORE_WITH_ROWS}, print_run,
-                          stdout, err);
+        return print_store(&settings->store, err);
     if (plan_load(arena, &plan, settings->plan, err) ||
         results_open(arena, &record, &plan, settings->results, err))
         return -1;
-    print_run(stdout, &record);
+    fputs(rows_file_of_record(arena, &record), stdout);
     return EXIT_FINE;
 }
 

@@ -40,7 +40,9 @@ static int run_shard(struct arena *arena, const struct settings *settings, struc
     if (plan_load(arena, &plan, settings->plan, err) || signals_watch(&signals, err))
         return -1;
     struct run_request request = settings->request;
+    say_without_waiting();
     request.plan = &plan;
+    request.in_workflow = actions_in_workflow();
     request.job_attempt = actions_job_attempt();
     request.job_seconds_used = settings->count_job_time ? actions_job_seconds() : 0;
     struct strings problems = {0};

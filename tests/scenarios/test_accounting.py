@@ -117,9 +117,18 @@ def test_a_newer_format_is_refused_by_name(work, name):
         assert f"kernlap-{name} version 2 is newer" in message and path.name in message
 
 
+def test_a_journal_with_a_damaged_first_line_costs_only_its_own_shard(work):
+    work.plan(SUITE)
+    for name in "ab":
+        work.run_shard(shard=f"local-{name}", out=f"results/{name}")
+    work.journal("results/a").write_text(work.journal("results/a").read_text().replace('"shard"', '"shXrd"'))
+    assert work.statuses(status=1) == {"a": "missing", "b": "ok"}
+    assert "jsonl:1: " in work.tool("expand-expected", *RESULTS, status=1).err
+
+
 def test_an_absent_results_folder_is_bad_input_and_an_empty_one_is_a_verdict(work):
     work.plan(SUITE)
-    assert "results: cannot read" in work.tool("expand-expected", *RESULTS, status=2).err
+    assert "results: there is no such folder" in work.tool("expand-expected", *RESULTS, status=2).err
     (work / "results").mkdir()
     assert set(work.statuses(status=1).values()) == {"missing"}
 

@@ -106,6 +106,27 @@ def test_a_skipped_variant_takes_no_runner(work):
     assert [(len(shard["units"]), shard["estimate_seconds"]) for shard in plan["shards"]] == [(2, 600)]
 
 
+def test_a_platform_that_is_skipped_whole_gets_no_job_but_keeps_its_rows(work):
+    work.write("platforms.yml", "up:\ndown: {runners: 1}\n")
+    plan = work.plan(
+        {"command": "x", "platforms": {"up": None, "down": {"skip": "in repair"}}, "variants": ["a"]}
+    )
+    assert [job["platform"] for job in json.loads(work.planning.out)["include"]] == ["up"]
+    assert len(units_of(plan)) == 2
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"estimate": "57m", "axes": {"n": list("abcdef")}}, "a slow night"),
+        ({"estimate": "1h", "timeout": "1m"}, "its timeout is 1m"),
+    ],
+)
+def test_a_plan_that_is_bound_to_time_out_fails_strict(work, keys, words):
+    work.plan({"command": "x", "variants": ["a"]} | keys, "--strict", status=1)
+    assert words in work.planning.err
+
+
 def test_variants_that_owe_the_same_row_are_warned_of(work):
     work.plan({"command": "x", "rows": ["gemm"], "variants": ["a", "b"]})
     assert 'a and b both owe the row "gemm"' in work.planning.err
@@ -151,6 +172,27 @@ def test_shrinking_headroom_is_announced_before_the_unit_is_near_the_budget(work
     work.plan(suite, "--store", "store")
     (warning,) = (line for line in work.planning.err.splitlines() if "warning" in line)
     assert "grows on local needs 3h45m, and its headroom is shrinking" in warning
+
+
+def test_a_new_revision_is_not_held_to_the_old_ones_duration(work):
+    suite = {"command": emit(), "estimate": "3h", "variants": ["a"]}
+    store_night(work, suite, "old", {"a": 1})
+    (unit,) = units_of(work.plan(suite | {"revision": 2}, "--store", "store"))
+    assert unit["estimate_seconds"] == 10800 and "timeout_seconds" not in unit
+
+
+def test_only_lacking_plans_what_the_latest_run_of_each_unit_lacks(work):
+    suite = {"command": '[ -e "$variant" ]; ' + emit(), "variants": ["good", "mended", "broken"]}
+    for present, options in [("good", []), ("mended", ["--only-lacking", "--store", "store"])]:
+        work.write(present, "")
+        plan = work.plan(suite, *options)
+        work.run_shard(status=1)
+        work.upload()
+    assert [unit["variant"] for unit in units_of(plan)] == ["broken", "mended"] and plan["run"]["partial"]
+    suite["variants"].append("new")
+    assert [unit["variant"] for unit in units_of(work.plan(suite, *options))] == ["broken", "new"]
+    assert work.plan(suite, *options, "--variants", "good", env={"GITHUB_OUTPUT": "outputs"})["shards"] == []
+    assert outputs(work) == {"matrix": '{"include":[]}', "count": "0", "max-parallel": "1"}
 
 
 def test_the_first_night_needs_no_store(work):

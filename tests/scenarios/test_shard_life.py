@@ -1,9 +1,11 @@
 """A shard as a whole: its suite's commands, signals, the deadline, resuming, and sharing a host."""
 
+import os
 import random
 import resource
 import shutil
 import signal
+import subprocess
 from collections import Counter
 
 import pytest
@@ -44,9 +46,10 @@ def test_a_failed_setup_leaves_its_own_suite_unrun_and_is_cleaned_up(work):
     assert rows["a"]["reason"] == "setup failed: exit status 2: no nvcc" and (work / "cleaned").exists()
 
 
-def test_one_dead_device_is_one_failure(work):
+@pytest.mark.parametrize("failure", ["exit 1", emit(status="failed", reason="CUDA error")])
+def test_one_dead_device_is_one_failure(work, failure):
     health = "[ ! -e dead ] || { echo GPU has fallen off the bus; exit 1; }"
-    work.plan({"health": health, "command": "touch dead; exit 1", "retries": 3, "variants": FIVE})
+    work.plan({"health": health, "command": "touch dead; " + failure, "retries": 3, "variants": FIVE})
     work.run_shard(status=1)
     rows = work.expected(status=1).values()
     assert Counter(row["status"] for row in rows) == {"failed": 1, "not-run": 4}
@@ -78,14 +81,14 @@ def test_a_signal_loses_nothing_and_the_shard_resumes(work, sent):
 
 
 def test_a_signal_cuts_short_commands_that_ignore_it(work):
-    stubborn = "trap '' INT TERM; echo $$ > {}; sleep 600"
+    stubborn = "trap '' INT TERM; echo $$ > {}; sleep 7; touch too-late"
     work.plan({"command": stubborn.format("unit"), "cleanup": stubborn.format("cleanup"), "variants": ["a"]})
     runner = work.start_shard()
     unit = work.pid_in("unit")
     runner.send_signal(signal.SIGINT)
     work.finish(runner, status=1)
     wait_until(lambda: not is_running(unit) and not is_running(work.pid_in("cleanup")), "both to end")
-    assert work.statuses(status=1) == {"a": "cancelled"}
+    assert work.statuses(status=1) == {"a": "cancelled"} and not (work / "too-late").exists()
 
 
 def test_a_row_survives_the_runner_being_killed_in_mid_unit(work):
@@ -125,6 +128,23 @@ def test_without_a_deadline_the_plans_applies(work):
     plan = work.plan({"command": "sleep 600", "estimate": "100ms", "variants": ["a"]}, "--job-limit", "1s")
     work.run_shard(shard=plan["shards"][0]["id"], status=1)
     assert "deadline" in work.expected(status=1)["a"]["reason"]
+
+
+def test_all_shards_have_their_own_time_on_a_laptop_but_share_one_jobs_in_a_workflow(work):
+    work.plan({"command": "sleep 60", "estimate": "100ms", "variants": list("abc")}, "--job-limit", "500ms")
+    assert "deadline in 1.4s" in work.run_shard(status=1, out="laptop").err
+    assert "ran past its timeout of 475ms" in work.journal("laptop").read_text()
+    assert "deadline in 475ms" in work.run_shard(status=1, env={"GITHUB_ACTIONS": "true"}).err
+
+
+def test_a_command_dies_even_if_its_keeper_is_killed_with_the_runner(work):
+    work.plan({"command": "echo $PPID > keeper; echo $$ > pid; exec sleep 600", "variants": ["a"]})
+    runner = work.start_shard()
+    pid = work.pid_in("pid")
+    runner.send_signal(signal.SIGSTOP)
+    os.kill(work.pid_in("keeper"), signal.SIGKILL)
+    runner.kill()
+    wait_until(lambda: not is_running(pid), "the command to die")
 
 
 def test_the_order_changes_from_night_to_night(work):
@@ -197,6 +217,31 @@ def test_a_full_disk_is_exit_3_and_what_was_recorded_stays(work):
     assert counts["ok"] >= 3 and set(counts) == {"ok", "missing"}
     work.run_shard()
     assert set(work.statuses().values()) == {"ok"}
+
+
+def test_a_unit_that_fails_on_a_full_disk_is_not_blamed(work):
+    private = ["unshare", "--user", "--map-root-user", "--mount"]
+    if subprocess.run(
+        [*private, "mount", "-t", "tmpfs", "none", work.folder], capture_output=True
+    ).returncode:
+        pytest.skip("this system does not let a test mount a small disk of its own")
+    work.plan({"command": "cat /dev/zero > disk/filler 2>/dev/null", "variants": ["a", "b"]})
+    script = 'mkdir disk; mount -t tmpfs -o size=256k none disk; "$@"; echo $? > status; cp -r disk/results .'
+    shard = [work.build / "bin/run-shard", "--plan", "plan.json", "--shard", "all", "--out", "disk/results"]
+    subprocess.run([*private, "sh", "-c", script, "sh", *shard], cwd=work.folder, env=work.env, check=True)
+    assert work.lines("status") == ["3"]
+    assert all("No space left" in row["reason"] for row in work.expected(status=1).values())
+
+
+def test_results_that_a_command_deletes_are_not_called_recorded(work):
+    work.plan({"command": emit(), "cleanup": "rm -r results", "variants": ["a"]})
+    assert "a command deleted it" in work.run_shard(status=3).err
+
+
+def test_a_reader_that_stops_reading_does_not_hold_the_shard_up(work):
+    work.plan({"command": "seq -f '%0300.0f' 30; exit 1", "variants": [f"v{i}" for i in range(20)]})
+    assert work.start_shard().wait(60) == 1
+    assert Counter(work.statuses(status=1).values()) == {"failed": 20}
 
 
 def test_a_reader_of_the_messages_that_goes_away_does_not_end_the_shard(work):

@@ -119,14 +119,24 @@ def test_runs_without_ids_or_dates_keep_their_order(work):
     assert [(row["value"], row.get("date")) for row in work.rows(*STORE)] == [(1, None), (2, None), (3, None)]
 
 
-def test_a_reused_run_id_cannot_overwrite_another_commit(work):
+def test_a_reused_run_id_keeps_commits_and_trials_apart(work):
     import_rows(work, [{"run": "nightly", "commit": "c1"}])
-    import_rows(work, [{"run": "nightly", "commit": "c2", "value": 2}])
-    assert [row["value"] for row in work.rows(*STORE)] == [1, 2]
+    import_rows(
+        work,
+        [
+            {"run": "nightly", "commit": "c2", "value": 2},
+            {"run": "nightly", "commit": "c1", "value": 3, "trial": True},
+        ],
+    )
+    assert [(row["value"], "trial" in row) for row in work.rows(*STORE)] == [
+        (1, False),
+        (2, False),
+        (3, True),
+    ]
 
 
 def test_an_export_imports_to_the_same_rows(work):
-    night(work, "--trial")
+    night(work, "--trial", command=emit() + "; " + emit(value=2, status="incorrect"), status=1)
     work.upload()
     work.write("export", work.tool("convert-results", *STORE).out)
     for store in ("copy", "store"):
@@ -140,7 +150,6 @@ def test_an_export_imports_to_the_same_rows(work):
         ({"date": "01/02/2026"}, 'rows.jsonl:2: "date"'),
         ({"row": None}, 'rows.jsonl:2: "row" is missing'),
         ({"value": 2}, "rows.jsonl:2: a differs from line 1"),
-        ({"row": "b", "commit": "c2"}, 'rows.jsonl:2: run "r" is of commit c2'),
     ],
 )
 def test_a_bad_rows_file_stores_nothing(work, second, message):

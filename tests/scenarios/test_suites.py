@@ -57,6 +57,12 @@ def test_values_stay_as_typed_and_are_substituted_once(work):
     assert sorted(u["command"]["argv"][1] for u in units_of(plan)) == ["${variant}", "010", "1.50", "no"]
 
 
+@pytest.mark.parametrize("word", ["false", "no", "Off"])
+def test_a_variant_can_undo_the_suites_skip(work, word):
+    plan = work.plan(f"command: x\nskip: later\nvariants: [a, {{name: b, skip: {word}}}]\n")
+    assert {u["variant"]: u.get("skip") for u in units_of(plan)} == {"a": "later", "b": None}
+
+
 def test_anchors_and_merges_are_followed(work):
     plan = work.plan("command: x\nvariants:\n- &a {name: a, estimate: 7s, retries: 2}\n- {<<: *a, name: b}\n")
     assert [(u["variant"], u["estimate_seconds"]) for u in units_of(plan)] == [("a", 7), ("b", 7)]
@@ -84,6 +90,7 @@ BAD_SUITES = [
     (GOOD + "retries: -1\n", 'bad.yml:3:10: "retries"'),
     (GOOD + "threshold: 0.03\n", "such as 3%"),
     (GOOD + "skip: true\n", "the reason for skipping"),
+    (GOOD + "skip: Yes\n", "must be the reason"),
     (GOOD + "rows: ['${varient}']\n", 'bad.yml:3:8: unknown name ${varient}; did you mean "variant"?'),
     (GOOD + "env: {A: '${b'}\n", "is not closed"),
     (GOOD + "rows: [gemm, '${variant}']\n", 'the row "gemm" is named twice'),
@@ -153,6 +160,8 @@ def test_a_bad_platforms_file_is_refused(work, text, message):
         (["--max-shard", "2"], 'did you mean "--max-shards"?'),
         (["--store"], "--store needs a value"),
         (["suite.yml"], 'the suite "suite" is also in suite.yml'),
+        (["--out", "./suite.yml"], "would overwrite the suite"),
+        (["--only-lacking"], "needs --store"),
         (["absent.yml"], "absent.yml: cannot read"),
     ],
 )

@@ -84,6 +84,17 @@ def test_the_time_of_a_wrong_answer_is_never_ok(work):
     ]
 
 
+@pytest.mark.parametrize(
+    "field", [{"max_error": float("nan")}, {"value": float("inf")}, {"samples": [float("nan")]}]
+)
+def test_a_wrong_answer_may_be_reported_with_its_nan(work, field):
+    work.plan(
+        {"command": emit() + "; " + emit(status="incorrect", reason="NaN in o", **field), "variants": ["a"]}
+    )
+    work.run_shard(status=1)
+    assert {(r["status"], r["reason"]) for r in work.rows()} == {("incorrect", "NaN in o")}
+
+
 def test_lines_add_params_and_metrics_and_repeats_are_pooled(work):
     lines = [emit(params={"n": 1}, value=v) for v in (1, 9, 2)] + [
         emit(params={"n": 2}, metric="rate", unit="GB/s")

@@ -91,6 +91,8 @@ TEST(what_was_cut_goes_first_unless_it_used_up_the_time) {
     assert_int_equal(planned(NIGHTS(ENDED(NOT_RUN, 0), OK(1))).turn, TURN_FIRST);
     assert_int_equal(planned(NIGHTS(CUT(30))).turn, TURN_FIRST);
     assert_int_equal(planned(NIGHTS(CUT(990))).turn, TURN_LAST);
+    assert_int_equal(planned(NIGHTS(ENDED(NOT_RUN, 0), ENDED(NOT_RUN, 0), CUT(990))).turn, TURN_LAST);
+    assert_int_equal(planned(NIGHTS(OK(1), CUT(990))).turn, TURN_USUAL);
     assert_int_equal(planned(NIGHTS(OK(1), ENDED(NOT_RUN, 0))).turn, TURN_USUAL);
 }
 

@@ -104,7 +104,9 @@ TEST(the_latest_attempt_that_finished_counts) {
         winner(attempt_at(1, STATUS_NOT_RUN, false, 0), attempt_at(2, STATUS_CANCELLED, true, 0)), 2);
 }
 
-TEST(an_interrupted_attempt_counts_if_it_measured_more) {
+TEST(of_attempts_that_went_wrong_the_one_that_measured_more_counts) {
+    assert_int_equal(winner(attempt_at(1, STATUS_CRASHED, false, 1), attempt_at(2, STATUS_FAILED, false, 0)),
+                     1);
     assert_int_equal(winner(attempt_at(1, STATUS_FAILED, false, 0), attempt_at(2, STATUS_TIMEOUT, true, 1)),
                      2);
     assert_int_equal(
@@ -162,7 +164,7 @@ int main(void) {
         cmocka_unit_test(unusable_lines_are_refused_with_the_cause),
         cmocka_unit_test(any_value_is_written_so_that_it_reads_back_exactly),
         cmocka_unit_test(the_latest_attempt_that_finished_counts),
-        cmocka_unit_test(an_interrupted_attempt_counts_if_it_measured_more),
+        cmocka_unit_test(of_attempts_that_went_wrong_the_one_that_measured_more_counts),
         cmocka_unit_test(a_rerun_counts_even_if_its_clock_is_behind),
         cmocka_unit_test(uploads_merge_alike_in_either_order_and_through_the_store),
     };

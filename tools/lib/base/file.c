@@ -71,6 +71,12 @@ bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
+bool file_is_same(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 /* Returns 0 or an errno. */
 static int make_with_parents(struct arena *arena, const char *path) {
     int cause = mkdir(path, 0777) ? errno : 0;

@@ -16,6 +16,7 @@ int file_replace(const char *path, const char *bytes, size_t length, struct erro
 int file_write_all(int fd, const void *bytes, size_t length);
 
 bool file_exists(const char *path);
+bool file_is_same(const char *a, const char *b);
 
 /* Makes the folder and its parents, where they are missing. */
 int folder_make(const char *path, struct error *err);

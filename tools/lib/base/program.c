@@ -1,11 +1,27 @@
 #include "base/program.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
+
+enum { PATIENCE_MILLISECONDS = 500 };
+
+static bool impatient, reader_stalled;
+
+void say_without_waiting(void) {
+    impatient = true;
+}
 
 void say(const char *format, ...) {
+    if (impatient) {
+        struct pollfd reader = {STDERR_FILENO, POLLOUT, 0};
+        reader_stalled = poll(&reader, 1, reader_stalled ? 0 : PATIENCE_MILLISECONDS) == 0;
+        if (reader_stalled)
+            return;
+    }
     char line[4096];
     va_list arguments;
     va_start(arguments, format);

@@ -15,6 +15,9 @@ int program_run(const struct command_spec *command, int argc, char **argv, void 
 
 /* One line on standard error, made safe by text_printable. */
 void say(const char *format, ...) PRINTF_LIKE(1);
+
+/* From now on `say` drops a line rather than wait for a reader that has stopped reading. */
+void say_without_waiting(void);
 void say_warnings(const struct strings *warnings);
 
 #endif

@@ -48,15 +48,10 @@ const struct attempt *attempt_that_counts(const struct attempt *a, const struct 
     const struct attempt *earlier = in_order ? a : b, *later = in_order ? b : a;
     if (!earlier->number != !later->number)
         return later->number ? later : earlier;
-    if (!later->interrupted)
-        return later;
     size_t before = measured_rows(earlier), after = measured_rows(later);
+    if (!later->interrupted)
+        return later->ending != STATUS_OK && earlier->ending != STATUS_OK && after < before ? earlier : later;
     return after > before || (after == before && earlier->interrupted) ? later : earlier;
-}
-
-/* Among the lines of one row, the gravest speaks for it. A skipped part leaves a measured row `ok`. */
-static int gravity(enum status status) {
-    return status == STATUS_SKIPPED ? 0 : status == STATUS_OK ? 1 : status == STATUS_INCORRECT ? 3 : 2;
 }
 
 /* With a NULL name, the gravest line of all. */
@@ -64,7 +59,7 @@ static const struct row *gravest_line(const struct attempt *attempt, const char 
     const struct row *gravest = NULL;
     EACH (row, &attempt->rows)
         if ((!row_name || text_equal(row->name, row_name)) &&
-            (!gravest || gravity(row->status) > gravity(gravest->status)))
+            (!gravest || status_gravity(row->status) > status_gravity(gravest->status)))
             gravest = row;
     return gravest;
 }

@@ -36,7 +36,8 @@ extern const struct schema attempt_schema;
 int attempt_compare(const struct attempt *a, const struct attempt *b);
 
 /* Of two attempts at a unit, in either order, the one that counts: the latest that finished. An interrupted
- * one displaces an earlier one only by having measured more, so a cancelled re-run loses nothing. */
+ * one displaces an earlier one only by having measured more, so a cancelled re-run loses nothing. And of
+ * two that both ended badly, the later does not displace one that got further. */
 const struct attempt *attempt_that_counts(const struct attempt *a, const struct attempt *b);
 
 /* The status of one expected row. A row that was written keeps its own, whatever happened afterwards. */

@@ -84,6 +84,9 @@ void codec_write(struct text *out, const struct format *format, const struct sch
 int codec_read(struct arena *arena, const struct format *format, const struct schema *schema, void *record,
                const char *json, size_t length, struct error *err);
 
+/* The text with null for each bare NaN or Infinity, which Python and C write although JSON has neither. */
+struct text codec_without_nan(struct arena *arena, const char *json, size_t length);
+
 /* A JSON string, and a JSON array of strings. */
 const char *codec_quote(struct arena *arena, const char *text);
 const char *codec_quote_all(struct arena *arena, const struct strings *list);

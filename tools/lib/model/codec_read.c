@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/clock.h"
 #include "base/pairs.h"
@@ -211,4 +212,20 @@ int codec_read(struct arena *arena, const struct format *format, const struct sc
         result = read_fields(arena, schema, record, object, err);
     json_decref(object);
     return result;
+}
+
+struct text codec_without_nan(struct arena *arena, const char *json, size_t length) {
+    static const char *const words[] = {"-infinity", "infinity", "-inf", "inf", "-nan", "nan"};
+    struct text out = {.arena = arena};
+    bool in_string = false;
+    for (size_t at = 0, taken; at < length; at += taken) {
+        size_t word = 0;
+        for (size_t i = 0; !in_string && !word && i < COUNT_OF(words); i++)
+            if (strlen(words[i]) <= length - at && strncasecmp(json + at, words[i], strlen(words[i])) == 0)
+                word = strlen(words[i]);
+        taken = word ? word : in_string && json[at] == '\\' && at + 1 < length ? 2 : 1;
+        in_string ^= json[at] == '"';
+        text_add_bytes(&out, word ? "null" : json + at, word ? strlen("null") : taken);
+    }
+    return out;
 }

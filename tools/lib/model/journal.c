@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -16,6 +17,7 @@
 static const struct format journal_format = {"kernlap-journal", 1};
 
 struct header {
+    int version;
     const char *plan, *run;
     struct job job;
 };
@@ -27,7 +29,8 @@ static const struct field header_fields[] = {
     FIELD_OF("job", OBJECT, REQUIRED, job, &job_schema),
 };
 static const struct schema header_schema = SCHEMA(header_fields);
-static const struct field owner_fields[] = {FIELD("plan", TEXT, OPTIONAL, plan)};
+static const struct field owner_fields[] = {FIELD("plan", TEXT, OPTIONAL, plan),
+                                            FIELD("version", COUNT, OPTIONAL, version)};
 static const struct schema owner_schema = SCHEMA(owner_fields);
 #undef RECORD
 
@@ -59,6 +62,7 @@ enum urgency { SYNC_NEVER, SYNC_IF_DUE, SYNC_NOW };
 /* Frees the text's arena. */
 static int append(struct journal_writer *journal, struct text *lines, enum urgency urgency,
                   struct error *err) {
+    struct stat file;
     int result = file_write_all(journal->fd, lines->bytes, lines->length);
     if (result == 0 && (urgency == SYNC_NOW ||
                         (urgency == SYNC_IF_DUE && clock_seconds() - journal->synced > SYNC_INTERVAL))) {
@@ -67,6 +71,9 @@ static int append(struct journal_writer *journal, struct text *lines, enum urgen
     }
     if (result)
         result = fail_system(err, "%s: cannot write: %s", journal->path, strerror(errno));
+    else if (fstat(journal->fd, &file) == 0 && file.st_nlink == 0)
+        result = fail_system(err, "%s: a command deleted it; keep --out where the suite does not clean",
+                             journal->path);
     arena_free(lines->arena);
     return result;
 }
@@ -85,8 +92,8 @@ int journal_create(struct arena *arena, struct journal_writer *journal, const ch
     folder_sync(journal->folder);
     folder_sync(results);
     struct text line = {.arena = &(struct arena){0}};
-    codec_write(&line, &journal_format, &header_schema, &(struct header){plan->id, plan->run.id, *job},
-                ONE_LINE);
+    codec_write(&line, &journal_format, &header_schema,
+                &(struct header){.plan = plan->id, .run = plan->run.id, .job = *job}, ONE_LINE);
     return append(journal, &line, SYNC_NOW, err);
 }
 
@@ -147,8 +154,11 @@ static int take_header(struct reader *reader, const struct line *line, struct er
     reader->journal->plan = header.plan;
     if (header.plan && reader->plan_id && !text_equal(header.plan, reader->plan_id))
         return 1;
-    if (codec_read(reader->arena, &journal_format, &header_schema, &header, line->bytes, line->length, err))
-        return -1;
+    if (codec_read(reader->arena, &journal_format, &header_schema, &header, line->bytes, line->length, err)) {
+        note_damage(reader, line, err);
+        reader->journal->plan = NULL;
+        return header.version > journal_format.version ? -1 : 1;
+    }
     reader->journal->run = header.run;
     reader->journal->job = header.job;
     return 0;

@@ -111,7 +111,6 @@ static struct rows merge_imported(struct arena *arena, const struct record *reco
 }
 
 void record_merge(struct arena *arena, struct record *record, const struct record *more) {
-    record->run.trial |= more->run.trial;
     record->jobs = merge_jobs(arena, &record->jobs, &more->jobs);
     record->outcomes = merge_outcomes(arena, &record->outcomes, &more->outcomes);
     if (record->imported.count || more->imported.count)

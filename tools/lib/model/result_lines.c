@@ -113,6 +113,24 @@ static void spread_incorrect(struct reader *reader) {
     }
 }
 
+/* A series has one line in a run. Where a benchmark gave it several statuses, the gravest stands. */
+static void keep_gravest(struct reader *reader) {
+    struct rows *rows = &reader->result.rows;
+    struct map kept = {.arena = &reader->scratch};
+    size_t count = 0;
+    EACH (row, rows) {
+        const char *key = row_series_key(&reader->scratch, row);
+        struct row *known = map_get(&kept, key);
+        if (!known) {
+            map_add(&kept, key, &rows->items[count]);
+            rows->items[count++] = *row;
+        } else if (status_gravity(row->status) > status_gravity(known->status)) {
+            *known = *row;
+        }
+    }
+    rows->count = count;
+}
+
 struct result_lines result_lines_read(struct arena *arena, const char *path, const struct unit_key *unit) {
     struct reader reader = {.arena = arena, .unit = unit};
     struct error err;
@@ -121,6 +139,7 @@ struct result_lines result_lines_read(struct arena *arena, const char *path, con
         reader.result.fault = arena_copy(arena, err.message);
     pool_repeats(&reader);
     spread_incorrect(&reader);
+    keep_gravest(&reader);
     arena_free(&reader.scratch);
     return reader.result;
 }

@@ -139,6 +139,9 @@ int results_load(struct arena *arena, struct results *results, const struct plan
 int results_open(struct arena *arena, struct record *record, const struct plan *plan, const char *folder,
                  struct error *err) {
     struct results results;
+    if (folder && !file_exists(folder))
+        return fail_input(err, "%s: there is no such folder; if every shard was lost, give an empty one",
+                          folder);
     if (results_load(arena, &results, plan, folder, err))
         return -1;
     say_warnings(&results.warnings);

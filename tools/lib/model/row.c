@@ -44,6 +44,14 @@ static const struct field line_fields[] = {
 static const struct schema line_schema = SCHEMA(line_fields);
 static const struct schema result_schema = {sizeof(struct row_line), line_fields, 2};
 
+static const struct field verdict_fields[] = {
+    FIELD("row", LABEL, OPTIONAL, row.name),
+    FIELD("params", PAIRS, OPTIONAL, row.params),
+    FIELD_OF("status", CHOICE, REQUIRED, row.status, status_names),
+    FIELD("reason", TEXT, OPTIONAL, row.reason),
+};
+static const struct schema verdict_schema = SCHEMA(verdict_fields);
+
 static bool is_time_unit(const char *unit, size_t length) {
     static const char *const units[] = {"ps",   "ns",   "us",  "µs",   "μs",     "ms",      "s",   "nsec",
                                         "usec", "msec", "sec", "secs", "second", "seconds", "min", "h"};
@@ -114,9 +122,23 @@ static int read_line(struct arena *arena, const struct schema *schema, struct ro
     return 0;
 }
 
+/* NaN is what a wrong kernel gives, so a line that reports one as wrong must not be thrown out for holding
+ * it. */
+static int read_despite_nan(struct arena *arena, struct row_line *line, const char *json, size_t length) {
+    struct arena scratch = {0};
+    struct error unused;
+    struct text clean = codec_without_nan(&scratch, json, length);
+    int result = read_line(arena, &result_schema, line, text_string(&clean), clean.length, &unused);
+    if (result)
+        result = read_line(arena, &verdict_schema, line, text_string(&clean), clean.length, &unused);
+    arena_free(&scratch);
+    return result;
+}
+
 int row_read_result(struct arena *arena, struct row_line *line, const char *json, size_t length,
                     struct error *err) {
-    if (read_line(arena, &result_schema, line, json, length, err))
+    if (read_line(arena, &result_schema, line, json, length, err) &&
+        read_despite_nan(arena, line, json, length))
         return -1;
     if (line->row.status > STATUS_FAILED)
         return fail_input(err, "\"status\": a benchmark reports ok, incorrect, skipped or failed, not %s",

@@ -48,7 +48,7 @@ struct draft {
 
 struct importer {
     struct arena *arena;
-    struct map by_id, known_text;
+    struct map by_key, known_text;
     struct {
         LIST_OF(struct draft *);
     } drafts;
@@ -80,29 +80,23 @@ static void keep_line(struct importer *importer, struct row_line *line) {
     row->params = params;
 }
 
-static int add_line(struct importer *importer, struct arena *scratch, struct row_line *line,
-                    const struct line *text, struct error *err) {
+static void add_line(struct importer *importer, struct arena *scratch, struct row_line *line,
+                     const struct line *text) {
     struct run_info *run = &line->run;
     if (text_equal(run->id, "") && (run->commit || run->date))
         run->id = arena_printf(scratch, "import-%s%s%.12s", run->date ? date_text(scratch, run->date) : "",
                                run->date && run->commit ? "-" : "", run->commit ? run->commit : "");
     keep_line(importer, line);
-    const char *key = run->id ? run->id : "";
-    struct draft *draft = map_get(&importer->by_id, key);
+    struct draft *draft = map_get(&importer->by_key, run_key(scratch, run));
     if (!draft) {
         draft = ARENA_NEW(importer->arena, struct draft);
         draft->run = *run;
-        map_add(&importer->by_id, key, draft);
+        map_add(&importer->by_key, run_key(importer->arena, run), draft);
         LIST_PUSH(importer->arena, &importer->drafts, draft);
     }
-    if (run->commit && draft->run.commit && !text_equal(run->commit, draft->run.commit))
-        return fail_input(err, "run \"%s\" is of commit %s here, and of %s above", key, run->commit,
-                          draft->run.commit);
-    draft->run.commit = run->commit ? run->commit : draft->run.commit;
-    draft->run.trial |= run->trial;
     if (run->date && (!draft->run.date || run->date < draft->run.date))
         draft->run.date = run->date;
-    if (!*key)
+    if (text_equal(run->id, ""))
         draft->content = hash_add(draft->content, arena_copy_bytes(scratch, text->bytes, text->length));
     if (draft->count == draft->capacity) {
         draft->capacity += draft->capacity / 2 + 1;
@@ -111,7 +105,6 @@ static int add_line(struct importer *importer, struct arena *scratch, struct row
             abort();
     }
     draft->items[draft->count++] = (struct draft_row){line->row, text->number};
-    return 0;
 }
 
 static int import_line(void *context, const struct line *text, struct error *err) {
@@ -119,7 +112,7 @@ static int import_line(void *context, const struct line *text, struct error *err
     struct row_line line;
     int result = row_read(&scratch, &line, text->bytes, text->length, err);
     if (result == 0)
-        result = add_line(context, &scratch, &line, text, err);
+        add_line(context, &scratch, &line, text);
     arena_free(&scratch);
     return result;
 }
@@ -159,7 +152,7 @@ static struct run_info complete_run(struct arena *arena, const struct draft *dra
 }
 
 int rows_file_import(struct arena *arena, struct records *runs, const char *path, struct error *err) {
-    struct importer importer = {.arena = arena, .by_id.arena = arena, .known_text.arena = arena};
+    struct importer importer = {.arena = arena, .by_key.arena = arena, .known_text.arena = arena};
     int result = lines_of_file(path, import_line, &importer, err);
     if (result == 0 && !importer.drafts.count)
         result = fail_input(err, "%s: holds no rows", path);

@@ -10,7 +10,8 @@
 int rows_files_print(struct arena *arena, FILE *out, const struct strings *paths, struct error *err);
 const char *rows_file_of_record(struct arena *arena, const struct record *record);
 
-/* Groups a file's lines into runs: by `run`, or else by `commit` and `date`. Each gets an id and a date. */
+/* Groups a file's lines into runs: by `run` and `commit`, or else by `date` and `commit`. Each gets an id and
+ * a date. */
 int rows_file_import(struct arena *arena, struct records *runs, const char *path, struct error *err);
 
 #endif

@@ -1,5 +1,7 @@
 #include "model/run_info.h"
 
+#include "base/hash.h"
+
 #define RECORD run_info
 static const struct field run_info_fields[] = {
     FIELD("id", TEXT, REQUIRED, id),           FIELD("date", DATE, REQUIRED, date),
@@ -9,3 +11,8 @@ static const struct field run_info_fields[] = {
     FIELD("url", TEXT, OPTIONAL, url),
 };
 const struct schema run_info_schema = SCHEMA(run_info_fields);
+
+const char *run_key(struct arena *arena, const struct run_info *run) {
+    uint64_t hash = hash_add(hash_add(HASH_START, run->id), run->commit);
+    return hash_text(arena, run->trial ? hash_add(hash, "trial") : hash);
+}

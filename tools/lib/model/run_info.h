@@ -17,4 +17,8 @@ struct run_info {
 
 extern const struct schema run_info_schema;
 
+/* A run is known by its id, its commit and whether it is a trial. So an id that is used again cannot
+ * overwrite another commit's run, and a trial in the same workflow cannot mix with the baseline. */
+const char *run_key(struct arena *arena, const struct run_info *run);
+
 #endif

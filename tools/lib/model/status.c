@@ -9,6 +9,10 @@ bool status_is_fine(enum status status) {
     return status == STATUS_OK || status == STATUS_SKIPPED;
 }
 
+int status_gravity(enum status status) {
+    return status == STATUS_SKIPPED ? 0 : status == STATUS_OK ? 1 : status == STATUS_INCORRECT ? 3 : 2;
+}
+
 const char *status_tally(struct arena *arena, const size_t counts[STATUS_COUNT]) {
     struct strings parts = {0};
     for (int status = 0; status < STATUS_COUNT; status++)

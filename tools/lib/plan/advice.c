@@ -1,11 +1,13 @@
 #include "plan/advice.h"
 
 #include "base/quantity.h"
+#include "model/limits.h"
 #include "model/row.h"
 #include "plan/estimate.h"
 #include "plan/shards.h"
 
 #define TIGHT_SHARE 0.8
+#define FULL_SHARE 0.95
 #define QUEUE_LIMIT (24 * HOUR) /* GitHub cancels a job that has waited this long for a runner */
 
 /* The two halves of a window lie five runs apart, so this looks about fifteen runs ahead. */
@@ -15,12 +17,13 @@
 
 static void advise_unit(struct arena *arena, struct advice *advice, const struct unit *unit, double budget,
                         const struct history *history) {
-    const struct unit_history *past = map_get(&history->by_id, unit->key.id);
+    const struct unit_history *past = history_of_unit(history, &unit->key);
     double seconds = unit->estimate_seconds, growth = past ? estimate_growth(history_evidence(past)) : 0;
     bool by_timeout = unit->timeout_seconds > 0 && unit->timeout_seconds < budget;
     double limit = by_timeout ? unit->timeout_seconds : budget;
-    bool near_timeout =
-        by_timeout && unit->estimate_source != ESTIMATE_DECLARED && seconds > TIGHT_SHARE * limit;
+    bool declared = unit->estimate_source == ESTIMATE_DECLARED;
+    bool near_timeout = by_timeout && (declared ? seconds > limit && seconds != DEFAULT_ESTIMATE
+                                                : seconds > TIGHT_SHARE * limit);
     if (seconds <= TIGHT_SHARE * budget && !near_timeout &&
         (growth == 0 || seconds + GROWTH_HORIZON * growth <= limit))
         return;
@@ -90,6 +93,21 @@ static void advise_shard_count(struct arena *arena, struct advice *advice, const
     advice->max_parallel = at_once < advice->max_parallel ? at_once : advice->max_parallel;
 }
 
+/* A lone unit that fills its shard has a warning of its own. */
+static void advise_full_shards(struct arena *arena, struct advice *advice, const struct shards *shards) {
+    EACH (shard, shards) {
+        size_t running = 0;
+        EACH (unit, &shard->units)
+            running += !unit->skip;
+        if (running > 1 && shard->estimate_seconds > FULL_SHARE * shard->budget_seconds)
+            WARN("shard %s needs %s of its %s, so a slow night will cut its last unit; ask for more shards "
+                 "with "
+                 "--max-shards, or raise job-limit",
+                 shard->id, duration_text(arena, shard->estimate_seconds),
+                 duration_text(arena, shard->budget_seconds));
+    }
+}
+
 /* Two units that owe one row would put two values in one series. One such warning is enough. */
 static void advise_shared_rows(struct arena *arena, struct advice *advice, const struct units *units) {
     struct map owners = {.arena = arena};
@@ -127,5 +145,6 @@ struct advice advise(struct arena *arena, const struct workload *workload, const
             if (site->node || platform->runners)
                 advise_queue(arena, &advice, &queue, site->node ? 1 : (size_t)platform->runners);
         }
+    advise_full_shards(arena, &advice, shards);
     return advice;
 }

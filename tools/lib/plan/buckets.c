@@ -10,12 +10,14 @@
 static double kernel_seconds(const char *kernel, const struct history *history,
                              const struct strings *platforms) {
     struct arena scratch = {0};
-    struct map totals = {.arena = &scratch};
+    struct map totals = {.arena = &scratch}, counted = {.arena = &scratch};
     double slowest = 0;
     EACH (unit, history) {
         const struct unit_key *key = &(*unit)->key;
         if (!text_equal(key->variant, kernel) ||
             (platforms->count && !strings_contain(platforms, key->platform)))
+            continue;
+        if (!map_add(&counted, key->id, key)) /* an older revision */
             continue;
         map_add(&totals, key->platform, ARENA_NEW(&scratch, double));
         double *total = map_get(&totals, key->platform);

@@ -55,7 +55,7 @@ double estimate_timeout(double seconds) {
 
 void estimate_units(struct units *units, const struct history *history) {
     EACH (unit, units) {
-        const struct unit_history *past = map_get(&history->by_id, unit->key.id);
+        const struct unit_history *past = history_of_unit(history, &unit->key);
         if (unit->skip) {
             unit->estimate_seconds = 0;
         } else if (past) {

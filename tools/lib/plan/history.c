@@ -1,41 +1,63 @@
 #include "plan/history.h"
 
+/* A new revision is a new method, and what the old one took says nothing of it. */
+static const char *history_key(struct arena *arena, const struct unit_key *key) {
+    return key->revision ? arena_printf(arena, "%s/%s", key->id, key->revision) : arena_copy(arena, key->id);
+}
+
+struct unit_history *history_of_unit(const struct history *history, const struct unit_key *key) {
+    struct arena scratch = {0};
+    struct unit_history *entry =
+        map_get(&history->by_id, key->revision ? history_key(&scratch, key) : key->id);
+    arena_free(&scratch);
+    return entry;
+}
+
 static struct unit_history *entry_for(struct history *history, const struct unit_key *key) {
     struct arena *arena = history->by_id.arena;
-    struct unit_history *entry = map_get(&history->by_id, key->id);
+    struct unit_history *entry = history_of_unit(history, key);
     if (!entry) {
         entry = ARENA_NEW(arena, struct unit_history);
         entry->key = (struct unit_key){.id = arena_copy(arena, key->id),
                                        .platform = arena_copy(arena, key->platform),
                                        .variant = arena_copy(arena, key->variant)};
-        map_add(&history->by_id, entry->key.id, entry);
+        map_add(&history->by_id, history_key(arena, key), entry);
         LIST_PUSH(arena, history, entry);
     }
     return entry;
 }
 
-/* What was cut goes first next time, unless it was itself what used up the time. */
-static enum turn next_turn(const struct record *record, const struct outcome *outcome) {
-    const struct attempt *attempt = &outcome->attempt;
-    if (attempt->ending == STATUS_NOT_RUN || (attempt->ending == STATUS_MISSING && !attempt->number))
-        return TURN_FIRST;
-    if (attempt->ending == STATUS_MISSING) /* the job died under it */
-        return TURN_LAST;
-    if (!attempt->interrupted)
-        return attempt->ending == STATUS_TIMEOUT ? TURN_LAST : TURN_USUAL;
+/* It ran into its own limit, took its job down with it, or had nearly all of the job's time. */
+static bool hung(const struct record *record, const struct attempt *attempt) {
+    if (!attempt->interrupted || attempt->ending == STATUS_MISSING)
+        return attempt->ending == STATUS_TIMEOUT || attempt->ending == STATUS_MISSING;
     EACH (job, &record->jobs)
-        if (text_equal(job->id, attempt->job) && attempt->seconds > 0.8 * job->seconds)
-            return TURN_LAST;
-    return TURN_FIRST;
+        if (text_equal(job->id, attempt->job))
+            return attempt->seconds > 0.8 * job->seconds;
+    return false;
+}
+
+/* What was cut last night goes first. But what hung when it last started goes last, even if it was cut since:
+ * otherwise two hangs would take turns at using up the shard. */
+static void note_turn(struct unit_history *entry, const struct record *record,
+                      const struct attempt *attempt) {
+    if (entry->started || entry->nights_unstarted >= HISTORY_WINDOW)
+        return;
+    entry->started = attempt->number > 0;
+    if (entry->started && hung(record, attempt))
+        entry->turn = TURN_LAST;
+    else if (entry->nights_unstarted == 0 && (attempt->interrupted || !entry->started))
+        entry->turn = TURN_FIRST;
+    entry->nights_unstarted += !entry->started;
 }
 
 void history_add(struct history *history, const struct record *record) {
     history->runs++;
     EACH (outcome, &record->outcomes) {
         struct unit_history *entry = entry_for(history, &outcome->unit);
-        if (!record->run.trial && !entry->latest_run) {
-            entry->latest_run = history->runs;
-            entry->turn = next_turn(record, outcome);
+        if (!record->run.trial) {
+            entry->latest_run = entry->latest_run ? entry->latest_run : history->runs;
+            note_turn(entry, record, &outcome->attempt);
         }
         /* A quarantined unit never started, and is lacking once its `skip` is taken away. */
         if (entry->latest_run == history->runs)
@@ -51,7 +73,7 @@ void history_add(struct history *history, const struct record *record) {
 
 bool history_is_enough_for(const struct history *history, const struct units *units) {
     EACH (unit, units) {
-        const struct unit_history *entry = map_get(&history->by_id, unit->key.id);
+        const struct unit_history *entry = history_of_unit(history, &unit->key);
         if (!unit->skip && (!entry || entry->nightly.count < HISTORY_WINDOW))
             return false;
     }
@@ -61,7 +83,7 @@ bool history_is_enough_for(const struct history *history, const struct units *un
 void history_keep_lacking(const struct history *history, struct units *units) {
     size_t kept = 0;
     EACH (unit, units) {
-        const struct unit_history *entry = map_get(&history->by_id, unit->key.id);
+        const struct unit_history *entry = history_of_unit(history, &unit->key);
         if (!unit->skip && (!entry || !entry->latest_run || entry->lacking))
             units->items[kept++] = *unit;
     }

@@ -22,6 +22,8 @@ struct unit_history {
     struct unit_key key;
     struct observations nightly, trial;
     enum turn turn;
+    bool started; /* in a run read so far */
+    size_t nights_unstarted;
     size_t latest_run; /* its newest run that is no trial, counted from 1; 0 if it has none */
     bool lacking;      /* in that run, on any node */
 };
@@ -35,6 +37,9 @@ struct history {
 
 /* Runs must arrive newest first. What is kept of them is copied. */
 void history_add(struct history *history, const struct record *record);
+
+/* NULL if no run read has this revision of the unit. */
+struct unit_history *history_of_unit(const struct history *history, const struct unit_key *key);
 
 /* Whether older runs could not change the estimate of any of these units. */
 bool history_is_enough_for(const struct history *history, const struct units *units);

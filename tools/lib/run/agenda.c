@@ -20,6 +20,7 @@ static int join_shards(struct agenda *agenda, const struct plan *plan, struct er
         all->platform = shard->platform;
         all->node = shard->node;
         all->estimate_seconds += shard->estimate_seconds;
+        agenda->job_budget = shard->budget_seconds;
         all->budget_seconds += shard->budget_seconds;
         all->deadline_seconds += shard->deadline_seconds;
     }
@@ -36,6 +37,7 @@ int agenda_choose(struct arena *arena, struct agenda *agenda, const struct plan 
     EACH (shard, &plan->shards) {
         if (text_equal(shard->id, shard_id)) {
             agenda->shard = *shard;
+            agenda->job_budget = shard->budget_seconds;
             return 0;
         }
         LIST_PUSH(arena, &known, shard->id);
@@ -43,10 +45,11 @@ int agenda_choose(struct arena *arena, struct agenda *agenda, const struct plan 
     return fail_input(err, "the plan has no shard \"%s\"%s", shard_id, text_suggest(arena, shard_id, &known));
 }
 
-double agenda_deadline(const struct agenda *agenda, double asked, double job_seconds_used) {
+double agenda_deadline(const struct agenda *agenda, double asked, bool in_workflow, double job_seconds_used) {
     const struct shard *shard = &agenda->shard;
-    double deadline = asked > 0 ? asked : shard->deadline_seconds,
-           job_limit = shard->timeout_minutes * MINUTE;
+    double planned =
+        in_workflow ? fmin(shard->deadline_seconds, agenda->job_budget) : shard->deadline_seconds;
+    double deadline = asked > 0 ? asked : planned, job_limit = shard->timeout_minutes * MINUTE;
     /* A job older than its own limit would be dead, so that age is a leftover of an earlier job. */
     if (job_seconds_used <= 0 || job_seconds_used >= job_limit)
         return deadline;

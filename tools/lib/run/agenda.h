@@ -15,6 +15,7 @@ struct task {
 
 struct agenda {
     struct shard shard; /* for "all", the sum of the plan's shards, without units */
+    double job_budget;
     LIST_OF(struct task);
     size_t succeeded, skipped; /* units that need no task */
 };
@@ -23,9 +24,10 @@ struct agenda {
 int agenda_choose(struct arena *arena, struct agenda *agenda, const struct plan *plan, const char *shard_id,
                   struct error *err);
 
-/* Seconds until the deadline: `asked` if that is above 0, else the plan's. In a job that has already used
+/* Seconds until the deadline: `asked` if that is above 0, else the plan's. In a workflow that is at most
+ * one shard's budget, also for "all". In a job that has already used
  * time, it is also early enough to leave half of the reserve for the upload. */
-double agenda_deadline(const struct agenda *agenda, double asked, double job_seconds_used);
+double agenda_deadline(const struct agenda *agenda, double asked, bool in_workflow, double job_seconds_used);
 
 /* Lists the units that have not succeeded in `earlier`, each suite's together. Those that never started come
  * before those that failed, then the plan's turns decide, and then a rotation that depends on the run's id.

@@ -147,7 +147,8 @@ static void conclude(struct arena *arena, struct attempt *attempt, const struct 
             lines.repeated);
 }
 
-/* Sets `died` unless the unit's process ended well or merely reported a wrong answer. */
+/* Sets `died` if the device may be to blame: the process ended badly, or the benchmark said that it failed.
+ */
 static int run_attempt(struct runner *runner, struct arena *scratch, struct task *task, bool *died,
                        struct error *err) {
     const struct unit *unit = task->unit;
@@ -164,15 +165,22 @@ static int run_attempt(struct runner *runner, struct arena *scratch, struct task
                         .deadline = runner->deadline};
     if (journal_start(&runner->journal, &attempt, err) || step_run(scratch, &step, runner->signals, err))
         return -1;
-    int log_result = end_step(runner, scratch, &step, label, err);
+    int disk_result = end_step(runner, scratch, &step, label, err);
     conclude(scratch, &attempt, &step, lines_path, unit);
     struct verdict verdict = attempt_verdict(scratch, &attempt, &unit->key);
+    bool unexplained = !status_is_fine(verdict.status) && verdict.status != STATUS_INCORRECT;
+    if (unexplained && !disk_result)
+        disk_result = check_disk(runner, err);
+    if (unexplained && disk_result) {
+        attempt.ending = STATUS_FAILED;
+        attempt.interrupted = true;
+        attempt.reason = arena_printf(scratch, "the runner's disk failed it: %s", err->message);
+        verdict = (struct verdict){attempt.ending, attempt.reason};
+    }
     task->verdict = (struct verdict){verdict.status, arena_copy(runner->arena, verdict.reason)};
-    *died = step.ending != STATUS_OK;
+    *died = step.ending != STATUS_OK || verdict.status == STATUS_FAILED;
     progress_attempt_ended(&attempt, verdict, &step);
-    if (journal_end(&runner->journal, &attempt, err) || log_result)
-        return -1;
-    return status_is_fine(verdict.status) ? 0 : check_disk(runner, err);
+    return journal_end(&runner->journal, &attempt, err) ? -1 : disk_result;
 }
 
 static int run_task(struct runner *runner, struct task *task, struct error *err) {
@@ -342,8 +350,8 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
     say_warnings(&earlier.warnings);
     agenda_fill(arena, &runner.agenda, request->plan, &earlier.record);
     runner.latest_date = earlier.latest_date;
-    runner.deadline = request->started +
-                      agenda_deadline(&runner.agenda, request->deadline_seconds, request->job_seconds_used);
+    runner.deadline = request->started + agenda_deadline(&runner.agenda, request->deadline_seconds,
+                                                         request->in_workflow, request->job_seconds_used);
     if (!runner.agenda.count)
         say("nothing to run: every unit of this shard has succeeded in this run, or is skipped");
     else if (run_job(&runner, request, earlier.latest_job_attempt, err))

@@ -10,6 +10,7 @@ struct run_request {
     const char *shard, *folder;
     double started;          /* clock_seconds */
     double deadline_seconds; /* from `started`; 0 for the plan's */
+    bool in_workflow;
     double job_seconds_used; /* before `started` */
     int job_attempt;
 };

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/hash.h"
 #include "model/record_files.h"
 
 #define FORMAT_FILE "format.json"
@@ -18,13 +17,9 @@ const char *layout_month_ref(struct arena *arena, const char *prefix, int64_t da
     return arena_printf(arena, "%s/%.7s", prefix, date_text(arena, date));
 }
 
-const char *layout_run_key(struct arena *arena, const struct run_info *run) {
-    return hash_text(arena, hash_add(hash_add(HASH_START, run->id), run->commit));
-}
-
 const char *layout_run_name(struct arena *arena, const struct run_info *run) {
     return arena_printf(arena, "%.15s.%03dZ-%s-%s", date_stamp(arena, run->date), (int)(run->date % 1000),
-                        text_slug(arena, run->id, 40), layout_run_key(arena, run));
+                        text_slug(arena, run->id, 40), run_key(arena, run));
 }
 
 const char *layout_key_of_name(const char *name) {

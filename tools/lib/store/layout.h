@@ -29,9 +29,6 @@ struct run_folders {
 const char *layout_month_pattern(struct arena *arena, const char *prefix);
 const char *layout_month_ref(struct arena *arena, const char *prefix, int64_t date);
 const char *layout_run_name(struct arena *arena, const struct run_info *run);
-
-/* A run is known by its id and commit together, so an id that is used again cannot overwrite an older run. */
-const char *layout_run_key(struct arena *arena, const struct run_info *run);
 const char *layout_key_of_name(const char *name);
 
 /* Oldest first. */

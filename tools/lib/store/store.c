@@ -162,7 +162,7 @@ static int stage_run(struct upload *upload, const struct record *record, enum ch
                      struct error *err) {
     struct repository *repository = &upload->store->repository;
     struct arena *arena = &upload->arena, scratch = {0};
-    const struct stored_run *stored = map_get(&upload->stored_runs, layout_run_key(arena, &record->run));
+    const struct stored_run *stored = map_get(&upload->stored_runs, run_key(arena, &record->run));
     struct run_folder folder = {.name = stored ? stored->folder.name : layout_run_name(arena, &record->run)};
     struct record merged = {.run = record->run};
     int result =

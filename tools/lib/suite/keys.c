@@ -52,8 +52,12 @@ static int check_percent(const struct subject *subject, struct error *err) {
     return placed(subject, percent_parse(&(double){0}, subject->value->text, err), err);
 }
 
+static bool is_one_of(const char *text, const char *a, const char *b, const char *c) {
+    return strcasecmp(text, a) == 0 || strcasecmp(text, b) == 0 || strcasecmp(text, c) == 0;
+}
+
 static int check_skip(const struct subject *subject, struct error *err) {
-    if (!*subject->value->text || strcasecmp(subject->value->text, "true") == 0)
+    if (!*subject->value->text || is_one_of(subject->value->text, "true", "yes", "on"))
         return must_be(subject, "the reason for skipping, or false", err);
     return 0;
 }
@@ -272,6 +276,10 @@ int key_count(const struct node *node) {
     struct error unused;
     int count;
     return node && count_parse(&count, node->text, 0, 1000000, &unused) == 0 ? count : 0;
+}
+
+const char *key_reason(const struct node *node) {
+    return node && !is_one_of(node->text, "false", "no", "off") ? node->text : NULL;
 }
 
 struct strings key_strings(struct arena *arena, const struct node *node) {

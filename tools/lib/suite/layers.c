@@ -1,12 +1,10 @@
 #include "suite/layers.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/quantity.h"
+#include "model/limits.h"
 #include "suite/keys.h"
-
-#define DEFAULT_ESTIMATE (10 * MINUTE)
 
 static const struct node *strongest(const struct layers *layers, const char *key) {
     for (int i = LAYERS - 1; i >= 0; i--) {
@@ -127,7 +125,7 @@ static struct pairs platform_variables(struct arena *arena, const struct layers 
 
 /* What all the points of a variant share. */
 static struct unit common_part(struct arena *arena, const struct layers *layers, const char *variant) {
-    const struct node *skip = strongest(layers, "skip"), *revision = strongest(layers, "revision");
+    const struct node *revision = strongest(layers, "revision");
     const struct node *threshold = strongest(layers, "threshold");
     struct unit unit = {
         .key = {.suite = layers->suite,
@@ -135,7 +133,7 @@ static struct unit common_part(struct arena *arena, const struct layers *layers,
                 .variant = variant,
                 .revision = revision ? revision->text : NULL},
         .tags = key_strings(arena, strongest(layers, "tags")),
-        .skip = skip && strcasecmp(skip->text, "false") != 0 ? skip->text : NULL,
+        .skip = key_reason(strongest(layers, "skip")),
         .retries = key_count(strongest(layers, "retries")),
         .estimate_seconds = key_seconds(strongest(layers, "estimate"), DEFAULT_ESTIMATE),
         .timeout_seconds = key_seconds(strongest(layers, "timeout"), 0),
