@@ -1,11 +1,15 @@
+#include <string.h>
+
 #include "base/program.h"
+#include "formats/formats.h"
+#include "formats/writers.h"
 #include "model/results.h"
-#include "model/rows_file.h"
 #include "store/store.h"
 
 struct settings {
-    struct strings files;
-    const char *plan, *results, *from, *to;
+    struct strings files, extra_info;
+    const char *plan, *results, *to, *baseline, *title;
+    struct read_options read;
     struct store_address store;
 };
 
@@ -13,64 +17,153 @@ struct settings {
 static const struct option_spec options[] = {
     {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote"},
     {"results", "DIR", OPTION_TEXT, AT(results), "the folder that holds the shards' results"},
-    STORE_OPTIONS(settings, "read every run of this store, oldest first"),
-    {"from", "FORMAT", OPTION_TEXT, AT(from), "the files' format: rows"},
-    {"to", "FORMAT", OPTION_TEXT, AT(to), "the output's format: rows (default)"},
+    STORE_OPTIONS(settings, "read every run of this store, oldest first; for helionbench, the newest"),
+    READ_OPTIONS(settings),
+    {"to", "FORMAT", OPTION_TEXT, AT(to), "rows (default), csv, helionbench or pytorch-v3"},
+    {"baseline", "FILE", OPTION_TEXT, AT(baseline),
+     "helionbench: the results that speed-ups are measured against"},
+    {"title", "TEXT", OPTION_TEXT, AT(title), "helionbench, pytorch-v3: the benchmark's name"},
+    {"extra-info", "KEY=VALUE", OPTION_REPEATED, AT(extra_info),
+     "helionbench, pytorch-v3: an entry of its extra_info"},
 };
 
 static const struct command_spec command = {
     "convert-results",
-    "--store STORE [--to rows]\n--plan PLAN --results DIR [--to rows]\nFILE... [--from rows] [--to rows]",
-    "Prints results as a rows file: a JSON line for each metric of each row, and one for each\n"
-    "expected row that was not measured.",
+    "FILE... [--from FORMAT] [--to FORMAT] [options]\n--plan PLAN --results DIR [--to FORMAT] [options]\n"
+    "--store STORE [--to FORMAT] [options]",
+    "Prints results in another format. By default that is a rows file: a JSON line for each metric\n"
+    "of each row, and one for each expected row that was not measured. The FILE - is standard input.",
     options,
     COUNT_OF(options),
+    "--from takes rows, csv, google-benchmark, nvbench, pytest-benchmark, hyperfine, triton,\n"
+    "helionbench, megatron, superbench and github-action-benchmark (custom JSON or data.js).\n\n"
     "Exit status: 0 fine, 2 bad input, 3 a disk or store fault.",
 };
 
-static bool print_run(void *count, const struct record *record) {
-    struct arena scratch = {0};
-    ++*(size_t *)count;
-    fputs(rows_file_of_record(&scratch, record), stdout);
-    arena_free(&scratch);
-    return !ferror(stdout);
+struct conversion {
+    const struct settings *settings;
+    const struct writer *writer;
+    struct writing writing;
+    struct row_table rows, baseline;
+    struct filter_state filtered;
+    struct error *err;
+    bool failed;
+};
+
+/* A store may hold more than memory does, so its rows file is printed a run at a time. */
+static bool streams(const struct conversion *conversion) {
+    return conversion->writer == &rows_writer && conversion->settings->store.location;
 }
 
-static int print_store(const struct store_address *store, struct error *err) {
-    size_t runs = 0;
-    if (store_read(store, &(struct store_query){.depth = STORE_WITH_ROWS}, print_run, &runs, err))
+static bool wants_newest_run(const struct conversion *conversion) {
+    const struct settings *settings = conversion->settings;
+    return conversion->writer->holds_one_run && settings->store.location && !settings->read.filter.run;
+}
+
+static bool take_run(void *context, const struct record *record) {
+    struct conversion *conversion = context;
+    if (wants_newest_run(conversion) && (record->run.trial || record->run.partial))
+        return true;
+    struct arena scratch = {0};
+    struct text lines = {.arena = &scratch};
+    struct rows rows = record_rows(&scratch, record);
+    for (size_t i = 0; i < rows.count && !conversion->failed; i++) {
+        int taken = row_filter_apply(&conversion->settings->read.filter, &conversion->filtered,
+                                     &rows.items[i], &record->run, conversion->err);
+        conversion->failed = taken < 0;
+        if (taken > 0 && streams(conversion))
+            row_write(&lines, &rows.items[i], &record->run);
+        else if (taken > 0)
+            row_table_add(conversion->writing.arena, &conversion->rows, &rows.items[i], &record->run);
+    }
+    fputs(text_string(&lines), stdout);
+    arena_free(&scratch);
+    return !conversion->failed && !ferror(stdout) &&
+           !(wants_newest_run(conversion) && conversion->rows.count);
+}
+
+static int read_store(struct conversion *conversion, struct error *err) {
+    const struct store_address *store = &conversion->settings->store;
+    bool newest = wants_newest_run(conversion);
+    struct store_query query = {.depth = STORE_WITH_ROWS, .recent_months = newest ? SIZE_MAX : 0};
+    if (store_read(store, &query, take_run, conversion, err))
         return -1;
-    if (!runs)
+    if (newest && conversion->rows.count)
+        say("note: this is run %s; --run chooses another", conversion->rows.items[0].run->id);
+    else if (newest && !conversion->filtered.offered)
+        return fail_input(err, "the store has no whole run that is not a trial; name one with --run");
+    else if (!conversion->filtered.offered)
         say("note: the store has no runs under %s; a copy has them only if it was made with git clone "
             "--mirror",
             store->refs ? store->refs : STORE_DEFAULT_REFS);
-    return EXIT_FINE;
+    return 0;
 }
 
-static int check_format(const char *option, const char *format, struct error *err) {
-    return !format || text_equal(format, "rows")
-               ? 0
-               : fail_input(err, "%s: \"%s\" is unknown; choose rows", option, format);
-}
-
-static int run(struct arena *arena, void *context, struct error *err) {
-    const struct settings *settings = context;
+static int read_runs(struct arena *arena, struct conversion *conversion, struct error *err) {
+    const struct settings *settings = conversion->settings;
     struct plan plan;
     struct record record;
+    if (settings->store.location ? read_store(conversion, err)
+                                 : plan_load(arena, &plan, settings->plan, err) ||
+                                       results_open(arena, &record, &plan, settings->results, err))
+        return -1;
+    if (!settings->store.location)
+        take_run(conversion, &record);
+    return conversion->failed ? -1 : row_filter_finish(&conversion->filtered, err);
+}
+
+static int read_files(struct arena *arena, struct conversion *conversion, struct error *err) {
+    const struct settings *settings = conversion->settings;
+    struct read_report report = {0};
+    EACH (path, &settings->files)
+        if (formats_read(arena, &conversion->rows, *path, &settings->read, &report, err))
+            return -1;
+    struct read_options for_baseline = settings->read;
+    for_baseline.format = NULL;
+    for_baseline.filter = (struct row_filter){0};
+    if (settings->baseline &&
+        formats_read(arena, &conversion->baseline, settings->baseline, &for_baseline, &report, err))
+        return -1;
+    say_warnings(&report.warnings);
+    return 0;
+}
+
+static int prepare(struct arena *arena, struct conversion *conversion, struct error *err) {
+    const struct settings *settings = conversion->settings;
     int sources = (settings->files.count > 0) + (settings->plan != NULL) + (settings->store.location != NULL);
     if (sources != 1 || !settings->plan != !settings->results)
         return fail_input(
             err, "name files, or --plan PLAN --results DIR, or --store STORE; see convert-results --help");
-    if (check_format("--from", settings->from, err) || check_format("--to", settings->to, err))
+    if (!settings->files.count && !settings->baseline && read_options_given(&settings->read))
+        return fail_input(err, "--from and the other options for reading a file need a FILE");
+    if (writer_find(arena, &conversion->writer, settings->to ? settings->to : rows_writer.name, err))
+        return fail_within(err, "--to");
+    if (settings->baseline && !conversion->writer->takes_baseline)
+        return fail_input(err, "--to %s has no use for --baseline", conversion->writer->name);
+    if ((settings->title || settings->extra_info.count) && !conversion->writer->takes_title)
+        return fail_input(err, "--to %s has no use for --title or --extra-info", conversion->writer->name);
+    EACH (entry, &settings->extra_info) {
+        const char *equals = strchr(*entry, '=');
+        if (!equals || equals == *entry || !text_is_utf8(*entry))
+            return fail_input(err, "--extra-info: \"%s\" is not KEY=VALUE", *entry);
+        pairs_set(arena, &conversion->writing.extra_info,
+                  arena_copy_bytes(arena, *entry, (size_t)(equals - *entry)), equals + 1);
+    }
+    return 0;
+}
+
+static int run(struct arena *arena, void *context, struct error *err) {
+    const struct settings *settings = context;
+    struct conversion conversion = {
+        .settings = settings,
+        .writing = {arena, &conversion.rows, &conversion.baseline, settings->title, .out = stdout},
+        .filtered.arena = arena,
+        .err = err};
+    if (prepare(arena, &conversion, err) || read_files(arena, &conversion, err) ||
+        (!settings->files.count && read_runs(arena, &conversion, err)) ||
+        conversion.writer->write(&conversion.writing, err))
         return -1;
-    if (settings->files.count)
-        return rows_files_print(arena, stdout, &settings->files, err);
-    if (settings->store.location)
-        return print_store(&settings->store, err);
-    if (plan_load(arena, &plan, settings->plan, err) ||
-        results_open(arena, &record, &plan, settings->results, err))
-        return -1;
-    fputs(rows_file_of_record(arena, &record), stdout);
+    say_warnings(&conversion.writing.warnings);
     return EXIT_FINE;
 }
 

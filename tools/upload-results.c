@@ -1,13 +1,14 @@
 #include "actions/annotations.h"
 #include "base/program.h"
+#include "formats/formats.h"
 #include "judge/coverage.h"
 #include "model/results.h"
-#include "model/rows_file.h"
 #include "net/endpoint.h"
 #include "store/store.h"
 
 struct settings {
     const char *plan, *results, *rows, *post;
+    struct read_options read;
     struct store_address store;
 };
 
@@ -15,7 +16,9 @@ struct settings {
 static const struct option_spec options[] = {
     {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote"},
     {"results", "DIR", OPTION_TEXT, AT(results), "the folder that holds the shards' results"},
-    {"rows", "FILE", OPTION_TEXT, AT(rows), "import the runs of a rows file instead"},
+    {"rows", "FILE", OPTION_TEXT, AT(rows),
+     "import the runs of a file instead: rows, data.js or any other format"},
+    READ_OPTIONS(settings),
     STORE_OPTIONS(settings, "a git URL, or a path, where a bare repository is made if need be"),
     {"post", "URL", OPTION_TEXT, AT(post), "also, or only, send each run's rows to this HTTP endpoint"},
 };
@@ -31,6 +34,20 @@ static const struct command_spec command = {
     "Exit status: 0 kept (whatever the run's own verdict), 2 bad input, 3 a disk, network or store fault.",
 };
 
+static int import(struct arena *arena, struct records *runs, const struct settings *settings,
+                  struct error *err) {
+    struct read_report report = {0};
+    if (formats_read_runs(arena, runs, settings->rows, &settings->read, &report, err))
+        return -1;
+    say_warnings(&report.warnings);
+    const struct row *first = &runs->items[0].imported.items[0];
+    if (!first->suite || !first->platform)
+        say("note: these rows have no %s, so planned runs will not continue their series; --as-suite and "
+            "--as-platform give them one",
+            first->suite ? "platform" : "suite");
+    return 0;
+}
+
 static int load(struct arena *arena, struct records *runs, const struct settings *settings,
                 struct error *err) {
     struct plan plan;
@@ -41,7 +58,9 @@ static int load(struct arena *arena, struct records *runs, const struct settings
     if (!settings->store.location && !settings->post)
         return fail_input(err, "say where to, with --store STORE or --post URL");
     if (settings->rows)
-        return rows_file_import(arena, runs, settings->rows, err);
+        return import(arena, runs, settings, err);
+    if (read_options_given(&settings->read) || row_filter_given(&settings->read.filter))
+        return fail_input(err, "the options for reading a file need --rows FILE; a run is stored whole");
     if (plan_load(arena, &plan, settings->plan, err) ||
         results_open(arena, &record, &plan, settings->results, err))
         return -1;

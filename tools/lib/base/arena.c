@@ -43,6 +43,21 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size) {
     return block->bytes + block->used - wanted;
 }
 
+void *arena_resize(struct arena *arena, void *bytes, size_t size) {
+    struct arena_block **link = &arena->newest;
+    while (bytes && (*link)->bytes != bytes)
+        link = &(*link)->older;
+    struct arena_block *older = bytes ? (*link)->older : *link;
+    struct arena_block *block =
+        size > SIZE_MAX / 2 ? NULL : realloc(bytes ? *link : NULL, sizeof *block + size);
+    if (!block)
+        out_of_memory();
+    block->older = older;
+    block->used = block->size = size;
+    *link = block;
+    return block->bytes;
+}
+
 void arena_free(struct arena *arena) {
     while (arena->newest) {
         struct arena_block *block = arena->newest;

@@ -15,6 +15,10 @@ struct arena {
 void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void arena_free(struct arena *arena);
 
+/* For an array that may grow huge: unlike a list, it leaves no outgrown copy behind. `bytes` is NULL or an
+ * earlier result, which is then invalid. The added room is not zeroed. */
+void *arena_resize(struct arena *arena, void *bytes, size_t size) __attribute__((returns_nonnull));
+
 /* NULL stays NULL. */
 char *arena_copy(struct arena *arena, const char *text);
 char *arena_copy_bytes(struct arena *arena, const char *bytes, size_t length);

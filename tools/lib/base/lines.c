@@ -7,17 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
-
-struct splitter {
-    const char *name;
-    line_visitor *visit;
-    void *context;
-    size_t number;
-    struct text unfinished;
-};
-
-static int deliver(struct splitter *splitter, bool whole, struct error *err) {
+static int deliver(struct line_splitter *splitter, bool whole, struct error *err) {
     struct line line = {text_string(&splitter->unfinished), splitter->unfinished.length, ++splitter->number,
                         whole};
     splitter->unfinished.length = 0;
@@ -31,7 +21,7 @@ static int deliver(struct splitter *splitter, bool whole, struct error *err) {
     return result < 0 ? fail_within(err, "%s:%zu", splitter->name, line.number) : result;
 }
 
-static int feed(struct splitter *splitter, const char *bytes, size_t length, struct error *err) {
+int lines_feed(struct line_splitter *splitter, const char *bytes, size_t length, struct error *err) {
     while (length) {
         const char *newline = memchr(bytes, '\n', length);
         size_t taken = newline ? (size_t)(newline - bytes) + 1 : length;
@@ -48,7 +38,7 @@ static int feed(struct splitter *splitter, const char *bytes, size_t length, str
     return 0;
 }
 
-static int finish(struct splitter *splitter, int result, struct error *err) {
+int lines_finish(struct line_splitter *splitter, int result, struct error *err) {
     if (result == 0)
         result = deliver(splitter, false, err);
     arena_free(splitter->unfinished.arena);
@@ -58,33 +48,24 @@ static int finish(struct splitter *splitter, int result, struct error *err) {
 int lines_of_bytes(const char *name, const char *bytes, size_t length, line_visitor *visit, void *context,
                    struct error *err) {
     struct arena scratch = {0};
-    struct splitter splitter = {name, visit, context, 0, {.arena = &scratch}};
-    return finish(&splitter, feed(&splitter, bytes, length, err), err);
+    struct line_splitter splitter = {name, visit, context, 0, {.arena = &scratch}};
+    return lines_finish(&splitter, lines_feed(&splitter, bytes, length, err), err);
 }
 
-static int read_lines(const char *path, bool regular_only, line_visitor *visit, void *context,
-                      struct error *err) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | (regular_only ? O_NOFOLLOW | O_NONBLOCK : 0));
+int lines_of_regular_file(const char *path, line_visitor *visit, void *context, struct error *err) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0)
         return fail_input(err, "%s: cannot read: %s", path, strerror(errno));
     struct arena scratch = {0};
-    struct splitter splitter = {path, visit, context, 0, {.arena = &scratch}};
+    struct line_splitter splitter = {path, visit, context, 0, {.arena = &scratch}};
     struct stat kind;
     int result = 0;
-    if (regular_only && (fstat(fd, &kind) || !S_ISREG(kind.st_mode)))
+    if (fstat(fd, &kind) || !S_ISREG(kind.st_mode))
         result = fail_input(err, "%s: is not a regular file", path);
     char block[65536];
     for (ssize_t got; result == 0 && (got = read(fd, block, sizeof block)) != 0;)
         result = got < 0 ? fail_input(err, "%s: cannot read: %s", path, strerror(errno))
-                         : feed(&splitter, block, (size_t)got, err);
+                         : lines_feed(&splitter, block, (size_t)got, err);
     close(fd);
-    return finish(&splitter, result, err);
-}
-
-int lines_of_file(const char *path, line_visitor *visit, void *context, struct error *err) {
-    return read_lines(path, false, visit, context, err);
-}
-
-int lines_of_regular_file(const char *path, line_visitor *visit, void *context, struct error *err) {
-    return read_lines(path, true, visit, context, err);
+    return lines_finish(&splitter, result, err);
 }

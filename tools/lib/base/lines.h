@@ -4,9 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/error.h"
-
-#include <stddef.h>
+#include "base/text.h"
 
 enum { LONGEST_LINE = 16 << 20 };
 
@@ -21,11 +19,24 @@ struct line {
 typedef int line_visitor(void *context, const struct line *line, struct error *err);
 
 /* Each passes over blank lines and a byte-order mark, and puts "name:line" before a visitor's error. */
-int lines_of_file(const char *path, line_visitor *visit, void *context, struct error *err);
 int lines_of_bytes(const char *name, const char *bytes, size_t length, line_visitor *visit, void *context,
                    struct error *err);
 
 /* For a file that a stranger may have replaced: a link, pipe or device is refused. */
 int lines_of_regular_file(const char *path, line_visitor *visit, void *context, struct error *err);
+
+/* For bytes that come in pieces. `unfinished` needs an arena of its own. */
+struct line_splitter {
+    const char *name;
+    line_visitor *visit;
+    void *context;
+    size_t number;
+    struct text unfinished;
+};
+
+int lines_feed(struct line_splitter *splitter, const char *bytes, size_t length, struct error *err);
+
+/* Visits the last line if `result`, that of the last feed, is 0. Frees the arena. */
+int lines_finish(struct line_splitter *splitter, int result, struct error *err);
 
 #endif

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/map.h"
 
@@ -69,6 +70,10 @@ bool text_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool text_ends_with(const char *text, const char *end) {
+    return strlen(text) >= strlen(end) && strcasecmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
 const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
@@ -89,6 +94,13 @@ static size_t character_length(const unsigned char *bytes) {
     }
     bool surrogate = code >= 0xd800 && code <= 0xdfff;
     return code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+bool text_is_utf8(const char *text) {
+    for (size_t length; *text; text += length)
+        if (!(length = character_length((const unsigned char *)text)))
+            return false;
+    return true;
 }
 
 const char *text_valid_utf8(struct arena *arena, const char *text) {

@@ -31,8 +31,13 @@ int text_compare(const char *a, const char *b);
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 
+/* Takes no notice of case. */
+bool text_ends_with(const char *text, const char *end);
+
 /* "" for one and "s" otherwise. */
 const char *plural(size_t count);
+
+bool text_is_utf8(const char *text);
 
 /* Replaces each byte that is not part of valid UTF-8 with U+FFFD. */
 const char *text_valid_utf8(struct arena *arena, const char *text);

@@ -3,13 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "base/hash.h"
 #include "base/quantile.h"
-
-static const char *const direction_names[] = {"", "lower", "higher", NULL};
 
 #define RECORD row
 static const struct field row_fields[] = {
@@ -52,34 +48,8 @@ static const struct field verdict_fields[] = {
 };
 static const struct schema verdict_schema = SCHEMA(verdict_fields);
 
-static bool is_time_unit(const char *unit, size_t length) {
-    static const char *const units[] = {"ps",   "ns",   "us",  "µs",   "μs",     "ms",      "s",   "nsec",
-                                        "usec", "msec", "sec", "secs", "second", "seconds", "min", "h"};
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (strlen(units[i]) == length && strncasecmp(unit, units[i], length) == 0)
-            return true;
-    return false;
-}
-
-static bool ends_with(const char *text, const char *end) {
-    return strlen(text) >= strlen(end) && strcasecmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
-/* "ms" and "ns/op" are times; "tok/s", "tok/s/GPU" and "TFLOPS" are rates. */
 static enum direction usual_direction(const struct row *row) {
-    static const char *const rates[] = {"flops", "tops", "gops", "iops", "bps", "fps", "qps", "rps", "hz"};
-    const char *unit = row->unit;
-    if (is_time_unit(unit, strcspn(unit, "/")))
-        return BETTER_LOWER;
-    for (const char *slash = strchr(unit, '/'); slash; slash = strchr(slash + 1, '/'))
-        if (is_time_unit(slash + 1, strcspn(slash + 1, "/")))
-            return BETTER_HIGHER;
-    for (size_t i = 0; i < COUNT_OF(rates); i++)
-        if (ends_with(unit, rates[i]))
-            return BETTER_HIGHER;
-    if (!*unit && ends_with(row->metric, "time"))
-        return BETTER_LOWER;
-    return BETTER_UNKNOWN;
+    return !*row->unit && text_ends_with(row->metric, "time") ? BETTER_LOWER : unit_direction(row->unit);
 }
 
 /* Between two samples it is rounded to 15 digits, so that the mean of 0.1 and 0.2 reads 0.15. */
@@ -100,12 +70,8 @@ void row_summarise(struct row *row, double *samples, size_t count) {
     row->sample_count = (int)count;
 }
 
-static int read_line(struct arena *arena, const struct schema *schema, struct row_line *line,
-                     const char *json, size_t length, struct error *err) {
+int row_complete(struct row_line *line, struct error *err) {
     struct row *row = &line->row;
-    *line = (struct row_line){0};
-    if (codec_read(arena, NULL, schema, line, json, length, err))
-        return -1;
     if ((row->name && !*row->name) || (row->metric && !*row->metric))
         return fail_input(err, "\"%s\" is empty", row->metric && !*row->metric ? "metric" : "row");
     if (line->samples.count)
@@ -120,6 +86,12 @@ static int read_line(struct arena *arena, const struct schema *schema, struct ro
         row->better = row->better ? row->better : usual_direction(row);
     }
     return 0;
+}
+
+static int read_line(struct arena *arena, const struct schema *schema, struct row_line *line,
+                     const char *json, size_t length, struct error *err) {
+    *line = (struct row_line){0};
+    return codec_read(arena, NULL, schema, line, json, length, err) ? -1 : row_complete(line, err);
 }
 
 /* NaN is what a wrong kernel gives, so a line that reports one as wrong must not be thrown out for holding

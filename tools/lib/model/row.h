@@ -3,10 +3,9 @@
 #define KERNLAP_MODEL_ROW_H
 
 #include "base/pairs.h"
+#include "model/measure_unit.h"
 #include "model/run_info.h"
 #include "model/status.h"
-
-enum direction { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER };
 
 struct row {
     const char *suite, *platform, *node, *name;
@@ -32,6 +31,10 @@ struct row_line {
     struct numbers samples;
     struct run_info run;
 };
+
+/* Summarises the samples, checks that an `ok` row has a value, and fills in its metric, unit and direction.
+ */
+int row_complete(struct row_line *line, struct error *err);
 
 /* Reads a result line, and fills in the defaults but for the row's name. The run's fields are passed over. */
 int row_read_result(struct arena *arena, struct row_line *line, const char *json, size_t length,

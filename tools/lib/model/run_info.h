@@ -21,4 +21,7 @@ extern const struct schema run_info_schema;
  * overwrite another commit's run, and a trial in the same workflow cannot mix with the baseline. */
 const char *run_key(struct arena *arena, const struct run_info *run);
 
+/* The id of an imported run that has a date or a commit, but no id of its own. */
+const char *run_imported_id(struct arena *arena, const struct run_info *run);
+
 #endif

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "base/file.h"
 #include "base/map.h"
+#include "formats/decode.h"
 #include "model/codec.h"
 
 enum { LARGEST_FILE = 16 << 20, DEEPEST = 32, MOST_MERGED = 1000000, LONGEST_JSON = 16 << 10 };
@@ -192,7 +192,7 @@ static int build_document(struct builder *builder, const struct node **root, str
 
 int yaml_tree_load(struct arena *arena, const struct node **root, const char *path, struct error *err) {
     struct builder builder = {.arena = arena, .path = path, .source.arena = arena, .anchors.arena = arena};
-    if (file_read(&builder.source, path, LARGEST_FILE, err))
+    if (decode_whole_file(&builder.source, path, LARGEST_FILE, err))
         return -1;
     if (!yaml_parser_initialize(&builder.parser))
         abort();

@@ -1,0 +1,37 @@
+/* A table in CSV as spreadsheets and people leave it: any usual separator, a title above, empty rows. */
+#ifndef KERNLAP_FORMATS_CSV_TABLE_H
+#define KERNLAP_FORMATS_CSV_TABLE_H
+
+#include "formats/reading.h"
+
+enum { MOST_COLUMNS = 4096, MOST_TITLE_LINES = 100 };
+
+/* Start with `{.reading = reading, .text = text}`. A copy reads on from the same place by itself. */
+struct csv_table {
+    struct reading *reading;
+    const char *text;
+    char separator;
+    struct strings header; /* the named columns */
+    struct strings raw_header;
+    const char *at;
+    size_t line, record_line; /* of `at`, and of the record last read */
+    size_t records;
+};
+
+/* Says whether these cells are the header. `widest` is the most filled cells that any early line has. */
+typedef bool header_test(const struct strings *cells, const struct strings *next, size_t widest);
+
+/* Finds the separator and the header. `next` is the record below, and is empty if there is none. */
+bool csv_find_header(struct csv_table *table, header_test *is_header);
+
+/* Reads the next record: a cell for each named column. Returns 1, 0 at the end, or -1. */
+int csv_next(struct csv_table *table, struct arena *arena, struct strings *cells, struct error *err);
+
+size_t csv_filled_cells(const struct strings *cells);
+
+/* Puts an apostrophe before text that a spreadsheet would run as a formula, and takes it off again. An
+ * apostrophe alone is the empty text, where an empty cell would mean none. */
+const char *csv_guard(struct arena *arena, const char *text);
+const char *csv_unguard(const char *cell);
+
+#endif

@@ -1,0 +1,144 @@
+/* github-action-benchmark: its custom JSON, and the history in its data.js. Of a commit only the id is kept.
+ */
+#include <string.h>
+
+#include "formats/document.h"
+#include "formats/readers.h"
+#include "formats/reading.h"
+
+#define LATEST_DATE 253370764800000.0 /* the year 9999, in milliseconds */
+#define EARLIEST_DATE 1e11            /* 1973; anything less is in seconds */
+
+/* One run of one suite. Custom JSON has no suite and no tool. */
+struct entry {
+    const char *suite, *tool;
+    const json_t *benches;
+};
+
+struct series {
+    struct row row;
+    struct samples samples;
+    bool unusable;
+};
+
+struct series_list {
+    LIST_OF(struct series *);
+    struct map by_key;
+};
+
+static bool is_document(json_t *document) {
+    const json_t *first = json_array_get(document, 0);
+    return json_is_object(json_object_get(document, "entries")) ||
+           (member_exists(first, "name") && member_exists(first, "value"));
+}
+
+static bool is_google_benchmark(const struct entry *entry) {
+    return text_equal(entry->tool, "googlecpp");
+}
+
+/* The tool has one direction for a whole suite, so it counts only where a unit says nothing. A value with
+ * no unit at all is often a setting. */
+static enum direction direction_of(const struct entry *entry, const char *unit) {
+    if (unit_direction(unit) || !*unit || !entry->tool)
+        return unit_direction(unit);
+    bool bigger = text_equal(entry->tool, "customBiggerIsBetter") || text_equal(entry->tool, "benchmarkjs") ||
+                  text_equal(entry->tool, "pytest");
+    return bigger ? BETTER_HIGHER : BETTER_LOWER;
+}
+
+/* The action keeps Google Benchmark's aggregates as if they were benchmarks. Returns false for one that adds
+ * nothing, and takes the ending off a median that stands for repetitions which were not reported. */
+static bool resolve_aggregate(struct arena *arena, const struct series_list *list, const char **name) {
+    static const char *const dropped[] = {"_mean", "_stddev", "_cv", "_BigO", "_RMS"};
+    const char *ending = strrchr(*name, '_');
+    for (size_t i = 0; i < COUNT_OF(dropped); i++)
+        if (text_equal(ending, dropped[i]))
+            return false;
+    if (ending == *name || !text_equal(ending, "_median"))
+        return true;
+    *name = arena_copy_bytes(arena, *name, (size_t)(ending - *name));
+    return !map_get(&list->by_key, *name);
+}
+
+static int gather(struct arena *arena, struct series_list *list, const struct entry *entry,
+                  const json_t *bench, struct error *err) {
+    struct row row = {.suite = entry->suite,
+                      .unit = member_text(bench, "unit") ? member_text(bench, "unit") : ""};
+    struct number value;
+    if (member_name(&row.name, bench, "name", err) || member_number(&value, bench, "value", err))
+        return -1;
+    if (is_google_benchmark(entry)) {
+        if (!resolve_aggregate(arena, list, &row.name))
+            return 0;
+        row.unit =
+            arena_copy_bytes(arena, row.unit, strcspn(row.unit, "/")); /* "ns/iter", as our reader has it */
+        value.known &= value.value > 0; /* an error was kept as a time of zero */
+    } else if (!entry->tool && !member_exists(bench, "value")) {
+        return fail_input(err, "\"value\" is missing");
+    }
+    row.metric = unit_metric(row.unit);
+    row.better = direction_of(entry, row.unit);
+    /* These two tools print a line for each repetition. */
+    bool repeats = is_google_benchmark(entry) || text_equal(entry->tool, "go");
+    struct series *series = repeats ? map_get(&list->by_key, row.name) : NULL;
+    if (!series || !text_equal(series->row.unit, row.unit)) {
+        series = ARENA_NEW(arena, struct series);
+        series->row = row;
+        map_add(&list->by_key, row.name, series);
+        LIST_PUSH(arena, list, series);
+    }
+    series->unusable |= !value.known;
+    LIST_PUSH(arena, &series->samples, value.value);
+    return 0;
+}
+
+static int add_entry(struct reading *reading, const struct entry *entry, struct error *err) {
+    struct arena scratch = {0};
+    struct series_list list = {.by_key.arena = &scratch};
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < json_array_size(entry->benches); i++)
+        if (gather(&scratch, &list, entry, json_array_get(entry->benches, i), err))
+            result = fail_within(err, "benchmark %zu", i + 1);
+    for (size_t i = 0; result == 0 && i < list.count; i++) {
+        struct series *series = list.items[i];
+        row_take_samples(&series->row, &series->samples);
+        result = series->unusable ? reading_add_unmeasured(reading, &series->row, STATUS_FAILED,
+                                                           "no value was recorded", err)
+                                  : reading_add(reading, &series->row, err);
+    }
+    arena_free(&scratch);
+    return result;
+}
+
+static int add_run(struct reading *reading, const char *suite, const json_t *run, struct error *err) {
+    struct number date;
+    json_t *benches;
+    if (member_number(&date, run, "date", err) || member_array(&benches, run, "benches", err))
+        return -1;
+    if (date.value < EARLIEST_DATE || date.value >= LATEST_DATE)
+        return fail_input(err, "\"date\" must be milliseconds since 1970");
+    reading->run = (struct run_info){.date = (int64_t)date.value,
+                                     .commit = member_text(json_object_get(run, "commit"), "id")};
+    reading->run.id = run_imported_id(reading->arena, &reading->run);
+    return add_entry(reading, &(struct entry){suite, member_text(run, "tool"), benches}, err);
+}
+
+static int read_document(struct reading *reading, json_t *document, struct error *err) {
+    if (json_is_array(document))
+        return add_entry(reading, &(struct entry){.benches = document}, err);
+    json_t *suites = json_object_get(document, "entries"), *runs;
+    const char *suite;
+    json_object_foreach (suites, suite, runs) {
+        if (member_array(&runs, suites, suite, err))
+            return -1;
+        for (size_t i = 0; i < json_array_size(runs); i++)
+            if (add_run(reading, suite, json_array_get(runs, i), err))
+                return fail_within(err, "\"%s\": entry %zu", suite, i + 1);
+    }
+    return 0;
+}
+
+const struct reader action_benchmark_reader = {.name = "github-action-benchmark",
+                                               .file_ending = ".json",
+                                               .is_document = is_document,
+                                               .read_document = read_document};

@@ -1,0 +1,148 @@
+/* Our own CSV, and any table that has at least its columns `row` (or `name`) and `value`. */
+#include <limits.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/clock.h"
+#include "formats/csv_columns.h"
+#include "formats/csv_numbers.h"
+#include "formats/readers.h"
+
+/* A field or a param. */
+struct column {
+    const struct field *field;
+    const char *param;
+};
+
+static bool has_column(const struct strings *header, const char *name) {
+    EACH (cell, header)
+        if (strcasecmp(*cell, name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_header(const struct strings *cells, const struct strings *next, size_t widest) {
+    (void)next, (void)widest;
+    return (has_column(cells, "row") || has_column(cells, "name")) && has_column(cells, "value");
+}
+
+static bool find_table(struct reading *reading, struct csv_table *table) {
+    (void)reading;
+    return csv_find_header(table, is_header);
+}
+
+static struct column column_named(const struct csv_table *table, const char *name, struct strings *unknown) {
+    if (strncasecmp(name, PARAM_PREFIX, strlen(PARAM_PREFIX)) == 0)
+        return (struct column){.param = name + strlen(PARAM_PREFIX)};
+    if (strcasecmp(name, "name") == 0 && !has_column(&table->header, "row"))
+        name = "row";
+    /* People write "Sample count" for sample_count. */
+    const char *slug = text_slug(table->reading->arena, name, 20);
+    for (const struct field *field = csv_columns.fields; field < csv_columns.fields + csv_columns.count;
+         field++)
+        if (field->kind != FIELD_PAIRS && (strcasecmp(name, field->name) == 0 ||
+                                           (field->kind == FIELD_COUNT && text_equal(slug, "sample-count"))))
+            return (struct column){.field = field};
+    LIST_PUSH(table->reading->arena, unknown, name);
+    return (struct column){.param = name};
+}
+
+static int name_columns(struct csv_table *table, struct column *columns, bool *numeric, struct error *err) {
+    struct arena *arena = table->reading->arena;
+    struct map seen = {.arena = arena};
+    struct strings unknown = {0};
+    for (size_t i = 0; i < table->header.count; i++) {
+        struct column column = columns[i] = column_named(table, table->header.items[i], &unknown);
+        numeric[i] = column.field && column.field->kind == FIELD_NUMBER;
+        if (!map_add(&seen, column.field ? column.field->name : arena_printf(arena, ".%s", column.param), ""))
+            return fail_input(err, "the column \"%s\" is there twice", table->header.items[i]);
+    }
+    if (unknown.count)
+        reading_warn(table->reading, "these columns are read as params: %s",
+                     strings_join(arena, &unknown, ", "));
+    return 0;
+}
+
+static int read_choice(int *choice, const char *const *names, const char *cell, struct error *err) {
+    for (*choice = 0; names[*choice]; ++*choice)
+        if (strcasecmp(names[*choice], cell) == 0)
+            return 0;
+    return fail_input(err, "\"%.40s\" is unknown", cell);
+}
+
+static int read_cell(const struct field *field, void *member, const char *cell, char mark,
+                     struct error *err) {
+    double number;
+    switch (field->kind) {
+    case FIELD_NUMBER:
+        if (csv_is_no_number(cell))
+            return 0;
+        if (!csv_number(&number, cell, mark))
+            return fail_input(err, "\"%.40s\" is not a number with a decimal %s", cell,
+                              mark == ',' ? "comma" : "point");
+        *(struct number *)member = (struct number){number, true};
+        return 0;
+    case FIELD_COUNT:
+        if (!csv_number(&number, cell, mark) || number < 0 || number >= INT_MAX || number != (int)number)
+            return fail_input(err, "\"%.40s\" is not a count", cell);
+        *(int *)member = (int)number;
+        return 0;
+    case FIELD_DATE:
+        return date_parse(member, cell, err);
+    case FIELD_CHOICE:
+        return read_choice(member, field->detail, cell, err);
+    case FIELD_BOOL:
+        *(bool *)member = strcasecmp(cell, "true") == 0;
+        if (!*(bool *)member && strcasecmp(cell, "false") != 0)
+            return fail_input(err, "\"%.40s\" is not true or false", cell);
+        return 0;
+    default:
+        *(const char **)member = csv_unguard(cell);
+        return 0;
+    }
+}
+
+static int add_record(struct csv_table *table, struct arena *arena, const struct column *columns,
+                      const struct strings *cells, char mark, struct error *err) {
+    struct row_line line = {0};
+    for (size_t i = 0; i < cells->count; i++) {
+        const struct field *field = columns[i].field;
+        const char *cell = cells->items[i];
+        bool is_last_byte = i + 1 == cells->count && !*table->at && table->at[-1] == table->separator;
+        if (!*cell && is_last_byte && field && field->presence == ALWAYS)
+            return fail_input(err, "\"%s\" is empty; the file may be cut short", field->name);
+        if (*cell && !field)
+            pairs_set(arena, &line.row.params, columns[i].param, csv_unguard(cell));
+        else if (*cell && read_cell(field, (char *)&line + field->offset, cell, mark, err))
+            return fail_within(err, "\"%s\"", field->name);
+    }
+    if (!line.row.name)
+        return fail_input(err, "\"row\" is empty");
+    if (!line.row.value.known && line.row.status == STATUS_OK)
+        return fail_input(err, "%s has no value, and no status that says why", line.row.name);
+    return row_complete(&line, err) ? -1 : reading_add_line(table->reading, &line, table->record_line, err);
+}
+
+static int read_table(struct reading *reading, struct csv_table *table, struct error *err) {
+    struct column *columns = ARENA_ARRAY(reading->arena, struct column, table->header.count);
+    bool *numeric = ARENA_ARRAY(reading->arena, bool, table->header.count);
+    char mark;
+    if (name_columns(table, columns, numeric, err) || csv_decimal_mark(&mark, table, numeric, err))
+        return -1;
+    int more = 1;
+    while (more > 0) {
+        struct arena scratch = {0};
+        struct strings cells;
+        more = csv_next(table, &scratch, &cells, err);
+        if (more > 0 && add_record(table, &scratch, columns, &cells, mark, err))
+            more = -1;
+        arena_free(&scratch);
+    }
+    return more;
+}
+
+const struct reader csv_reader = {.name = "csv",
+                                  .file_ending = ".csv",
+                                  .names_are_ours = true,
+                                  .find_table = find_table,
+                                  .read_table = read_table};

@@ -1,0 +1,54 @@
+/* What a person may say about a file that the file itself leaves open. */
+#ifndef KERNLAP_FORMATS_READ_OPTIONS_H
+#define KERNLAP_FORMATS_READ_OPTIONS_H
+
+#include "formats/row_filter.h"
+
+/* Each is NULL or empty unless it is given. */
+struct read_options {
+    const char *format;
+    const char *unit, *better; /* for the values that have none */
+    const char *decimal;       /* "point" or "comma" */
+    struct strings axis_columns;
+    const char *plot_name; /* of a Triton table's rows, in place of the file's name */
+    struct row_filter filter;
+
+    /* For a file that a unit wrote. */
+    const char *default_row; /* for result lines that name none */
+    bool may_be_cut;         /* its writer died, so a table's last line counts only if it was finished */
+};
+
+/* Rows for the option table of a tool that reads files. `settings` has a member `read`. */
+/* clang-format off */
+#define READ_OPTION(settings, name, value_name, kind, member, help) \
+    {name, value_name, OPTION_##kind, offsetof(struct settings, read.member), help}
+#define FORMAT_OPTIONS(settings) \
+    READ_OPTION(settings, "from", "FORMAT", TEXT, format, "the file's format (default: recognised by content)"), \
+    READ_OPTION(settings, "unit", "UNIT", TEXT, unit, "the unit of values that have none"), \
+    READ_OPTION(settings, "better", "lower|higher", TEXT, better, "the direction, where the unit gives none"), \
+    READ_OPTION(settings, "decimal", "point|comma", TEXT, decimal, "a CSV file's decimal mark"), \
+    READ_OPTION(settings, "axis-columns", "A,B", NAMES, axis_columns, "the columns of a Triton table that are axes"), \
+    READ_OPTION(settings, "plot-name", "NAME", TEXT, plot_name, "the row of a Triton table (default: the file's name)")
+#define READ_OPTIONS(settings) \
+    FORMAT_OPTIONS(settings), \
+    READ_OPTION(settings, "suite", "NAME", TEXT, filter.suite, "take only this suite's rows"), \
+    READ_OPTION(settings, "platform", "NAME", TEXT, filter.platform, "take only this platform's rows"), \
+    READ_OPTION(settings, "node", "NAME", TEXT, filter.node, "take only this node's rows"), \
+    READ_OPTION(settings, "run", "ID", TEXT, filter.run, "take only this run's rows"), \
+    READ_OPTION(settings, "as-suite", "NAME", TEXT, filter.as_suite, "put the rows in this suite"), \
+    READ_OPTION(settings, "as-platform", "NAME", TEXT, filter.as_platform, "put the rows on this platform")
+/* clang-format on */
+
+/* Whether any of FORMAT_OPTIONS is given. */
+bool read_options_given(const struct read_options *options);
+
+int read_options_check(struct arena *arena, const struct read_options *options, struct error *err);
+
+/* Sets an option by its name, as a suite's `format-options` gives it. */
+int read_options_set(struct arena *arena, struct read_options *options, const char *name, const char *value,
+                     struct error *err);
+
+/* BETTER_UNKNOWN unless the word is "lower" or "higher". */
+enum direction direction_named(const char *word);
+
+#endif

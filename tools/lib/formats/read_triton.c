@@ -1,0 +1,151 @@
+/* The CSV of Triton's perf_report: a column for each axis, then one for each line of the plot. The file's
+ * name is the plot's, and becomes the row. */
+#include <string.h>
+
+#include "base/file.h"
+#include "formats/csv_numbers.h"
+#include "formats/document.h"
+#include "formats/readers.h"
+#include "formats/triton_columns.h"
+
+#define LINE_PARAM "line"
+
+struct plot {
+    const char *name;
+    char mark;
+    struct triton_column *columns;
+};
+
+static bool is_header(const struct strings *cells, const struct strings *next, size_t widest) {
+    size_t first = 0, numbers = 0;
+    while (!*cells->items[first])
+        first++;
+    EACH (cell, next)
+        numbers += csv_is_number(*cell);
+    /* An unnamed column may number the rows, and a line with more cells than the header is an error later. */
+    size_t filled = csv_filled_cells(cells);
+    return !csv_is_number(cells->items[first]) && numbers && next->count >= filled &&
+           (filled + (first > 0) >= widest || (filled == next->count && numbers == filled));
+}
+
+/* Unless the format is named, a table that merely holds numbers is not enough: other tools write those too.
+ */
+static bool find_table(struct reading *reading, struct csv_table *table) {
+    if (!csv_find_header(table, is_header))
+        return false;
+    struct csv_table ahead = *table;
+    struct strings cells;
+    struct error unused;
+    if (reading->options->format || reading->options->axis_columns.count ||
+        triton_header_unit(reading->arena, table->header.items[table->header.count - 1]) ||
+        csv_next(&ahead, reading->arena, &cells, &unused) <= 0)
+        return true;
+    return csv_is_number(cells.items[0]);
+}
+
+static const char *plot_name(const struct reading *reading) {
+    static const char *const endings[] = {".gz", ".csv", ".tsv", ".txt"};
+    if (reading->options->plot_name)
+        return reading->options->plot_name;
+    char *name = arena_copy(reading->arena, path_name(reading->name));
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_with(name, endings[i]))
+            name[strlen(name) - strlen(endings[i])] = '\0';
+    return *name && !text_equal(name, "-") ? name : "triton";
+}
+
+static size_t printed_decimals(const char *cell, char mark) {
+    const char *found = strrchr(cell, mark);
+    return found ? strlen(found + 1) : 0;
+}
+
+/* Triton prints every number with the same decimals and ends every line, which gives away a cut. */
+static int survey(const struct plot *plot, struct csv_table *table, struct error *err) {
+    size_t usual = 0, last = 0, numbers = 0;
+    bool uniform = true;
+    int more = 1;
+    while (more > 0) {
+        struct arena scratch = {0};
+        struct strings cells;
+        more = csv_next(table, &scratch, &cells, err);
+        for (size_t i = 0; more > 0 && i < cells.count; i++) {
+            triton_column_note(&plot->columns[i], cells.items[i], plot->mark);
+            last = printed_decimals(cells.items[i], plot->mark);
+            if (last && (*table->at || i + 1 < cells.count)) {
+                uniform &= !numbers++ || last == usual;
+                usual = last;
+            }
+        }
+        arena_free(&scratch);
+    }
+    if (more == 0 && uniform && numbers > 1 && last < usual && !strchr("\r\n", table->at[-1]))
+        return fail_input(err, "the file ends in the middle of a number; if it is whole, end its last line");
+    return more;
+}
+
+static int add_cell(struct reading *reading, struct row row, const struct triton_column *column,
+                    const char *cell, char mark, struct error *err) {
+    row.unit = *column->unit || !reading->options->unit ? column->unit : reading->options->unit;
+    row.metric = unit_metric(row.unit);
+    if (!unit_direction(row.unit) && !reading->options->better)
+        reading_warn(reading,
+                     "nothing says whether more or less is better for \"%s\"; give --unit or --better",
+                     column->name);
+    row.value.known = csv_number(&row.value.value, cell, mark);
+    if (!row.value.known && !csv_is_no_number(cell))
+        return fail_input(err,
+                          "\"%s\": \"%.40s\" is not a number; if the column is an axis, give --axis-columns",
+                          column->name, cell);
+    if (!row.value.known)
+        return reading_add_unmeasured(reading, &row, STATUS_FAILED, "the benchmark gave no number", err);
+    if (row.value.value <= 0 && unit_seconds(row.unit) > 0)
+        return reading_add_unmeasured(reading, &row, STATUS_FAILED,
+                                      "its time is zero, or was rounded to that", err);
+    return reading_add(reading, &row, err);
+}
+
+static int add_record(const struct csv_table *table, struct arena *arena, const struct plot *plot,
+                      const struct strings *cells, struct error *err) {
+    struct row row = {.name = plot->name};
+    for (size_t i = 0; i < cells->count; i++) {
+        double number;
+        bool numeric = csv_number(&number, cells->items[i], plot->mark);
+        if (plot->columns[i].role == COLUMN_AXIS)
+            pairs_set(arena, &row.params, table->header.items[i],
+                      numeric ? number_label(arena, number) : cells->items[i]);
+    }
+    const char *line_param = pairs_get(&row.params, LINE_PARAM) ? "plot_" LINE_PARAM : LINE_PARAM;
+    for (size_t i = 0; i < cells->count; i++) {
+        if (plot->columns[i].role != COLUMN_LINE)
+            continue;
+        pairs_set(arena, &row.params, line_param, plot->columns[i].name);
+        if (add_cell(table->reading, row, &plot->columns[i], cells->items[i], plot->mark, err))
+            return -1;
+    }
+    return 0;
+}
+
+static int read_table(struct reading *reading, struct csv_table *table, struct error *err) {
+    struct plot plot = {plot_name(reading), '.',
+                        ARENA_ARRAY(reading->arena, struct triton_column, table->header.count)};
+    const struct csv_table start = *table;
+    if (csv_decimal_mark(&plot.mark, table, NULL, err) || survey(&plot, table, err))
+        return -1;
+    table->record_line = start.record_line;
+    if (triton_columns_assign(plot.columns, table, err))
+        return -1;
+    *table = start;
+    int more = 1;
+    while (more > 0) {
+        struct arena scratch = {0};
+        struct strings cells;
+        more = csv_next(table, &scratch, &cells, err);
+        if (more > 0 && add_record(table, &scratch, &plot, &cells, err))
+            more = -1;
+        arena_free(&scratch);
+    }
+    return more;
+}
+
+const struct reader triton_reader = {
+    .name = "triton", .file_ending = ".csv", .find_table = find_table, .read_table = read_table};

@@ -1,0 +1,99 @@
+#include "formats/reading.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void reading_warn(struct reading *reading, const char *format, ...) {
+    if (!map_add(&reading->warned, format, format))
+        return;
+    char warning[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning, sizeof warning, format, arguments);
+    va_end(arguments);
+    LIST_PUSH(reading->arena, &reading->warnings, arena_copy(reading->arena, warning));
+}
+
+static void apply_options(const struct read_options *options, struct row *row) {
+    if (options->unit && !*row->unit) {
+        row->unit = options->unit;
+        row->better = unit_direction(row->unit) ? unit_direction(row->unit) : row->better;
+    }
+    row->better = row->better ? row->better : direction_named(options->better);
+}
+
+int reading_add_line(struct reading *reading, struct row_line *line, size_t line_number, struct error *err) {
+    struct row *row = &line->row;
+    if (row->value.known)
+        apply_options(reading->options, row);
+    if (!isfinite(row->value.value) || !isfinite(row->q1.value) || !isfinite(row->q3.value))
+        return fail_input(err, "the value of \"%s\" is too large", row->name);
+    int taken = row_filter_apply(&reading->options->filter, &reading->filtered, row, &line->run, err);
+    return taken > 0 ? reading->visit(reading->context, line, line_number, err) : taken;
+}
+
+/* Two results under one name may be different cases, so they are neither pooled nor dropped. */
+static void number_repeat(struct reading *reading, struct arena *scratch, struct row *row) {
+    const char *key =
+        arena_printf(scratch, "%s%s", row_series_key(scratch, row), run_key(scratch, &reading->run));
+    size_t *count = map_get(&reading->series_counts, key);
+    if (!count)
+        map_add(&reading->series_counts, arena_copy(reading->arena, key),
+                count = ARENA_NEW(reading->arena, size_t));
+    if (++*count == 1)
+        return;
+    reading_warn(reading, "%s is there more than once; the later ones get the param \"" REPEAT_PARAM "\"",
+                 label_with_params(scratch, row->name, &row->params));
+    struct pairs params = {0};
+    pairs_set_all(scratch, &params, &row->params);
+    pairs_set(scratch, &params, REPEAT_PARAM, arena_printf(scratch, "%zu", *count));
+    row->params = params;
+}
+
+int reading_add(struct reading *reading, const struct row *row, struct error *err) {
+    struct row_line line = {.row = *row, .run = reading->run};
+    if (row_complete(&line, err))
+        return -1;
+    struct arena scratch = {0};
+    number_repeat(reading, &scratch, &line.row);
+    int result = reading_add_line(reading, &line, 0, err);
+    arena_free(&scratch);
+    return result;
+}
+
+static struct row without_measurement(const struct row *row) {
+    return (struct row){.suite = row->suite,
+                        .platform = row->platform,
+                        .node = row->node,
+                        .name = row->name,
+                        .params = row->params,
+                        .status = row->status,
+                        .reason = row->reason,
+                        .device = row->device};
+}
+
+int reading_add_metric(struct reading *reading, const struct row *row, const char *metric, double value,
+                       const char *unit, struct error *err) {
+    struct row more = without_measurement(row);
+    more.metric = metric;
+    more.value = (struct number){value, true};
+    more.unit = unit;
+    return reading_add(reading, &more, err);
+}
+
+int reading_add_unmeasured(struct reading *reading, const struct row *row, enum status status,
+                           const char *reason, struct error *err) {
+    struct row bare = without_measurement(row);
+    bare.metric = row->metric;
+    bare.status = status;
+    bare.reason = reason && *reason ? reason : NULL;
+    return reading_add(reading, &bare, err);
+}
+
+void row_take_samples(struct row *row, struct samples *samples) {
+    if (samples->count > 1)
+        row_summarise(row, samples->items, samples->count);
+    else if (samples->count && !row->value.known)
+        row->value = (struct number){samples->items[0], true};
+}

@@ -1,0 +1,141 @@
+#include "formats/triton_columns.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "formats/csv_numbers.h"
+
+/* A setting such as a dropout of 0.25 has few decimals, and a measurement has the six that Triton prints. */
+enum { SETTING_DECIMALS = 2, MOST_DECIMALS = 6, ROWS_BEYOND_CHANCE = 4 };
+
+void triton_column_note(struct triton_column *column, const char *cell, char mark) {
+    double number;
+    if (!csv_number(&number, cell, mark)) {
+        column->words += !csv_is_no_number(cell);
+        return;
+    }
+    column->numbers++;
+    column->nonzero |= number != 0;
+    while (column->decimals < MOST_DECIMALS) {
+        double scaled = fabs(number) * pow(10, column->decimals);
+        if (fabs(scaled - round(scaled)) <= 1e-14 * scaled)
+            break;
+        column->decimals++;
+    }
+}
+
+/* The opening bracket of the label that ends the header, or NULL. */
+static const char *label_start(const char *header) {
+    size_t depth = 0;
+    for (const char *at = header + strlen(header); text_ends_with(header, ")") && at-- > header;) {
+        depth += *at == ')';
+        if (*at == '(' && --depth == 0)
+            return at > header ? at : NULL;
+    }
+    return NULL;
+}
+
+static const char *label_of(struct arena *arena, const char *header) {
+    const char *start = label_start(header);
+    return start ? arena_copy_bytes(arena, start + 1, strlen(start) - 2) : NULL;
+}
+
+const char *triton_header_unit(struct arena *arena, const char *header) {
+    const char *label = label_of(arena, header), *inner = label ? label_of(arena, label) : NULL;
+    if (inner && unit_direction(inner))
+        return inner;
+    return label && unit_direction(label) ? label : NULL;
+}
+
+static const char *without_label(struct arena *arena, const char *header) {
+    size_t length = (size_t)(label_start(header) - header);
+    while (length > 1 && header[length - 1] == ' ')
+        length--;
+    return arena_copy_bytes(arena, header, length);
+}
+
+/* A label that is neither a unit nor empty may be part of the name, as in "Triton (FP8)". */
+static bool name_column(struct arena *arena, struct triton_column *column, const char *header) {
+    const char *unit = triton_header_unit(arena, header);
+    bool labelled = unit || (label_start(header) && text_ends_with(header, "()"));
+    column->name = labelled ? without_label(arena, header) : header;
+    column->unit = unit ? unit : "";
+    return labelled;
+}
+
+static int assign_given(struct triton_column *columns, const struct csv_table *table, struct error *err) {
+    const struct strings *axes = &table->reading->options->axis_columns;
+    EACH (axis, axes)
+        if (!strings_contain(&table->header, *axis))
+            return fail_input(err, "--axis-columns: there is no column \"%s\"%s", *axis,
+                              text_suggest(table->reading->arena, *axis, &table->header));
+    for (size_t i = 0; i < table->header.count; i++)
+        if (strings_contain(axes, table->header.items[i]))
+            columns[i].role = COLUMN_AXIS;
+    return 0;
+}
+
+static bool could_be_axis(const struct triton_column *column) {
+    return column->words || (column->numbers && !column->decimals);
+}
+
+/* Axes come first, and hold words or whole numbers. Returns the column that casts doubt on that, or NULL. */
+static const struct triton_column *doubtful_column(const struct triton_column *columns, size_t axes,
+                                                   size_t count, size_t rows) {
+    int decimals = 0;
+    if (axes == count)
+        return &columns[count - 1];
+    for (size_t i = axes; i < count; i++) {
+        if (columns[i].words)
+            return &columns[i];
+        decimals = columns[i].decimals > decimals ? columns[i].decimals : decimals;
+    }
+    /* A line that always failed is all zeros, and one that was rounded may be whole by chance. */
+    const struct triton_column *last = &columns[axes - 1], *first = &columns[axes];
+    if (axes > 1 && !last->words &&
+        (!last->nonzero || (decimals <= SETTING_DECIMALS && rows < ROWS_BEYOND_CHANCE)))
+        return last;
+    return first->numbers && first->decimals <= SETTING_DECIMALS && decimals > SETTING_DECIMALS + 1 ? first
+                                                                                                    : NULL;
+}
+
+static int count_axes_by_cells(size_t *axes, const struct triton_column *columns, size_t count,
+                               const struct csv_table *table, struct error *err) {
+    for (*axes = 1; *axes < count && count > 2 && could_be_axis(&columns[*axes]);)
+        ++*axes;
+    const struct triton_column *doubt =
+        count > 2 ? doubtful_column(columns, *axes, count, table->records) : NULL;
+    if (doubt)
+        return fail_input(err, "\"%s\" may be an axis or a measurement; name the axes with --axis-columns",
+                          doubt->name);
+    struct strings names = {table->header.items, *axes, 0};
+    if (*axes > 1)
+        reading_warn(table->reading, "%s are taken for the axes; --axis-columns names others",
+                     strings_join(table->reading->arena, &names, ", "));
+    return 0;
+}
+
+int triton_columns_assign(struct triton_column *columns, const struct csv_table *table, struct error *err) {
+    struct arena *arena = table->reading->arena;
+    struct map seen = {.arena = arena};
+    size_t count = table->header.count, axes = 1;
+    if (count > 3 && text_equal(table->header.items[count - 1], "Diff")) /* one line less the other */
+        columns[--count].role = COLUMN_DERIVED;
+    for (size_t i = 0; i < count; i++) {
+        if (!map_add(&seen, table->header.items[i], ""))
+            return fail_input(err, "the column \"%s\" is there twice", table->header.items[i]);
+        if (!name_column(arena, &columns[i], table->header.items[i]))
+            axes = i + 1;
+    }
+    if (table->reading->options->axis_columns.count)
+        return assign_given(columns, table, err);
+    /* Triton labels every line or none, so a label further left means that the header is not its own. */
+    bool labels_tell = axes < count;
+    for (size_t i = 1; i < axes; i++)
+        labels_tell &= !*columns[i].unit;
+    if (!labels_tell && count_axes_by_cells(&axes, columns, count, table, err))
+        return -1;
+    for (size_t i = 0; i < axes; i++)
+        columns[i].role = COLUMN_AXIS;
+    return 0;
+}

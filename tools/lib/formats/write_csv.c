@@ -1,0 +1,78 @@
+/* Our own CSV: a line for each metric of each row, and a column for each param. */
+#include <string.h>
+
+#include "base/clock.h"
+#include "formats/csv_columns.h"
+#include "formats/csv_table.h"
+#include "formats/document.h"
+#include "formats/writers.h"
+
+/* Quotes for every usual separator, as a spreadsheet picks its own by the user's region. */
+static void add_cell(struct strings *line, struct arena *arena, const char *cell) {
+    cell = text_is_utf8(cell) ? cell : text_valid_utf8(arena, cell);
+    if (strpbrk(cell, ",;|\t\r\n\"") || text_ends_with(cell, " ") || strstr(cell, "\xc2\xa0")) {
+        struct text quoted = {.arena = arena};
+        text_add(&quoted, "\"");
+        for (const char *at = cell; *at; at++)
+            text_add_bytes(&quoted, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+        text_add(&quoted, "\"");
+        cell = quoted.bytes;
+    }
+    LIST_PUSH(arena, line, cell);
+}
+
+static const char *cell_of(struct arena *arena, const struct field *field, const struct row_line *line) {
+    const void *member = (const char *)line + field->offset;
+    switch (field->kind) {
+    case FIELD_NUMBER:
+        return ((const struct number *)member)->known
+                   ? number_label(arena, ((const struct number *)member)->value)
+                   : "";
+    case FIELD_COUNT:
+        return *(const int *)member ? arena_printf(arena, "%d", *(const int *)member) : "";
+    case FIELD_DATE:
+        return line->run.date && !line->run.undated ? date_text(arena, line->run.date) : "";
+    case FIELD_CHOICE:
+        return ((const char *const *)field->detail)[*(const int *)member];
+    case FIELD_BOOL:
+        return *(const bool *)member ? "true" : "";
+    default:
+        return text_equal(*(const char *const *)member, "") ? ""
+                                                            : csv_guard(arena, *(const char *const *)member);
+    }
+}
+
+/* With a NULL line, the header. */
+static void write_line(FILE *out, const struct pairs *params, const struct row_line *line) {
+    struct arena arena = {0};
+    struct strings cells = {0};
+    for (const struct field *field = csv_columns.fields; field < csv_columns.fields + csv_columns.count;
+         field++) {
+        if (field->kind != FIELD_PAIRS) {
+            add_cell(&cells, &arena, line ? cell_of(&arena, field, line) : field->name);
+            continue;
+        }
+        EACH (param, params) {
+            const char *value = line ? pairs_get(&line->row.params, param->key)
+                                     : arena_printf(&arena, PARAM_PREFIX "%s", param->key);
+            add_cell(&cells, &arena, value ? csv_guard(&arena, value) : "");
+        }
+    }
+    fprintf(out, "%s\n", strings_join(&arena, &cells, ","));
+    arena_free(&arena);
+}
+
+static int write_table(struct writing *writing, struct error *err) {
+    struct pairs params = {0};
+    EACH (item, writing->rows) {
+        pairs_set_all(writing->arena, &params, &item->row.params);
+        if (params.count + csv_columns.count > MOST_COLUMNS)
+            return fail_input(err, "the params would need more than %d columns", MOST_COLUMNS);
+    }
+    write_line(writing->out, &params, NULL);
+    EACH (item, writing->rows)
+        write_line(writing->out, &params, &(struct row_line){.row = item->row, .run = *item->run});
+    return 0;
+}
+
+const struct writer csv_writer = {.name = "csv", .write = write_table};

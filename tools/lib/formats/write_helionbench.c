@@ -1,0 +1,200 @@
+/* helionbench.json as Helion's dashboard builder needs it: all of a row's shapes in one record, numbers only,
+ * a speed-up for every row, and zeros for a shape that did not run. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "formats/helion_metrics.h"
+#include "formats/reading.h"
+#include "formats/row_grid.h"
+#include "formats/writers.h"
+
+struct part {
+    const char *name;
+    struct pairs extra_info;
+    struct numbers values;
+};
+
+struct helion_record {
+    struct part benchmark, model, metric;
+    struct strings shapes;
+};
+
+#define RECORD part
+static const struct field part_fields[] = {
+    FIELD("name", TEXT, ALWAYS, name),
+    FIELD("extra_info", PAIRS, OPTIONAL, extra_info),
+    FIELD("benchmark_values", NUMBERS, OPTIONAL, values),
+};
+static const struct schema part_schema = SCHEMA(part_fields);
+#undef RECORD
+
+#define RECORD helion_record
+static const struct field record_fields[] = {
+    FIELD_OF("benchmark", OBJECT, ALWAYS, benchmark, &part_schema),
+    FIELD_OF("model", OBJECT, ALWAYS, model, &part_schema),
+    FIELD_OF("metric", OBJECT, ALWAYS, metric, &part_schema),
+    FIELD("shape", STRINGS, ALWAYS, shapes),
+};
+static const struct schema record_schema = SCHEMA(record_fields);
+
+struct export {
+    struct writing *writing;
+    struct row_grid baseline;
+    struct part benchmark;
+    size_t records, made_up_speedups;
+};
+
+static bool ran(const struct grid_point *point) {
+    return point->status == STATUS_OK || point->status == STATUS_INCORRECT;
+}
+
+/* Rounded to 15 digits, so that 3 us reads 0.003 ms. */
+static double value_in(const struct row *line, const char *unit) {
+    if (!line || !line->value.known)
+        return 0;
+    if (unit_seconds(unit) <= 0 || unit_seconds(line->unit) <= 0 ||
+        unit_seconds(unit) == unit_seconds(line->unit))
+        return line->value.value;
+    char text[40];
+    snprintf(text, sizeof text, "%.15g", line->value.value * (unit_seconds(line->unit) / unit_seconds(unit)));
+    return isfinite(strtod(text, NULL)) ? strtod(text, NULL) : 0;
+}
+
+/* The `time`, or else the first time that is not one of Helion's other metrics. */
+static const struct row *latency_of(const struct grid_point *point) {
+    const struct row *found = NULL;
+    EACH (item, point) {
+        const struct row *line = *item;
+        if (!line->value.known || unit_seconds(line->unit) <= 0)
+            continue;
+        if (text_equal(line->metric, helion_metrics[HELION_LATENCY].ours))
+            return line;
+        bool other = text_equal(line->metric, helion_metrics[HELION_COMPILE_TIME].ours) ||
+                     text_ends_with(line->metric, "_latency_ms");
+        found = found || other ? found : line;
+    }
+    return found;
+}
+
+/* 0 if the two cannot be compared. */
+static double ratio_to(const struct grid_point *base, const struct grid_point *point) {
+    const struct row *head = latency_of(point) ? latency_of(point) : point->items[0];
+    const struct row *old = base && base->status == STATUS_OK ? grid_point_metric(base, head->metric) : NULL;
+    if (!old || !old->value.known || !head->value.known || !head->better ||
+        !(text_equal(old->unit, head->unit) || (unit_seconds(old->unit) > 0 && unit_seconds(head->unit) > 0)))
+        return 0;
+    double ratio = value_in(old, head->unit) / head->value.value;
+    ratio = head->better == BETTER_LOWER ? ratio : 1 / ratio;
+    return isfinite(ratio) && ratio > 0 ? ratio : 0;
+}
+
+static double speedup_of(struct export *export, const struct grid_point *point) {
+    const struct row *own = grid_point_metric(point, helion_metrics[HELION_SPEEDUP].ours);
+    /* With a speed-up of zero, a wrong answer would be listed as a shape that did not run. */
+    if (own && (own->value.value > 0 || point->status == STATUS_OK))
+        return own->value.value;
+    double ratio = ratio_to(row_grid_point(&export->baseline, point->items[0]), point);
+    export->made_up_speedups += ratio <= 0;
+    return ratio > 0 ? ratio : 1;
+}
+
+static double accuracy_of(const struct grid_point *point) {
+    const struct row *own = grid_point_metric(point, helion_metrics[HELION_ACCURACY].ours);
+    if (point->status == STATUS_OK)
+        return 1;
+    return own && own->value.value < 1 ? own->value.value : 0;
+}
+
+static double value_of(struct export *export, const struct grid_point *point,
+                       const struct helion_metric *metric) {
+    if (text_equal(metric->theirs, helion_metrics[HELION_LATENCY].theirs))
+        return ran(point) ? value_in(latency_of(point), metric->unit) : 0;
+    if (text_equal(metric->theirs, helion_metrics[HELION_SPEEDUP].theirs))
+        return ran(point) ? speedup_of(export, point) : 0;
+    if (text_equal(metric->theirs, helion_metrics[HELION_ACCURACY].theirs))
+        return ran(point) ? accuracy_of(point) : 0;
+    return value_in(grid_point_metric(point, metric->ours), metric->unit);
+}
+
+static const char *shape_of(struct arena *arena, const struct pairs *params) {
+    const char *shape = pairs_get(params, "shape");
+    if (shape && params->count == (pairs_get(params, REPEAT_PARAM) ? 2 : 1))
+        return shape;
+    return params->count ? pairs_text(arena, params) : "default";
+}
+
+static void write_record(struct export *export, const struct grid_row *row, struct helion_metric metric) {
+    struct arena arena = {0};
+    struct helion_record record = {
+        .benchmark = export->benchmark, .model.name = row->name, .metric.name = metric.theirs};
+    struct numbers *values = &record.metric.values;
+    values->items = ARENA_ARRAY(&arena, double, row->count);
+    EACH (point, row) {
+        if ((*point)->status == STATUS_SKIPPED)
+            continue;
+        LIST_PUSH(&arena, &record.shapes, shape_of(&arena, &(*point)->items[0]->params));
+        values->items[values->count++] = value_of(export, *point, &metric);
+    }
+    struct text json = {.arena = &arena};
+    codec_write(&json, NULL, &record_schema, &record, ONE_LINE);
+    if (values->count)
+        fprintf(export->writing->out, "%s\n%.*s", export->records++ ? "," : "", (int)json.length - 1,
+                json.bytes);
+    arena_free(&arena);
+}
+
+static void write_row(struct export *export, const struct grid_row *row) {
+    struct map written = {.arena = export->writing->arena};
+    bool has_latency = false;
+    EACH (point, row)
+        has_latency |= latency_of(*point) || !status_is_fine((*point)->status);
+    for (int i = 0; i < HELION_COMPILE_TIME; i++) {
+        map_add(&written, helion_metrics[i].ours, "");
+        map_add(&written, helion_metrics[i].theirs, "");
+        if (i != HELION_LATENCY || has_latency)
+            write_record(export, row, helion_metrics[i]);
+    }
+    EACH (point, row)
+        EACH (line, *point) {
+            const char *name = (*line)->metric;
+            const struct helion_metric *compiling = &helion_metrics[HELION_COMPILE_TIME];
+            if (name && map_add(&written, name, ""))
+                write_record(export, row,
+                             text_equal(name, compiling->ours) ? *compiling : helion_metric_named(name));
+        }
+}
+
+static void warn(struct writing *writing, const char *warning) {
+    LIST_PUSH(writing->arena, &writing->warnings, warning);
+}
+
+static int write_records(struct writing *writing, struct error *err) {
+    struct arena *arena = writing->arena;
+    struct export export = {writing, .benchmark.name = writing->title ? writing->title : "Helion Benchmark"};
+    struct row_grid grid;
+    if (row_grid_make(arena, &grid, writing->rows, err))
+        return fail_within(err, "helionbench");
+    if (row_grid_make(arena, &export.baseline, writing->baseline, err))
+        return fail_within(err, "--baseline");
+    pairs_set(arena, &export.benchmark.extra_info, "device", grid.device ? grid.device : "unknown");
+    pairs_set_all(arena, &export.benchmark.extra_info, &writing->extra_info);
+    fputs("[", writing->out);
+    EACH (row, &grid)
+        write_row(&export, *row);
+    fputs("\n]\n", writing->out);
+    if (!grid.device && !pairs_get(&writing->extra_info, "device"))
+        warn(writing, "the rows name no device; give --extra-info device=NAME");
+    if (export.made_up_speedups)
+        warn(writing,
+             arena_printf(arena, "a speed-up of 1 is written for %zu shape%s with no \"speedup\" metric %s",
+                          export.made_up_speedups, plural(export.made_up_speedups),
+                          writing->baseline->count ? "and no match in --baseline" : "and no --baseline"));
+    return 0;
+}
+
+const struct writer helionbench_writer = {.name = "helionbench",
+                                          .holds_one_run = true,
+                                          .takes_title = true,
+                                          .takes_baseline = true,
+                                          .write = write_records};

@@ -1,0 +1,30 @@
+/* The table of formats that can be written. */
+#ifndef KERNLAP_FORMATS_WRITERS_H
+#define KERNLAP_FORMATS_WRITERS_H
+
+#include <stdio.h>
+
+#include "model/row_table.h"
+
+struct writing {
+    struct arena *arena;
+    const struct row_table *rows;
+    const struct row_table *baseline; /* what speed-ups are measured against; may be empty */
+    const char *title;                /* of the benchmark; NULL for the default */
+    struct pairs extra_info;
+    FILE *out;
+    struct strings warnings;
+};
+
+struct writer {
+    const char *name;
+    bool holds_one_run;
+    bool takes_title, takes_baseline;                         /* a title comes with extra_info */
+    int (*write)(struct writing *writing, struct error *err); /* if it fails, it has printed nothing */
+};
+
+extern const struct writer rows_writer, csv_writer, helionbench_writer, pytorch_v3_writer;
+
+int writer_find(struct arena *arena, const struct writer **writer, const char *name, struct error *err);
+
+#endif
