@@ -169,3 +169,12 @@ const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+const char *path_as_pattern(struct arena *arena, const char *path) {
+    struct text pattern = {.arena = arena};
+    for (; *path; path++) {
+        text_add(&pattern, strchr("*?[\\", *path) ? "\\" : "");
+        text_add_bytes(&pattern, path, 1);
+    }
+    return text_string(&pattern);
+}

@@ -36,4 +36,7 @@ const char *path_join(struct arena *arena, const char *folder, const char *name)
 const char *path_folder(struct arena *arena, const char *path);
 const char *path_name(const char *path);
 
+/* A pattern for glob that matches only this path. */
+const char *path_as_pattern(struct arena *arena, const char *path);
+
 #endif

@@ -1,5 +1,7 @@
 #include "model/attempt.h"
 
+#include "model/row_match.h"
+
 static const char *const side_names[] = {"head", "base", NULL};
 
 #define RECORD attempt
@@ -55,10 +57,12 @@ const struct attempt *attempt_that_counts(const struct attempt *a, const struct 
 }
 
 /* With a NULL name, the gravest line of all. */
-static const struct row *gravest_line(const struct attempt *attempt, const char *row_name) {
+static const struct row *gravest_line(const struct attempt *attempt, const struct unit_key *unit,
+                                      const char *row_name) {
+    bool all = !row_name || rows_answer_together(unit, &attempt->rows);
     const struct row *gravest = NULL;
     EACH (row, &attempt->rows)
-        if ((!row_name || text_equal(row->name, row_name)) &&
+        if ((all || text_equal(row_answers(unit, row->name), row_name)) &&
             (!gravest || status_gravity(row->status) > status_gravity(gravest->status)))
             gravest = row;
     return gravest;
@@ -72,18 +76,23 @@ static struct verdict line_verdict(const struct row *row) {
 static const char *why_unwritten(struct arena *arena, const struct attempt *attempt,
                                  const struct unit_key *unit, const char *row_name) {
     if (!attempt->rows.count)
-        return "the command ended well but wrote nothing to $KERNLAP_RESULTS";
+        return attempt->reason ? attempt->reason
+                               : "the command ended well but wrote nothing to $KERNLAP_RESULTS";
     EACH (row, &attempt->rows)
-        if (!strings_contain(&unit->rows, row->name))
+        if (!row_answers(unit, row->name))
             return arena_printf(arena,
                                 "the command did not write \"%s\", but wrote \"%s\", which is not expected",
                                 row_name, text_shorten(arena, row->name, 80));
     return arena_printf(arena, "the command ended well but did not write \"%s\"", row_name);
 }
 
+bool attempt_wrote(const struct attempt *attempt, const struct unit_key *unit, const char *row_name) {
+    return gravest_line(attempt, unit, row_name) != NULL;
+}
+
 struct verdict attempt_row_verdict(struct arena *arena, const struct attempt *attempt,
                                    const struct unit_key *unit, const char *row_name) {
-    const struct row *line = gravest_line(attempt, row_name);
+    const struct row *line = gravest_line(attempt, unit, row_name);
     if (line)
         return line_verdict(line);
     if (attempt->ending != STATUS_OK)
@@ -93,7 +102,7 @@ struct verdict attempt_row_verdict(struct arena *arena, const struct attempt *at
 
 struct verdict attempt_verdict(struct arena *arena, const struct attempt *attempt,
                                const struct unit_key *unit) {
-    const struct row *line = gravest_line(attempt, NULL);
+    const struct row *line = gravest_line(attempt, unit, NULL);
     /* A benchmark that reports a bad row and then exits 1 has said more than its exit status does. */
     if (line && !status_is_fine(line->status) &&
         (attempt->ending == STATUS_OK || line->status == STATUS_INCORRECT))
@@ -102,7 +111,7 @@ struct verdict attempt_verdict(struct arena *arena, const struct attempt *attemp
     if (attempt->ending != STATUS_OK)
         return (struct verdict){attempt->ending, attempt->reason};
     EACH (name, &unit->rows)
-        if (!gravest_line(attempt, *name))
+        if (!gravest_line(attempt, unit, *name))
             return attempt_row_verdict(arena, attempt, unit, *name);
     return line && line->status == STATUS_SKIPPED ? line_verdict(line) : (struct verdict){STATUS_OK, NULL};
 }

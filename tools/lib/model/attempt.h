@@ -40,6 +40,9 @@ int attempt_compare(const struct attempt *a, const struct attempt *b);
  * two that both ended badly, the later does not displace one that got further. */
 const struct attempt *attempt_that_counts(const struct attempt *a, const struct attempt *b);
 
+/* Whether it has a line that answers this expected row. */
+bool attempt_wrote(const struct attempt *attempt, const struct unit_key *unit, const char *row_name);
+
 /* The status of one expected row. A row that was written keeps its own, whatever happened afterwards. */
 struct verdict attempt_row_verdict(struct arena *arena, const struct attempt *attempt,
                                    const struct unit_key *unit, const char *row_name);

@@ -9,6 +9,7 @@ enum { LARGEST_PLAN = 512 << 20 };
 
 static const struct format plan_format = {"kernlap-plan", 1};
 static const char *const turn_names[] = {"usual", "first", "last", NULL};
+static const char *const matching_names[] = {"exact", "family", "any", NULL};
 const char *const estimate_source_names[] = {"declared", "measured", "at-least", NULL};
 
 #define RECORD command
@@ -27,6 +28,7 @@ static const struct field unit_key_fields[] = {
     FIELD("variant", TEXT, REQUIRED, variant),
     FIELD("params", PAIRS, REQUIRED, params),
     FIELD("rows", STRINGS, REQUIRED, rows),
+    FIELD_OF("row_matching", CHOICE, OPTIONAL, matching, matching_names),
     FIELD("revision", TEXT, OPTIONAL, revision),
     FIELD("threshold", NUMBER, OPTIONAL, threshold),
 };
@@ -37,6 +39,9 @@ const struct schema unit_key_schema = SCHEMA(unit_key_fields);
 static const struct field unit_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, key, &unit_key_schema),
     FIELD_OF("command", OBJECT, REQUIRED, command, &command_schema),
+    FIELD("format", TEXT, OPTIONAL, output.format),
+    FIELD("results", TEXT, OPTIONAL, output.pattern),
+    FIELD("format_options", PAIRS, OPTIONAL, output.options),
     FIELD("env", PAIRS, OPTIONAL, env),
     FIELD("tags", STRINGS, OPTIONAL, tags),
     FIELD("skip", TEXT, OPTIONAL, skip),

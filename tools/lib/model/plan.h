@@ -11,12 +11,20 @@ struct command {
     struct strings argv;
 };
 
+/* How a written row answers an expected one; see model/row_match.h. */
+enum row_matching {
+    MATCH_EXACT,
+    MATCH_FAMILY, /* "BM_sort/1024" answers "BM_sort" too */
+    MATCH_ANY,    /* the same, but if no row does, any will */
+};
+
 /* What a unit is and owes. The store keeps this much of it. */
 struct unit_key {
     const char *id; /* the same in every plan, and on every node */
     const char *suite, *platform, *variant;
     struct pairs params;
     struct strings rows;
+    enum row_matching matching;
     const char *revision;
     struct number threshold; /* a fraction */
 };
@@ -26,9 +34,18 @@ enum estimate_source { ESTIMATE_DECLARED, ESTIMATE_MEASURED, ESTIMATE_AT_LEAST }
 /* Where a unit stands in its shard's order, going by what happened to it last. */
 enum turn { TURN_USUAL, TURN_FIRST, TURN_LAST };
 
+#define WALL_TIME_FORMAT "wall-time"
+
+/* A suite's `format`, `results` and `format-options`. All are unset for a unit that writes result lines. */
+struct unit_output {
+    const char *format, *pattern;
+    struct pairs options;
+};
+
 struct unit {
     struct unit_key key;
     struct command command;
+    struct unit_output output;
     struct pairs env; /* with the variant, the platform, the axes and the platform's variables */
     struct strings tags;
     const char *skip;

@@ -26,20 +26,13 @@ struct row outcome_expected_row(struct arena *arena, const struct outcome *outco
                         .revision = unit->revision};
 }
 
-static bool was_written(const struct attempt *attempt, const char *name) {
-    EACH (row, &attempt->rows)
-        if (text_equal(row->name, name))
-            return true;
-    return false;
-}
-
 static struct rows rows_of_outcomes(struct arena *arena, const struct outcomes *outcomes) {
     struct rows rows = {0};
     EACH (outcome, outcomes) {
         EACH (row, &outcome->attempt.rows)
             LIST_PUSH(arena, &rows, *row);
         EACH (name, &outcome->unit.rows)
-            if (!was_written(&outcome->attempt, *name))
+            if (!attempt_wrote(&outcome->attempt, &outcome->unit, *name))
                 LIST_PUSH(arena, &rows, outcome_expected_row(arena, outcome, *name));
     }
     return rows;

@@ -132,10 +132,23 @@ static void keep_gravest(struct reader *reader) {
 }
 
 struct result_lines result_lines_read(struct arena *arena, const char *path, const struct unit_key *unit) {
+    return result_lines_read_after(arena, &(struct rows){0}, path, unit);
+}
+
+struct result_lines result_lines_read_after(struct arena *arena, const struct rows *first, const char *path,
+                                            const struct unit_key *unit) {
     struct reader reader = {.arena = arena, .unit = unit};
     struct error err;
     reader.pools.arena = &reader.scratch;
-    if (file_exists(path) && lines_of_regular_file(path, take_line, &reader, &err) && !reader.result.fault)
+    EACH (row, first) {
+        struct row_line line = {.row = *row};
+        if ((place_at_axis_point(&reader, &line.row, &err) || keep(&reader, &line, &err)) &&
+            !reader.result.fault)
+            reader.result.fault =
+                arena_printf(arena, "the row %s cannot be used: %s", row->name, err.message);
+    }
+    if (path && file_exists(path) && lines_of_regular_file(path, take_line, &reader, &err) &&
+        !reader.result.fault)
         reader.result.fault = arena_copy(arena, err.message);
     pool_repeats(&reader);
     spread_incorrect(&reader);

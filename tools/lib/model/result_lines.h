@@ -16,4 +16,8 @@ struct result_lines {
 /* An absent file has no lines. */
 struct result_lines result_lines_read(struct arena *arena, const char *path, const struct unit_key *unit);
 
+/* The same, after rows that came from elsewhere. `path` may be NULL. */
+struct result_lines result_lines_read_after(struct arena *arena, const struct rows *first, const char *path,
+                                            const struct unit_key *unit);
+
 #endif

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/program.h"
 #include "model/journal.h"
+#include "model/overlap.h"
 #include "model/result_lines.h"
 
 struct sighting {
@@ -145,6 +146,9 @@ int results_open(struct arena *arena, struct record *record, const struct plan *
     if (results_load(arena, &results, plan, folder, err))
         return -1;
     say_warnings(&results.warnings);
+    const char *overlap = overlap_warning(arena, &results.record.outcomes);
+    if (overlap)
+        say("warning: %s", overlap);
     if (results.foreign_journals)
         say("note: %s also holds %zu job%s of another plan, which this one does not count", folder,
             results.foreign_journals, plural(results.foreign_journals));

@@ -53,7 +53,7 @@ static struct strings ask_nvidia(struct arena *arena, char **env, struct signals
     int output = memfd_create("nvidia-smi", MFD_CLOEXEC);
     if (output < 0)
         return lines;
-    if (process_start(&process, &command, env, output, &unused) == 0) {
+    if (process_start(&process, &command, env, output, -1, &unused) == 0) {
         double until = fmin(clock_seconds() + PROBE_SECONDS, deadline);
         while (!process_wait(&process, signals, until) && !signals->received && clock_seconds() < until)
             continue;

@@ -23,7 +23,8 @@ struct keeper_state {
 };
 
 /* Runs in a forked child and never returns. One byte on `channel` asks it to end everything gently. The
- * channel closing means that run-shard is dead, and then there is no grace. */
-_Noreturn void keeper_run(int channel, char *const *argv, char **env, int log_fd);
+ * channel closing means that run-shard is dead, and then there is no grace. Standard output also goes to
+ * `copy_fd`, unless that is -1. */
+_Noreturn void keeper_run(int channel, char *const *argv, char **env, int log_fd, int copy_fd);
 
 #endif

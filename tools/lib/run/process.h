@@ -17,7 +17,7 @@ struct process {
 };
 
 /* A command that cannot be executed is not an error here: see `state.start_error`. */
-int process_start(struct process *process, const struct command *command, char **env, int log_fd,
+int process_start(struct process *process, const struct command *command, char **env, int log_fd, int copy_fd,
                   struct error *err);
 
 /* Returns whether the command has exited. It may return early, and does when a signal arrives. */

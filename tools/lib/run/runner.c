@@ -14,8 +14,8 @@
 #include "base/quantity.h"
 #include "model/journal.h"
 #include "model/limits.h"
-#include "model/result_lines.h"
 #include "model/results.h"
+#include "run/harvest.h"
 #include "run/host.h"
 #include "run/progress.h"
 
@@ -132,14 +132,16 @@ static int check_disk(const struct runner *runner, struct error *err) {
 }
 
 static void conclude(struct arena *arena, struct attempt *attempt, const struct step *step,
-                     const char *lines_path, const struct unit *unit) {
-    struct result_lines lines = result_lines_read(arena, lines_path, &unit->key);
+                     struct harvest *harvest) {
+    struct result_lines lines = harvest_gather(arena, harvest, step);
     bool failed_by_line = step->ending == STATUS_OK && lines.fault;
     attempt->rows = lines.rows;
     attempt->seconds = step->seconds;
     attempt->interrupted = step->interrupted;
     attempt->ending = failed_by_line ? STATUS_FAILED : step->ending;
-    attempt->reason = failed_by_line ? lines.fault : step->reason;
+    attempt->reason = failed_by_line ? lines.fault : step->reason ? step->reason : harvest->absence;
+    EACH (warning, &harvest->warnings)
+        say("  warning: %s", *warning);
     if (lines.repeated)
         say("  warning: %s was written more than once, and the values were pooled; add \"params\" if they "
             "are "
@@ -158,15 +160,20 @@ static int run_attempt(struct runner *runner, struct arena *scratch, struct task
     attempt.log = arena_printf(scratch, "%s.log", stem);
     attempt.lines = arena_printf(scratch, "%s.jsonl", stem);
     const char *lines_path = path_join(scratch, runner->absolute_folder, attempt.lines);
+    struct harvest harvest = {.unit = unit, .lines_path = lines_path};
+    harvest_prepare(scratch, &harvest);
     struct step step = {.command = &unit->command,
                         .env = environment_build(scratch, &runner->environment, &unit->env, lines_path),
                         .log_path = path_join(scratch, runner->journal.folder, attempt.log),
+                        .output_path = harvest.output_path,
                         .limit = task->limit,
                         .deadline = runner->deadline};
-    if (journal_start(&runner->journal, &attempt, err) || step_run(scratch, &step, runner->signals, err))
+    if (journal_start(&runner->journal, &attempt, err) || step_run(scratch, &step, runner->signals, err)) {
+        harvest_abandon(scratch, &harvest);
         return -1;
+    }
     int disk_result = end_step(runner, scratch, &step, label, err);
-    conclude(scratch, &attempt, &step, lines_path, unit);
+    conclude(scratch, &attempt, &step, &harvest);
     struct verdict verdict = attempt_verdict(scratch, &attempt, &unit->key);
     bool unexplained = !status_is_fine(verdict.status) && verdict.status != STATUS_INCORRECT;
     if (unexplained && !disk_result)

@@ -79,12 +79,23 @@ static double stop_time(const struct step *step, const struct signals *signals, 
     return stop;
 }
 
+static int start_process(struct step *step, struct error *err) {
+    int copy_fd = -1;
+    if (step->output_path &&
+        (copy_fd = open(step->output_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0)
+        return fail_system(err, "%s: cannot write: %s", step->output_path, strerror(errno));
+    int result = process_start(&step->process, step->command, step->env, step->log_fd, copy_fd, err);
+    if (copy_fd >= 0)
+        close(copy_fd);
+    return result;
+}
+
 int step_run(struct arena *arena, struct step *step, struct signals *signals, struct error *err) {
     step->log_fd = open(step->log_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (step->log_fd < 0)
         return fail_system(err, "%s: cannot write: %s", step->log_path, strerror(errno));
     double start = clock_seconds(), heartbeat = start + HEARTBEAT;
-    if (process_start(&step->process, step->command, step->env, step->log_fd, err)) {
+    if (start_process(step, err)) {
         close(step->log_fd);
         return -1;
     }

@@ -10,9 +10,10 @@ struct step {
     const struct command *command;
     char **env;
     const char *log_path;
-    double limit;         /* seconds; 0 for none */
-    double deadline;      /* the job's, in clock_seconds */
-    bool despite_signals; /* for cleanup: a signal only hurries it */
+    const char *output_path; /* for a copy of standard output alone, or NULL */
+    double limit;            /* seconds; 0 for none */
+    double deadline;         /* the job's, in clock_seconds */
+    bool despite_signals;    /* for cleanup: a signal only hurries it */
 
     /* Set by step_run. */
     enum status ending;

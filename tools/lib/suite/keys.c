@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "base/quantity.h"
+#include "suite/output.h"
 
 enum { MOST_RETRIES = 100, MOST_VARIABLES = 1000 };
 
@@ -192,6 +193,14 @@ static int check_container(const struct subject *subject, struct error *err) {
     return usable ? 0 : must_be(subject, "an image, or a map with an \"image\"", err);
 }
 
+static int check_format(const struct subject *subject, struct error *err) {
+    return check_text(subject, err) ? -1 : output_check_format(subject->arena, subject->value, err);
+}
+
+static int check_format_options(const struct subject *subject, struct error *err) {
+    return output_check_options(subject->arena, subject->value, err);
+}
+
 enum {
     ON_FIXTURE = ON_SUITE | ON_SUITE_PLATFORM,
     ON_UNIT = ON_FIXTURE | ON_VARIANT | ON_VARIANT_PLATFORM,
@@ -221,6 +230,9 @@ static const struct key {
     {"threshold", ON_UNIT, check_percent},
     {"skip", ON_UNIT, check_skip},
     {"revision", ON_UNIT, check_text},
+    {"format", ON_UNIT, check_format},
+    {"format-options", ON_UNIT, check_format_options},
+    {"results", ON_UNIT, check_text},
     {"runs-on", ON_PLATFORM, check_runs_on},
     {"container", ON_PLATFORM, check_container},
     {"job-limit", ON_PLATFORM, check_duration},

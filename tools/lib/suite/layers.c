@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "model/limits.h"
 #include "suite/keys.h"
+#include "suite/output.h"
 
 static const struct node *strongest(const struct layers *layers, const char *key) {
     for (int i = LAYERS - 1; i >= 0; i--) {
@@ -117,6 +118,23 @@ static int make_env(struct arena *arena, struct pairs *env, const struct node *e
     return 0;
 }
 
+static int make_output(struct arena *arena, struct unit *unit, const struct layers *layers,
+                       const struct pairs *variables, struct error *err) {
+    const struct node *format = strongest(layers, "format"), *results = strongest(layers, "results");
+    const struct node *options = strongest(layers, "format-options");
+    if (options && !format && !results)
+        return fail_at(err, options, "\"format-options\" needs \"format\" or \"results\"");
+    unit->output = (struct unit_output){format ? format->text : NULL, NULL, output_options(arena, options)};
+    /* A timed variant may stand in a suite whose others leave a file. */
+    if (results && !text_equal(unit->output.format, WALL_TIME_FORMAT)) {
+        struct pairs literal = output_pattern_variables(arena, variables);
+        if (substitute(arena, &unit->output.pattern, results, &literal, err))
+            return -1;
+    }
+    unit->key.matching = output_matching(&unit->output, strongest(layers, "rows") != NULL);
+    return 0;
+}
+
 static struct pairs platform_variables(struct arena *arena, const struct layers *layers) {
     struct pairs variables = key_pairs(arena, node_get(layers->maps[LAYER_PLATFORM], "vars"));
     pairs_set(arena, &variables, "platform", layers->platform);
@@ -197,6 +215,7 @@ int layers_add_units(struct arena *arena, struct units *units, const struct laye
         pairs_set_all(arena, &variables, &unit.key.params);
         if (make_command(arena, &unit.command, command, &variables, err) ||
             make_rows(arena, &unit.key, rows, &variables, err) ||
+            make_output(arena, &unit, layers, &variables, err) ||
             make_env(arena, &unit.env, &env, &variables, err))
             return -1;
         unit.key.id = unit_id(arena, &unit.key);

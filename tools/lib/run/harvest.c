@@ -1,0 +1,208 @@
+#include "run/harvest.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "formats/formats.h"
+#include "formats/readers.h"
+#include "run/environment.h"
+#include "run/log.h"
+
+#define OUTPUT_NAME "standard output"
+
+struct gathering {
+    struct arena *arena;
+    struct harvest *harvest;
+    struct row_table table;
+    bool may_repeat; /* result lines do, and are pooled */
+};
+
+/* A parser quotes what it cannot read, and a reason is published. */
+static void note_fault(struct arena *arena, struct harvest *harvest, const char *message) {
+    const char *hint = strstr(message, " --") && !strstr(message, " --from")
+                           ? " (in a suite, under \"format-options\")"
+                           : "";
+    if (!harvest->fault)
+        harvest->fault = arena_printf(arena, "%s%s", environment_redact(arena, message), hint);
+}
+
+static bool is_timed(const struct unit_output *output) {
+    return text_equal(output->format, WALL_TIME_FORMAT);
+}
+
+static bool names_output(const char *pattern) {
+    return text_equal(pattern, "stdout") || text_equal(pattern, "-") || text_equal(pattern, "/dev/stdout");
+}
+
+static bool names_files(const struct unit_output *output) {
+    return output->pattern && !names_output(output->pattern);
+}
+
+static bool is_foreign(const struct unit_output *output) {
+    return output->pattern || (output->format && !is_timed(output));
+}
+
+static const char *stem_of(struct arena *arena, const struct harvest *harvest) {
+    const char *path = harvest->lines_path;
+    return arena_copy_bytes(arena, path, (size_t)(strrchr(path, '.') - path));
+}
+
+void harvest_prepare(struct arena *arena, struct harvest *harvest) {
+    const struct unit_output *output = &harvest->unit->output;
+    struct error err;
+    if (!is_foreign(output))
+        return;
+    harvest->options =
+        (struct read_options){.format = output->format, .default_row = harvest->unit->key.variant};
+    EACH (option, &output->options)
+        if (read_options_set(arena, &harvest->options, option->key, option->value, &err))
+            note_fault(arena, harvest, err.message);
+    harvest->files = (struct result_files){.pattern = output->pattern,
+                                           .work_folder = harvest->work_folder,
+                                           .job_folder = path_folder(arena, harvest->lines_path),
+                                           .options = &harvest->options};
+    if (!names_files(output))
+        harvest->output_path = arena_printf(arena, "%s.out", stem_of(arena, harvest));
+    else if (result_files_clear(arena, &harvest->files, &err))
+        note_fault(arena, harvest, err.message);
+}
+
+void harvest_abandon(struct arena *arena, struct harvest *harvest) {
+    result_files_restore(arena, &harvest->files, &harvest->warnings);
+}
+
+static int take_row(void *context, const struct row_line *line, size_t line_number, struct error *err) {
+    (void)line_number;
+    struct gathering *gathering = context;
+    if (gathering->table.count == MOST_RESULT_LINES)
+        return fail_input(err, "a unit may write %d rows at most", MOST_RESULT_LINES);
+    row_table_add(gathering->arena, &gathering->table, &line->row, &line->run);
+    return 0;
+}
+
+/* Of a file that cannot be read only result lines are kept, as each is whole in itself. */
+static void read_file(struct gathering *gathering, const struct result_file *file, const char *plot_name) {
+    struct harvest *harvest = gathering->harvest;
+    struct arena scratch = {0};
+    struct text bytes = {.arena = &scratch};
+    struct read_options options = harvest->options;
+    struct read_report report = {.warnings = harvest->warnings};
+    struct error err;
+    size_t before = gathering->table.count;
+    options.plot_name = options.plot_name ? options.plot_name : plot_name;
+    int result = file_read(&bytes, file->path, LARGEST_DOCUMENT, &err);
+    if (result == 0)
+        result =
+            formats_visit(gathering->arena, &(struct source){file->name, text_string(&bytes), bytes.length},
+                          &options, take_row, gathering, &report, &err);
+    bool is_lines = text_equal(report.format, rows_reader.name);
+    gathering->may_repeat |= is_lines;
+    harvest->warnings = report.warnings;
+    if (result)
+        note_fault(gathering->arena, harvest, err.message);
+    if (result && !is_lines)
+        gathering->table.count = before;
+    arena_free(&scratch);
+}
+
+static off_t size_of(const char *path) {
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISREG(found.st_mode) ? found.st_size : 0;
+}
+
+static void read_files(struct gathering *gathering) {
+    struct harvest *harvest = gathering->harvest;
+    struct arena *arena = gathering->arena;
+    struct written_files written = {0};
+    struct error err;
+    if (harvest->fault) /* an earlier file may still be in place */
+        return;
+    if (result_files_take(arena, &harvest->files, stem_of(arena, harvest), &written, &err))
+        note_fault(arena, harvest, err.message);
+    EACH (file, &written)
+        read_file(gathering, file, NULL);
+    if (!written.count && !size_of(harvest->lines_path))
+        harvest->absence =
+            arena_printf(arena, "the command ended well but did not write %s", harvest->files.pattern);
+}
+
+static void read_output(struct gathering *gathering) {
+    struct harvest *harvest = gathering->harvest;
+    struct arena *arena = gathering->arena;
+    off_t size = size_of(harvest->output_path);
+    if (size > LOG_HEAD_BYTES)
+        note_fault(arena, harvest,
+                   arena_printf(arena, OUTPUT_NAME " is larger than %d MiB; write the results to a file",
+                                LOG_HEAD_BYTES >> 20));
+    else if (size)
+        read_file(gathering, &(struct result_file){OUTPUT_NAME, harvest->output_path},
+                  harvest->unit->key.variant);
+    else
+        harvest->absence = "the command ended well but wrote nothing to $KERNLAP_RESULTS or " OUTPUT_NAME;
+    if (harvest->fault && !harvest->unit->output.pattern)
+        harvest->fault =
+            arena_printf(arena, "%s; if the results are in a file, name it in \"results\"", harvest->fault);
+}
+
+/* The plan says where a row was measured. But a tool may drive several nodes, which then become a param. */
+static struct rows rows_in_unit(struct gathering *gathering) {
+    struct arena *arena = gathering->arena;
+    struct map seen = {.arena = arena};
+    struct rows rows = {0};
+    bool several_nodes = false;
+    EACH (item, &gathering->table)
+        several_nodes |= !text_equal(item->row.node, gathering->table.items[0].row.node);
+    EACH (item, &gathering->table) {
+        struct row row = item->row;
+        row.params = (struct pairs){0};
+        pairs_set_all(arena, &row.params, &item->row.params);
+        if (several_nodes && row.node)
+            pairs_set(arena, &row.params, "node", row.node);
+        row.suite = row.platform = row.node = NULL;
+        if (!map_add(&seen, row_series_key(arena, &row), "") && !gathering->may_repeat) {
+            note_fault(arena, gathering->harvest,
+                       arena_printf(arena,
+                                    "the results hold %s twice: in two files, or for two runs or platforms",
+                                    label_with_params(arena, row.name, &row.params)));
+            return (struct rows){0};
+        }
+        LIST_PUSH(arena, &rows, row);
+    }
+    return rows;
+}
+
+/* A command that failed has no time: one that fails at once would read as a speed-up. */
+static struct rows wall_time(struct arena *arena, const struct unit_key *unit, const struct step *step) {
+    struct rows rows = {0};
+    if (step->ending == STATUS_OK && unit->rows.count)
+        LIST_PUSH(arena, &rows,
+                  (struct row){.name = unit->rows.items[0],
+                               .metric = "time",
+                               .value = {round(step->seconds * 1e6) / 1e6, true},
+                               .unit = "s",
+                               .better = BETTER_LOWER});
+    return rows;
+}
+
+struct result_lines harvest_gather(struct arena *arena, struct harvest *harvest, const struct step *step) {
+    const struct unit *unit = harvest->unit;
+    struct gathering gathering = {.arena = arena, .harvest = harvest};
+    const char *lines_path = harvest->lines_path;
+    harvest->options.may_be_cut = step->ending != STATUS_OK;
+    if (names_files(&unit->output)) {
+        read_files(&gathering);
+        result_files_restore(arena, &harvest->files, &harvest->warnings);
+    } else if (is_foreign(&unit->output) && !unit->output.pattern && size_of(lines_path)) {
+        read_file(&gathering, &(struct result_file){"$KERNLAP_RESULTS", lines_path}, unit->key.variant);
+        lines_path = NULL;
+    } else if (is_foreign(&unit->output)) {
+        read_output(&gathering);
+    }
+    struct rows rows =
+        is_timed(&unit->output) ? wall_time(arena, &unit->key, step) : rows_in_unit(&gathering);
+    struct result_lines lines = result_lines_read_after(arena, &rows, lines_path, &unit->key);
+    lines.fault = harvest->fault ? harvest->fault : lines.fault;
+    return lines;
+}

@@ -1,0 +1,198 @@
+#include "run/result_files.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "formats/formats.h"
+#include "formats/readers.h"
+
+enum { MOST_RESULT_FILES = 10000, LONGEST_NAME = 100 };
+
+struct earlier_file {
+    const char *path; /* without links */
+    struct stat stamp;
+    const char *aside; /* NULL if it stayed in place */
+};
+
+struct match {
+    const char *name, *path; /* as found, and without links */
+    struct stat stamp;
+    bool named; /* by the suite, and not by a wildcard or a folder */
+};
+
+struct matches {
+    LIST_OF(struct match);
+};
+
+static bool has_wildcard(const char *pattern) {
+    for (; *pattern; pattern++)
+        if (*pattern == '\\' && pattern[1])
+            pattern++;
+        else if (strchr("*?[", *pattern))
+            return true;
+    return false;
+}
+
+static struct strings expand(struct arena *arena, const char *pattern) {
+    struct strings paths = {0};
+    glob_t found = {0};
+    if (glob(pattern, 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            LIST_PUSH(arena, &paths, arena_copy(arena, found.gl_pathv[i]));
+    globfree(&found);
+    return paths;
+}
+
+static bool has_format_ending(struct arena *arena, const char *format, const char *name) {
+    for (const struct reader *const *reader = readers; *reader; reader++)
+        if ((!format || text_equal(format, (*reader)->name)) &&
+            (text_ends_with(name, (*reader)->file_ending) ||
+             text_ends_with(name, arena_printf(arena, "%s.gz", (*reader)->file_ending))))
+            return true;
+    return false;
+}
+
+static void add_if_regular(struct arena *arena, const struct result_files *files, struct matches *matches,
+                           struct match match) {
+    char *real = realpath(match.name, NULL);
+    match.path = arena_copy(arena, real);
+    free(real);
+    if (!match.path || stat(match.path, &match.stamp) || !S_ISREG(match.stamp.st_mode) ||
+        text_equal(path_folder(arena, match.path), files->job_folder))
+        return;
+    EACH (known, matches) /* such as latest.json, a link to its neighbour */
+        if (text_equal(known->path, match.path))
+            return;
+    LIST_PUSH(arena, matches, match);
+}
+
+static int find(struct arena *arena, const struct result_files *files, struct matches *matches,
+                struct error *err) {
+    const char *pattern = files->work_folder && *files->pattern != '/'
+                              ? path_join(arena, path_as_pattern(arena, files->work_folder), files->pattern)
+                              : files->pattern;
+    struct strings paths = expand(arena, pattern);
+    EACH (path, &paths) {
+        struct strings inside = expand(arena, path_join(arena, path_as_pattern(arena, *path), "*"));
+        add_if_regular(arena, files, matches, (struct match){.name = *path, .named = !has_wildcard(pattern)});
+        EACH (name, &inside)
+            if (matches->count <= MOST_RESULT_FILES &&
+                has_format_ending(arena, files->options->format, *name))
+                add_if_regular(arena, files, matches, (struct match){.name = *name});
+        if (matches->count > MOST_RESULT_FILES)
+            return fail_input(err, "more than %d files match %s", MOST_RESULT_FILES, files->pattern);
+    }
+    return 0;
+}
+
+static int ignore_row(void *context, const struct row_line *line, size_t line_number, struct error *err) {
+    (void)context, (void)line, (void)line_number, (void)err;
+    return 0;
+}
+
+/* A wildcard may also match a file that the command needs, such as its settings. */
+static bool holds_results(const struct result_files *files, const char *path) {
+    struct arena scratch = {0};
+    struct read_report report = {0};
+    struct error unused;
+    int result = formats_visit(&scratch, &(struct source){.name = path}, files->options, ignore_row, NULL,
+                               &report, &unused);
+    arena_free(&scratch);
+    return result == 0;
+}
+
+int result_files_clear(struct arena *arena, struct result_files *files, struct error *err) {
+    struct matches matches = {0};
+    if (find(arena, files, &matches, err))
+        return -1;
+    EACH (match, &matches) {
+        struct earlier_file earlier = {match->path, match->stamp, NULL};
+        if (match->named || holds_results(files, match->path)) {
+            earlier.aside = arena_printf(arena, "%s/.%s.kernlap-%.8s", path_folder(arena, match->path),
+                                         text_shorten(arena, path_name(match->path), LONGEST_NAME),
+                                         hash_text(arena, hash_unique()));
+            if (rename(match->path, earlier.aside))
+                return fail_input(err, "%s is from before this unit, and cannot be set aside: %s",
+                                  match->name, strerror(errno));
+        }
+        LIST_PUSH(arena, &files->earlier, earlier);
+    }
+    return 0;
+}
+
+static const struct earlier_file *earlier_at(const struct result_files *files, const char *path) {
+    EACH (earlier, &files->earlier)
+        if (text_equal(earlier->path, path))
+            return earlier;
+    return NULL;
+}
+
+static bool is_untouched(const struct stat *before, const struct stat *now) {
+    return before->st_ino == now->st_ino && before->st_size == now->st_size &&
+           before->st_mtim.tv_sec == now->st_mtim.tv_sec && before->st_mtim.tv_nsec == now->st_mtim.tv_nsec;
+}
+
+static int copy(const char *from, const char *to, struct error *err) {
+    struct arena scratch = {0};
+    struct text bytes = {.arena = &scratch};
+    int result = file_read(&bytes, from, LARGEST_DOCUMENT, err)
+                     ? -1
+                     : file_replace(to, text_string(&bytes), bytes.length, err);
+    arena_free(&scratch);
+    return result;
+}
+
+/* Only what the unit made is moved. A file that it changed, or merely linked to, is copied. */
+static int keep(const struct match *match, const struct earlier_file *earlier, const char *to,
+                struct error *err) {
+    struct stat entry;
+    bool made = earlier ? earlier->aside != NULL : lstat(match->name, &entry) == 0 && S_ISREG(entry.st_mode);
+    if (made && rename(match->path, to) == 0)
+        return 0;
+    if (copy(match->path, to, err))
+        return -1;
+    if (made) /* it was on another file system */
+        unlink(match->path);
+    return 0;
+}
+
+int result_files_take(struct arena *arena, struct result_files *files, const char *stem,
+                      struct written_files *written, struct error *err) {
+    struct matches matches = {0};
+    if (find(arena, files, &matches, err))
+        return -1;
+    EACH (match, &matches) {
+        const struct earlier_file *earlier = earlier_at(files, match->path);
+        if (earlier && !earlier->aside && is_untouched(&earlier->stamp, &match->stamp))
+            continue;
+        /* An artifact's file names may not hold every character. */
+        const char *name = path_name(match->name), *dot = strrchr(name, '.');
+        const char *base = arena_copy_bytes(arena, name, dot ? (size_t)(dot - name) : strlen(name));
+        const char *to = arena_printf(arena, "%s.%zu-%s%s%s", stem, written->count + 1,
+                                      text_slug(arena, base, LONGEST_NAME), dot ? "." : "",
+                                      dot ? text_slug(arena, dot, 8) : "");
+        if (keep(match, earlier, to, err))
+            return -1;
+        LIST_PUSH(arena, written, (struct result_file){match->name, to});
+    }
+    return 0;
+}
+
+void result_files_restore(struct arena *arena, struct result_files *files, struct strings *warnings) {
+    EACH (earlier, &files->earlier) {
+        /* The command may have emptied the folder, as it would have without us. */
+        if (!earlier->aside || !file_exists(earlier->aside))
+            continue;
+        if (file_exists(earlier->path) || rename(earlier->aside, earlier->path))
+            LIST_PUSH(arena, warnings,
+                      arena_printf(arena, "the earlier %s is now %s", earlier->path, earlier->aside));
+    }
+    files->earlier.count = 0;
+}

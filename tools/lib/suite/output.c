@@ -1,0 +1,57 @@
+#include "suite/output.h"
+
+#include "base/file.h"
+#include "formats/read_options.h"
+#include "formats/readers.h"
+#include "suite/keys.h"
+
+int output_check_format(struct arena *arena, const struct node *format, struct error *err) {
+    struct strings names = reader_names(arena);
+    LIST_PUSH(arena, &names, WALL_TIME_FORMAT);
+    if (strings_contain(&names, format->text))
+        return 0;
+    return fail_at(err, format, "the format \"%s\" is unknown%s", format->text,
+                   text_suggest(arena, format->text, &names));
+}
+
+static const char *option_value(struct arena *arena, const struct node *value) {
+    struct strings items = key_strings(arena, value);
+    return strings_join(arena, &items, ",");
+}
+
+int output_check_options(struct arena *arena, const struct node *options, struct error *err) {
+    if (options->kind != NODE_MAP)
+        return fail_at(err, options, "\"format-options\" must be a map, such as {unit: ms}");
+    EACH (entry, options) {
+        const char *value = option_value(arena, entry->value);
+        if (entry->value->kind == NODE_MAP || !*value)
+            return fail_at(err, entry->key, "\"%s\" must be text or a list, and not empty", entry->key->text);
+        if (read_options_set(arena, &(struct read_options){0}, entry->key->text, value, err))
+            return fail_within_node(err, entry->key);
+    }
+    return 0;
+}
+
+struct pairs output_options(struct arena *arena, const struct node *options) {
+    struct pairs pairs = {0};
+    if (options)
+        EACH (entry, options)
+            pairs_set(arena, &pairs, entry->key->text, option_value(arena, entry->value));
+    return pairs;
+}
+
+struct pairs output_pattern_variables(struct arena *arena, const struct pairs *variables) {
+    struct pairs escaped = {0};
+    EACH (variable, variables)
+        pairs_set(arena, &escaped, variable->key, path_as_pattern(arena, variable->value));
+    return escaped;
+}
+
+enum row_matching output_matching(const struct unit_output *output, bool rows_are_declared) {
+    const struct reader *reader = reader_named(output->format);
+    if (!reader)
+        return output->pattern ? MATCH_FAMILY : MATCH_EXACT;
+    if (reader->names_are_ours)
+        return MATCH_EXACT;
+    return rows_are_declared ? MATCH_FAMILY : MATCH_ANY;
+}

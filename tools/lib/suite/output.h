@@ -1,0 +1,19 @@
+/* The keys `format`, `format-options` and `results`: how a unit reports, if not in result lines. */
+#ifndef KERNLAP_SUITE_OUTPUT_H
+#define KERNLAP_SUITE_OUTPUT_H
+
+#include "model/plan.h"
+#include "suite/yaml_tree.h"
+
+int output_check_format(struct arena *arena, const struct node *format, struct error *err);
+int output_check_options(struct arena *arena, const struct node *options, struct error *err);
+
+/* For a map that has been checked, or NULL. A list's items are joined by commas. */
+struct pairs output_options(struct arena *arena, const struct node *options);
+
+/* The variables as they must go into a pattern to stay text. */
+struct pairs output_pattern_variables(struct arena *arena, const struct pairs *variables);
+
+enum row_matching output_matching(const struct unit_output *output, bool rows_are_declared);
+
+#endif
