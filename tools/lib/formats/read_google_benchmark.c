@@ -89,9 +89,7 @@ static int measure(struct arena *arena, struct row *row, const struct entries *e
             return 0;
         if (unit_seconds(time_unit(*entry)) <= 0)
             return fail_input(err, "the time unit \"%s\" is unknown", time_unit(*entry));
-        double scale =
-            unit_seconds(row->unit) > 0 ? unit_seconds(time_unit(*entry)) / unit_seconds(row->unit) : 1;
-        LIST_PUSH(arena, &samples, number.value * scale);
+        LIST_PUSH(arena, &samples, unit_convert(number.value, time_unit(*entry), row->unit));
     }
     row_take_samples(row, &samples);
     return 0;

@@ -13,7 +13,7 @@ static const char *failure_of(struct arena *arena, const json_t *codes) {
         const json_t *code = json_array_get(codes, i);
         if (json_is_null(code))
             return arena_printf(arena, "a signal ended run %zu", i + 1);
-        if (!json_is_number(code) || json_number_value(code) != 0)
+        if (!text_equal(value_label(arena, code), "0"))
             return arena_printf(arena, "run %zu ended with exit status %s", i + 1, value_label(arena, code));
     }
     return NULL;

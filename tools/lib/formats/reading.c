@@ -20,7 +20,8 @@ static void apply_options(const struct read_options *options, struct row *row) {
         row->unit = options->unit;
         row->better = unit_direction(row->unit) ? unit_direction(row->unit) : row->better;
     }
-    row->better = row->better ? row->better : direction_named(options->better);
+    if (options->better && !unit_direction(row->unit))
+        row->better = direction_named(options->better);
 }
 
 int reading_add_line(struct reading *reading, struct row_line *line, size_t line_number, struct error *err) {

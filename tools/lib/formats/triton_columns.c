@@ -99,6 +99,24 @@ static const struct triton_column *doubtful_column(const struct triton_column *c
                                                                                                     : NULL;
 }
 
+/* Someone has moved or renamed columns if an axis looks measured, and a line does not. */
+static const struct triton_column *misplaced_column(const struct triton_column *columns, size_t axes,
+                                                    size_t count) {
+    bool looks_measured = *columns[0].unit || columns[0].decimals > SETTING_DECIMALS + 1;
+    for (size_t i = 1; i < count; i++) {
+        if (i < axes && columns[i].decimals == MOST_DECIMALS)
+            return &columns[i];
+        if (looks_measured && !*columns[i].unit && could_be_axis(&columns[i]))
+            return &columns[0];
+    }
+    return NULL;
+}
+
+static int refuse(const struct triton_column *column, struct error *err) {
+    return fail_input(err, "\"%s\" may be an axis or a measurement; name the axes with --axis-columns",
+                      column->name);
+}
+
 static int count_axes_by_cells(size_t *axes, const struct triton_column *columns, size_t count,
                                const struct csv_table *table, struct error *err) {
     for (*axes = 1; *axes < count && count > 2 && could_be_axis(&columns[*axes]);)
@@ -106,8 +124,7 @@ static int count_axes_by_cells(size_t *axes, const struct triton_column *columns
     const struct triton_column *doubt =
         count > 2 ? doubtful_column(columns, *axes, count, table->records) : NULL;
     if (doubt)
-        return fail_input(err, "\"%s\" may be an axis or a measurement; name the axes with --axis-columns",
-                          doubt->name);
+        return refuse(doubt, err);
     struct strings names = {table->header.items, *axes, 0};
     if (*axes > 1)
         reading_warn(table->reading, "%s are taken for the axes; --axis-columns names others",
@@ -135,6 +152,8 @@ int triton_columns_assign(struct triton_column *columns, const struct csv_table 
         labels_tell &= !*columns[i].unit;
     if (!labels_tell && count_axes_by_cells(&axes, columns, count, table, err))
         return -1;
+    if (misplaced_column(columns, axes, count))
+        return refuse(misplaced_column(columns, axes, count), err);
     for (size_t i = 0; i < axes; i++)
         columns[i].role = COLUMN_AXIS;
     return 0;

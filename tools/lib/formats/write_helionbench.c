@@ -2,7 +2,6 @@
  * a speed-up for every row, and zeros for a shape that did not run. */
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "formats/helion_metrics.h"
 #include "formats/reading.h"
@@ -49,16 +48,9 @@ static bool ran(const struct grid_point *point) {
     return point->status == STATUS_OK || point->status == STATUS_INCORRECT;
 }
 
-/* Rounded to 15 digits, so that 3 us reads 0.003 ms. */
 static double value_in(const struct row *line, const char *unit) {
-    if (!line || !line->value.known)
-        return 0;
-    if (unit_seconds(unit) <= 0 || unit_seconds(line->unit) <= 0 ||
-        unit_seconds(unit) == unit_seconds(line->unit))
-        return line->value.value;
-    char text[40];
-    snprintf(text, sizeof text, "%.15g", line->value.value * (unit_seconds(line->unit) / unit_seconds(unit)));
-    return isfinite(strtod(text, NULL)) ? strtod(text, NULL) : 0;
+    double value = line && line->value.known ? unit_convert(line->value.value, line->unit, unit) : 0;
+    return isfinite(value) ? value : 0;
 }
 
 /* The `time`, or else the first time that is not one of Helion's other metrics. */

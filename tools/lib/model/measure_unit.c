@@ -1,5 +1,7 @@
 #include "model/measure_unit.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -30,6 +32,15 @@ double unit_seconds(const char *unit) {
             if (strlen(times[i].names[j]) == length && strncasecmp(unit, times[i].names[j], length) == 0)
                 return times[i].seconds;
     return 0;
+}
+
+double unit_convert(double value, const char *from, const char *to) {
+    double old = unit_seconds(from), new = unit_seconds(to);
+    if (old <= 0 || new <= 0 || old == new)
+        return value;
+    char text[40];
+    snprintf(text, sizeof text, "%.15g", value * (old / new));
+    return strtod(text, NULL);
 }
 
 enum direction unit_direction(const char *unit) {

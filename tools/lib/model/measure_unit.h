@@ -10,6 +10,9 @@ extern const char *const direction_names[];
 /* Seconds in one "ms" or one "ns/op". 0 if the unit is not a time. */
 double unit_seconds(const char *unit);
 
+/* A time in another unit, rounded to 15 digits so that 3 us reads 0.003 ms. Any other value is unchanged. */
+double unit_convert(double value, const char *from, const char *to);
+
 /* Lower for a time. Higher for a rate, such as "tok/s", "tok/s/GPU" or "TFLOPS". */
 enum direction unit_direction(const char *unit);
 
