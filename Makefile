@@ -41,13 +41,14 @@ $(BUILD)/obj/%.o: %.c Makefile
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 help:
-	@echo "make          build the tools into $(BUILD)/bin"
-	@echo "make setup    install the missing Debian or Ubuntu packages"
-	@echo "make demo     run the linear-attention suite on the CPU, from plan to store"
-	@echo "make test     run every test under ASan and UBSan"
-	@echo "make test-workflows   run the shipped workflows under act"
-	@echo "make lint     run the linters; make format rewrites the layout"
-	@echo "make clean    remove $(BUILD)"
+	@printf '%-22s%s\n' \
+	  "make" "build the tools into $(BUILD)/bin" \
+	  "make setup" "install the missing Debian or Ubuntu packages" \
+	  "make demo" "run the linear-attention suite on the CPU, from plan to store" \
+	  "make test" "run the tests under ASan and UBSan" \
+	  "make test-workflows" "run the shipped workflows under act" \
+	  "make lint" "run the linters; make format rewrites the layout" \
+	  "make clean" "remove $(BUILD)"
 
 setup:
 	@tools/scripts/install-packages

@@ -229,7 +229,8 @@ int remote_swap_ref(struct repository *repository, const char *ref, const git_oi
     return 0;
 }
 
-/* The token is for this server alone, so a redirect to another is not followed. */
+/* The token is for this host alone. libgit2 still follows a redirect within it, as for a renamed repository.
+ */
 static int forbid_redirects(git_repository *git) {
     git_config *config = NULL;
     int result = git_repository_config(&config, git);

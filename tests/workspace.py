@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-PROJECT = Path(__file__).parent.parent.parent
+PROJECT = Path(__file__).parent.parent
 SANITIZER_STATUS = 86
 
 
@@ -17,8 +17,8 @@ def emit(**fields):
     return f"echo '{line}' >> \"$KERNLAP_RESULTS\""
 
 
-def wait_until(condition, what):
-    give_up = time.monotonic() + 60
+def wait_until(condition, what, seconds=60):
+    give_up = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < give_up, f"gave up waiting for {what}"
         time.sleep(0.01)
@@ -39,11 +39,17 @@ class Workspace:
     def __init__(self, build, folder):
         self.build, self.folder, self.background = build, folder, []
         hidden = ("GITHUB_", "KERNLAP_", "RUNNER_", "GIT_", "CUDA_VISIBLE", "HIP_VISIBLE", "ROCR_VISIBLE")
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith(hidden)} | {
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(hidden) and not name.lower().endswith("_proxy")
+        }
+        self.env = inherited | {
             "KERNLAP_LOCK_FILE": str(folder / "devices.lock"),
             # A sanitizer's default status, 1, would pass for a verdict.
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+            "LSAN_OPTIONS": f"suppressions='{PROJECT}/tests/leaks.supp':print_suppressions=0",
         }
 
     def __truediv__(self, name):

@@ -1,0 +1,186 @@
+"""A store on a real git server."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+from servers.base import HANG_UP, STAY_SILENT, Reply, Scripted
+from servers.git import GitServer, is_push
+from servers.proxy import Proxy
+from workspace import emit, units_of
+
+SUITE = {"command": emit(), "variants": ["a"], "estimate": "1h"}
+
+
+@pytest.fixture
+def git(work, serve, certificate):
+    server = serve(GitServer(work / "server", certificate))
+    (work / "tmp").mkdir()
+    work.env |= {
+        "KERNLAP_STORE_TOKEN": server.WRITE_TOKEN,
+        "SSL_CERT_FILE": str(certificate),
+        "TMPDIR": str(work / "tmp"),
+    }
+    work.plan(SUITE, "--run", "first")
+    work.run_shard()
+    return server
+
+
+def stored_runs(work, git):
+    return sorted(row["run"] for row in work.rows("--store", git.repository))
+
+
+def intercept_pushes(git, replacement):
+    """`replacement(request, proceed)` answers each authenticated push."""
+    real = git.run_backend
+    git.run_backend = lambda request: replacement(request, real) if is_push(request) else real(request)
+
+
+def test_a_run_goes_up_over_https_and_teaches_the_next_plan(work, git):
+    assert "stored run first" in work.upload(store=git.store).err
+    assert "nothing new" in work.upload(store=git.store).err
+    assert [row["value"] for row in work.rows("--store", git.store)] == [1.5]
+    assert units_of(work.plan(SUITE, "--store", git.store))[0]["estimate_seconds"] < 600
+    assert not list((work / "tmp").iterdir())
+
+
+def test_the_workspace_is_never_touched(work, git):
+    work.git("init", "--quiet", store=".")
+    before = {path: path.stat().st_mtime_ns for path in (work / ".git").rglob("*")}
+    work.upload(store=git.store)
+    assert {path: path.stat().st_mtime_ns for path in (work / ".git").rglob("*")} == before
+
+
+def test_sixteen_uploads_at_once_keep_sixteen(work, git):
+    names = [f"run{number:02}" for number in range(16)]
+    for name in names:
+        work.write(
+            name, json.dumps({"run": name, "date": "2026-03-01", "row": "a", "value": 1, "unit": "ms"})
+        )
+    for upload in [work.start("upload-results", "--rows", name, "--store", git.store) for name in names]:
+        work.finish(upload)
+    assert stored_runs(work, git) == names
+
+
+def test_the_proxy_is_used_unless_the_host_is_exempt(work, git, serve):
+    proxy = serve(Proxy(git))
+    work.rows("--store", git.store)
+    work.tool(
+        "convert-results", "--store", git.store, env={"https_proxy": proxy.url, "no_proxy": "localhost"}
+    )
+    assert not proxy.requests
+    work.upload(store=git.store, env={"https_proxy": proxy.url})
+    assert set(proxy.requests) == {git.url.removeprefix("https://")}
+    assert stored_runs(work, git) == ["first"]
+
+
+@pytest.mark.parametrize(
+    ("token", "words"),
+    [
+        ("", "the server wants a token"),
+        ("a-wrong-token", "the server refused $KERNLAP_STORE_TOKEN"),
+        (GitServer.READ_TOKEN, "contents: write"),
+    ],
+)
+def test_a_token_that_will_not_do_is_explained_and_not_shown(work, git, token, words):
+    failed = work.upload(store=git.store, env={"KERNLAP_STORE_TOKEN": token}, status=3)
+    assert words in failed.err
+    assert not token or token not in failed.err
+    assert stored_runs(work, git) == []
+
+
+def test_a_refused_push_is_a_failure_in_the_servers_words(work, git):
+    git.hook("pre-receive", f"echo this ref is protected from {git.WRITE_TOKEN}; exit 1")
+    failed = work.upload(store=git.store, status=3)
+    assert "this ref is protected from ***" in failed.err
+    assert "stored run" not in failed.err
+
+
+def test_a_writer_that_gets_in_during_the_push_is_not_overwritten(work, git):
+    work.write("other", json.dumps({"run": "other", "row": "a", "value": 1, "unit": "ms"}))
+    race = SimpleNamespace(over=False)
+
+    def let_another_in_first(request, proceed):
+        if not race.over:
+            race.over = True
+            work.tool("upload-results", "--rows", "other", "--store", git.repository)
+        return proceed(request)
+
+    intercept_pushes(git, let_another_in_first)
+    work.upload(store=git.store)
+    assert stored_runs(work, git) == ["first", "other"]
+
+
+@pytest.mark.parametrize("push_gets_in", [False, True])
+def test_a_connection_that_drops_in_mid_push_is_tried_again(work, git, push_gets_in):
+    drops = [True]
+
+    def drop_once(request, proceed):
+        if not drops:
+            return proceed(request)
+        drops.pop()
+        if push_gets_in:
+            proceed(request)
+        return HANG_UP
+
+    intercept_pushes(git, drop_once)
+    work.upload(store=git.store)
+    assert not drops
+    assert stored_runs(work, git) == ["first"]
+
+
+def test_a_push_that_is_never_confirmed_is_a_failure(work, git):
+    empty = Reply(body=b"0000", headers={"Content-Type": "application/x-git-receive-pack-result"})
+    intercept_pushes(git, lambda *_: empty)
+    work.upload(store=git.store, status=3)
+
+
+def test_an_unknown_certificate_is_refused_before_the_token_is_sent(work, git):
+    failed = work.upload(store=git.store, env={"SSL_CERT_FILE": ""}, status=3)
+    assert "certificate" in failed.err
+    assert not git.requests
+
+
+def test_the_token_does_not_follow_a_redirect_to_another_host(work, git, serve):
+    moved = Reply(301, headers={"Location": f"{git.store}/info/refs?service=git-upload-pack"})
+    front = serve(Scripted(moved))  # 127.0.0.1, where the store is on localhost
+    work.upload(store=f"{front.url}/acme/kernels", status=3)
+    assert not any("Authorization" in request.headers for request in git.requests)
+
+
+def test_credentials_in_a_url_are_refused_without_being_shown(work, git):
+    failed = work.upload(store=git.store.replace("//", "//me:hunter2-secret@"), status=2)
+    assert "KERNLAP_STORE_TOKEN" in failed.err
+    assert "hunter2" not in failed.err
+
+
+@pytest.mark.parametrize("reply", [HANG_UP, STAY_SILENT, Reply(503)], ids=["dropped", "silent", "503"])
+def test_without_its_store_the_planner_warns_and_uses_declared_estimates(work, serve, reply):
+    store = serve(Scripted(reply)).url + "/store"
+    plan = work.plan(SUITE, "--store", store, env={"KERNLAP_NETWORK_TIMEOUT": "200ms"})
+    assert units_of(plan)[0]["estimate_seconds"] == 3600
+    assert "planning with declared estimates" in work.planning.err
+
+
+def test_the_planner_fetches_only_recent_months(work, git):
+    rows = [
+        {"run": f"m{m}", "date": f"2025-{m:02}-01", "row": "a", "value": m, "unit": "ms"} for m in range(1, 9)
+    ]
+    work.write("history", "\n".join(map(json.dumps, rows)))
+    work.tool("upload-results", "--rows", "history", "--store", git.repository)
+    work.plan(SUITE, "--store", git.store)
+    assert (
+        sum(request.body.count(b"want ") for request in git.requests if "Authorization" in request.headers)
+        == 3
+    )
+
+
+def test_the_token_is_in_no_file_or_message(work, git):
+    work.plan({"command": "env; exit 1", "variants": ["a"]}, "--store", git.store)
+    said = work.planning.err + work.run_shard(status=1).err + work.upload(store=git.store).err
+    said += work.tool("convert-results", "--store", git.store).out
+    written = b"".join(path.read_bytes() for path in work.folder.rglob("*") if path.is_file())
+    assert b"KERNLAP_RESULTS=" in written
+    assert git.WRITE_TOKEN not in said
+    assert git.WRITE_TOKEN.encode() not in written
+    assert not any(git.WRITE_TOKEN in request.path for request in git.requests)

@@ -1,0 +1,1 @@
+"""Servers that the tests set up on loopback."""

@@ -1,0 +1,150 @@
+"""A repository that uses kernlap's action and a copy of its workflows, run under act."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from workspace import PROJECT
+
+ACTION = "example/kernlap@v1"
+STAND_INS = Path(__file__).parent / "stand-ins"
+
+
+def export_action(target):
+    """What a consumer's runner downloads: the source, with nothing built."""
+    for name in (".github", "tools", "kernels", "matrix"):
+        shutil.copytree(PROJECT / name, target / name)
+    for name in ("action.yml", "Makefile"):
+        shutil.copy(PROJECT / name, target)
+    return target
+
+
+def assert_no_network():
+    routes = Path("/proc/self/net/route").read_text().splitlines()[1:]
+    assert not routes, "act must have a network namespace of its own: use make test-workflows"
+
+
+class Night:
+    """One run of a workflow."""
+
+    def __init__(self, process, log):
+        self.process, self.log_path = process, log
+
+    def finish(self):
+        self.process.wait(600)
+        self.log = self.log_path.read_text()
+        self.entries = [json.loads(line) for line in self.log.splitlines() if line.startswith("{")]
+        self.results = {entry["jobID"]: entry["jobResult"] for entry in self.entries if "jobResult" in entry}
+        told = [
+            e for e in self.entries if e.get("raw_output") or e["level"] != "info" or "Failure" in e["msg"]
+        ]
+        self.text = "\n".join(f"[{entry.get('jobID')}] {entry['msg'].rstrip()}" for entry in told)
+        return self
+
+    def said(self, job):
+        return "\n".join(entry["msg"] for entry in self.entries if entry.get("jobID") == job)
+
+    def commands(self, job, name):
+        return [e for e in self.entries if e.get("jobID") == job and e.get("command") == name]
+
+    def outputs(self, job):
+        return {entry["name"]: entry["arg"] for entry in self.commands(job, "set-output")}
+
+    def errors(self, job):
+        return "\n".join(entry["arg"] for entry in self.commands(job, "error"))
+
+    def summary(self, job):
+        return "\n".join(entry["content"] for entry in self.commands(job, "summary"))
+
+
+class Consumer:
+    def __init__(self, work, server, action, home):
+        self.work, self.server, self.action, self.home = work, server, action, home
+        self.folder, self.runs = work / "consumer", 0
+        self.folder.mkdir()
+        self.git("init", "--quiet", "--initial-branch", "main")
+        self.git("remote", "add", "origin", server.store)
+
+    def git(self, *args):
+        return self.work.git(*args, store="consumer")
+
+    def write(self, name, content):
+        self.work.write(f"consumer/{name}", content)
+
+    def commit(self):
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message", "Change")
+        return self.git("rev-parse", "HEAD")
+
+    def copy_workflow(self, name, **settings):
+        """Makes the changes that the file's first lines ask for, and no others."""
+        text = (PROJECT / ".github/workflows" / name).read_text().replace("uses: ./\n", f"uses: {ACTION}\n")
+        for key, value in settings.items():
+            text, count = re.subn(rf"^  {key}: .*", f"  {key}: {value}", text, flags=re.MULTILINE)
+            assert count == 1, key
+        self.write(f".github/workflows/{name}", text)
+
+    def edit_workflow(self, name, pattern, replacement):
+        path = self.folder / ".github/workflows" / name
+        text, count = re.subn(pattern, replacement, path.read_text(), flags=re.DOTALL)
+        assert count, pattern
+        path.write_text(text)
+
+    def artifacts(self, run):
+        return self.work / "artifacts" / str(run)
+
+    def start(self, workflow, event, run, attempt=1, inputs=None, env=None, payload=None, token=None):
+        assert_no_network()
+        self.runs += 1
+        self.artifacts(run).mkdir(parents=True, exist_ok=True)
+        variables = {
+            "GITHUB_RUN_ID": run,
+            "GITHUB_RUN_ATTEMPT": attempt,
+            "GITHUB_REPOSITORY": "acme/kernels",
+            "GITHUB_SERVER_URL": self.server.url,
+            "GITHUB_API_URL": self.server.url + "/api/v1",
+            "STAND_IN_ARTIFACTS": self.artifacts(run),
+            "KERNLAP_LOCK_FILE": self.work / "devices.lock",
+            "SCRATCH": self.work.folder,
+        } | (env or {})
+        inputs = {name: "true" if value is True else value for name, value in (inputs or {}).items()}
+        payload = {"repository": {"default_branch": "main"}, "inputs": inputs} | (payload or {})
+        command = ["act", event, "--json", "--workflows", f".github/workflows/{workflow}"]
+        command += ["--eventpath", self.work / self.work.write("event.json", payload)]
+        command += ["--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-"]
+        command += ["--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"]
+        command += ["--secret", f"GITHUB_TOKEN={token or self.server.WRITE_TOKEN}"]
+        command += [f"--platform={label}=-self-hosted" for label in ("ubuntu-latest", "self-hosted")]
+        command += [f"--env={name}={value}" for name, value in variables.items()]
+        repositories = {
+            ACTION: self.action,
+            "actions/upload-artifact@v7": STAND_INS / "upload-artifact",
+            "actions/download-artifact@v8": STAND_INS / "download-artifact",
+        }
+        command += [f"--local-repository={name}={folder}" for name, folder in repositories.items()]
+        environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": self.home,
+            "ACT_DISABLE_VERSION_CHECK": "1",
+            "DOCKER_HOST": f"unix://{self.work / 'no-docker'}",
+        }
+        log = self.work / f"act-{self.runs}.log"
+        with log.open("w") as out:
+            process = subprocess.Popen(
+                command, cwd=self.folder, env=environment, stdin=subprocess.DEVNULL, stdout=out, stderr=out
+            )
+        self.work.background.append(process)
+        return Night(process, log)
+
+    def run(self, *args, **options):
+        night = self.start(*args, **options).finish()
+        print(night.text or night.log)  # pytest shows it if the test fails
+        return night
+
+    def stored(self, run):
+        """The status of each stored row of a run."""
+        rows = self.work.rows("--store", self.server.repository)
+        return {row["row"]: row["status"] for row in rows if row["run"] == str(run)}
