@@ -158,6 +158,15 @@ runs:
         overwrite: true # when all jobs are run again
         if-no-files-found: error
 
+    - name: Fetch what this shard has already measured
+      if: inputs.mode == 'run' && github.run_attempt != '1'
+      continue-on-error: true # then it measures everything again
+      uses: actions/download-artifact@v8
+      with:
+        pattern: ${{ inputs.name }}-results-${{ inputs.shard }}.*
+        merge-multiple: true
+        path: ${{ steps.prepare.outputs.folder }}/results
+
     # exec, because GitHub signals only a step's first process. No always(), or it would not be signalled at all.
     - name: Run the shard
       if: inputs.mode == 'run'
@@ -174,7 +183,7 @@ runs:
       uses: actions/upload-artifact@v7
       with:
         # With the attempt, so that a re-run never replaces what an earlier one measured.
-        name: ${{ inputs.name }}-results-${{ inputs.shard }}-${{ github.run_attempt }}
+        name: ${{ inputs.name }}-results-${{ inputs.shard }}.${{ github.run_attempt }}
         path: ${{ steps.prepare.outputs.folder }}/results
 
     - name: Fetch the results
@@ -198,6 +207,14 @@ runs:
         KERNLAP_JOB_TOKEN: ${{ github.token }}
         KERNLAP_POST: ${{ inputs.post }}
         KERNLAP_POST_TOKEN: ${{ inputs.post-token }}
+
+    # In a container we may be root, and the runner's own user must be able to empty its temporary folder.
+    - name: Let the runner tidy up
+      if: always() && job.container.id && steps.prepare.outcome == 'success'
+      shell: bash
+      run: chmod -R a+rwX "$KERNLAP_FOLDER"
+      env:
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
 
     - id: judge
       name: Account for every row

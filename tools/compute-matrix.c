@@ -137,7 +137,9 @@ static int plan_suites(struct arena *arena, const struct settings *settings, str
     if (settings->only_lacking)
         history_keep_lacking(&learner.history, &workload.units);
     estimate_units(&workload.units, &learner.history);
-    struct plan plan = {.run = describe_run(arena, settings), .fixtures = workload.fixtures};
+    struct plan plan = {.run = describe_run(arena, settings),
+                        .attempt = actions_job_attempt(),
+                        .fixtures = workload.fixtures};
     if (shards_cut(arena, &plan.shards, &workload, err))
         return -1;
     plan_seal(arena, &plan);

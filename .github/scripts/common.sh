@@ -31,9 +31,20 @@ add_option() {
     fi
 }
 
+# Anywhere else an upload would succeed, and be gone with the job. OWNER/REPOSITORY is the likely slip.
+check_store_lasts() {
+    local path=${1#file://}
+    [[ $path != none && $path != *://* && ! $path =~ ^[^/]+@[^/]+: ]] || return 0
+    if [[ $path != /* || ${RUNNER_ENVIRONMENT-} == github-hosted || $path/ == "$GITHUB_WORKSPACE"/* ||
+        $path/ == "$RUNNER_TEMP"/* ]]; then
+        fail "the store \"$1\" would not outlast this job; give a git URL such as $GITHUB_SERVER_URL/OWNER/REPOSITORY, or on a self-hosted runner an absolute path outside the workspace"
+    fi
+}
+
 # Adds the store's options, and leaves its token in KERNLAP_STORE_TOKEN.
 add_store() {
     local store=${KERNLAP_STORE:-$GITHUB_SERVER_URL/$GITHUB_REPOSITORY}
+    check_store_lasts "$store"
     # The job's own token goes to GitHub and to no other server.
     if [[ -z $KERNLAP_STORE_TOKEN && $store == "$GITHUB_SERVER_URL"/* ]]; then
         export KERNLAP_STORE_TOKEN=$KERNLAP_JOB_TOKEN

@@ -17,10 +17,10 @@ jobs:
     timeout-minutes: 60
     permissions:
       contents: read
-    # Debian 12 fixes the linters' versions. The workflow tests make a network namespace, which needs the rest.
+    # Debian 12 fixes the linters' versions. The workflow tests make namespaces, which needs the rest.
     container:
       image: debian:12 # zizmor: ignore[unpinned-images] it should take Debian's security updates
-      options: --cap-add SYS_ADMIN --cap-add NET_ADMIN --cap-add SYS_PTRACE
+      options: --cap-add SYS_ADMIN --cap-add NET_ADMIN --cap-add SYS_PTRACE --security-opt apparmor=unconfined
     steps:
       - name: Install what the checkout and micromamba need
         run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git

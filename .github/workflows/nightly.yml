@@ -1,5 +1,5 @@
 # To use this in your repository: copy it, change each `uses: ./` to the kernlap repository and a commit of
-# it, and set the two values under `env`.
+# it, and set the values under `env`.
 name: Nightly benchmarks
 
 on:
@@ -24,6 +24,7 @@ on:
 
 env:
   SUITES: matrix/linattn.yml
+  PLATFORMS: "" # those that you have runners for, such as h100,cpu; empty for all that the suites name
   SHIPPED_BENCHMARKS: true # false if the suites run only your own scripts
 
 permissions: {}
@@ -47,7 +48,7 @@ jobs:
         with:
           mode: plan
           suites: ${{ env.SUITES }}
-          platforms: ${{ inputs.platforms }}
+          platforms: ${{ inputs.platforms || env.PLATFORMS }}
           variants: ${{ inputs.variants }}
           axes: ${{ inputs.axes }}
           only-lacking: ${{ inputs.only-lacking }}

@@ -178,3 +178,18 @@ def test_githubs_signal_to_the_steps_shell_reaches_the_runner(job):
     assert step.wait(60) == 1
     assert not is_running(benchmark)
     assert job.statuses("folder/results", status=1) == {"a": "ok", "b": "cancelled"}
+
+
+@pytest.mark.parametrize("workflow", sorted((PROJECT / ".github/workflows").iterdir()), ids=lambda p: p.name)
+def test_no_job_that_runs_benchmarks_can_write(workflow):
+    """act ignores permissions."""
+    _, *jobs = re.split(
+        r"\n  (?=[a-z-]+:\n)", workflow.read_text().replace("\njobs:", "\0", 1).split("\0")[1]
+    )
+    assert "\npermissions: {}\n" in workflow.read_text()
+    assert jobs
+    for text in jobs:
+        assert "permissions:" in text
+        if "mode: run" in text:
+            assert not re.search(r": write|secrets\.", text)
+            assert text.count("actions/checkout") == text.count("persist-credentials: false")

@@ -51,7 +51,7 @@ def test_the_job_timeout_covers_the_worst_case_and_no_more(work):
     suite = {"command": "x", "timeout": "20m", "retries": 1, "variants": ["a"]}
     (shard,) = work.plan(suite)["shards"]
     assert 40 * 60 < shard["deadline_seconds"] < 75 * 60
-    assert 18 <= shard["timeout_minutes"] - shard["deadline_seconds"] / 60 < 19
+    assert 18 + 180 <= shard["timeout_minutes"] - shard["deadline_seconds"] / 60 < 19 + 180
 
 
 def test_max_shards_balances_whatever_the_order_in_the_file(work):

@@ -95,6 +95,12 @@ def test_a_broken_store_does_not_stop_the_post(work, post, serve):
     assert len(server.requests) == 1
 
 
+def test_a_token_for_this_machine_does_not_go_through_a_proxy(post, serve):
+    server, proxy = serve(Scripted()), serve(Scripted())
+    post(server.url, env={"http_proxy": proxy.url})
+    assert (len(server.requests), len(proxy.requests)) == (1, 0)
+
+
 def test_a_token_is_not_sent_in_the_clear(post, serve):
     proxy = serve(Scripted())  # so that not even a broken guard lets a request leave
     failed = post("http://results.invalid/rows", env={"http_proxy": proxy.url}, status=2)

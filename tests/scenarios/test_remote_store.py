@@ -129,10 +129,26 @@ def test_a_connection_that_drops_in_mid_push_is_tried_again(work, git, push_gets
     assert stored_runs(work, git) == ["first"]
 
 
+def test_an_upload_waits_out_an_outage_but_not_for_ever(work, git):
+    real, outage = git.run_backend, [Reply(503)] * 3
+    git.run_backend = lambda request: outage.pop() if outage else real(request)
+    work.upload(store=git.store)
+    assert stored_runs(work, git) == ["first"]
+    git.run_backend = lambda _: Reply(503)
+    assert "503" in work.upload(store=git.store, env={"KERNLAP_NETWORK_TIMEOUT": "500ms"}, status=3).err
+
+
+def test_a_proxys_password_is_not_shown(work, git, serve):
+    address = serve(Proxy(git)).url.removeprefix("http://")
+    work.upload(store=git.store, env={"https_proxy": f"me:sesame@{address}"})
+    failed = work.upload(store=git.store, env={"https_proxy": f"http://me:ses#ame@{address}"}, status=3)
+    assert "ses#ame" not in failed.err
+
+
 def test_a_push_that_is_never_confirmed_is_a_failure(work, git):
     empty = Reply(body=b"0000", headers={"Content-Type": "application/x-git-receive-pack-result"})
     intercept_pushes(git, lambda *_: empty)
-    work.upload(store=git.store, status=3)
+    work.upload(store=git.store, env={"KERNLAP_NETWORK_TIMEOUT": "500ms"}, status=3)
 
 
 def test_an_unknown_certificate_is_refused_before_the_token_is_sent(work, git):

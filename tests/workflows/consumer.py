@@ -147,4 +147,7 @@ class Consumer:
     def stored(self, run):
         """The status of each stored row of a run."""
         rows = self.work.rows("--store", self.server.repository)
-        return {row["row"]: row["status"] for row in rows if row["run"] == str(run)}
+        rows = [row for row in rows if row["run"] == str(run) and row.get("metric", "time") == "time"]
+        found = [(row["row"], row["status"]) for row in rows]
+        assert len(dict(found)) == len(found)
+        return dict(found)

@@ -109,16 +109,14 @@ def test_a_dispatch_of_one_shard_with_an_axis_that_looks_like_shell(repo, work):
     assert not (work / "injected").exists()
 
 
-def test_running_failed_jobs_again_adds_to_the_run(repo, work):
+def test_running_failed_jobs_again_resumes_them(repo, work):
+    give_inputs(repo, "plan", max_shards=1)
     work.write("kda", "exit 1")
     outputs = scheduled(repo, 1).outputs("plan")
     assert repo.stored(1) == ALL_OK | {"kda-bwd": "failed"}
 
-    # GitHub keeps the plan job's outputs and runs only the failed legs; act cannot, so the file is made to.
-    failed = [leg for leg in json.loads(outputs["matrix"])["include"] if leg["shard"] == "gpu-kda"]
-    kept = {name: outputs[name] for name in ("count", "max-parallel")} | {
-        "matrix": json.dumps({"include": failed})
-    }
+    # GitHub keeps the plan job's outputs and does not run it again; act cannot, so the file is made to.
+    kept = {name: outputs[name] for name in ("count", "max-parallel", "matrix")}
     plan_job = {"runs-on": "ubuntu-latest", "outputs": kept, "steps": [{"run": "true"}]}
     repo.edit_workflow(
         "nightly.yml", r"\n  plan:.*?\n  run:", lambda _: f"\n  plan: {json.dumps(plan_job)}\n  run:"
@@ -134,7 +132,9 @@ def test_running_all_jobs_again_adds_to_the_run(repo, work):
     work.write("kda", "exit 1")
     scheduled(repo, 1)
     (work / "kda").unlink()
-    assert scheduled(repo, 1, attempt=2).results["collect"] == "success"
+    (work / "started").unlink()
+    scheduled(repo, 1, attempt=2, env={"STAND_IN_LOSES": "gla"})
+    assert len(work.lines("started")) == 4
     assert repo.stored(1) == ALL_OK
 
 
@@ -180,6 +180,12 @@ def test_bin_dir_another_store_and_an_endpoint(repo, work, serve, build):
     assert not repo.server.requests
     (posted,) = endpoint.requests
     assert (posted.headers["Authorization"], posted.body.count(b"\n")) == ("Bearer sesame", 2)
+
+
+@pytest.mark.parametrize("store", ["acme/results", "${{ github.workspace }}/store"])
+def test_a_store_that_would_vanish_with_the_job_is_refused(repo, store):
+    give_inputs(repo, "plan", store=store)
+    assert "would not outlast this job" in dispatched(repo, 1, {}).errors("plan")
 
 
 def test_the_jobs_token_goes_to_no_other_server(repo, work, serve):

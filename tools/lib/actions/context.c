@@ -92,12 +92,13 @@ static double age_of(const char *path) {
 }
 
 /* GitHub does not tell a step when its job began. But the runner makes its folder of actions anew as it sets
- * a job up, before it pulls any container, and writes the event's file before the first step. */
+ * a job up, before it pulls any container, and writes the event's file before the first step. That
+ * file is second best: an earlier job's may have survived, and been written over. */
 double actions_job_seconds(void) {
     struct arena scratch = {0};
     const char *temporary = variable("RUNNER_TEMP", NULL);
-    double seconds = fmax(age_of(temporary ? path_join(&scratch, temporary, "../_actions") : NULL),
-                          age_of(variable("GITHUB_EVENT_PATH", NULL)));
+    const char *actions = temporary ? path_join(&scratch, temporary, "../_actions") : NULL;
+    double seconds = age_of(actions && file_exists(actions) ? actions : variable("GITHUB_EVENT_PATH", NULL));
     arena_free(&scratch);
     return fmax(seconds, 0);
 }

@@ -71,6 +71,7 @@ static const struct field shard_fields[] = {
     FIELD("container", JSON, OPTIONAL, container),
     FIELD("estimate_seconds", SECONDS, REQUIRED, estimate_seconds),
     FIELD("budget_seconds", SECONDS, REQUIRED, budget_seconds),
+    FIELD("reserve_seconds", SECONDS, OPTIONAL, reserve_seconds),
     FIELD("deadline_seconds", SECONDS, REQUIRED, deadline_seconds),
     FIELD("timeout_minutes", COUNT, REQUIRED, timeout_minutes),
     FIELD_OF("units", LIST, REQUIRED, units, &unit_schema),
@@ -93,6 +94,7 @@ static const struct schema matrix_job_schema = SCHEMA(matrix_job_fields);
 static const struct field plan_fields[] = {
     FIELD("id", TEXT, REQUIRED, id),
     FIELD_OF("run", OBJECT, REQUIRED, run, &run_info_schema),
+    FIELD("attempt", COUNT, OPTIONAL, attempt),
     FIELD_OF("fixtures", LIST, REQUIRED, fixtures, &fixture_schema),
     FIELD_OF("shards", LIST, REQUIRED, shards, &shard_schema),
 };

@@ -62,7 +62,7 @@ struct shard {
     const char *id, *platform;
     const char *node;                /* for a platform with `nodes` */
     const char *runs_on, *container; /* JSON, as a workflow takes them */
-    double estimate_seconds, budget_seconds, deadline_seconds;
+    double estimate_seconds, budget_seconds, reserve_seconds, deadline_seconds;
     int timeout_minutes;
     struct units units;
 };
@@ -74,6 +74,7 @@ struct shards {
 struct plan {
     const char *id;
     struct run_info run;
+    int attempt; /* of the workflow, so that re-running all its jobs measures anew and does not resume */
     struct fixtures fixtures;
     struct shards shards;
 };

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/clock.h"
 #include "base/hash.h"
@@ -58,6 +59,9 @@ static void send_once(struct reply *reply, const struct http_request *request, d
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, lround(ceil(timeout)));
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, lround(LONGEST_REQUEST));
+    /* A token may go unencrypted to this machine, but not by way of a proxy. */
+    if (strncasecmp(request->url, "http:", 5) == 0 && url_is_loopback(reply->body.arena, request->url))
+        curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
     if (network_ca_file())
         curl_easy_setopt(curl, CURLOPT_CAINFO, network_ca_file());
     reply->code = curl_easy_perform(curl);
@@ -82,7 +86,8 @@ static bool may_pass(const struct reply *reply) {
 static const char *describe(struct arena *arena, const struct reply *reply,
                             const struct http_request *request) {
     if (reply->code != CURLE_OK)
-        return *reply->problem ? reply->problem : curl_easy_strerror(reply->code);
+        return *reply->problem ? network_hide_proxy_login(arena, reply->problem)
+                               : curl_easy_strerror(reply->code);
     if (reply->status / 100 == 3)
         return arena_printf(arena, "HTTP %ld, a redirect; give the address that it leads to", reply->status);
     /* A server may quote the request back. */

@@ -30,7 +30,8 @@ const char *url_origin(struct arena *arena, const char *url) {
     return arena_printf(arena, "%.*s://%s", (int)strcspn(url, ":"), url, authority_of(arena, url));
 }
 
-static bool is_loopback(struct arena *arena, const char *authority) {
+bool url_is_loopback(struct arena *arena, const char *url) {
+    const char *authority = authority_of(arena, url);
     const char *host = arena_copy_bytes(arena, authority, strcspn(authority, ":"));
     struct in_addr address;
     return text_starts_with(authority, "[::1]") || strcasecmp(host, "localhost") == 0 ||
@@ -51,7 +52,7 @@ int url_take_token(struct arena *arena, const char **token, const char *url, con
     *token = length && url_is_http(url) ? arena_copy_bytes(arena, value, length) : NULL;
     if (*token && strpbrk(*token, "\r\n"))
         return fail_input(err, "$%s holds more than one line", variable);
-    if (*token && has_scheme(url, "http://") && !is_loopback(arena, authority))
+    if (*token && has_scheme(url, "http://") && !url_is_loopback(arena, url))
         return fail_input(err, "$%s is not sent to %s in the clear; use https", variable,
                           url_origin(arena, url));
     return 0;
@@ -63,6 +64,29 @@ int network_timeout(double *seconds, struct error *err) {
     if (text && *text && duration_parse_positive(seconds, text, err))
         return fail_within(err, "$KERNLAP_NETWORK_TIMEOUT");
     return 0;
+}
+
+static const char *const proxy_variables[] = {"https_proxy", "HTTPS_PROXY", "http_proxy", "all_proxy",
+                                              "ALL_PROXY"};
+
+void network_complete_proxy(struct arena *arena) {
+    for (size_t i = 0; i < COUNT_OF(proxy_variables); i++) {
+        const char *proxy = getenv(proxy_variables[i]);
+        if (proxy && *proxy && !strstr(proxy, "://"))
+            setenv(proxy_variables[i], arena_printf(arena, "http://%s", proxy), true);
+    }
+}
+
+const char *network_hide_proxy_login(struct arena *arena, const char *text) {
+    for (size_t i = 0; i < COUNT_OF(proxy_variables); i++) {
+        const char *proxy = getenv(proxy_variables[i]), *end = proxy ? strrchr(proxy, '@') : NULL;
+        if (!end)
+            continue;
+        const char *scheme_end = strstr(proxy, "://"),
+                   *login = scheme_end && scheme_end < end ? scheme_end + 3 : proxy;
+        text = text_hide(arena, text, arena_copy_bytes(arena, login, (size_t)(end - login)));
+    }
+    return text;
 }
 
 const char *network_ca_file(void) {

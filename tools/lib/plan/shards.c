@@ -10,6 +10,10 @@
 
 #define DEFAULT_RESERVE_SHARE 0.05
 
+/* Of the job limit, for the user's own steps before the shard. We never see them, and a job that is killed in
+ * a slow build leaves nothing to learn from, so this is generous. */
+#define EARLIER_STEPS_SHARE 0.5
+
 /* One platform's units, and how they are divided. */
 struct division {
     const struct platform *platform;
@@ -152,8 +156,9 @@ static void set_times(struct shard *shard, const struct workload *workload, cons
     }
     shard->budget_seconds = platform_budget(platform);
     shard->deadline_seconds = fmin(ceil(fmax(worst, shard->estimate_seconds)), shard->budget_seconds);
-    shard->timeout_minutes =
-        (int)ceil((shard->deadline_seconds + platform_reserve(platform)) / MINUTE - 1e-9);
+    shard->reserve_seconds = platform_reserve(platform);
+    double job = shard->deadline_seconds + shard->reserve_seconds + EARLIER_STEPS_SHARE * platform->job_limit;
+    shard->timeout_minutes = (int)ceil(fmin(job, platform->job_limit) / MINUTE - 1e-9);
 }
 
 /* Ids become artifact names, so they hold no punctuation and differ by more than case. */

@@ -53,8 +53,7 @@ double agenda_deadline(const struct agenda *agenda, double asked, bool in_workfl
     /* A job older than its own limit would be dead, so that age is a leftover of an earlier job. */
     if (job_seconds_used <= 0 || job_seconds_used >= job_limit)
         return deadline;
-    double for_upload = (job_limit - shard->deadline_seconds) / 2;
-    return fmax(fmin(deadline, job_limit - for_upload - job_seconds_used), 0);
+    return fmax(fmin(deadline, job_limit - shard->reserve_seconds / 2 - job_seconds_used), 0);
 }
 
 static int urgency(const struct task *task) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,14 +16,32 @@
 #define TOKEN_VARIABLE "KERNLAP_STORE_TOKEN"
 #define STAGING_REF "refs/staging"
 #define FIRST_PAUSE 0.5
+#define LONGEST_PAUSE 20.0
 
-enum { MOST_TRIES = 3, KEPT_MESSAGE_BYTES = 300 };
+enum { USUAL_TRIES = 3, TIMEOUTS_TO_OUTLAST = 3, KEPT_MESSAGE_BYTES = 300 };
 
 struct remote {
     const char *token, *folder;
     double timeout;
-    int refusals; /* of pushes, with no other writer to blame */
+    bool writing;
+    int faults; /* with no other writer to blame */
+    double first_fault;
 };
+
+enum prospect { NOTHING_TO_RETRY, REFUSED, MAY_PASS };
+
+/* Pauses, unless it is time to give up. A night's results are worth waiting out an outage for; a plan is not.
+ */
+static bool wait_to_retry(struct remote *remote, enum prospect prospect) {
+    if (remote->faults++ == 0)
+        remote->first_fault = clock_seconds();
+    bool patient = remote->writing && prospect == MAY_PASS &&
+                   clock_seconds() - remote->first_fault < TIMEOUTS_TO_OUTLAST * remote->timeout;
+    if (prospect == NOTHING_TO_RETRY || (remote->faults >= USUAL_TRIES && !patient))
+        return false;
+    clock_sleep(fmin(FIRST_PAUSE * remote->faults, LONGEST_PAUSE));
+    return true;
+}
 
 /* One connection to the server. */
 struct call {
@@ -107,12 +126,14 @@ static const char *why_denied(const struct repository *repository) {
                                      : "the server wants a token; set $" TOKEN_VARIABLE;
 }
 
-/* Sets `err` unless `result` is 0. Returns whether trying again could help. */
-static bool call_end(struct call *call, int result, const char *doing, struct error *err) {
+/* Sets `err` unless `result` is 0. */
+static enum prospect call_end(struct call *call, int result, const char *doing, struct error *err) {
     const struct repository *repository = call->repository;
     const git_error *last = git_error_last();
     const char *cause = last && last->message ? last->message : "libgit2 gave no reason";
     bool silent = watchdog_stop();
+    bool refused = call->refusal || strstr(cause, "redirect") || strstr(cause, "malformed") ||
+                   (strstr(cause, "code: 4") && !strstr(cause, "code: 429"));
     if (call->denied)
         cause = why_denied(repository);
     else if (silent)
@@ -126,10 +147,13 @@ static bool call_end(struct call *call, int result, const char *doing, struct er
                              "%s; the token may lack the permission (contents: write, to upload)", cause);
     if (result)
         error_set(err, EXIT_INFRASTRUCTURE, "%s: cannot %s: %s", repository->name, doing,
-                  text_hide(&call->arena, cause, repository->remote->token));
+                  network_hide_proxy_login(&call->arena,
+                                           text_hide(&call->arena, cause, repository->remote->token)));
     git_remote_free(call->git);
     arena_free(&call->arena);
-    return result && !call->denied && result != GIT_ECERTIFICATE;
+    if (!result || call->denied || result == GIT_ECERTIFICATE)
+        return NOTHING_TO_RETRY;
+    return refused ? REFUSED : MAY_PASS;
 }
 
 static int list_refs(struct call *call, const git_remote_head ***heads, size_t *count) {
@@ -168,13 +192,13 @@ static int fetch_once(struct call *call, const struct month_range *range) {
 }
 
 int remote_fetch(struct repository *repository, const struct month_range *range, struct error *err) {
-    for (int tries = 1;; tries++) {
+    for (;;) {
         struct call call;
         int result = call_begin(&call, repository);
         result = result ? result : fetch_once(&call, range);
-        if (!call_end(&call, result, "fetch the store", err) || tries == MOST_TRIES)
+        enum prospect prospect = call_end(&call, result, "fetch the store", err);
+        if (!result || !wait_to_retry(repository->remote, prospect))
             return result ? -1 : 0;
-        clock_sleep(FIRST_PAUSE * tries);
     }
 }
 
@@ -217,16 +241,14 @@ int remote_swap_ref(struct repository *repository, const char *ref, const git_oi
     struct call call;
     int result = call_begin(&call, repository);
     result = result ? result : push_once(&call, ref, commit);
-    if (!call_end(&call, result, "push to the store", err))
+    enum prospect prospect = call_end(&call, result, "push to the store", err);
+    if (prospect == NOTHING_TO_RETRY)
         return result ? -1 : 1;
     if (result == GIT_ENONFASTFORWARD || has_moved(repository, ref, expected)) {
-        remote->refusals = 0;
+        remote->faults = 0;
         return 0;
     }
-    if (++remote->refusals == MOST_TRIES)
-        return -1;
-    clock_sleep(FIRST_PAUSE * remote->refusals);
-    return 0;
+    return wait_to_retry(remote, prospect) ? 0 : -1;
 }
 
 /* The token is for this host alone. libgit2 still follows a redirect within it, as for a renamed repository.
@@ -239,8 +261,11 @@ static int forbid_redirects(git_repository *git) {
     return result;
 }
 
-int remote_open(struct arena *arena, struct repository *repository, const char *url, struct error *err) {
+int remote_open(struct arena *arena, struct repository *repository, const char *url, bool writing,
+                struct error *err) {
     struct remote *remote = repository->remote = ARENA_NEW(arena, struct remote);
+    remote->writing = writing;
+    network_complete_proxy(arena);
     if (url_take_token(arena, &remote->token, url, TOKEN_VARIABLE, err))
         return fail_within(err, "--store");
     if (network_timeout(&remote->timeout, err))

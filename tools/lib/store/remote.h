@@ -13,7 +13,8 @@ struct month_range {
 };
 
 /* Makes the private repository. Contacts nothing. */
-int remote_open(struct arena *arena, struct repository *repository, const char *url, struct error *err);
+int remote_open(struct arena *arena, struct repository *repository, const char *url, bool writing,
+                struct error *err);
 void remote_close(struct repository *repository);
 
 int remote_fetch(struct repository *repository, const struct month_range *range, struct error *err);

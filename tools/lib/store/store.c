@@ -39,7 +39,7 @@ static int store_open(struct store *store, const struct store_address *address, 
     if (text_starts_with(location, "file://"))
         location += strlen("file://");
     else if (url_is_remote(location))
-        return remote_open(&store->arena, &store->repository, location, err);
+        return remote_open(&store->arena, &store->repository, location, writing, err);
     return repository_open(&store->arena, &store->repository, location, writing, err);
 }
 
