@@ -5,13 +5,16 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/program.h"
+#include "judge/pair_test.h"
 #include "plan/advice.h"
 #include "plan/buckets.h"
 #include "plan/estimate.h"
+#include "plan/pair_budget.h"
 #include "plan/shards.h"
 #include "report/plan_report.h"
 #include "store/checkout.h"
 #include "store/store.h"
+#include "suite/base_suites.h"
 #include "suite/suite.h"
 
 /* Bounds on what is read of the store, so that planning does not slow as it ages. */
@@ -21,10 +24,11 @@ struct settings {
     struct strings suites, kernels;
     struct selection selection;
     struct store_address store;
-    const char *out, *run;
-    int max_shards, max_runners;
+    const char *out, *run, *base_dir;
+    int max_shards, max_runners, pairs;
+    struct percent threshold;
     double job_limit;
-    bool trial, strict, only_lacking;
+    bool trial, paired, strict, only_lacking;
 };
 
 #define AT(member) offsetof(struct settings, member)
@@ -38,6 +42,12 @@ static const struct option_spec options[] = {
      "only the units whose latest run in the store lacks rows"},
     {"run", "ID", OPTION_TEXT, AT(run), "the run's id (default: the workflow's, or a new one)"},
     {"trial", NULL, OPTION_FLAG, AT(trial), "keep the run, but never as a baseline"},
+    {"paired", NULL, OPTION_FLAG, AT(paired), "measure a base and a head side by side; it is a trial"},
+    {"pairs", "N", OPTION_COUNT, AT(pairs), "paired: the most pairs for a unit (default 12)"},
+    {"threshold", "3%", OPTION_PERCENT, AT(threshold),
+     "paired: the change to decide on, where the suite sets none"},
+    {"base-dir", "DIR", OPTION_TEXT, AT(base_dir),
+     "paired: take the base's commands and thresholds from its suites there"},
     {"strict", NULL, OPTION_FLAG, AT(strict), "exit 1 if there is a warning"},
     {"kernels", "A,B,C", OPTION_NAMES, AT(kernels), "deal these names to runners, with no suite and no plan"},
     {"max-runners", "N", OPTION_COUNT, AT(max_runners), "how many runners --kernels may use"},
@@ -118,16 +128,42 @@ static struct run_info describe_run(struct arena *arena, const struct settings *
     checkout_describe_run(arena, &run);
     actions_describe_run(arena, &run);
     run.id = settings->run ? settings->run : run.id;
-    run.trial |= settings->trial;
-    run.partial = settings->only_lacking;
+    run.trial |= settings->trial || settings->paired;
+    const struct selection *selection = &settings->selection;
+    run.partial =
+        settings->only_lacking || selection->variants.count || selection->tags.count || selection->axes.count;
     return run;
+}
+
+static int plan_pairs(struct arena *arena, struct paired_plan *paired, struct workload *workload,
+                      const struct settings *settings, struct strings *warnings, struct error *err) {
+    *paired = (struct paired_plan){.pairs = settings->pairs ? settings->pairs : DEFAULT_PAIRS,
+                                   .threshold = {settings->threshold.fraction, settings->threshold.given}};
+    budget_for_pairs(workload, paired->pairs);
+    return settings->base_dir ? base_suites_resolve(arena, paired, settings->base_dir, &settings->suites,
+                                                    &settings->selection, warnings, err)
+                              : 0;
+}
+
+static int check_pairing(const struct settings *settings, struct error *err) {
+    if (!settings->paired && (settings->pairs || settings->threshold.given || settings->base_dir))
+        return fail_input(err, "--pairs, --threshold and --base-dir go with --paired");
+    if (settings->paired && (settings->kernels.count || settings->only_lacking))
+        return fail_input(err, "--paired does not go with --kernels or --only-lacking");
+    if (settings->pairs &&
+        (settings->pairs < LEAST_PAIRS || settings->pairs > MOST_PAIRS || settings->pairs % 2))
+        return fail_input(err,
+                          "--pairs must be even, so that each side goes first as often, and from %d to %d",
+                          LEAST_PAIRS, MOST_PAIRS);
+    return 0;
 }
 
 static int plan_suites(struct arena *arena, const struct settings *settings, struct error *err) {
     struct workload workload;
     struct strings warnings = {0};
     struct learner learner = {.units = &workload.units};
-    if (suites_resolve(arena, &workload, &settings->suites, &settings->selection, err) ||
+    struct strings suites = suites_of_head(arena, &settings->suites, settings->base_dir);
+    if (suites_resolve(arena, &workload, &suites, &settings->selection, err) ||
         learn(arena, &learner, settings, &warnings, err))
         return -1;
     EACH (platform, &workload.platforms) {
@@ -140,7 +176,8 @@ static int plan_suites(struct arena *arena, const struct settings *settings, str
     struct plan plan = {.run = describe_run(arena, settings),
                         .attempt = actions_job_attempt(),
                         .fixtures = workload.fixtures};
-    if (shards_cut(arena, &plan.shards, &workload, err))
+    if ((settings->paired && plan_pairs(arena, &plan.paired, &workload, settings, &warnings, err)) ||
+        shards_cut(arena, &plan.shards, &workload, err))
         return -1;
     plan_seal(arena, &plan);
     if (plan_save(arena, &plan, settings->out, err))
@@ -156,6 +193,8 @@ static int plan_suites(struct arena *arena, const struct settings *settings, str
 }
 
 static int compute(struct arena *arena, const struct settings *settings, struct error *err) {
+    if (check_pairing(settings, err))
+        return -1;
     if (settings->kernels.count)
         return deal_kernels(arena, settings, err);
     if (settings->max_runners)

@@ -19,6 +19,14 @@ static const struct option_spec options[] = {
      "stop this long after starting, such as 5h40m (default: the plan's)"},
     {"count-job-time", NULL, OPTION_FLAG, AT(count_job_time),
      "in a job with the plan's timeout-minutes, allow for the time that it has used"},
+    {"base-dir", "DIR", OPTION_TEXT, AT(request.sides[SIDE_BASE].folder),
+     "paired: where the base's commands run"},
+    {"base-env", "K=V", OPTION_REPEATED, AT(request.sides[SIDE_BASE].env),
+     "paired: a variable for the base; may be repeated"},
+    {"head-dir", "DIR", OPTION_TEXT, AT(request.sides[SIDE_HEAD].folder),
+     "paired: where the head's commands run"},
+    {"head-env", "K=V", OPTION_REPEATED, AT(request.sides[SIDE_HEAD].env),
+     "paired: a variable for the head; may be repeated"},
 };
 
 static const struct command_spec command = {

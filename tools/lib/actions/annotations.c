@@ -40,6 +40,10 @@ void actions_annotate_errors(const struct strings *messages) {
     annotate_all("error", messages);
 }
 
+void actions_annotate_warnings(const struct strings *messages) {
+    annotate_all("warning", messages);
+}
+
 void actions_warn(const struct strings *warnings) {
     for (size_t i = annotate_all("warning", warnings); i < warnings->count; i++)
         say("warning: %s", warnings->items[i]);

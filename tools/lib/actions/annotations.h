@@ -6,6 +6,7 @@
 
 /* For problems that the tool has already printed in its own way. Outside a workflow it does nothing. */
 void actions_annotate_errors(const struct strings *messages);
+void actions_annotate_warnings(const struct strings *messages);
 
 /* Prints the warnings, in a workflow as annotations. */
 void actions_warn(const struct strings *warnings);

@@ -12,8 +12,14 @@ enum option_kind {
     OPTION_TEXT,     /* const char *, never empty */
     OPTION_COUNT,    /* int, 1 or more */
     OPTION_DURATION, /* double: seconds, above zero */
+    OPTION_PERCENT,  /* struct percent */
     OPTION_NAMES,    /* struct strings: "a,b", and it may be repeated */
     OPTION_REPEATED, /* struct strings: one item each time that it is given */
+};
+
+struct percent {
+    double fraction;
+    bool given;
 };
 
 struct option_spec {

@@ -2,7 +2,7 @@
 
 #include "model/row_match.h"
 
-static const char *const side_names[] = {"head", "base", NULL};
+const char *const side_names[] = {"head", "base", NULL};
 
 #define RECORD attempt
 static const struct field attempt_fields[] = {
@@ -16,6 +16,7 @@ static const struct field attempt_fields[] = {
     FIELD("seconds", SECONDS, OPTIONAL, seconds),
     FIELD_OF("ending", CHOICE, REQUIRED, ending, status_names),
     FIELD("interrupted", BOOL, OPTIONAL, interrupted),
+    FIELD("out_of_time", BOOL, OPTIONAL, out_of_time),
     FIELD("reason", TEXT, OPTIONAL, reason),
     FIELD("log", TEXT, OPTIONAL, log),
     FIELD("lines", TEXT, OPTIONAL, lines),

@@ -7,6 +7,9 @@
 
 /* A paired run measures a unit as base and as head, several times. Any other run has only a head. */
 enum side { SIDE_HEAD, SIDE_BASE };
+enum { SIDE_COUNT = SIDE_BASE + 1 };
+
+extern const char *const side_names[];
 
 struct attempt {
     const char *unit; /* its id */
@@ -19,6 +22,7 @@ struct attempt {
     double seconds;
     enum status ending; /* of the process; its rows may still be wrong or absent */
     bool interrupted;   /* by a signal, the deadline or the runner's death, so it says nothing of the unit */
+    bool out_of_time;   /* the shard's deadline stopped it, or came before it */
     const char *reason;
     const char *log, *lines; /* names of files beside the journal */
     struct rows rows;

@@ -46,6 +46,7 @@ static const struct field unit_fields[] = {
     FIELD("tags", STRINGS, OPTIONAL, tags),
     FIELD("skip", TEXT, OPTIONAL, skip),
     FIELD("retries", COUNT, OPTIONAL, retries),
+    FIELD("processes", COUNT, OPTIONAL, processes),
     FIELD("estimate_seconds", SECONDS, REQUIRED, estimate_seconds),
     FIELD_OF("estimate_source", CHOICE, ALWAYS, estimate_source, estimate_source_names),
     FIELD("timeout_seconds", SECONDS, OPTIONAL, timeout_seconds),
@@ -95,6 +96,17 @@ static const struct field matrix_job_fields[] = {
 static const struct schema matrix_job_schema = SCHEMA(matrix_job_fields);
 #undef RECORD
 
+#define RECORD paired_plan
+static const struct field paired_fields[] = {
+    FIELD("pairs", COUNT, OPTIONAL, pairs),
+    FIELD("threshold", NUMBER, OPTIONAL, threshold),
+    FIELD("has_base", BOOL, OPTIONAL, has_base),
+    FIELD_OF("base_units", LIST, OPTIONAL, base_units, &unit_schema),
+    FIELD_OF("base_fixtures", LIST, OPTIONAL, base_fixtures, &fixture_schema),
+};
+static const struct schema paired_schema = SCHEMA(paired_fields);
+#undef RECORD
+
 #define RECORD plan
 static const struct field plan_fields[] = {
     FIELD("id", TEXT, REQUIRED, id),
@@ -102,6 +114,7 @@ static const struct field plan_fields[] = {
     FIELD("attempt", COUNT, OPTIONAL, attempt),
     FIELD_OF("fixtures", LIST, REQUIRED, fixtures, &fixture_schema),
     FIELD_OF("shards", LIST, REQUIRED, shards, &shard_schema),
+    FIELD_OF("paired", OBJECT, OPTIONAL, paired, &paired_schema),
 };
 static const struct schema plan_schema = SCHEMA(plan_fields);
 
@@ -110,6 +123,10 @@ static const struct schema matrix_schema = SCHEMA(matrix_fields);
 
 bool command_is_set(const struct command *command) {
     return command->script || command->argv.count;
+}
+
+int unit_processes(const struct unit *unit) {
+    return unit->processes ? unit->processes : 1;
 }
 
 const char *unit_id(struct arena *arena, const struct unit_key *key) {
@@ -149,6 +166,12 @@ int plan_save(struct arena *arena, const struct plan *plan, const char *path, st
     return file_replace(path, json.bytes, json.length, err);
 }
 
+static const char *why_unrunnable(const struct unit *unit, const struct fixtures *fixtures) {
+    if (!command_is_set(&unit->command) && !unit->skip)
+        return "has no command";
+    return fixture_of(fixtures, &unit->key) ? NULL : "has no entry in \"fixtures\"";
+}
+
 /* What the schema cannot say, and later code relies on. */
 static int check_plan(struct arena *arena, const struct plan *plan, struct error *err) {
     struct map shard_ids = {.arena = arena}, unit_ids = {.arena = arena};
@@ -158,13 +181,16 @@ static int check_plan(struct arena *arena, const struct plan *plan, struct error
         EACH (unit, &shard->units) {
             const char *fault = !map_add(&unit_ids, unit_on_node(arena, unit->key.id, shard->node), unit)
                                     ? "is planned twice"
-                                : !command_is_set(&unit->command) && !unit->skip ? "has no command"
-                                : !fixture_of(&plan->fixtures, &unit->key) ? "has no entry in \"fixtures\""
-                                                                           : NULL;
+                                    : why_unrunnable(unit, &plan->fixtures);
             if (fault)
                 return fail_input(err, "shard \"%s\": %s %s", shard->id, unit_label(arena, &unit->key),
                                   fault);
         }
+    }
+    EACH (unit, &plan->paired.base_units) {
+        const char *fault = why_unrunnable(unit, &plan->paired.base_fixtures);
+        if (fault)
+            return fail_input(err, "the base's %s %s", unit_label(arena, &unit->key), fault);
     }
     return 0;
 }

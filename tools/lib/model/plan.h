@@ -50,7 +50,8 @@ struct unit {
     struct strings tags;
     const char *skip;
     int retries;
-    double estimate_seconds;
+    int processes;           /* the most that a paired run starts; 0 in any other */
+    double estimate_seconds; /* of them all */
     enum estimate_source estimate_source;
     double timeout_seconds; /* 0: whatever is left of the shard's time */
     enum turn turn;
@@ -88,18 +89,29 @@ struct shards {
     LIST_OF(struct shard);
 };
 
+/* How a run measures a base and a head side by side. */
+struct paired_plan {
+    int pairs; /* the most for a unit; 0 if the run is not paired */
+    struct number threshold;
+    bool has_base; /* the base's own suites were read; otherwise it runs the head's commands */
+    struct units base_units;
+    struct fixtures base_fixtures;
+};
+
 struct plan {
     const char *id;
     struct run_info run;
     int attempt; /* of the workflow, so that re-running all its jobs measures anew and does not resume */
     struct fixtures fixtures;
     struct shards shards;
+    struct paired_plan paired;
 };
 
 extern const struct schema unit_key_schema;
 extern const char *const estimate_source_names[];
 
 bool command_is_set(const struct command *command);
+int unit_processes(const struct unit *unit);
 const char *unit_id(struct arena *arena, const struct unit_key *key);
 
 /* "kda shape=B2", for a person. */

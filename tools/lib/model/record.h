@@ -3,8 +3,8 @@
 #ifndef KERNLAP_MODEL_RECORD_H
 #define KERNLAP_MODEL_RECORD_H
 
-#include "model/attempt.h"
 #include "model/job.h"
+#include "model/pairing.h"
 
 /* An expected unit, and the attempt that counts for it. */
 struct outcome {
@@ -12,6 +12,7 @@ struct outcome {
     const char *shard, *node;
     struct verdict verdict;
     struct attempt attempt;
+    struct pairing pairing; /* from a paired run's results folder; the store does not keep it */
 };
 
 struct outcomes {

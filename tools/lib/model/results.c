@@ -36,8 +36,6 @@ static void take_journal(struct loader *loader, const struct journal *journal) {
             results->latest_date = attempt->date;
         if (attempt->job_attempt > results->latest_job_attempt)
             results->latest_job_attempt = attempt->job_attempt;
-        if (attempt->side != SIDE_HEAD)
-            continue;
         const char *key = unit_on_node(loader->arena, attempt->unit, journal->job.node);
         struct sightings *list = map_get(&loader->sightings, key);
         if (!list)
@@ -86,25 +84,43 @@ static const char *why_unseen(struct loader *loader, const struct shard *shard) 
     return arena_printf(loader->arena, "no results arrived from shard %s", shard->id);
 }
 
-static struct attempt counted_attempt(struct loader *loader, const struct shard *shard,
-                                      const struct unit *unit) {
-    if (unit->skip)
-        return (struct attempt){.unit = unit->key.id, .ending = STATUS_SKIPPED, .reason = unit->skip};
+/* Of both sides, in the order in which they were made. */
+static struct attempts attempts_at(struct loader *loader, const struct shard *shard,
+                                   const struct unit *unit) {
+    struct attempts attempts = {0};
     struct sightings *list =
         map_get(&loader->sightings, unit_on_node(loader->arena, unit->key.id, shard->node));
-    if (!list)
-        return (struct attempt){
-            .unit = unit->key.id, .ending = STATUS_MISSING, .reason = why_unseen(loader, shard)};
+    if (!list || unit->skip)
+        return attempts;
     EACH (sighting, list) {
         if (sighting->attempt->ending == STATUS_MISSING)
             recover_rows(loader->arena, sighting, &unit->key);
         place_rows(sighting, &unit->key);
     }
     LIST_SORT(list, compare_sightings);
-    const struct attempt *counted = list->items[0].attempt;
-    for (size_t i = 1; i < list->count; i++)
-        counted = attempt_that_counts(counted, list->items[i].attempt);
-    return *counted;
+    EACH (sighting, list)
+        LIST_PUSH(loader->arena, &attempts, *sighting->attempt);
+    return attempts;
+}
+
+static struct outcome outcome_of(struct loader *loader, const struct shard *shard, const struct unit *unit) {
+    struct outcome outcome = {.unit = unit->key, .shard = shard->id, .node = shard->node};
+    struct attempts attempts = attempts_at(loader, shard, unit);
+    const struct attempt *counted = NULL;
+    EACH (attempt, &attempts)
+        if (attempt->side == SIDE_HEAD)
+            counted = counted ? attempt_that_counts(counted, attempt) : attempt;
+    if (unit->processes)
+        outcome.pairing = pairing_of(loader->arena, &attempts);
+    if (counted)
+        outcome.attempt =
+            outcome.pairing.count ? pairing_pool(loader->arena, &outcome.pairing, counted) : *counted;
+    else
+        outcome.attempt = (struct attempt){.unit = unit->key.id,
+                                           .ending = unit->skip ? STATUS_SKIPPED : STATUS_MISSING,
+                                           .reason = unit->skip ? unit->skip : why_unseen(loader, shard)};
+    outcome.verdict = attempt_verdict(loader->arena, &outcome.attempt, &unit->key);
+    return outcome;
 }
 
 int results_load(struct arena *arena, struct results *results, const struct plan *plan, const char *folder,
@@ -128,12 +144,8 @@ int results_load(struct arena *arena, struct results *results, const struct plan
     }
     record_merge(arena, &results->record, &(struct record){.jobs = loader.jobs}); /* drops copies */
     EACH (shard, &plan->shards)
-        EACH (unit, &shard->units) {
-            struct outcome outcome = {.unit = unit->key, .shard = shard->id, .node = shard->node};
-            outcome.attempt = counted_attempt(&loader, shard, unit);
-            outcome.verdict = attempt_verdict(arena, &outcome.attempt, &unit->key);
-            LIST_PUSH(arena, &results->record.outcomes, outcome);
-        }
+        EACH (unit, &shard->units)
+            LIST_PUSH(arena, &results->record.outcomes, outcome_of(&loader, shard, unit));
     return 0;
 }
 

@@ -11,7 +11,7 @@ struct run_info {
     int64_t date;
     bool undated; /* imported without a date: `date` only keeps the order of arrival */
     bool trial;   /* a pull request, a side branch or --trial: kept, but never a baseline */
-    bool partial; /* it holds only the units that earlier runs lacked */
+    bool partial; /* it holds a selection of its suites' units */
     const char *commit, *branch, *event, *url;
 };
 

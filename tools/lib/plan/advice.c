@@ -19,17 +19,20 @@ static void advise_unit(struct arena *arena, struct advice *advice, const struct
                         const struct history *history) {
     const struct unit_history *past = history_of_unit(history, &unit->key);
     double seconds = unit->estimate_seconds, growth = past ? estimate_growth(history_evidence(past)) : 0;
-    bool by_timeout = unit->timeout_seconds > 0 && unit->timeout_seconds < budget;
-    double limit = by_timeout ? unit->timeout_seconds : budget;
+    int processes = unit_processes(unit);
+    bool by_timeout = unit->timeout_seconds > 0 && unit->timeout_seconds * processes < budget;
+    double limit = by_timeout ? unit->timeout_seconds * processes : budget;
+    growth *= processes;
     bool declared = unit->estimate_source == ESTIMATE_DECLARED;
-    bool near_timeout = by_timeout && (declared ? seconds > limit && seconds != DEFAULT_ESTIMATE
+    bool near_timeout = by_timeout && (declared ? seconds > limit && seconds != DEFAULT_ESTIMATE * processes
                                                 : seconds > TIGHT_SHARE * limit);
     if (seconds <= TIGHT_SHARE * budget && !near_timeout &&
         (growth == 0 || seconds + GROWTH_HORIZON * growth <= limit))
         return;
     const char *needs = arena_printf(
-        arena, "%s on %s needs %s%s", unit_label(arena, &unit->key), unit->key.platform,
-        unit->estimate_source == ESTIMATE_AT_LEAST ? "at least " : "", duration_text(arena, seconds));
+        arena, "%s on %s needs %s%s%s", unit_label(arena, &unit->key), unit->key.platform,
+        unit->estimate_source == ESTIMATE_AT_LEAST ? "at least " : "", duration_text(arena, seconds),
+        processes > 1 ? arena_printf(arena, " for all of %d pairs (see --pairs)", processes / 2) : "");
     if (seconds > budget)
         WARN("%s, more than the %s that a shard has for it; it gets a shard to itself and will time out "
              "unless "

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/quantile.h"
-#include "base/quantity.h"
+#include "model/limits.h"
 
 #define HIGH_QUANTILE 0.9
 #define SHORTEST_ESTIMATE 0.001
@@ -49,10 +49,6 @@ double estimate_growth(const struct observations *evidence) {
     return newer[0] > before ? quantile_of_sorted(newer, half, 0.5) - before : 0;
 }
 
-double estimate_timeout(double seconds) {
-    return 3 * seconds + 10 * MINUTE;
-}
-
 void estimate_units(struct units *units, const struct history *history) {
     EACH (unit, units) {
         const struct unit_history *past = history_of_unit(history, &unit->key);
@@ -65,7 +61,7 @@ void estimate_units(struct units *units, const struct history *history) {
             unit->turn = past->turn;
             /* Not from the lower bounds, or a hang would triple its own limit every night. */
             if (unit->timeout_seconds == 0 && estimate.measured > 0)
-                unit->timeout_seconds = estimate_timeout(estimate.measured);
+                unit->timeout_seconds = timeout_after(estimate.measured);
         }
     }
 }

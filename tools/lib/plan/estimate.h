@@ -15,9 +15,6 @@ struct estimate estimate_from(const struct observations *evidence, double declar
 /* How far the newer half of the complete durations lies above the older half; 0 unless it is steady. */
 double estimate_growth(const struct observations *evidence);
 
-/* The limit for something that usually takes `seconds`: generous, but far short of a night. */
-double estimate_timeout(double seconds);
-
 /* Sets each unit's estimate and turn, and its timeout where the suite gave none. */
 void estimate_units(struct units *units, const struct history *history);
 

@@ -4,8 +4,8 @@
 
 #include "base/map.h"
 #include "base/quantity.h"
+#include "model/attempt.h"
 #include "model/limits.h"
-#include "plan/estimate.h"
 #include "plan/pack.h"
 
 #define DEFAULT_RESERVE_SHARE 0.05
@@ -137,12 +137,14 @@ static int share_jobs(struct arena *arena, struct division *divisions, const str
 static double worst_case(const struct fixture *fixture, const struct unit *unit, bool first_of_suite) {
     double health = command_is_set(&fixture->health) ? HEALTH_LIMIT : 0;
     double seconds = unit->timeout_seconds > 0 ? (unit->timeout_seconds + UNIT_OVERHEAD + health) : INFINITY;
-    seconds = fmax(seconds * (unit->retries + 1), unit->estimate_seconds);
+    seconds = fmax(seconds * (unit->retries + 1) * unit_processes(unit), unit->estimate_seconds);
     if (first_of_suite && command_is_set(&fixture->setup))
-        seconds += fixture->setup_estimate_seconds > 0 ? estimate_timeout(fixture->setup_estimate_seconds)
-                                                       : INFINITY;
+        seconds +=
+            fixture->setup_estimate_seconds > 0 ? timeout_after(fixture->setup_estimate_seconds) : INFINITY;
     if (first_of_suite)
-        seconds += health + (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT : 0);
+        seconds +=
+            health +
+            (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT * (unit->processes ? SIDE_COUNT : 1) : 0);
     return seconds;
 }
 

@@ -83,28 +83,35 @@ static void group_by_suite(struct arena *arena, struct agenda *agenda) {
 }
 
 static void add_task(struct arena *arena, struct agenda *agenda, const struct plan *plan,
-                     const struct shard *shard, const struct unit *unit, const struct outcome *before) {
+                     const struct shard *shard, const struct unit *unit, const struct outcome *before,
+                     struct terms terms) {
     /* Among all shards, a unit with no limit of its own may still use only what its own shard would give. */
     double limit = shard->id == agenda->shard.id || plan->shards.count == 1 ? 0 : shard->deadline_seconds;
+    bool owes_pairs = before->verdict.status == STATUS_OK && !paired_is_done(plan, &terms, &before->pairing);
     if (unit->skip)
         agenda->skipped++;
-    else if (status_is_fine(before->verdict.status))
+    else if (status_is_fine(before->verdict.status) && !owes_pairs)
         agenda->succeeded++;
     else
         LIST_PUSH(arena, agenda,
                   (struct task){.unit = unit,
                                 .fixture = fixture_of(&plan->fixtures, &unit->key),
                                 .limit = unit->timeout_seconds > 0 ? unit->timeout_seconds : limit,
-                                .attempts = before->attempt.number});
+                                .attempts = before->attempt.number,
+                                .terms = terms,
+                                .pairing = owes_pairs ? before->pairing : (struct pairing){0}});
 }
 
 void agenda_fill(struct arena *arena, struct agenda *agenda, const struct plan *plan,
                  const struct record *earlier) {
     const struct outcome *before = earlier->outcomes.items;
+    struct map base_units = paired_base_units(arena, plan);
     EACH (shard, &plan->shards)
         EACH (unit, &shard->units) {
             if (text_equal(agenda->shard.id, ALL_SHARDS) || text_equal(agenda->shard.id, shard->id))
-                add_task(arena, agenda, plan, shard, unit, before);
+                add_task(arena, agenda, plan, shard, unit, before,
+                         plan->paired.pairs ? paired_terms(plan, &base_units, unit, (struct number){0})
+                                            : (struct terms){0});
             before++;
         }
     uint64_t offset = hash_mix(hash_add(HASH_START, plan->run.id)) >> 1;

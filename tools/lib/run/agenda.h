@@ -2,15 +2,21 @@
 #ifndef KERNLAP_RUN_AGENDA_H
 #define KERNLAP_RUN_AGENDA_H
 
-#include "model/record.h"
+#include "judge/paired.h"
 
 struct task {
     const struct unit *unit;
     const struct fixture *fixture;
     double limit;           /* seconds for one attempt; 0: until the deadline */
     int attempts;           /* so far, earlier jobs' included */
-    struct verdict verdict; /* of the last attempt */
+    struct verdict verdict; /* of the head's last attempt */
     size_t position;        /* in tonight's rotation */
+    bool started;           /* in this job, as the head */
+
+    /* In a paired run. */
+    struct terms terms;
+    struct pairing pairing;
+    bool open; /* it takes part in the next round */
 };
 
 struct agenda {

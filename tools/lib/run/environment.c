@@ -8,6 +8,7 @@
 #include "base/file.h"
 
 #define RESULTS_VARIABLE "KERNLAP_RESULTS"
+#define FILES_VARIABLE "KERNLAP_FILES"
 #define FALLBACK_PATH "/usr/local/bin:/usr/bin:/bin"
 
 static struct pairs own_environment(struct arena *arena) {
@@ -24,7 +25,8 @@ struct environment environment_inherit(struct arena *arena) {
     struct environment environment = {0};
     struct pairs all = own_environment(arena);
     EACH (variable, &all)
-        if (!actions_is_private(variable->key) && !text_equal(variable->key, RESULTS_VARIABLE))
+        if (!actions_is_private(variable->key) && !text_equal(variable->key, RESULTS_VARIABLE) &&
+            !text_equal(variable->key, FILES_VARIABLE))
             LIST_PUSH(arena, &environment.inherited, *variable);
     char self[PATH_MAX] = "";
     if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)
@@ -39,16 +41,22 @@ const char *environment_get(const struct environment *environment, const struct 
 }
 
 char **environment_build(struct arena *arena, const struct environment *environment, const struct pairs *own,
-                         const char *results) {
+                         const struct pairs *side, const char *stem) {
     struct pairs all = {0};
     pairs_set_all(arena, &all, &environment->inherited);
     pairs_set_all(arena, &all, own);
-    const char *path = pairs_get(&all, "PATH");
-    if (environment->tools)
+    pairs_set_all(arena, &all, side);
+    const char *path = pairs_get(&all, "PATH"), *tools = environment->tools;
+    path = path && *path ? path : FALLBACK_PATH;
+    /* A side's own PATH may be all that tells it from the other, so nothing goes before it. */
+    bool last = pairs_get(side, "PATH");
+    if (tools)
         pairs_set(arena, &all, "PATH",
-                  arena_printf(arena, "%s:%s", environment->tools, path && *path ? path : FALLBACK_PATH));
-    if (results)
-        pairs_set(arena, &all, RESULTS_VARIABLE, results);
+                  arena_printf(arena, "%s:%s", last ? path : tools, last ? tools : path));
+    if (stem) {
+        pairs_set(arena, &all, RESULTS_VARIABLE, arena_printf(arena, "%s.jsonl", stem));
+        pairs_set(arena, &all, FILES_VARIABLE, arena_printf(arena, "%s.files", stem));
+    }
     char **entries = ARENA_ARRAY(arena, char *, all.count + 1);
     for (size_t i = 0; i < all.count; i++)
         entries[i] = arena_printf(arena, "%s=%s", all.items[i].key, all.items[i].value);

@@ -14,9 +14,10 @@ struct environment environment_inherit(struct arena *arena);
 /* The value that a command with these variables of its own would see, or NULL. */
 const char *environment_get(const struct environment *environment, const struct pairs *own, const char *name);
 
-/* For exec. The tools' folder comes first on PATH. `results` is $KERNLAP_RESULTS, or NULL for none. */
+/* For exec. A side's variables win over a command's own, and the tools' folder is put on PATH.
+ * $KERNLAP_RESULTS and $KERNLAP_FILES are named after `stem`, unless that is NULL. */
 char **environment_build(struct arena *arena, const struct environment *environment, const struct pairs *own,
-                         const char *results);
+                         const struct pairs *side, const char *stem);
 
 /* Hides the values of variables whose names suggest a secret. A reason quotes a log, and is then published.
  */

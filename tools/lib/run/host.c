@@ -53,7 +53,8 @@ static struct strings ask_nvidia(struct arena *arena, char **env, struct signals
     int output = memfd_create("nvidia-smi", MFD_CLOEXEC);
     if (output < 0)
         return lines;
-    if (process_start(&process, &command, env, output, -1, &unused) == 0) {
+    if (process_start(&process, &command, (struct launch){.env = env, .log_fd = output, .copy_fd = -1},
+                      &unused) == 0) {
         double until = fmin(clock_seconds() + PROBE_SECONDS, deadline);
         while (!process_wait(&process, signals, until) && !signals->received && clock_seconds() < until)
             continue;
@@ -110,8 +111,8 @@ struct host host_describe(struct arena *arena, const struct environment *environ
         if (value)
             pairs_set(arena, &host.env, recorded_variables[i], value);
     }
-    struct strings lines =
-        ask_nvidia(arena, environment_build(arena, environment, own, NULL), signals, deadline);
+    struct strings lines = ask_nvidia(
+        arena, environment_build(arena, environment, own, &(struct pairs){0}, NULL), signals, deadline);
     describe_nvidia(arena, &host, &lines, claim);
     if (!host.device)
         describe_amd(arena, &host);

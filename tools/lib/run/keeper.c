@@ -27,30 +27,31 @@ static void report(const struct keeper *keeper) {
     send(keeper->channel, &keeper->state, sizeof keeper->state, MSG_NOSIGNAL);
 }
 
-static _Noreturn void become_command(char *const *argv, char **env, int output, int messages, int failure,
+static _Noreturn void become_command(const struct launch *launch, int output, int messages, int failure,
                                      pid_t keeper) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* for when the keeper is killed along with run-shard */
     signals_reset();
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (getppid() == keeper && nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 &&
-        dup2(output, STDOUT_FILENO) >= 0 && dup2(messages, STDERR_FILENO) >= 0) {
-        environ = env; /* so that the search uses the command's own PATH */
-        execvp(argv[0], argv);
+        dup2(output, STDOUT_FILENO) >= 0 && dup2(messages, STDERR_FILENO) >= 0 &&
+        (!launch->folder || chdir(launch->folder) == 0)) {
+        environ = launch->env; /* so that the search uses the command's own PATH */
+        execvp(launch->argv[0], launch->argv);
     }
     int cause = errno;
     _exit(write(failure, &cause, sizeof cause) < 0 ? 126 : 127);
 }
 
 /* Returns 0 or an errno. */
-static int start_command(struct keeper *keeper, char *const *argv, char **env) {
+static int start_command(struct keeper *keeper, const struct launch *launch) {
     int output[2], failure[2], own[2] = {-1, -1}, cause = 0;
     pid_t self = getpid();
     if (keeper->children < 0 || pipe2(output, O_CLOEXEC) || pipe2(failure, O_CLOEXEC) ||
         (keeper->copy.fd >= 0 && pipe2(own, O_CLOEXEC)) || (keeper->state.command = fork()) < 0)
         return errno;
     if (keeper->state.command == 0)
-        become_command(argv, env, own[1] >= 0 ? own[1] : output[1], output[1], failure[1], self);
+        become_command(launch, own[1] >= 0 ? own[1] : output[1], output[1], failure[1], self);
     close(output[1]);
     close(failure[1]);
     keeper->output = output[0];
@@ -131,7 +132,7 @@ static void end_descendants(struct keeper *keeper, bool gently) {
     keeper->state.stubborn = reap(keeper);
 }
 
-void keeper_run(int channel, char *const *argv, char **env, int log_fd, int copy_fd) {
+void keeper_run(int channel, const struct launch *launch) {
     setsid(); /* out of reach of whatever is sent to run-shard's group */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_NAME, "kernlap-keeper");
@@ -140,10 +141,14 @@ void keeper_run(int channel, char *const *argv, char **env, int log_fd, int copy
     sigprocmask(SIG_BLOCK, &all, NULL);
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
-    struct keeper keeper = {channel,        -1,  signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK),
-                            {.fd = log_fd}, {0}, -1,
-                            {.fd = copy_fd}};
-    keeper.state.start_error = start_command(&keeper, argv, env);
+    struct keeper keeper = {channel,
+                            -1,
+                            signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK),
+                            {.fd = launch->log_fd},
+                            {0},
+                            -1,
+                            {.fd = launch->copy_fd}};
+    keeper.state.start_error = start_command(&keeper, launch);
     keeper.state.exited = keeper.state.start_error != 0;
     report(&keeper);
 

@@ -22,9 +22,17 @@ struct keeper_state {
     int log_error; /* an errno */
 };
 
+/* What to start, where, and where its output goes. */
+struct launch {
+    char *const *argv;
+    char **env;
+    const char *folder; /* NULL for our own */
+    int log_fd;
+    int copy_fd; /* also gets standard output, unless it is -1 */
+};
+
 /* Runs in a forked child and never returns. One byte on `channel` asks it to end everything gently. The
- * channel closing means that run-shard is dead, and then there is no grace. Standard output also goes to
- * `copy_fd`, unless that is -1. */
-_Noreturn void keeper_run(int channel, char *const *argv, char **env, int log_fd, int copy_fd);
+ * channel closing means that run-shard is dead, and then there is no grace. */
+_Noreturn void keeper_run(int channel, const struct launch *launch);
 
 #endif

@@ -17,7 +17,7 @@ static char *const *arguments_of(struct arena *arena, const struct command *comm
                   words.count * sizeof *words.items);
 }
 
-int process_start(struct process *process, const struct command *command, char **env, int log_fd, int copy_fd,
+int process_start(struct process *process, const struct command *command, struct launch launch,
                   struct error *err) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
@@ -25,7 +25,8 @@ int process_start(struct process *process, const struct command *command, char *
     *process = (struct process){.keeper = fork(), .channel = ends[0]};
     if (process->keeper == 0) {
         close(ends[0]);
-        keeper_run(ends[1], arguments_of(&(struct arena){0}, command), env, log_fd, copy_fd);
+        launch.argv = arguments_of(&(struct arena){0}, command);
+        keeper_run(ends[1], &launch);
     }
     int cause = errno;
     close(ends[1]);

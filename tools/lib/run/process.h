@@ -16,8 +16,9 @@ struct process {
     struct keeper_state state;
 };
 
-/* A command that cannot be executed is not an error here: see `state.start_error`. */
-int process_start(struct process *process, const struct command *command, char **env, int log_fd, int copy_fd,
+/* The launch gets its `argv` from `command`. One that cannot be executed is not an error here: see
+ * `state.start_error`. */
+int process_start(struct process *process, const struct command *command, struct launch launch,
                   struct error *err);
 
 /* Returns whether the command has exited. It may return early, and does when a signal arrives. */

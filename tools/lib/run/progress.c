@@ -26,18 +26,34 @@ struct progress progress_begin(const struct agenda *agenda, const struct job *jo
     return progress;
 }
 
+static const char *retry_note(struct arena *arena, const struct unit *unit, int retry) {
+    return retry ? arena_printf(arena, ", retry %d of %d", retry, unit->retries) : "";
+}
+
 void progress_task_starts(const struct progress *progress, const struct task *task, int retry) {
     struct arena scratch = {0};
     double pace = progress->declared_done > 0 ? progress->declared_took / progress->declared_done : 1;
     double left = progress->measured_left + pace * progress->declared_left;
     double allowed = progress->deadline - clock_seconds();
     say("[%zu/%zu] %s%s (about %s left%s)", progress->done + 1, progress->total,
-        unit_label(&scratch, &task->unit->key),
-        retry ? arena_printf(&scratch, ", retry %d of %d", retry, task->unit->retries) : "",
+        unit_label(&scratch, &task->unit->key), retry_note(&scratch, task->unit, retry),
         duration_text(&scratch, left),
         left > allowed
             ? arena_printf(&scratch, ", but the deadline is in %s", duration_text(&scratch, allowed))
             : "");
+    arena_free(&scratch);
+}
+
+void progress_round_starts(const struct progress *progress, int round, int most, size_t open) {
+    struct arena scratch = {0};
+    say("round %d of at most %d: %zu unit%s undecided; the deadline is in %s", round, most, open,
+        plural(open), duration_text(&scratch, progress->deadline - clock_seconds()));
+    arena_free(&scratch);
+}
+
+void progress_side_starts(const struct unit *unit, enum side side, int retry) {
+    struct arena scratch = {0};
+    say("[%s] %s%s", side_names[side], unit_label(&scratch, &unit->key), retry_note(&scratch, unit, retry));
     arena_free(&scratch);
 }
 

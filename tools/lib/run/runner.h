@@ -3,6 +3,7 @@
 #define KERNLAP_RUN_RUNNER_H
 
 #include "model/plan.h"
+#include "run/sides.h"
 #include "run/signals.h"
 
 struct run_request {
@@ -13,6 +14,7 @@ struct run_request {
     bool in_workflow;
     double job_seconds_used; /* before `started` */
     int job_attempt;
+    struct side_options sides[SIDE_COUNT];
 };
 
 /* Returns EXIT_FINE if every unit of the shard has now succeeded or is skipped, else EXIT_VERDICT, or -1.

@@ -84,7 +84,8 @@ static int start_process(struct step *step, struct error *err) {
     if (step->output_path &&
         (copy_fd = open(step->output_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0)
         return fail_system(err, "%s: cannot write: %s", step->output_path, strerror(errno));
-    int result = process_start(&step->process, step->command, step->env, step->log_fd, copy_fd, err);
+    int result = process_start(&step->process, step->command,
+                               (struct launch){NULL, step->env, step->folder, step->log_fd, copy_fd}, err);
     if (copy_fd >= 0)
         close(copy_fd);
     return result;

@@ -9,6 +9,7 @@ struct step {
     /* Set by the caller. */
     const struct command *command;
     char **env;
+    const char *folder; /* NULL for our own */
     const char *log_path;
     const char *output_path; /* for a copy of standard output alone, or NULL */
     double limit;            /* seconds; 0 for none */

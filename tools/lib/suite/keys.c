@@ -120,7 +120,8 @@ static int check_variable_names(const struct subject *subject, struct error *err
                 "\"%s\" becomes an environment variable: use letters, digits and _, and no digit first",
                 name);
         if (text_equal(name, "variant") || text_equal(name, "platform") ||
-            text_equal(name, "KERNLAP_RESULTS"))
+            text_equal(name, "KERNLAP_RESULTS") || text_equal(name, "KERNLAP_FILES") ||
+            text_equal(name, "KERNLAP_SIDE"))
             return fail_at(err, entry->key, "\"%s\" is set by kernlap; choose another name", name);
     }
     return 0;

@@ -66,8 +66,8 @@ static int require_all(struct arena *arena, const struct units *units, const cha
 }
 
 static int narrow(struct arena *arena, struct units *units, const char *option, const struct strings *wanted,
-                  names_of *names, struct error *err) {
-    if (require_all(arena, units, option, wanted, names, err))
+                  names_of *names, bool lenient, struct error *err) {
+    if (!lenient && require_all(arena, units, option, wanted, names, err))
         return -1;
     size_t kept = 0;
     EACH (unit, units) {
@@ -87,9 +87,9 @@ int selection_apply(struct arena *arena, struct units *units, const struct selec
     struct strings axes = {0};
     EACH (override, &selection->axes)
         LIST_PUSH(arena, &axes, axis_name(arena, *override));
-    if (narrow(arena, units, "--platform", &selection->platforms, platform_of, err) ||
-        narrow(arena, units, "--variants", &selection->variants, variant_of, err) ||
-        narrow(arena, units, "--tags", &selection->tags, tags_of, err))
+    if (narrow(arena, units, "--platform", &selection->platforms, platform_of, selection->lenient, err) ||
+        narrow(arena, units, "--variants", &selection->variants, variant_of, selection->lenient, err) ||
+        narrow(arena, units, "--tags", &selection->tags, tags_of, selection->lenient, err))
         return -1;
-    return require_all(arena, units, "--axis", &axes, axes_of, err);
+    return selection->lenient ? 0 : require_all(arena, units, "--axis", &axes, axes_of, err);
 }

@@ -9,6 +9,7 @@
 struct selection {
     struct strings platforms, variants, tags;
     struct strings axes; /* each "NAME=A,B" */
+    bool lenient;        /* a name may select nothing */
 };
 
 /* The rows of the option table of each tool that takes suites. `settings` has a member `selection`. */

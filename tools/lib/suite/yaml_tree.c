@@ -181,7 +181,7 @@ static int build_document(struct builder *builder, const struct node **root, str
     if (advance_to_content(builder, err))
         return -1;
     if (builder->event.type == YAML_STREAM_END_EVENT)
-        return fail_input(err, "%s:1: the file is empty", builder->path);
+        return 0;
     if (build(builder, root, 0, err) || advance_to_content(builder, err))
         return -1;
     if (builder->event.type == YAML_STREAM_END_EVENT)
@@ -190,7 +190,9 @@ static int build_document(struct builder *builder, const struct node **root, str
     return fail_at(err, second, "a second document starts here; a file holds one");
 }
 
-int yaml_tree_load(struct arena *arena, const struct node **root, const char *path, struct error *err) {
+int yaml_tree_load_or_null(struct arena *arena, const struct node **root, const char *path,
+                           struct error *err) {
+    *root = NULL;
     struct builder builder = {.arena = arena, .path = path, .source.arena = arena, .anchors.arena = arena};
     if (decode_whole_file(&builder.source, path, LARGEST_FILE, err))
         return -1;
@@ -202,6 +204,12 @@ int yaml_tree_load(struct arena *arena, const struct node **root, const char *pa
     yaml_event_delete(&builder.event);
     yaml_parser_delete(&builder.parser);
     return result;
+}
+
+int yaml_tree_load(struct arena *arena, const struct node **root, const char *path, struct error *err) {
+    if (yaml_tree_load_or_null(arena, root, path, err))
+        return -1;
+    return *root ? 0 : fail_input(err, "%s:1: the file is empty", path);
 }
 
 const struct node *node_get(const struct node *map, const char *key) {

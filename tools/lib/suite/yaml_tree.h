@@ -22,6 +22,10 @@ struct node {
 /* Aliases and `<<` merges are followed. Repeated keys, a second document and deep nesting are refused. */
 int yaml_tree_load(struct arena *arena, const struct node **root, const char *path, struct error *err);
 
+/* The same, but a file of nothing or only comments gives NULL. */
+int yaml_tree_load_or_null(struct arena *arena, const struct node **root, const char *path,
+                           struct error *err);
+
 /* NULL if `map` is NULL or no map, or lacks the key. */
 const struct node *node_get(const struct node *map, const char *key);
 

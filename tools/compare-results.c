@@ -1,0 +1,160 @@
+#include <string.h>
+
+#include "actions/annotations.h"
+#include "actions/outputs.h"
+#include "base/file.h"
+#include "base/program.h"
+#include "gate/comparison.h"
+#include "report/judgement_report.h"
+#include "report/replay_report.h"
+
+struct settings {
+    struct comparison_request request;
+    struct read_options read;
+    struct store_address store;
+    struct percent threshold, stale_threshold;
+    const char *format, *report;
+    bool update_golden, replay;
+};
+
+#define AT(member) offsetof(struct settings, member)
+static const struct option_spec options[] = {
+    {"plan", "PLAN", OPTION_TEXT, AT(request.plan), "the head's plan"},
+    {"results", "DIR", OPTION_TEXT, AT(request.results), "the folder that holds its results"},
+    {"head", "FILE", OPTION_TEXT, AT(request.head), "or the head as a file, in any format"},
+    {"base", "FILE", OPTION_TEXT, AT(request.base), "compare with another finished file"},
+    {"golden", "FILE", OPTION_TEXT, AT(request.golden), "compare with reviewed values"},
+    {"update-golden", NULL, OPTION_FLAG, AT(update_golden), "record the head's values there instead"},
+    STORE_OPTIONS(settings, "compare with the earlier runs in this store"),
+    {"history", "FILE", OPTION_TEXT, AT(request.history), "compare with the earlier runs in this file"},
+    {"replay", NULL, OPTION_FLAG, AT(replay), "list what the gate would have said of every past run"},
+    {"fleet", NULL, OPTION_FLAG, AT(request.fleet), "compare nodes with each other, or with --golden"},
+    {"rules", "FILE", OPTION_TEXT, AT(request.rules), "judge the fleet by SuperBench's rules"},
+    {"threshold", "3%", OPTION_PERCENT, AT(threshold),
+     "the change that counts (default 3%; 10% with --golden)"},
+    {"stale-threshold", "20%", OPTION_PERCENT, AT(stale_threshold),
+     "the gain that makes a golden value stale"},
+    {"metrics", "A,B", OPTION_NAMES, AT(request.policy.metrics), "gate these, and not each row's first"},
+    {"waivers", "FILE", OPTION_TEXT, AT(request.waivers), "accepted verdicts, each with a reason"},
+    {"base-dir", "DIR", OPTION_TEXT, AT(request.base_folder),
+     "a pull request's base: use its golden file, and list the waivers that it lacks"},
+    {"strict", NULL, OPTION_FLAG, AT(request.strict),
+     "also fail on inconclusive, incomparable and earlier slowdowns"},
+    {"format", "F", OPTION_TEXT, AT(format), "text (default), json or markdown"},
+    {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown"},
+    READ_OPTIONS(settings),
+};
+
+static const struct command_spec command = {
+    "compare-results",
+    "--plan PLAN --results DIR\n--base FILE --head FILE\nHEAD --golden FILE [--update-golden]\n"
+    "[HEAD] (--store STORE | --history FILE)\n(--store STORE | --history FILE) --replay\n"
+    "HEAD --fleet [--golden FILE [--update-golden]] [--rules FILE]",
+    "Says whether anything got slower or went missing: in a paired run, between two files, or\n"
+    "against golden values, earlier runs or other nodes. HEAD is --head FILE, or --plan PLAN\n"
+    "--results DIR. With no HEAD it judges the newest run, or the one that --run names.",
+    options,
+    COUNT_OF(options),
+    "Exit status: 0 nothing fails, 1 something does or nothing was compared, 2 bad input,\n"
+    "3 a disk or store fault.",
+};
+
+static int check_sources(const struct settings *settings, struct error *err) {
+    const struct comparison_request *request = &settings->request;
+    bool past = request->history || request->store.location, has_head = request->head || request->plan;
+    int baselines = !!request->base + (request->golden || request->fleet) + !!request->history +
+                    !!request->store.location;
+    if (!request->plan != !request->results || (request->head && request->plan))
+        return fail_input(err, "name the head as either --head FILE or --plan PLAN --results DIR");
+    if (baselines > 1)
+        return fail_input(err, "choose one of --base, --golden or --fleet, --store and --history");
+    if (settings->replay && (!past || has_head || request->waivers || request->strict))
+        return fail_input(err,
+                          "--replay needs --store or --history, and takes no head, --waivers or --strict");
+    if (!has_head && !past)
+        return fail_input(
+            err, "name the head with --head FILE or --plan PLAN --results DIR; see compare-results --help");
+    if (request->head && !baselines)
+        return fail_input(err,
+                          "say what to compare it with: --base, --golden, --store, --history or --fleet");
+    return 0;
+}
+
+static int check_options(const struct settings *settings, struct error *err) {
+    const struct comparison_request *request = &settings->request;
+    struct row_filter filter = settings->read.filter;
+    filter.run = request->plan || settings->replay ? filter.run : NULL;
+    if ((read_options_given(&settings->read) || row_filter_given(&filter)) && !request->head &&
+        !request->base && (!request->history || request->plan))
+        return fail_input(err,
+                          "the options for reading a file need --head, --base, or --history with no plan");
+    if ((settings->update_golden || settings->stale_threshold.given) && !request->golden)
+        return fail_input(err, "--update-golden and --stale-threshold need --golden FILE");
+    if (request->rules && !request->fleet)
+        return fail_input(err, "--rules goes with --fleet");
+    if (request->base_folder && !file_exists(request->base_folder))
+        return fail_input(err, "--base-dir %s: there is no such folder", request->base_folder);
+    if (request->base_folder &&
+        ((request->golden && *request->golden == '/') || (request->waivers && *request->waivers == '/')))
+        return fail_input(err, "with --base-dir, name --golden and --waivers relative to the current folder");
+    return 0;
+}
+
+static int publish(struct arena *arena, const struct settings *settings, const char *markdown,
+                   struct error *err) {
+    if (settings->report && file_replace(settings->report, markdown, strlen(markdown), err))
+        return -1;
+    return actions_add_summary(arena, markdown, err);
+}
+
+static int tell(struct arena *arena, const struct settings *settings, const struct judgement *judgement,
+                enum report_format format, struct error *err) {
+    struct strings failures = judgement_failures(arena, judgement),
+                   cautions = judgement_cautions(arena, judgement);
+    fputs(judgement_report(arena, judgement, format), stdout);
+    fflush(stdout);
+    actions_annotate_errors(&failures);
+    actions_annotate_warnings(&cautions);
+    if (publish(arena, settings, judgement_report(arena, judgement, REPORT_MARKDOWN), err) ||
+        actions_set_output(arena, "verdict", conclusion_names[judgement->conclusion], err))
+        return -1;
+    return judgement->conclusion == GATE_FAIL ? EXIT_VERDICT : EXIT_FINE;
+}
+
+static int compare(struct arena *arena, struct settings *settings, struct error *err) {
+    struct comparison_request *request = &settings->request;
+    struct judgement judgement = {.arena = arena};
+    struct replay replay;
+    enum report_format format;
+    request->read = settings->read;
+    request->store = settings->store;
+    request->policy.threshold = (struct number){settings->threshold.fraction, settings->threshold.given};
+    request->stale_threshold =
+        (struct number){settings->stale_threshold.fraction, settings->stale_threshold.given};
+    if (check_sources(settings, err) || check_options(settings, err) ||
+        report_format_parse(&format, settings->format, err))
+        return -1;
+    if (settings->replay) {
+        if (comparison_replay(arena, &replay, request, err))
+            return -1;
+        fputs(replay_report(arena, &replay, format), stdout);
+        return publish(arena, settings, replay_report(arena, &replay, REPORT_MARKDOWN), err);
+    }
+    if (settings->update_golden ? comparison_update_golden(&judgement, request, err)
+                                : comparison_judge(&judgement, request, err))
+        return -1;
+    if (!settings->update_golden || judgement.conclusion == GATE_FAIL || format == REPORT_JSON)
+        return tell(arena, settings, &judgement, format, err);
+    EACH (note, &judgement.notes)
+        say("%s", *note);
+    return EXIT_FINE;
+}
+
+static int run(struct arena *arena, void *context, struct error *err) {
+    return actions_annotate_failure(compare(arena, context, err), err);
+}
+
+int main(int argc, char **argv) {
+    struct settings settings = {0};
+    return program_run(&command, argc, argv, &settings, NULL, run);
+}

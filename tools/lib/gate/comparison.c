@@ -1,0 +1,279 @@
+#include "gate/comparison.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "formats/formats.h"
+#include "gate/golden_file.h"
+#include "gate/past_runs.h"
+#include "gate/rules_file.h"
+#include "gate/run_file.h"
+#include "gate/waivers_file.h"
+#include "judge/fleet.h"
+#include "judge/history.h"
+#include "judge/paired.h"
+#include "model/results.h"
+
+struct comparer {
+    struct arena *arena;
+    const struct comparison_request *request;
+    struct judgement *judgement;
+    struct plan plan;
+    struct record head; /* with no run id if none was named */
+    struct sheet sheet;
+};
+
+static int load_head(struct comparer *comparer, struct error *err) {
+    const struct comparison_request *request = comparer->request;
+    if (request->head)
+        return run_file_read(comparer->arena, &comparer->head, request->head, &request->read, err);
+    if (request->plan &&
+        (plan_load(comparer->arena, &comparer->plan, request->plan, err) ||
+         results_open(comparer->arena, &comparer->head, &comparer->plan, request->results, err)))
+        return -1;
+    return 0;
+}
+
+/* Not before the baseline is loaded, which may give the head's rows their place. */
+static const struct sheet *head_sheet(struct comparer *comparer) {
+    comparer->sheet = sheet_of(comparer->arena, &comparer->head);
+    return &comparer->sheet;
+}
+
+/* --run picks the head, and must not empty what it is held against. */
+static struct read_options for_baseline(const struct comparison_request *request) {
+    struct read_options options = request->read;
+    options.filter.run = NULL;
+    return options;
+}
+
+static int against_file(struct comparer *comparer, struct error *err) {
+    struct read_options options = for_baseline(comparer->request);
+    struct record base;
+    if (run_file_read(comparer->arena, &base, comparer->request->base, &options, err))
+        return -1;
+    align_places(comparer->arena, &comparer->head, &base.imported);
+    struct sheet sheet = sheet_of(comparer->arena, &base);
+    judge_files(comparer->judgement, head_sheet(comparer), &sheet, &comparer->request->policy);
+    return 0;
+}
+
+static int against_history(struct comparer *comparer, struct error *err) {
+    const struct comparison_request *request = comparer->request;
+    struct read_options options = request->head ? (struct read_options){0} : for_baseline(request);
+    struct past_source source = {request->history, &options, &request->store};
+    struct timeline timeline = {.arena = comparer->arena};
+    bool named = comparer->head.run.id != NULL;
+    if (past_runs_before(&timeline, &source, &comparer->head, request->read.filter.run, err))
+        return -1;
+    if (!named)
+        JUDGEMENT_ADD(comparer->judgement, notes, "This judges run %s.", comparer->head.run.id);
+    judge_history(comparer->judgement, head_sheet(comparer), &timeline, &request->policy);
+    return 0;
+}
+
+static int require_platform(const struct comparer *comparer, const struct golden *golden, struct error *err) {
+    struct strings platforms = {0};
+    EACH (set, &golden->sets)
+        if (set->platform && !strings_contain(&platforms, set->platform))
+            LIST_PUSH(comparer->arena, &platforms, set->platform);
+    if (!platforms.count || !comparer->head.imported.count || comparer->head.imported.items[0].platform)
+        return 0;
+    return fail_input(
+        err, "%s names no platform, and %s has values for %s; say which it is with --as-platform",
+        comparer->request->head, comparer->request->golden, strings_join(comparer->arena, &platforms, ", "));
+}
+
+static int align_golden(struct comparer *comparer, struct golden *golden, struct error *err) {
+    struct rows places = {0};
+    EACH (set, &golden->sets)
+        LIST_PUSH(comparer->arena, &places, (struct row){.suite = set->suite, .platform = set->platform});
+    align_places(comparer->arena, &comparer->head, &places);
+    for (size_t i = 0; i < places.count; i++) {
+        golden->sets.items[i].suite = places.items[i].suite;
+        golden->sets.items[i].platform = places.items[i].platform;
+    }
+    return require_platform(comparer, golden, err);
+}
+
+static bool differ(struct arena *arena, const char *a, const char *b) {
+    struct text first = {.arena = arena}, second = {.arena = arena};
+    struct error unused;
+    return file_read(&first, a, LARGEST_DOCUMENT, &unused) ||
+           file_read(&second, b, LARGEST_DOCUMENT, &unused) || !text_equal(first.bytes, second.bytes);
+}
+
+static int load_golden(struct comparer *comparer, struct golden *golden, struct error *err) {
+    const char *own = comparer->request->golden, *folder = comparer->request->base_folder;
+    const char *of_base = folder ? path_join(comparer->arena, folder, own) : NULL;
+    if (of_base && !file_exists(of_base)) {
+        JUDGEMENT_ADD(comparer->judgement, review,
+                      "%s is new, so the head is judged by its own golden values.", own);
+        of_base = NULL;
+    } else if (of_base && differ(comparer->arena, own, of_base)) {
+        JUDGEMENT_ADD(comparer->judgement, review, "%s has changed. The base's values were used.", own);
+    }
+    return golden_load(comparer->arena, golden, of_base ? of_base : own, err)
+               ? -1
+               : align_golden(comparer, golden, err);
+}
+
+static int refuse_nodes(const struct sheet *head, struct error *err) {
+    EACH (group, head)
+        if (!text_equal((*group)->gravest->node, head->items[0]->gravest->node))
+            return fail_input(err, "the head has several nodes, and golden values are for one; add --fleet");
+    return 0;
+}
+
+static int against_golden(struct comparer *comparer, struct error *err) {
+    const struct comparison_request *request = comparer->request;
+    struct golden golden;
+    if (load_golden(comparer, &golden, err) || refuse_nodes(head_sheet(comparer), err))
+        return -1;
+    judge_golden(comparer->judgement, &comparer->sheet, &golden, &request->policy, request->stale_threshold);
+    return 0;
+}
+
+static int among_nodes(struct comparer *comparer, bool with_golden, struct error *err) {
+    const struct comparison_request *request = comparer->request;
+    struct golden golden;
+    struct node_rules rules = {0};
+    if (with_golden && load_golden(comparer, &golden, err))
+        return -1;
+    const struct sheet *head = head_sheet(comparer);
+    struct rows baseline = with_golden ? golden_rows(comparer->arena, &golden, head, NULL) : (struct rows){0};
+    int result = request->rules ? rules_load(comparer->arena, &rules, request->rules, err) : 0;
+    if (result == 0)
+        result = judge_fleet(comparer->judgement, head, with_golden ? &baseline : NULL, &rules,
+                             &request->policy, err);
+    rules_free(&rules);
+    return result;
+}
+
+static int against_pairs(struct comparer *comparer, struct error *err) {
+    if (!comparer->plan.paired.pairs)
+        return fail_input(err,
+                          "%s was not made with --paired; say what to compare it with: --store, --history, "
+                          "--golden, --base or --fleet",
+                          comparer->request->plan);
+    judge_pairs(comparer->judgement, head_sheet(comparer), &comparer->plan, &comparer->request->policy);
+    return 0;
+}
+
+static int apply_waivers(const struct comparer *comparer, struct error *err) {
+    const struct comparison_request *request = comparer->request;
+    struct waivers waivers = {0}, old = {0};
+    if (waivers_load(comparer->arena, &waivers, request->waivers, err))
+        return -1;
+    waivers_apply(comparer->judgement, &waivers, date_now());
+    if (!request->base_folder)
+        return 0;
+    /* Where the base's file is absent or broken, every waiver is new. */
+    if (waivers_load(comparer->arena, &old,
+                     path_join(comparer->arena, request->base_folder, request->waivers), &(struct error){0}))
+        old.count = 0;
+    waivers_review(comparer->judgement, &waivers, &old);
+    return 0;
+}
+
+/* A typo would otherwise take a metric out of the gate unseen. */
+static int check_metrics(const struct comparer *comparer, struct error *err) {
+    struct strings known = {0};
+    if (!comparer->request->policy.metrics.count)
+        return 0;
+    EACH (group, &comparer->sheet)
+        EACH (line, *group)
+            if ((*line)->metric && !strings_contain(&known, (*line)->metric))
+                LIST_PUSH(comparer->arena, &known, (*line)->metric);
+    EACH (finding, comparer->judgement)
+        if (finding->kind == FOUND_BROKEN) /* which may be why it is absent, and is the graver news */
+            return 0;
+    EACH (metric, &comparer->request->policy.metrics)
+        if (known.count && !strings_contain(&known, *metric))
+            return fail_input(err, "--metrics: no row has \"%s\"%s", *metric,
+                              text_suggest(comparer->arena, *metric, &known));
+    return 0;
+}
+
+int comparison_judge(struct judgement *judgement, const struct comparison_request *request,
+                     struct error *err) {
+    struct comparer comparer = {.arena = judgement->arena, .request = request, .judgement = judgement};
+    if (load_head(&comparer, err))
+        return -1;
+    int result = request->fleet                                ? among_nodes(&comparer, request->golden, err)
+                 : request->golden                             ? against_golden(&comparer, err)
+                 : request->base                               ? against_file(&comparer, err)
+                 : request->history || request->store.location ? against_history(&comparer, err)
+                                                               : against_pairs(&comparer, err);
+    if (result || check_metrics(&comparer, err) || (request->waivers && apply_waivers(&comparer, err)))
+        return -1;
+    if (request->fleet)
+        fleet_summarise(judgement);
+    judgement_conclude(judgement, request->strict);
+    return 0;
+}
+
+static void keep_broken(struct judgement *judgement) {
+    size_t kept = 0;
+    EACH (finding, judgement)
+        if (finding->kind == FOUND_BROKEN)
+            judgement->items[kept++] = *finding;
+    judgement->count = kept;
+}
+
+/* Sets the sheet to what the file should get, and leaves in the judgement what stands in the way. */
+static int values_to_record(struct comparer *comparer, const struct golden *golden, struct error *err) {
+    struct judgement *judgement = comparer->judgement;
+    if (!comparer->request->fleet) {
+        if (refuse_nodes(head_sheet(comparer), err))
+            return -1;
+        judge_golden(judgement, &comparer->sheet, golden, &(struct policy){0}, (struct number){0});
+        keep_broken(judgement);
+        return 0;
+    }
+    if (among_nodes(comparer, false, err))
+        return -1;
+    fleet_summarise(judgement);
+    struct rows baseline = fleet_baseline(comparer->arena, &comparer->sheet, judgement);
+    comparer->head = (struct record){.run = comparer->head.run, .imported = baseline};
+    judgement->count = head_sheet(comparer)->count ? 0 : judgement->count;
+    return 0;
+}
+
+int comparison_update_golden(struct judgement *judgement, const struct comparison_request *request,
+                             struct error *err) {
+    struct comparer comparer = {.arena = judgement->arena, .request = request, .judgement = judgement};
+    struct golden golden = {0};
+    if (load_head(&comparer, err) ||
+        (file_exists(request->golden) && golden_load(comparer.arena, &golden, request->golden, err)))
+        return -1;
+    if (golden.foreign)
+        return fail_input(
+            err, "%s is in another tool's format, which kernlap reads but does not write; name a new file",
+            request->golden);
+    if (require_platform(&comparer, &golden, err) || values_to_record(&comparer, &golden, err))
+        return -1;
+    size_t taken = judgement->count ? 0 : golden_update(comparer.arena, &golden, &comparer.sheet);
+    if (!taken) {
+        judgement_conclude(judgement, false);
+        judgement->notes.count = 0;
+        JUDGEMENT_ADD(judgement, notes,
+                      "%s was not changed: golden values come only from a complete and correct run.",
+                      request->golden);
+        return 0;
+    }
+    JUDGEMENT_ADD(judgement, notes, "Recorded %zu value%s in %s. Review and commit it.", taken, plural(taken),
+                  request->golden);
+    return golden_save(comparer.arena, &golden, request->golden, err);
+}
+
+int comparison_replay(struct arena *arena, struct replay *replay, const struct comparison_request *request,
+                      struct error *err) {
+    struct timeline timeline = {.arena = arena};
+    if (past_runs_all(&timeline, &(struct past_source){request->history, &request->read, &request->store},
+                      err))
+        return -1;
+    *replay = replay_of(arena, &timeline, &request->policy);
+    return replay->series_count
+               ? 0
+               : fail_input(err, "there is nothing to replay: no run but trials has a gated measurement");
+}

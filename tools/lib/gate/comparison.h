@@ -1,0 +1,35 @@
+/* Chooses the baseline that a command line asks for, loads both sides, and has them judged. */
+#ifndef KERNLAP_GATE_COMPARISON_H
+#define KERNLAP_GATE_COMPARISON_H
+
+#include "formats/read_options.h"
+#include "judge/match.h"
+#include "judge/replay.h"
+#include "store/store.h"
+
+struct comparison_request {
+    const char *head, *plan, *results;
+    const char *base, *golden, *history;
+    struct store_address store;
+    bool fleet;
+    const char *rules, *waivers;
+    const char *base_folder; /* a pull request's base, which has the golden file that counts */
+    struct read_options read;
+    struct policy policy;
+    struct number stale_threshold;
+    bool strict;
+};
+
+/* The judgement is concluded. */
+int comparison_judge(struct judgement *judgement, const struct comparison_request *request,
+                     struct error *err);
+
+/* Writes the golden file if the head is complete and correct. If not, it leaves the file alone, and
+ * `judgement` fails and says why. */
+int comparison_update_golden(struct judgement *judgement, const struct comparison_request *request,
+                             struct error *err);
+
+int comparison_replay(struct arena *arena, struct replay *replay, const struct comparison_request *request,
+                      struct error *err);
+
+#endif

@@ -1,0 +1,69 @@
+#include "gate/waivers_file.h"
+
+#include "base/clock.h"
+#include "base/quantity.h"
+#include "suite/keys.h"
+
+static int read_params(struct arena *arena, struct waiver *waiver, const struct node *map,
+                       struct error *err) {
+    bool flat = map->kind == NODE_MAP;
+    EACH (param, map)
+        flat &= param->value->kind == NODE_SCALAR;
+    if (!flat)
+        return fail_input(err, "it must be a map from names to single values");
+    waiver->series.params = key_pairs(arena, map);
+    return 0;
+}
+
+static int read_key(struct arena *arena, struct waiver *waiver, const char *key, const struct node *value,
+                    struct error *err) {
+    static const char *names[] = {"row",   "suite",  "platform", "node",  "metric", "reason",
+                                  "since", "params", "up-to",    "until", "verdict"};
+    struct row *series = &waiver->series;
+    const char **texts[] = {&series->name,   &series->suite,  &series->platform, &series->node,
+                            &series->metric, &waiver->reason, &waiver->since};
+    const struct strings known = {names, COUNT_OF(names), 0};
+    if (!strings_contain(&known, key))
+        return fail_input(err, "unknown key%s", text_suggest(arena, key, &known));
+    if (text_equal(key, "params"))
+        return read_params(arena, waiver, value, err);
+    if (!*value->text)
+        return fail_input(err, "it must be text, and not empty");
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = text_equal(key, names[i]) ? value->text : *texts[i];
+    if (text_equal(key, "until"))
+        return date_parse(&waiver->until, value->text, err);
+    if (text_equal(key, "up-to")) {
+        waiver->up_to.known = true;
+        return percent_parse(&waiver->up_to.value, value->text, err);
+    }
+    if (!text_equal(key, "verdict"))
+        return 0;
+    waiver->for_broken = text_equal(value->text, "broken");
+    return waiver->for_broken || text_equal(value->text, "slower")
+               ? 0
+               : fail_input(err, "it must be slower or broken");
+}
+
+int waivers_load(struct arena *arena, struct waivers *waivers, const char *path, struct error *err) {
+    const struct node *root;
+    if (yaml_tree_load_or_null(arena, &root, path, err))
+        return -1;
+    if (!root || root->kind == NODE_NULL)
+        return 0;
+    if (root->kind != NODE_LIST)
+        return fail_at(err, root, "expected a list of waivers, each like \"- {row: kda, reason: ...}\"");
+    EACH (item, root) {
+        struct waiver waiver = {0};
+        if (item->value->kind == NODE_MAP)
+            EACH (entry, item->value)
+                if (read_key(arena, &waiver, entry->key->text, entry->value, err)) {
+                    error_prefix(err, "\"%s\"", entry->key->text);
+                    return fail_within_node(err, entry->key);
+                }
+        if (!waiver.series.name || !waiver.reason)
+            return fail_at(err, item->value, "a waiver needs a \"row\" and a \"reason\"");
+        LIST_PUSH(arena, waivers, waiver);
+    }
+    return 0;
+}

@@ -1,0 +1,96 @@
+#include "judge/node_rule.h"
+
+#include <math.h>
+#include <string.h>
+
+/* SuperBench's key. Of our own suites, the suite stands for its benchmark. */
+static const char *key_of(struct arena *arena, const struct row *row) {
+    const char *rank = pairs_get(&row->params, RANK_PARAM);
+    bool prefixed = row->suite && !strchr(row->name, '/');
+    return arena_printf(arena, "%s%s%s%s%s", prefixed ? row->suite : "", prefixed ? "/" : "", row->name,
+                        rank ? ":" : "", rank ? rank : "");
+}
+
+static bool matches(const struct metric_pattern *pattern, const char *key) {
+    return text_starts_with(key, pattern->benchmark) && regexec(pattern->regex, key, 0, NULL, 0) == 0;
+}
+
+bool rule_names(struct arena *arena, const struct node_rule *rule, const struct row *row) {
+    const char *key = key_of(arena, row);
+    EACH (pattern, &rule->patterns)
+        if (matches(pattern, key))
+            return true;
+    return false;
+}
+
+static bool is_violated(const struct node_rule *rule, double x) {
+    EACH (comparison, &rule->any_of) {
+        double value = comparison->absolute ? fabs(x) : x;
+        if (value < comparison->bound   ? comparison->if_below
+            : value > comparison->bound ? comparison->if_above
+                                        : comparison->if_equal)
+            return true;
+    }
+    return false;
+}
+
+int rules_judge(struct arena *arena, const struct node_rules *rules, struct finding *finding,
+                struct error *err) {
+    const struct row *row = &finding->row;
+    if (finding->kind == FOUND_INCOMPARABLE)
+        return 0;
+    finding->kind = FOUND_SAME;
+    finding->reason = NULL;
+    EACH (rule, rules) {
+        if (!rule_names(arena, rule, row))
+            continue;
+        bool relative = rule->function == RULE_VARIANCE;
+        if (relative && (!finding->base.known || finding->base.value == 0))
+            return fail_input(err, "rule \"%s\" needs a baseline for %s, and %s", rule->name,
+                              key_of(arena, row), finding->base.known ? "that is zero" : "there is none");
+        if (!is_violated(rule, relative ? (row->value.value - finding->base.value) / finding->base.value
+                                        : row->value.value))
+            continue;
+        finding->kind = rule->function == RULE_FAILURE_CHECK ? FOUND_BROKEN : FOUND_SLOWER;
+        finding->reason =
+            arena_printf(arena, "%s, by rule %s: %s", rule->categories, rule->name, rule->criteria);
+        break;
+    }
+    return 0;
+}
+
+static bool matches_any(struct arena *arena, const struct metric_pattern *pattern, const struct sheet *head) {
+    EACH (group, head)
+        if (matches(pattern, key_of(arena, (*group)->gravest)))
+            return true;
+    return false;
+}
+
+static void fail_every_node(struct judgement *judgement, const struct node_rule *rule,
+                            const struct metric_pattern *pattern, const struct sheet *head) {
+    struct map nodes = {.arena = judgement->arena};
+    const char *reason = arena_printf(judgement->arena, "missing: rule %s needs it", rule->name);
+    EACH (group, head) {
+        const struct row *row = (*group)->gravest;
+        if (map_add(&nodes, row->node, row))
+            LIST_PUSH(
+                judgement->arena, judgement,
+                (struct finding){.row = {.platform = row->platform, .node = row->node, .name = pattern->text},
+                                 .kind = FOUND_BROKEN,
+                                 .reason = reason});
+    }
+}
+
+void rules_check_matched(struct judgement *judgement, const struct node_rules *rules,
+                         const struct sheet *head) {
+    EACH (rule, rules)
+        EACH (pattern, &rule->patterns) {
+            if (matches_any(judgement->arena, pattern, head))
+                continue;
+            if (rule->function == RULE_FAILURE_CHECK)
+                fail_every_node(judgement, rule, pattern, head);
+            else
+                JUDGEMENT_ADD(judgement, notes, "In rule %s, %s matches no metric of any node.", rule->name,
+                              pattern->text);
+        }
+}

@@ -1,0 +1,288 @@
+#include "judge/paired.h"
+
+#include <math.h>
+
+#include "judge/pair_test.h"
+
+/* A head that the deadline stopped this far beyond the base's time was hanging. */
+#define HANG_FACTOR 3.0
+#define HANG_SLACK_SECONDS 1.0
+
+struct map paired_base_units(struct arena *arena, const struct plan *plan) {
+    struct map by_id = {.arena = arena};
+    EACH (unit, &plan->paired.base_units)
+        map_add(&by_id, unit->key.id, unit);
+    return by_id;
+}
+
+struct terms paired_terms(const struct plan *plan, const struct map *base_units, const struct unit *unit,
+                          struct number asked_threshold) {
+    const struct unit *old = plan->paired.has_base ? map_get(base_units, unit->key.id) : unit;
+    struct number threshold = old && old->key.threshold.known ? old->key.threshold
+                              : asked_threshold.known         ? asked_threshold
+                                                              : plan->paired.threshold;
+    bool comparable = old && !old->skip && text_equal(old->key.revision, unit->key.revision);
+    return (struct terms){comparable ? old : NULL, old,
+                          threshold.known ? threshold.value : DEFAULT_THRESHOLD};
+}
+
+/* One series, over the pairs in which both sides measured it. */
+struct samples {
+    const struct row *head, *base; /* of the last such pair */
+    bool leads;
+    LIST_OF(double);
+};
+
+struct sample_table {
+    struct map by_series;
+    LIST_OF(struct samples *);
+};
+
+static void add_pair(struct arena *arena, struct sample_table *table, const struct attempt_pair *pair) {
+    struct map base_lines = {.arena = arena}, rows_seen = {.arena = arena};
+    EACH (line, &pair->base.rows)
+        if (line->status == STATUS_OK && !why_no_cost(line))
+            map_add(&base_lines, series_in_unit(arena, line), line);
+    EACH (line, &pair->head.rows) {
+        const char *key = series_in_unit(arena, line);
+        const struct row *base = map_get(&base_lines, key);
+        bool leads = line->status == STATUS_OK && map_add(&rows_seen, row_key(arena, line), line);
+        double factor = base ? unit_factor(base->unit, line->unit) : 0;
+        if (line->status != STATUS_OK || why_no_cost(line) || factor == 0)
+            continue;
+        struct samples *samples = map_get(&table->by_series, key);
+        if (!samples) {
+            map_add(&table->by_series, key, samples = ARENA_NEW(arena, struct samples));
+            LIST_PUSH(arena, table, samples);
+        }
+        samples->head = line;
+        samples->base = base;
+        samples->leads |= leads;
+        LIST_PUSH(arena, samples,
+                  cost_of(line->value.value, line->better) -
+                      cost_of(base->value.value * factor, line->better));
+    }
+}
+
+static struct sample_table samples_of(struct arena *arena, const struct pairing *pairing) {
+    struct sample_table table = {.by_series.arena = arena};
+    EACH (pair, pairing)
+        add_pair(arena, &table, pair);
+    return table;
+}
+
+static bool measured_anything(const struct attempt *attempt) {
+    EACH (row, &attempt->rows)
+        if (row->status == STATUS_OK)
+            return true;
+    return false;
+}
+
+/* One failure may be chance. But a hang is too dear to sit through twice. */
+static bool base_is_broken(const struct pairing *pairing) {
+    if (!pairing->count)
+        return false;
+    const struct attempt_pair *last = &pairing->items[pairing->count - 1];
+    return last->base.ending == STATUS_TIMEOUT ||
+           (pairing->count > 1 && !measured_anything(&last->base) && !measured_anything(&last[-1].base));
+}
+
+bool paired_is_done(const struct plan *plan, const struct terms *terms, const struct pairing *pairing) {
+    if (!terms->base || pairing->count >= (size_t)plan->paired.pairs || base_is_broken(pairing))
+        return true;
+    if (pairing->count < LEAST_PAIRS || pairing->count % 2) /* only both orders together cancel drift */
+        return false;
+    struct arena scratch = {0};
+    struct sample_table table = samples_of(&scratch, pairing);
+    bool settled = true;
+    EACH (each, &table) {
+        struct samples *samples = *each;
+        if (!settled || !samples->leads || !samples->head->better)
+            continue;
+        struct pair_estimate estimate = pair_estimate_of(samples->items, samples->count);
+        settled = pair_is_settled(&estimate,
+                                  tolerance_of(terms->threshold, terms->threshold, samples->head->better));
+    }
+    arena_free(&scratch);
+    return settled;
+}
+
+struct judged_unit {
+    struct terms terms;
+    struct sample_table samples;
+};
+
+struct referee {
+    struct arena *arena;
+    const struct plan *plan;
+    const struct outcome *outcomes;
+    struct judged_unit *units; /* one for each outcome */
+    size_t series_count;
+};
+
+static void tell_no_pairs(struct arena *arena, struct finding *finding, const struct subject *subject,
+                          const struct terms *terms) {
+    const struct attempt *base = &subject->group->outcome->pairing.base;
+    if (!terms->old || terms->old->skip) {
+        finding->reason = terms->old ? "the base's suite skips it" : "the base's suite does not have it";
+    } else if (!terms->base) {
+        finding->kind = FOUND_INCOMPARABLE;
+        finding->reason =
+            why_incomparable(arena, &(struct row){.revision = terms->old->key.revision}, &finding->row);
+    } else if (!base->unit || base->interrupted || base->out_of_time) {
+        finding->kind = FOUND_INCONCLUSIVE;
+        finding->reason = "the job ended before one whole pair";
+    } else if (subject->base) {
+        finding->reason = why_incomparable(arena, subject->base, &finding->row);
+        finding->kind = finding->reason ? FOUND_INCOMPARABLE : FOUND_INCONCLUSIVE;
+        if (!finding->reason)
+            finding->reason = why_no_cost(&finding->row) ? why_no_cost(&finding->row)
+                                                         : "no pair has a usable value from both sides";
+    } else if (base->ending != STATUS_OK) {
+        finding->reason = arena_printf(arena, "in the base, %s: %s", status_names[base->ending],
+                                       base->reason ? base->reason : "no reason was recorded");
+    }
+}
+
+static const char *why_undecided(const struct referee *referee, const struct outcome *outcome,
+                                 const struct pair_estimate *estimate) {
+    const struct terms *terms = &referee->units[outcome - referee->outcomes].terms;
+    size_t tried = outcome->pairing.count;
+    const char *cause = tried >= (size_t)referee->plan->paired.pairs ? "too noisy to decide in"
+                        : base_is_broken(&outcome->pairing)          ? "the base broke after"
+                        : !status_is_fine(outcome->verdict.status)   ? "its unit broke after"
+                        : paired_is_done(referee->plan, terms, &outcome->pairing)
+                            ? "its unit was settled on other terms after"
+                            : "out of time after";
+    return arena_printf(referee->arena, "%s %d pair%s", cause, estimate->count,
+                        plural((size_t)estimate->count));
+}
+
+static void judge_series(void *context, struct finding *finding, const struct subject *subject) {
+    const struct referee *referee = context;
+    const struct outcome *outcome = subject->group->outcome;
+    const struct judged_unit *unit = &referee->units[outcome - referee->outcomes];
+    const struct row *row = &finding->row;
+    struct samples *samples = map_get(&unit->samples.by_series, series_in_unit(referee->arena, row));
+    if (!samples) {
+        tell_no_pairs(referee->arena, finding, subject, &unit->terms);
+        return;
+    }
+    struct pair_estimate estimate = pair_estimate_of(samples->items, samples->count);
+    struct tolerance tolerance = tolerance_of(unit->terms.threshold, unit->terms.threshold, row->better);
+    bool had_all_pairs = outcome->pairing.count >= (size_t)referee->plan->paired.pairs;
+    const struct row *base = subject->base ? subject->base : samples->base;
+    double margin = row->better == BETTER_HIGHER ? -pair_margin(&estimate) : pair_margin(&estimate);
+    finding->kind = pair_verdict(&estimate, tolerance, referee->series_count, had_all_pairs);
+    finding->pairs = estimate.count;
+    finding->base = (struct number){base->value.value * unit_factor(base->unit, row->unit), true};
+    finding->change = cost_to_change(estimate.mean, row->better);
+    if (isfinite(margin)) {
+        finding->low = cost_to_change(estimate.mean - margin, row->better);
+        finding->high = cost_to_change(estimate.mean + margin, row->better);
+    }
+    if (finding->kind == FOUND_INCONCLUSIVE)
+        finding->reason = why_undecided(referee, outcome, &estimate);
+    if (finding->kind != FOUND_SAME && base->device && row->device &&
+        !text_equal(base->device, row->device)) {
+        finding->kind = FOUND_INCOMPARABLE;
+        finding->reason = why_incomparable(referee->arena, base, row);
+    } else if (finding->kind != FOUND_INCONCLUSIVE) {
+        doubt_direction(finding);
+    }
+}
+
+static struct sheet base_sheet(struct arena *arena, const struct record *head) {
+    struct record *record = ARENA_NEW(arena, struct record);
+    EACH (outcome, &head->outcomes) {
+        struct outcome base = *outcome;
+        if (!outcome->pairing.base.unit)
+            continue;
+        base.attempt = pairing_pool(arena, &outcome->pairing, &outcome->pairing.base);
+        LIST_PUSH(arena, &record->outcomes, base);
+    }
+    return sheet_of(arena, record);
+}
+
+/* A unit that the deadline left no time for says nothing against the head. */
+static bool ran_out_of_time(const struct outcome *outcome) {
+    const struct attempt *head = &outcome->attempt, *base = &outcome->pairing.base;
+    bool base_was_timed = base->number && !base->interrupted && base->ending == STATUS_OK;
+    return head->out_of_time &&
+           (!head->number ||
+            (base_was_timed && head->seconds < HANG_FACTOR * base->seconds + HANG_SLACK_SECONDS));
+}
+
+static void add_removed_unit(struct judgement *judgement, const struct unit_key *unit) {
+    EACH (name, &unit->rows)
+        LIST_PUSH(judgement->arena, judgement,
+                  (struct finding){.row = {.suite = unit->suite,
+                                           .platform = unit->platform,
+                                           .name = *name,
+                                           .params = unit->params},
+                                   .kind = FOUND_REMOVED,
+                                   .reason = "the head's suite does not have it, or no longer selects it"});
+}
+
+static const char *percent_or_default(struct arena *arena, struct number threshold) {
+    return threshold.known ? arena_printf(arena, "%g%%", 100 * threshold.value) : "the default";
+}
+
+static void review_unit(struct judgement *judgement, const struct unit *old, const struct unit *unit) {
+    struct arena *arena = judgement->arena;
+    const char *label = arena_printf(arena, "%s on %s", unit_label(arena, &unit->key), unit->key.platform);
+    const struct number before = old->key.threshold, after = unit->key.threshold;
+    if (!text_equal(old->key.revision, unit->key.revision))
+        JUDGEMENT_ADD(judgement, review, "%s has a new revision, so it was not compared.", label);
+    if (unit->skip && !old->skip)
+        JUDGEMENT_ADD(judgement, review, "%s is now skipped: %s", label, unit->skip);
+    if (before.known != after.known || before.value != after.value)
+        JUDGEMENT_ADD(judgement, review, "The threshold of %s goes from %s to %s, once this is merged.",
+                      label, percent_or_default(arena, before), percent_or_default(arena, after));
+}
+
+static void review_suites(struct judgement *judgement, const struct plan *plan) {
+    struct map planned = {.arena = judgement->arena};
+    EACH (shard, &plan->shards)
+        EACH (unit, &shard->units)
+            map_add(&planned, unit->key.id, unit);
+    EACH (old, &plan->paired.base_units) {
+        const struct unit *unit = map_get(&planned, old->key.id);
+        if (unit)
+            review_unit(judgement, old, unit);
+        else if (!old->skip)
+            add_removed_unit(judgement, &old->key);
+    }
+}
+
+void judge_pairs(struct judgement *judgement, const struct sheet *head, const struct plan *plan,
+                 const struct policy *policy) {
+    struct arena *arena = judgement->arena;
+    const struct outcomes *outcomes = &head->record->outcomes;
+    struct referee referee = {arena, plan, outcomes->items,
+                              ARENA_ARRAY(arena, struct judged_unit, outcomes->count), 0};
+    struct map base_units = paired_base_units(arena, plan);
+    size_t index = 0;
+    EACH (shard, &plan->shards)
+        EACH (unit, &shard->units) {
+            referee.units[index] =
+                (struct judged_unit){paired_terms(plan, &base_units, unit, policy->threshold),
+                                     samples_of(arena, &outcomes->items[index].pairing)};
+            index++;
+        }
+    EACH (group, head)
+        referee.series_count += gated_lines(arena, *group, policy).count;
+    struct sheet base = base_sheet(arena, head->record);
+    judgement->baseline = AGAINST_PAIRS;
+    match_series(judgement, head, &base, policy, judge_series, &referee);
+    EACH (finding, judgement)
+        if (finding->kind == FOUND_BROKEN && finding->outcome && ran_out_of_time(finding->outcome) &&
+            finding->row.status != STATUS_INCORRECT && finding->row.status != STATUS_FAILED) {
+            finding->kind = FOUND_INCONCLUSIVE;
+            finding->reason = arena_printf(arena, "out of time: %s", finding->outcome->attempt.reason);
+        }
+    review_suites(judgement, plan);
+    EACH (finding, judgement)
+        if (finding->kind == FOUND_REMOVED)
+            JUDGEMENT_ADD(judgement, review, "%s is no longer measured.", row_label(arena, &finding->row));
+}

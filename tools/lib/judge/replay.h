@@ -1,0 +1,22 @@
+/* What the history gate would have said of each past run. */
+#ifndef KERNLAP_JUDGE_REPLAY_H
+#define KERNLAP_JUDGE_REPLAY_H
+
+#include "judge/history.h"
+
+/* A slowdown, as the run that confirmed it would have been told. */
+struct alarm {
+    struct finding finding;
+    const struct run_info *run;
+    int lasted; /* runs, from its first */
+    bool recovered;
+};
+
+struct replay {
+    LIST_OF(struct alarm); /* oldest first */
+    size_t run_count, series_count, failed_runs, suspects;
+};
+
+struct replay replay_of(struct arena *arena, const struct timeline *timeline, const struct policy *policy);
+
+#endif

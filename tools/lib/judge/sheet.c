@@ -1,0 +1,58 @@
+#include "judge/sheet.h"
+
+static void add_line(struct arena *arena, struct sheet *sheet, const struct row *row,
+                     const struct outcome *outcome) {
+    const char *key = row_key(arena, row);
+    struct line_group *group = map_get(&sheet->by_row, key);
+    if (!group) {
+        map_add(&sheet->by_row, key, group = ARENA_NEW(arena, struct line_group));
+        *group = (struct line_group){.gravest = row, .outcome = outcome};
+        LIST_PUSH(arena, sheet, group);
+    }
+    LIST_PUSH(arena, group, row);
+    if (status_gravity(row->status) > status_gravity(group->gravest->status))
+        group->gravest = row;
+    if (!group->lead && row->status == STATUS_OK && row->value.known)
+        group->lead = row;
+}
+
+struct sheet sheet_of(struct arena *arena, const struct record *record) {
+    struct sheet sheet = {.record = record, .planned = record->outcomes.count > 0, .by_row.arena = arena};
+    EACH (outcome, &record->outcomes) {
+        struct rows rows = record_rows(arena, &(struct record){.outcomes = {outcome, 1, 1}});
+        EACH (row, &rows)
+            add_line(arena, &sheet, row, outcome);
+    }
+    EACH (row, &record->imported)
+        add_line(arena, &sheet, row, NULL);
+    return sheet;
+}
+
+struct sheet sheet_of_rows(struct arena *arena, struct rows rows) {
+    struct record *record = ARENA_NEW(arena, struct record);
+    record->imported = rows;
+    return sheet_of(arena, record);
+}
+
+const struct line_group *sheet_find(const struct sheet *sheet, const struct row *like) {
+    return map_get(&sheet->by_row, row_key(sheet->by_row.arena, like));
+}
+
+const struct row *group_metric(const struct line_group *group, const char *metric) {
+    if (group)
+        EACH (line, group)
+            if ((*line)->status == STATUS_OK && (*line)->value.known && text_equal((*line)->metric, metric))
+                return *line;
+    return NULL;
+}
+
+const char *place_key(struct arena *arena, const struct row *row) {
+    return row_key(arena, &(struct row){.suite = row->suite, .platform = row->platform});
+}
+
+struct map sheet_places(struct arena *arena, const struct sheet *sheet) {
+    struct map places = {.arena = arena};
+    EACH (group, sheet)
+        map_add(&places, place_key(arena, (*group)->gravest), (*group)->gravest);
+    return places;
+}

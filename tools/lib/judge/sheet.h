@@ -1,0 +1,37 @@
+/* The rows of one run, arranged to be judged or to be judged against. */
+#ifndef KERNLAP_JUDGE_SHEET_H
+#define KERNLAP_JUDGE_SHEET_H
+
+#include "base/map.h"
+#include "model/record.h"
+
+/* The lines of one row at one point: one for each metric. */
+struct line_group {
+    LIST_OF(const struct row *);
+    const struct row *gravest;
+    const struct row *lead;        /* the first that is ok: the gated one. NULL if none is */
+    const struct outcome *outcome; /* NULL for an imported row */
+};
+
+struct sheet {
+    const struct record *record;
+    bool planned; /* its units say what is expected; otherwise its baseline does */
+    LIST_OF(struct line_group *);
+    struct map by_row;
+};
+
+/* The sheet points into the record. */
+struct sheet sheet_of(struct arena *arena, const struct record *record);
+struct sheet sheet_of_rows(struct arena *arena, struct rows rows);
+
+/* The group with the place, name and params of `like`, or NULL. */
+const struct line_group *sheet_find(const struct sheet *sheet, const struct row *like);
+
+/* The line that is ok and has this metric, or NULL. The group may be NULL. */
+const struct row *group_metric(const struct line_group *group, const char *metric);
+
+/* Holds the place_key of each suite and platform that has a row. */
+struct map sheet_places(struct arena *arena, const struct sheet *sheet);
+const char *place_key(struct arena *arena, const struct row *row);
+
+#endif

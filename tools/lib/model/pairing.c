@@ -1,0 +1,69 @@
+#include "model/pairing.h"
+
+#include "base/map.h"
+
+static bool ran_to_end(const struct attempt *attempt) {
+    return attempt->number > 0 && !attempt->interrupted;
+}
+
+static void keep_what_counts(struct attempt *kept, const struct attempt *attempt) {
+    *kept = kept->unit ? *attempt_that_counts(kept, attempt) : *attempt;
+}
+
+struct pairing pairing_of(struct arena *arena, const struct attempts *attempts) {
+    struct arena scratch = {0};
+    struct pairing pairing = {0};
+    struct map by_slot = {.arena = &scratch};
+    struct attempt_pair *slots = ARENA_ARRAY(&scratch, struct attempt_pair, attempts->count);
+    EACH (attempt, attempts) {
+        const char *key = arena_printf(&scratch, "%d %s", attempt->pair, attempt->job ? attempt->job : "");
+        map_add(&by_slot, key, &slots[by_slot.count]);
+        struct attempt_pair *slot = map_get(&by_slot, key);
+        keep_what_counts(attempt->side == SIDE_BASE ? &slot->base : &slot->head, attempt);
+        if (attempt->side == SIDE_BASE)
+            keep_what_counts(&pairing.base, attempt);
+    }
+    for (size_t i = 0; i < by_slot.count; i++)
+        if (ran_to_end(&slots[i].base) && ran_to_end(&slots[i].head))
+            LIST_PUSH(arena, &pairing, slots[i]);
+    arena_free(&scratch);
+    return pairing;
+}
+
+const char *series_in_unit(struct arena *arena, const struct row *row) {
+    return row_series_key(arena,
+                          &(struct row){.name = row->name, .params = row->params, .metric = row->metric});
+}
+
+struct pool {
+    struct row *row;
+    LIST_OF(double);
+};
+
+struct attempt pairing_pool(struct arena *arena, const struct pairing *pairing,
+                            const struct attempt *attempt) {
+    struct arena scratch = {0};
+    struct attempt pooled = *attempt;
+    struct map by_series = {.arena = &scratch};
+    struct pool *pools = ARENA_ARRAY(&scratch, struct pool, attempt->rows.count);
+    pooled.rows = (struct rows){0};
+    EACH (row, &attempt->rows)
+        LIST_PUSH(arena, &pooled.rows, *row);
+    for (size_t i = 0; i < pooled.rows.count; i++) {
+        pools[i].row = &pooled.rows.items[i];
+        map_add(&by_series, series_in_unit(&scratch, pools[i].row), &pools[i]);
+    }
+    EACH (pair, pairing)
+        EACH (row, attempt->side == SIDE_BASE ? &pair->base.rows : &pair->head.rows) {
+            struct pool *pool = map_get(&by_series, series_in_unit(&scratch, row));
+            if (pool && row->status == STATUS_OK && text_equal(row->unit, pool->row->unit))
+                LIST_PUSH(&scratch, pool, row->value.value);
+        }
+    for (struct pool *pool = pools; pool < pools + pooled.rows.count; pool++)
+        if (pool->count > 1 && pool->row->status == STATUS_OK) {
+            pool->row->value.known = false;
+            row_summarise(pool->row, pool->items, pool->count);
+        }
+    arena_free(&scratch);
+    return pooled;
+}

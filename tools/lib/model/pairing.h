@@ -1,0 +1,31 @@
+/* A unit's attempts in a paired run, matched into pairs. */
+#ifndef KERNLAP_MODEL_PAIRING_H
+#define KERNLAP_MODEL_PAIRING_H
+
+#include "model/attempt.h"
+
+struct attempts {
+    LIST_OF(struct attempt);
+};
+
+/* Neighbours in one job, both of which ran to their end, well or not. */
+struct attempt_pair {
+    struct attempt base, head;
+};
+
+struct pairing {
+    LIST_OF(struct attempt_pair);
+    struct attempt base; /* the one that counts; with no `unit` if the base never came up */
+};
+
+/* `attempts` are of one unit and both sides, in the order in which they were made. */
+struct pairing pairing_of(struct arena *arena, const struct attempts *attempts);
+
+/* The attempt with each value replaced by its median over that side's processes. */
+struct attempt pairing_pool(struct arena *arena, const struct pairing *pairing,
+                            const struct attempt *attempt);
+
+/* Names a series within its unit. Rows get their place only when a results folder is read. */
+const char *series_in_unit(struct arena *arena, const struct row *row);
+
+#endif

@@ -1,0 +1,213 @@
+#include "report/judgement_report.h"
+
+#include <math.h>
+
+#include "report/next_steps.h"
+
+enum { LONGEST_LIST = 50 };
+
+const char *const conclusion_names[] = {"pass", "inconclusive", "fail", NULL};
+static const char *const baseline_names[] = {"pairs", "file", "golden", "history", "fleet", NULL};
+
+#define RECORD finding
+static const struct field finding_fields[] = {
+    FIELD("suite", TEXT, ALWAYS, row.suite),
+    FIELD("platform", TEXT, ALWAYS, row.platform),
+    FIELD("node", TEXT, OPTIONAL, row.node),
+    FIELD("row", TEXT, ALWAYS, row.name),
+    FIELD("params", PAIRS, ALWAYS, row.params),
+    FIELD("metric", TEXT, ALWAYS, row.metric),
+    FIELD_OF("verdict", CHOICE, ALWAYS, kind, finding_names),
+    FIELD("fails", BOOL, ALWAYS, fails),
+    FIELD("change", NUMBER, OPTIONAL, change),
+    FIELD("low", NUMBER, OPTIONAL, low),
+    FIELD("high", NUMBER, OPTIONAL, high),
+    FIELD("base", NUMBER, OPTIONAL, base),
+    FIELD("head", NUMBER, OPTIONAL, row.value),
+    FIELD("unit", TEXT, OPTIONAL, row.unit),
+    FIELD_OF("better", CHOICE, OPTIONAL, row.better, direction_names),
+    FIELD("pairs", COUNT, OPTIONAL, pairs),
+    FIELD("since", TEXT, OPTIONAL, since),
+    FIELD("commit_before", TEXT, OPTIONAL, before),
+    FIELD("commit_after", TEXT, OPTIONAL, after),
+    FIELD("reason", TEXT, OPTIONAL, reason),
+};
+const struct schema finding_schema = SCHEMA(finding_fields);
+#undef RECORD
+
+#define RECORD judgement
+static const struct field judgement_fields[] = {
+    FIELD_OF("verdict", CHOICE, ALWAYS, conclusion, conclusion_names),
+    FIELD_OF("against", CHOICE, ALWAYS, baseline, baseline_names),
+    FIELD("notes", STRINGS, OPTIONAL, notes),
+    FIELD("review", STRINGS, OPTIONAL, review),
+    FIELD_OF("series", LIST, ALWAYS, items, &finding_schema),
+};
+static const struct schema judgement_schema = SCHEMA(judgement_fields);
+
+const char *change_text(struct arena *arena, struct number change) {
+    double percent = round(1000 * change.value) / 10 + 0.0; /* the sum turns -0 into 0 */
+    return !change.known ? NULL : arena_printf(arena, fabs(percent) < 1e6 ? "%+.1f%%" : "%+.1e%%", percent);
+}
+
+static const char *value_text(struct arena *arena, struct number value, const char *unit) {
+    bool whole = fabs(value.value) >= 1e4 && fabs(value.value) < 1e9;
+    return value.known ? arena_printf(arena, whole ? "%.0f%s%s" : "%.4g%s%s", value.value,
+                                      unit && *unit ? " " : "", unit ? unit : "")
+                       : NULL;
+}
+
+/* A column that says the same of every series says nothing. */
+struct variety {
+    bool suite, platform, metric;
+};
+
+static struct variety variety_of(const struct judgement *judgement) {
+    struct variety variety = {0};
+    const char *metric = NULL;
+    EACH (finding, judgement) {
+        metric = metric ? metric : finding->row.metric;
+        variety.suite |= !text_equal(finding->row.suite, judgement->items[0].row.suite);
+        variety.platform |= !text_equal(finding->row.platform, judgement->items[0].row.platform);
+        variety.metric |= finding->row.metric && !text_equal(finding->row.metric, metric);
+    }
+    return variety;
+}
+
+static bool is_quiet(const struct finding *finding) {
+    return finding->kind == FOUND_SAME || finding->kind == FOUND_SKIPPED || finding->kind == FOUND_NEW;
+}
+
+static void add_table(struct text *out, const struct judgement *judgement, bool quiet,
+                      enum report_format format) {
+    static const char *const range_titles[] = {[AGAINST_PAIRS] = "95% interval",
+                                               [AGAINST_FILE] = "",
+                                               [AGAINST_GOLDEN] = "allowed",
+                                               [AGAINST_HISTORY] = "noise band",
+                                               [AGAINST_FLEET] = ""};
+    const struct column columns[] = {
+        {"verdict", false},
+        {"suite", false},
+        {"platform", false},
+        {"node", false},
+        {"row", false},
+        {"params", false},
+        {"metric", false},
+        {"base", true},
+        {"head", true},
+        {"change", true},
+        {range_titles[judgement->baseline], true},
+        {"pairs", true},
+        {"note", false},
+    };
+    struct arena *arena = out->arena;
+    struct table table = {arena, columns, COUNT_OF(columns), {0}};
+    struct variety variety = variety_of(judgement);
+    EACH (finding, judgement) {
+        const struct row *row = &finding->row;
+        if (is_quiet(finding) != quiet ||
+            (quiet && judgement->baseline == AGAINST_FLEET && finding->kind == FOUND_SAME))
+            continue;
+        bool ranged = finding->low.known && finding->high.known;
+        table_add_row(
+            &table, (const char *[]){
+                        finding_names[finding->kind], variety.suite ? row->suite : NULL,
+                        variety.platform ? row->platform : NULL, row->node, row->name,
+                        pairs_text(arena, &row->params), variety.metric ? row->metric : NULL,
+                        value_text(arena, finding->base, row->unit), value_text(arena, row->value, row->unit),
+                        change_text(arena, finding->change),
+                        ranged ? arena_printf(arena, "%s to %s", change_text(arena, finding->low),
+                                              change_text(arena, finding->high))
+                               : NULL,
+                        finding->pairs ? arena_printf(arena, "%d", finding->pairs) : NULL, finding->reason});
+    }
+    table_write(out, &table, format);
+    text_add(out, table.cells.count ? "\n" : "");
+}
+
+static const char *headline(struct arena *arena, const struct judgement *judgement) {
+    static const char *const words[] = {"Pass", "Inconclusive", "Fail"};
+    struct strings parts = {0};
+    for (int kind = 0; kind < FINDING_KINDS; kind++)
+        if (judgement->counts[kind])
+            LIST_PUSH(arena, &parts,
+                      arena_printf(arena, "%zu %s", judgement->counts[kind], finding_names[kind]));
+    return arena_printf(arena, "%s: %s", words[judgement->conclusion],
+                        parts.count ? strings_join(arena, &parts, ", ") : "no series");
+}
+
+/* Our own words are trusted as Markdown. Any that quote a name are not. */
+static void add_list(struct text *out, const char *title, const struct strings *lines, bool trusted,
+                     enum report_format format) {
+    struct arena *arena = out->arena;
+    bool markdown = format == REPORT_MARKDOWN;
+    if (!lines->count)
+        return;
+    if (title)
+        text_add(out, arena_printf(arena, markdown ? "**%s**\n\n" : "%s:\n", title));
+    for (size_t i = 0; i < lines->count && (i < LONGEST_LIST || !markdown); i++)
+        text_add(out, arena_printf(arena, "- %s\n",
+                                   trusted    ? lines->items[i]
+                                   : markdown ? markdown_text(arena, lines->items[i])
+                                              : text_printable(arena, lines->items[i])));
+    if (markdown && lines->count > LONGEST_LIST)
+        text_add(out,
+                 arena_printf(arena, "- and %zu more, which are in the log\n", lines->count - LONGEST_LIST));
+    text_add(out, "\n");
+}
+
+const char *judgement_report(struct arena *arena, const struct judgement *judgement,
+                             enum report_format format) {
+    struct text out = {.arena = arena}, quiet = {.arena = arena};
+    if (format == REPORT_JSON) {
+        codec_write(&out, NULL, &judgement_schema, judgement, ONE_LINE);
+        return out.bytes;
+    }
+    struct strings steps = next_steps(arena, judgement);
+    add_table(&quiet, judgement, true, format);
+    if (format == REPORT_MARKDOWN) {
+        text_add(&out, arena_printf(arena, "### %s\n\n", headline(arena, judgement)));
+        add_list(&out, NULL, &judgement->notes, false, format);
+        add_list(&out, "For the reviewer", &judgement->review, false, format);
+    }
+    add_table(&out, judgement, false, format);
+    if (format == REPORT_TEXT) {
+        text_add(&out, text_string(&quiet));
+        add_list(&out, NULL, &judgement->notes, false, format);
+        add_list(&out, "For the reviewer", &judgement->review, false, format);
+    }
+    add_list(&out, "What to do", &steps, true, format);
+    if (format == REPORT_TEXT)
+        text_add(&out, arena_printf(arena, "%s\n", headline(arena, judgement)));
+    else if (quiet.length)
+        text_add(&out, arena_printf(arena, "<details><summary>The other series</summary>\n\n%s</details>\n",
+                                    quiet.bytes));
+    return out.bytes;
+}
+
+static const char *finding_line(struct arena *arena, const struct finding *finding) {
+    const char *change = change_text(arena, finding->change);
+    return arena_printf(arena, "%s: %s%s%s%s%s%s", finding_names[finding->kind],
+                        row_label(arena, &finding->row), change ? ", " : "", change ? change : "",
+                        finding->reason ? " (" : "", finding->reason ? finding->reason : "",
+                        finding->reason ? ")" : "");
+}
+
+struct strings judgement_failures(struct arena *arena, const struct judgement *judgement) {
+    struct strings lines = {0};
+    EACH (finding, judgement)
+        if (finding->fails)
+            LIST_PUSH(arena, &lines, finding_line(arena, finding));
+    return lines.count || judgement->conclusion != GATE_FAIL ? lines : judgement->notes;
+}
+
+struct strings judgement_cautions(struct arena *arena, const struct judgement *judgement) {
+    struct strings lines = {0};
+    EACH (line, &judgement->review)
+        LIST_PUSH(arena, &lines, *line);
+    EACH (finding, judgement)
+        if (!finding->fails &&
+            finding->kind <= (judgement->baseline == AGAINST_PAIRS ? FOUND_INCONCLUSIVE : FOUND_REMOVED))
+            LIST_PUSH(arena, &lines, finding_line(arena, finding));
+    return lines;
+}

@@ -1,0 +1,153 @@
+#include "run/attempts.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/program.h"
+#include "model/limits.h"
+#include "run/harvest.h"
+#include "run/suite_steps.h"
+
+/* Dates rise strictly, even if the clock is set back, because they decide which attempt counts. */
+static struct attempt new_attempt(struct shift *shift, struct turn_at_unit turn) {
+    int64_t now = date_now();
+    shift->latest_date = now > shift->latest_date ? now : shift->latest_date + 1;
+    return (struct attempt){.unit = turn.task->unit->key.id,
+                            .side = turn.side,
+                            .pair = turn.pair,
+                            .job = shift->job.id,
+                            .job_attempt = shift->job.attempt,
+                            .date = shift->latest_date};
+}
+
+/* On a full disk every benchmark fails to write, which must not read as that many failed kernels. */
+static int check_disk(const struct shift *shift, struct error *err) {
+    struct statvfs disk;
+    if (statvfs(shift->journal.folder, &disk) == 0 && disk.f_blocks &&
+        !(geteuid() ? disk.f_bavail : disk.f_bfree))
+        return fail_system(err, "%s: %s", shift->journal.folder, strerror(ENOSPC));
+    return 0;
+}
+
+static void conclude(struct arena *arena, struct attempt *attempt, const struct step *step,
+                     struct harvest *harvest) {
+    struct result_lines lines = harvest_gather(arena, harvest, step);
+    bool failed_by_line = step->ending == STATUS_OK && lines.fault;
+    attempt->rows = lines.rows;
+    EACH (row, &attempt->rows) /* a reason is stored for good */
+        row->reason = row->reason ? environment_redact(arena, row->reason) : NULL;
+    attempt->out_of_time = step->interrupted && step->ending == STATUS_TIMEOUT;
+    attempt->seconds = step->seconds;
+    attempt->interrupted = step->interrupted;
+    attempt->ending = failed_by_line ? STATUS_FAILED : step->ending;
+    attempt->reason = failed_by_line ? lines.fault : step->reason ? step->reason : harvest->absence;
+    EACH (warning, &harvest->warnings)
+        say("  warning: %s", *warning);
+    if (lines.repeated)
+        say("  warning: %s was written more than once, and the values were pooled; add \"params\" if they "
+            "are "
+            "different cases",
+            lines.repeated);
+}
+
+/* The unit's own limit, or once this side has shown its time, one that keeps a hang from taking every other
+ * unit's pairs. */
+static double limit_of(struct turn_at_unit turn) {
+    const struct task *task = turn.task;
+    if (task->limit > 0 || !task->pairing.count)
+        return task->limit;
+    const struct attempt_pair *first = task->pairing.items;
+    return timeout_after((turn.side == SIDE_BASE ? first->base : first->head).seconds);
+}
+
+static const struct unit *unit_of(struct turn_at_unit turn) {
+    return turn.side == SIDE_BASE ? turn.task->terms.base : turn.task->unit;
+}
+
+/* Sets `died` if the device may be to blame: the process ended badly, or the benchmark said that it failed.
+ */
+static int run_attempt(struct shift *shift, struct arena *arena, struct turn_at_unit turn,
+                       struct attempt *attempt, bool *died, struct error *err) {
+    const struct unit *unit = unit_of(turn);
+    const struct side_place *place = &shift->sides[turn.side];
+    const char *label = unit_label(arena, &unit->key);
+    const char *stem = shift_file_stem(
+        shift, arena, turn.pair ? arena_printf(arena, "%s %s", side_names[turn.side], label) : label);
+    *attempt = new_attempt(shift, turn);
+    attempt->number = ++turn.task->attempts;
+    attempt->log = arena_printf(arena, "%s.log", stem);
+    attempt->lines = arena_printf(arena, "%s.jsonl", stem);
+    const char *absolute_stem = path_join(arena, shift->absolute_folder, stem);
+    struct harvest harvest = {.unit = unit,
+                              .work_folder = place->folder,
+                              .lines_path = path_join(arena, shift->absolute_folder, attempt->lines)};
+    harvest_prepare(arena, &harvest);
+    struct step step = {
+        .command = &unit->command,
+        .env = environment_build(arena, &shift->environment, &unit->env, &place->env, absolute_stem),
+        .folder = place->folder,
+        .log_path = path_join(arena, shift->journal.folder, attempt->log),
+        .output_path = harvest.output_path,
+        .limit = limit_of(turn),
+        .deadline = shift->deadline};
+    if (journal_start(&shift->journal, attempt, err) || step_run(arena, &step, shift->signals, err)) {
+        harvest_abandon(arena, &harvest);
+        return -1;
+    }
+    int disk_result = shift_end_step(shift, arena, &step, label, err);
+    conclude(arena, attempt, &step, &harvest);
+    struct verdict verdict = attempt_verdict(arena, attempt, &unit->key);
+    bool unexplained = !status_is_fine(verdict.status) && verdict.status != STATUS_INCORRECT;
+    if (unexplained && !disk_result)
+        disk_result = check_disk(shift, err);
+    if (unexplained && disk_result) {
+        attempt->ending = STATUS_FAILED;
+        attempt->interrupted = true;
+        attempt->reason = arena_printf(arena, "the runner's disk failed it: %s", err->message);
+        verdict = (struct verdict){attempt->ending, attempt->reason};
+    }
+    /* A later pair that is cut off takes nothing from the earlier ones. */
+    if (turn.side == SIDE_HEAD && !(attempt->interrupted && turn.task->pairing.count))
+        turn.task->verdict = (struct verdict){verdict.status, arena_copy(shift->arena, verdict.reason)};
+    turn.task->started |= turn.side == SIDE_HEAD;
+    *died = step.ending != STATUS_OK || verdict.status == STATUS_FAILED;
+    progress_attempt_ended(attempt, verdict, &step);
+    return journal_end(&shift->journal, attempt, err) ? -1 : disk_result;
+}
+
+int attempts_run(struct shift *shift, struct arena *arena, struct turn_at_unit turn, struct attempt *counted,
+                 struct error *err) {
+    const struct unit *unit = unit_of(turn);
+    for (int retry = 0; retry <= unit->retries; retry++) {
+        struct attempt attempt;
+        bool died = false;
+        if (turn.pair)
+            progress_side_starts(unit, turn.side, retry);
+        else
+            progress_task_starts(&shift->progress, turn.task, retry);
+        if (run_attempt(shift, arena, turn, &attempt, &died, err) ||
+            (died && check_health(shift, turn.task->fixture, err)))
+            return -1;
+        *counted = retry ? *attempt_that_counts(counted, &attempt) : attempt;
+        /* Trying a wrong answer again until it passes would hide a race. */
+        enum status status = attempt_verdict(arena, &attempt, &unit->key).status;
+        if (status_is_fine(status) || status == STATUS_INCORRECT || shift_must_stop(shift))
+            break;
+    }
+    return 0;
+}
+
+int attempts_forgo(struct shift *shift, struct task *task, enum side side, const char *reason,
+                   struct error *err) {
+    struct attempt attempt = new_attempt(shift, (struct turn_at_unit){task, side, 0});
+    attempt.ending = STATUS_NOT_RUN;
+    attempt.reason = reason;
+    attempt.out_of_time = shift->out_of_time && reason == shift->stopped;
+    if (side == SIDE_HEAD)
+        task->verdict = (struct verdict){STATUS_NOT_RUN, reason};
+    return journal_end(&shift->journal, &attempt, err);
+}

@@ -1,0 +1,37 @@
+/* The state of a job while it runs. Private to this folder. */
+#ifndef KERNLAP_RUN_SHIFT_H
+#define KERNLAP_RUN_SHIFT_H
+
+#include "model/journal.h"
+#include "run/environment.h"
+#include "run/progress.h"
+#include "run/sides.h"
+
+struct shift {
+    struct arena *arena;
+    struct signals *signals;
+    const struct plan *plan;
+    const struct side_place *sides; /* by enum side */
+    struct agenda agenda;
+    struct environment environment;
+    struct job job;
+    struct journal_writer journal;
+    const char *absolute_folder; /* the journal's, as commands may change directory */
+    struct progress progress;
+    double deadline;
+    int64_t latest_date;
+    size_t files_named;
+    const char *stopped; /* why no further unit may start */
+    bool out_of_time;    /* and it is the deadline */
+};
+
+bool shift_must_stop(struct shift *shift);
+
+/* A name for the files of one step, unique in the job. */
+const char *shift_file_stem(struct shift *shift, struct arena *arena, const char *label);
+
+/* As step_end, and it stops the job if a process cannot be killed. */
+int shift_end_step(struct shift *shift, struct arena *arena, struct step *step, const char *label,
+                   struct error *err);
+
+#endif
