@@ -142,6 +142,10 @@ def test_custom_json_takes_each_direction_from_its_unit(work):
     assert pick(convert(work, document, "--better", "higher").rows[1:], "better") == [("lower",), ("higher",)]
 
 
+def test_a_unit_that_gives_no_direction_is_pointed_out(work):
+    assert 'better in "MB"; give --better' in convert(work, [{"name": "a", "value": 1, "unit": "MB"}]).err
+
+
 def test_data_js_becomes_dated_runs_in_the_store(work):
     runs = [entry(day, commit, ("a", day + 1, "ms")) for day, commit in ((0, "c1"), (1, "c1"), (40, "c2"))]
     work.write("data.js", data_js(Old=runs, Other=[entry(2, "c1", ("a", 7, "ms"))]) + ";\n")
@@ -283,6 +287,7 @@ def test_superbench_keys_become_rows_of_their_node(work):
         (google_benchmark(), [], "holds no rows"),
         (google_benchmark(repetition("a", 1)), ["--from", "nvbench"], "holds google-benchmark, not nvbench"),
         (google_benchmark(repetition("a", 1, time_unit="ticks")), [], '"ticks" is unknown'),
+        (google_benchmark(repetition("a", 1, run_type="warm-up")), [], '"warm-up" is unknown'),
         (helion("k", helion_latency_ms=[1]), [], "1 values for 2 shapes"),
         (
             [{"name": "a", "value": 1}, {"name": "b", "value": "1,5"}],

@@ -101,6 +101,9 @@ static int add_entry(struct reading *reading, const struct entry *entry, struct 
             result = fail_within(err, "benchmark %zu", i + 1);
     for (size_t i = 0; result == 0 && i < list.count; i++) {
         struct series *series = list.items[i];
+        if (*series->row.unit && !series->row.better && !reading->options->better)
+            reading_warn(reading, "nothing says whether more or less is better in \"%s\"; give --better",
+                         series->row.unit);
         row_take_samples(&series->row, &series->samples);
         result = series->unusable ? reading_add_unmeasured(reading, &series->row, STATUS_FAILED,
                                                            "no value was recorded", err)

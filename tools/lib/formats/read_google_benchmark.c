@@ -47,6 +47,9 @@ static int gather(struct arena *arena, struct benchmarks *all, json_t *entry, st
     const char *name;
     if (member_name(&name, entry, "name", err))
         return -1;
+    const char *run_type = member_text(entry, "run_type");
+    if (run_type && !text_equal(run_type, "iteration") && !text_equal(run_type, "aggregate"))
+        return fail_input(err, "the run type \"%s\" is unknown", run_type);
     const char *aggregate = aggregate_of(arena, entry, &name);
     if (text_equal(aggregate, "BigO") || text_equal(aggregate, "RMS"))
         return 0;

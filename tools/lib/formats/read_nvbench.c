@@ -79,7 +79,7 @@ static int place(struct arena *arena, struct row *row, const json_t *state, cons
                   real.known ? number_label(arena, real.value)
                              : value_label(arena, json_object_get(axis, "value")));
     }
-    if (json_is_number(id))
+    if (id && !json_is_null(id))
         pairs_set(arena, &row->params, pairs_get(&row->params, "device") ? "device_id" : "device",
                   value_label(arena, id));
     for (size_t i = 0; i < json_array_size(devices); i++)
