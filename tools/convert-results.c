@@ -102,7 +102,7 @@ static int read_store(struct conversion *conversion, struct error *err) {
 static int read_runs(struct arena *arena, struct conversion *conversion, struct error *err) {
     const struct settings *settings = conversion->settings;
     struct plan plan;
-    struct record record;
+    struct record record = {0};
     if (settings->store.location ? read_store(conversion, err)
                                  : plan_load(arena, &plan, settings->plan, err) ||
                                        results_open(arena, &record, &plan, settings->results, err))

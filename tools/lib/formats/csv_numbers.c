@@ -68,6 +68,7 @@ struct witness {
 };
 
 struct evidence {
+    const bool *columns;
     struct witness point, comma, either;
 };
 
@@ -82,26 +83,21 @@ static void weigh(struct evidence *evidence, const struct csv_table *table, cons
         *witness = (struct witness){arena_copy(table->reading->arena, cell), table->record_line};
 }
 
-static int gather_evidence(struct evidence *evidence, struct csv_table *table, const bool *columns,
-                           struct error *err) {
-    int more = 1;
-    while (more > 0) {
-        struct arena scratch = {0};
-        struct strings cells;
-        more = csv_next(table, &scratch, &cells, err);
-        for (size_t i = 0; more > 0 && i < cells.count; i++)
-            if (!columns || columns[i])
-                weigh(evidence, table, cells.items[i]);
-        arena_free(&scratch);
-    }
-    return more;
+static int weigh_record(void *context, const struct csv_table *table, struct arena *scratch,
+                        const struct strings *cells, struct error *err) {
+    (void)scratch, (void)err;
+    struct evidence *evidence = context;
+    for (size_t i = 0; i < cells->count; i++)
+        if (!evidence->columns || evidence->columns[i])
+            weigh(evidence, table, cells->items[i]);
+    return 0;
 }
 
 int csv_decimal_mark(char *mark, struct csv_table *table, const bool *columns, struct error *err) {
     const char *given = table->reading->options->decimal;
     struct csv_table ahead = *table;
-    struct evidence evidence = {0};
-    if (!given && gather_evidence(&evidence, &ahead, columns, err)) {
+    struct evidence evidence = {.columns = columns};
+    if (!given && csv_visit(&ahead, weigh_record, &evidence, err)) {
         table->record_line = ahead.record_line;
         return -1;
     }

@@ -184,6 +184,19 @@ int csv_next(struct csv_table *table, struct arena *arena, struct strings *cells
     return 0;
 }
 
+int csv_visit(struct csv_table *table, record_visitor *visit, void *context, struct error *err) {
+    int more = 1;
+    while (more > 0) {
+        struct arena scratch = {0};
+        struct strings cells;
+        more = csv_next(table, &scratch, &cells, err);
+        if (more > 0 && visit(context, table, &scratch, &cells, err))
+            more = -1;
+        arena_free(&scratch);
+    }
+    return more;
+}
+
 const char *csv_guard(struct arena *arena, const char *text) {
     bool negative_number = text[0] == '-' && text[1] && !text[1 + strspn(text + 1, "0123456789.")];
     return strchr(GUARDED_STARTS, *text) && !negative_number ? arena_printf(arena, "'%s", text) : text;

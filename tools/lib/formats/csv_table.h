@@ -27,6 +27,13 @@ bool csv_find_header(struct csv_table *table, header_test *is_header);
 /* Reads the next record: a cell for each named column. Returns 1, 0 at the end, or -1. */
 int csv_next(struct csv_table *table, struct arena *arena, struct strings *cells, struct error *err);
 
+/* `scratch` and the cells live only during the visit. */
+typedef int record_visitor(void *context, const struct csv_table *table, struct arena *scratch,
+                           const struct strings *cells, struct error *err);
+
+/* Visits the records that are left. */
+int csv_visit(struct csv_table *table, record_visitor *visit, void *context, struct error *err);
+
 size_t csv_filled_cells(const struct strings *cells);
 
 /* Puts an apostrophe before text that a spreadsheet would run as a formula, and takes it off again. An

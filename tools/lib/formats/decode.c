@@ -26,11 +26,16 @@ struct decoder {
     size_t inflated_length;
     enum encoding encoding;
     uint32_t high_surrogate;
+    size_t newlines;
 };
 
 static int deliver(struct decoder *decoder, const unsigned char *bytes, size_t length, struct error *err) {
-    if (memchr(bytes, 0, length))
-        return fail_input(err, "%s: is not UTF-8 or UTF-16 text: it holds a NUL character", decoder->name);
+    const unsigned char *nul = memchr(bytes, 0, length), *end = nul ? nul : bytes + length;
+    for (const unsigned char *at = bytes; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        decoder->newlines++;
+    if (nul)
+        return fail_input(err, "%s:%zu: control characters such as NUL are not text; save the file as UTF-8",
+                          decoder->name, decoder->newlines + 1);
     return decoder->sink(decoder->context, (const char *)bytes, length, err);
 }
 

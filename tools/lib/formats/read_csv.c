@@ -102,18 +102,24 @@ static int read_cell(const struct field *field, void *member, const char *cell, 
     }
 }
 
-static int add_record(struct csv_table *table, struct arena *arena, const struct column *columns,
-                      const struct strings *cells, char mark, struct error *err) {
+struct sheet {
+    struct column *columns;
+    char mark;
+};
+
+static int add_record(void *context, const struct csv_table *table, struct arena *scratch,
+                      const struct strings *cells, struct error *err) {
+    const struct sheet *sheet = context;
     struct row_line line = {0};
     for (size_t i = 0; i < cells->count; i++) {
-        const struct field *field = columns[i].field;
+        const struct field *field = sheet->columns[i].field;
         const char *cell = cells->items[i];
         bool is_last_byte = i + 1 == cells->count && !*table->at && table->at[-1] == table->separator;
         if (!*cell && is_last_byte && field && field->presence == ALWAYS)
             return fail_input(err, "\"%s\" is empty; the file may be cut short", field->name);
         if (*cell && !field)
-            pairs_set(arena, &line.row.params, columns[i].param, csv_unguard(cell));
-        else if (*cell && read_cell(field, (char *)&line + field->offset, cell, mark, err))
+            pairs_set(scratch, &line.row.params, sheet->columns[i].param, csv_unguard(cell));
+        else if (*cell && read_cell(field, (char *)&line + field->offset, cell, sheet->mark, err))
             return fail_within(err, "\"%s\"", field->name);
     }
     if (!line.row.name)
@@ -133,16 +139,7 @@ static int read_table(struct reading *reading, struct csv_table *table, struct e
     char mark;
     if (name_columns(table, columns, numeric, err) || csv_decimal_mark(&mark, table, numeric, err))
         return -1;
-    int more = 1;
-    while (more > 0) {
-        struct arena scratch = {0};
-        struct strings cells;
-        more = csv_next(table, &scratch, &cells, err);
-        if (more > 0 && add_record(table, &scratch, columns, &cells, mark, err))
-            more = -1;
-        arena_free(&scratch);
-    }
-    return more;
+    return csv_visit(table, add_record, &(struct sheet){columns, mark}, err);
 }
 
 const struct reader csv_reader = {.name = "csv",

@@ -14,6 +14,10 @@ struct plot {
     const char *name;
     char mark;
     struct triton_column *columns;
+
+    /* How the cells before the very last are printed, and how that one is. */
+    size_t fractions, usual_decimals, last_decimals;
+    bool decimals_vary;
 };
 
 static bool is_header(const struct strings *cells, const struct strings *next, size_t widest) {
@@ -59,28 +63,29 @@ static size_t printed_decimals(const char *cell, char mark) {
     return found ? strlen(found + 1) : 0;
 }
 
-/* Triton prints every number with the same decimals and ends every line, which gives away a cut. */
-static int survey(const struct plot *plot, struct csv_table *table, struct error *err) {
-    size_t usual = 0, last = 0, numbers = 0;
-    bool uniform = true;
-    int more = 1;
-    while (more > 0) {
-        struct arena scratch = {0};
-        struct strings cells;
-        more = csv_next(table, &scratch, &cells, err);
-        for (size_t i = 0; more > 0 && i < cells.count; i++) {
-            triton_column_note(&plot->columns[i], cells.items[i], plot->mark);
-            last = printed_decimals(cells.items[i], plot->mark);
-            if (last && (*table->at || i + 1 < cells.count)) {
-                uniform &= !numbers++ || last == usual;
-                usual = last;
-            }
+static int note_record(void *context, const struct csv_table *table, struct arena *scratch,
+                       const struct strings *cells, struct error *err) {
+    (void)scratch, (void)err;
+    struct plot *plot = context;
+    for (size_t i = 0; i < cells->count; i++) {
+        triton_column_note(&plot->columns[i], cells->items[i], plot->mark);
+        plot->last_decimals = printed_decimals(cells->items[i], plot->mark);
+        if (plot->last_decimals && (*table->at || i + 1 < cells->count)) {
+            plot->decimals_vary |= plot->fractions++ && plot->last_decimals != plot->usual_decimals;
+            plot->usual_decimals = plot->last_decimals;
         }
-        arena_free(&scratch);
     }
-    if (more == 0 && uniform && numbers > 1 && last < usual && !strchr("\r\n", table->at[-1]))
+    return 0;
+}
+
+/* Triton prints every number with the same decimals and ends every line, which gives away a cut. */
+static int survey(struct plot *plot, struct csv_table *table, struct error *err) {
+    if (csv_visit(table, note_record, plot, err))
+        return -1;
+    if (!plot->decimals_vary && plot->fractions > 1 && plot->last_decimals < plot->usual_decimals &&
+        !strchr("\r\n", table->at[-1]))
         return fail_input(err, "the file ends in the middle of a number; if it is whole, end its last line");
-    return more;
+    return 0;
 }
 
 static int add_cell(struct reading *reading, struct row row, const struct triton_column *column,
@@ -104,21 +109,22 @@ static int add_cell(struct reading *reading, struct row row, const struct triton
     return reading_add(reading, &row, err);
 }
 
-static int add_record(const struct csv_table *table, struct arena *arena, const struct plot *plot,
+static int add_record(void *context, const struct csv_table *table, struct arena *scratch,
                       const struct strings *cells, struct error *err) {
+    const struct plot *plot = context;
     struct row row = {.name = plot->name};
     for (size_t i = 0; i < cells->count; i++) {
         double number;
         bool numeric = csv_number(&number, cells->items[i], plot->mark);
         if (plot->columns[i].role == COLUMN_AXIS)
-            pairs_set(arena, &row.params, table->header.items[i],
-                      numeric ? number_label(arena, number) : cells->items[i]);
+            pairs_set(scratch, &row.params, table->header.items[i],
+                      numeric ? number_label(scratch, number) : cells->items[i]);
     }
     const char *line_param = pairs_get(&row.params, LINE_PARAM) ? "plot_" LINE_PARAM : LINE_PARAM;
     for (size_t i = 0; i < cells->count; i++) {
         if (plot->columns[i].role != COLUMN_LINE)
             continue;
-        pairs_set(arena, &row.params, line_param, plot->columns[i].name);
+        pairs_set(scratch, &row.params, line_param, plot->columns[i].name);
         if (add_cell(table->reading, row, &plot->columns[i], cells->items[i], plot->mark, err))
             return -1;
     }
@@ -126,8 +132,8 @@ static int add_record(const struct csv_table *table, struct arena *arena, const 
 }
 
 static int read_table(struct reading *reading, struct csv_table *table, struct error *err) {
-    struct plot plot = {plot_name(reading), '.',
-                        ARENA_ARRAY(reading->arena, struct triton_column, table->header.count)};
+    struct plot plot = {.name = plot_name(reading),
+                        .columns = ARENA_ARRAY(reading->arena, struct triton_column, table->header.count)};
     const struct csv_table start = *table;
     if (csv_decimal_mark(&plot.mark, table, NULL, err) || survey(&plot, table, err))
         return -1;
@@ -135,16 +141,7 @@ static int read_table(struct reading *reading, struct csv_table *table, struct e
     if (triton_columns_assign(plot.columns, table, err))
         return -1;
     *table = start;
-    int more = 1;
-    while (more > 0) {
-        struct arena scratch = {0};
-        struct strings cells;
-        more = csv_next(table, &scratch, &cells, err);
-        if (more > 0 && add_record(table, &scratch, &plot, &cells, err))
-            more = -1;
-        arena_free(&scratch);
-    }
-    return more;
+    return csv_visit(table, add_record, &plot, err);
 }
 
 const struct reader triton_reader = {

@@ -26,7 +26,7 @@ const char *row_answers(const struct unit_key *unit, const char *name) {
     EACH (expected, &unit->rows) {
         if (text_equal(name, *expected))
             return *expected;
-        if (unit->matching != MATCH_EXACT && name && is_of_family(name, *expected) &&
+        if (unit->matching != MATCH_EXACT && name && *expected && is_of_family(name, *expected) &&
             (!longest || strlen(*expected) > strlen(longest)))
             longest = *expected;
     }
