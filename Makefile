@@ -74,7 +74,7 @@ lint:
 
 format:
 	find tools kernels tests -name '*.[ch]' -exec clang-format -i {} +
-	ruff format tests
+	ruff format tests matrix
 
 clean:
 	rm -rf $(BUILD)
