@@ -1,10 +1,10 @@
 name: kernlap
-description: Plans a benchmark suite into shards, runs one, or stores the results and names every missing row.
+description: Plans a benchmark suite into shards, runs one, or stores and judges the results.
 branding: {icon: activity, color: green}
 
 inputs:
   mode:
-    description: "The job that this is: plan, run or collect."
+    description: "The job that this is: plan, run, collect or gate."
     required: true
   name:
     description: The start of the artifacts' names. Give each use of kernlap in one workflow its own.
@@ -40,7 +40,49 @@ inputs:
     description: "plan: true to keep the run, but never as a baseline."
     default: "false"
   strict:
-    description: "plan: true to fail on a warning."
+    description: "plan: true to fail on a warning. collect, gate: true to fail on what cannot be decided too."
+    default: "false"
+  paired:
+    description: "plan: true to measure a base and a head side by side."
+    default: "false"
+  pairs:
+    description: "plan: the most pairs for a unit, if not 12."
+    default: ""
+  head-dir:
+    description: The folder that paths and commands start from, if not the workspace.
+    default: ""
+  base-dir:
+    description: "plan, run, gate: the folder of the base's checkout."
+    default: ""
+  base-env:
+    description: "run: NAME=VALUE for the base of a paired run, one a line."
+    default: ""
+  head-env:
+    description: "run: NAME=VALUE for the head of a paired run, one a line."
+    default: ""
+  compare:
+    description: "collect: what to judge the run against: history, golden, fleet or none. By default, what the other inputs suggest."
+    default: ""
+  golden:
+    description: "collect, gate: the golden file, or a fleet's baseline."
+    default: ""
+  rules:
+    description: "collect: SuperBench's rules, for a fleet."
+    default: ""
+  threshold:
+    description: "plan, collect, gate: the change that counts, such as 5%, where the suite sets none."
+    default: ""
+  metrics:
+    description: "collect, gate: the metrics to gate, if not each row's first."
+    default: ""
+  waivers:
+    description: "collect, gate: the waivers file. It need not exist."
+    default: ""
+  comment:
+    description: "gate: false to leave no comment on the pull request."
+    default: "true"
+  keep:
+    description: "gate: true to store the run too, as a trial. That needs contents: write."
     default: "false"
   shard:
     description: "run: the shard's id, from the matrix."
@@ -83,6 +125,12 @@ outputs:
   lacking:
     description: "collect: the number of rows that are neither ok nor skipped."
     value: ${{ steps.judge.outputs.lacking }}
+  verdict:
+    description: "collect, gate: pass, inconclusive or fail."
+    value: ${{ steps.compare.outputs.verdict }}
+  report:
+    description: "collect, gate: the path of the verdict's report, in Markdown."
+    value: ${{ steps.prepare.outputs.folder }}/report.md
   plan:
     description: The plan's path, for later steps of this job.
     value: ${{ steps.prepare.outputs.folder }}/plan/plan.json
@@ -144,6 +192,11 @@ runs:
         KERNLAP_ONLY_LACKING: ${{ inputs.only-lacking }}
         KERNLAP_TRIAL: ${{ inputs.trial }}
         KERNLAP_STRICT: ${{ inputs.strict }}
+        KERNLAP_PAIRED: ${{ inputs.paired }}
+        KERNLAP_PAIRS: ${{ inputs.pairs }}
+        KERNLAP_THRESHOLD: ${{ inputs.threshold }}
+        KERNLAP_HEAD_DIR: ${{ inputs.head-dir }}
+        KERNLAP_BASE_DIR: ${{ inputs.base-dir }}
         KERNLAP_STORE: ${{ inputs.store }}
         KERNLAP_STORE_REFS: ${{ inputs.store-refs }}
         KERNLAP_STORE_TOKEN: ${{ inputs.store-token }}
@@ -176,6 +229,10 @@ runs:
         KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
         KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
         KERNLAP_BENCHMARK_PATH: ${{ steps.tools.outputs.benchmark-path }}
+        KERNLAP_HEAD_DIR: ${{ inputs.head-dir }}
+        KERNLAP_BASE_DIR: ${{ inputs.base-dir }}
+        KERNLAP_HEAD_ENV: ${{ inputs.head-env }}
+        KERNLAP_BASE_ENV: ${{ inputs.base-env }}
         KERNLAP_SHARD: ${{ inputs.shard }}
 
     - name: Hand on the results
@@ -187,7 +244,7 @@ runs:
         path: ${{ steps.prepare.outputs.folder }}/results
 
     - name: Fetch the results
-      if: inputs.mode == 'collect'
+      if: inputs.mode == 'collect' || inputs.mode == 'gate'
       continue-on-error: true # what did arrive is stored, and the rest is named as missing
       uses: actions/download-artifact@v8
       with:
@@ -195,7 +252,8 @@ runs:
         path: ${{ steps.prepare.outputs.folder }}/results
 
     - name: Store
-      if: inputs.mode == 'collect'
+      if: inputs.mode == 'collect' || (inputs.mode == 'gate' && inputs.keep == 'true')
+      continue-on-error: ${{ inputs.mode == 'gate' }} # a fork's token cannot, and the gate's status is its verdict
       shell: bash
       run: exec "$GITHUB_ACTION_PATH/.github/scripts/store"
       env:
@@ -208,14 +266,6 @@ runs:
         KERNLAP_POST: ${{ inputs.post }}
         KERNLAP_POST_TOKEN: ${{ inputs.post-token }}
 
-    # In a container we may be root, and the runner's own user must be able to empty its temporary folder.
-    - name: Let the runner tidy up
-      if: always() && job.container.id && steps.prepare.outcome == 'success'
-      shell: bash
-      run: chmod -R a+rwX "$KERNLAP_FOLDER"
-      env:
-        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
-
     - id: judge
       name: Account for every row
       if: always() && inputs.mode == 'collect' && steps.tools.outcome == 'success'
@@ -226,3 +276,49 @@ runs:
       env:
         KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
         KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
+
+    - id: compare
+      name: Judge
+      if: >-
+        always() && steps.tools.outcome == 'success' &&
+        (inputs.mode == 'gate' || (inputs.mode == 'collect' && steps.judge.outputs.measured > 0))
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/compare"
+      env:
+        KERNLAP_MODE: ${{ inputs.mode }}
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
+        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
+        KERNLAP_COMPARE: ${{ inputs.compare }}
+        KERNLAP_GOLDEN: ${{ inputs.golden }}
+        KERNLAP_RULES: ${{ inputs.rules }}
+        KERNLAP_THRESHOLD: ${{ inputs.threshold }}
+        KERNLAP_METRICS: ${{ inputs.metrics }}
+        KERNLAP_WAIVERS: ${{ inputs.waivers }}
+        KERNLAP_STRICT: ${{ inputs.strict }}
+        KERNLAP_HEAD_DIR: ${{ inputs.head-dir }}
+        KERNLAP_BASE_DIR: ${{ inputs.base-dir }}
+        KERNLAP_STORE: ${{ inputs.store }}
+        KERNLAP_STORE_REFS: ${{ inputs.store-refs }}
+        KERNLAP_STORE_TOKEN: ${{ inputs.store-token }}
+        KERNLAP_JOB_TOKEN: ${{ github.token }}
+
+    - name: Comment
+      if: always() && inputs.mode == 'gate' && steps.tools.outcome == 'success' && github.event.pull_request.number
+      continue-on-error: true # the job's status is the verdict, and nothing else
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/comment"
+      env:
+        KERNLAP_NAME: ${{ inputs.name }}
+        KERNLAP_COMMENT: ${{ inputs.comment }}
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
+        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
+        KERNLAP_HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
+        GITHUB_TOKEN: ${{ github.token }}
+
+    # In a container we may be root, and the runner's own user must be able to empty its temporary folder.
+    - name: Let the runner tidy up
+      if: always() && job.container.id && steps.prepare.outcome == 'success'
+      shell: bash
+      run: chmod -R a+rwX "$KERNLAP_FOLDER"
+      env:
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}

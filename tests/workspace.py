@@ -35,6 +35,20 @@ def units_of(plan):
     return [unit for shard in plan["shards"] for unit in shard["units"]]
 
 
+class Report:
+    """What compare-results printed. `report[name]` is the series of that row."""
+
+    def __init__(self, text):
+        whole = json.loads(text)
+        self.verdict, self.series = whole["verdict"], whole["series"]
+        self.notes, self.review = ("\n".join(whole.get(name, [])) for name in ("notes", "review"))
+        self.verdicts = {series["row"]: series["verdict"] for series in self.series}
+
+    def __getitem__(self, name):
+        (series,) = (series for series in self.series if series["row"] == name)
+        return series
+
+
 class Workspace:
     def __init__(self, build, folder):
         self.build, self.folder, self.background = build, folder, []
@@ -123,6 +137,15 @@ class Workspace:
     def rows(self, *source):
         source = source or ("--plan", "plan.json", "--results", "results")
         return [json.loads(line) for line in self.tool("convert-results", *source).out.splitlines()]
+
+    def write_rows(self, name, rows):
+        """Rows are times in milliseconds unless they say otherwise."""
+        return self.write(name, "".join(json.dumps({"unit": "ms"} | row) + "\n" for row in rows))
+
+    def compare(self, *options, status=0):
+        report = Report(self.tool("compare-results", *options, "--format", "json", status=status).out)
+        assert (report.verdict == "fail") == (status == 1)
+        return report
 
     def journal(self, results="results"):
         (path,) = (self / results).rglob("kernlap-journal.jsonl")

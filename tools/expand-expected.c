@@ -55,7 +55,8 @@ static int tell_workflow(struct arena *arena, const struct coverage *coverage, s
     actions_annotate_errors(&problems);
     if (actions_add_summary(arena, coverage_report(arena, coverage, true, REPORT_MARKDOWN), err) ||
         actions_set_output(arena, "complete", coverage->complete ? "true" : "false", err) ||
-        actions_set_count(arena, "expected", coverage->rows.count, err))
+        actions_set_count(arena, "expected", coverage->rows.count, err) ||
+        actions_set_count(arena, "measured", coverage->counts[STATUS_OK], err))
         return -1;
     return actions_set_count(arena, "lacking", lacking, err);
 }

@@ -1,5 +1,8 @@
 #include "actions/annotations.h"
+#include "actions/context.h"
+#include "actions/outputs.h"
 #include "base/program.h"
+#include "formats/decode.h"
 #include "formats/formats.h"
 #include "judge/coverage.h"
 #include "model/results.h"
@@ -7,7 +10,8 @@
 #include "store/store.h"
 
 struct settings {
-    const char *plan, *results, *rows, *post;
+    const char *plan, *results, *rows, *post, *comment;
+    struct comment_target target;
     struct read_options read;
     struct store_address store;
 };
@@ -21,16 +25,21 @@ static const struct option_spec options[] = {
     READ_OPTIONS(settings),
     STORE_OPTIONS(settings, "a git URL, or a path, where a bare repository is made if need be"),
     {"post", "URL", OPTION_TEXT, AT(post), "also, or only, send each run's rows to this HTTP endpoint"},
+    {"comment", "REPORT.md", OPTION_TEXT, AT(comment),
+     "instead, keep this report in one comment on the pull request"},
+    {"comment-key", "NAME", OPTION_TEXT, AT(target.key), "gives a second report a comment of its own"},
+    {"pull-request", "N", OPTION_COUNT, AT(target.pull_request), "its number (default: the workflow's)"},
 };
 
 static const struct command_spec command = {
     "upload-results",
-    "--plan PLAN --results DIR [--store STORE] [--post URL]\n--rows FILE [--store STORE] [--post URL]",
+    "--plan PLAN --results DIR [--store STORE] [--post URL]\n--rows FILE [--store STORE] [--post "
+    "URL]\n--comment REPORT.md",
     "Keeps a run in the store, with its failures and missing rows. Uploading it again changes\n"
     "nothing, and a later attempt adds to it.",
     options,
     COUNT_OF(options),
-    "Tokens come from KERNLAP_STORE_TOKEN and KERNLAP_POST_TOKEN.\n\n"
+    "Tokens come from KERNLAP_STORE_TOKEN, KERNLAP_POST_TOKEN and, for a comment, GITHUB_TOKEN.\n\n"
     "Exit status: 0 kept (whatever the run's own verdict), 2 bad input, 3 a disk, network or store fault.",
 };
 
@@ -122,8 +131,39 @@ static int upload(struct arena *arena, const struct settings *settings, struct e
     return -1;
 }
 
+static int comment(struct arena *arena, const struct settings *settings, struct error *err) {
+    enum { LARGEST_REPORT = 256 << 20 };
+    static const char *const done[] = {"commented on", "updated the comment on",
+                                       "the comment is up to date on"};
+    struct comment_target target = settings->target;
+    struct text report = {.arena = arena};
+    enum comment_outcome outcome = COMMENT_FORBIDDEN;
+    if (settings->plan || settings->results || settings->rows || settings->post || settings->store.location)
+        return fail_input(err, "--comment stores nothing; upload the run with a command of its own");
+    if (decode_whole_file(&report, settings->comment, LARGEST_REPORT, err) ||
+        actions_describe_pull_request(arena, &target, err))
+        return -1;
+    if (!report.length)
+        return fail_input(err, "%s: the report is empty", settings->comment);
+    if (!target.pull_request)
+        return fail_input(err, "this run is for no pull request; name one with --pull-request");
+    if (comment_publish(arena, &target, report.bytes, &outcome, err))
+        return fail_within(err, "cannot comment on #%d", target.pull_request);
+    if (outcome != COMMENT_FORBIDDEN) {
+        say("%s #%d", done[outcome], target.pull_request);
+        return EXIT_FINE;
+    }
+    say("note: this token may not comment, as on a fork, or without pull-requests: write; the report is in "
+        "the run's summary");
+    return actions_add_summary(arena, report.bytes, err);
+}
+
 static int run(struct arena *arena, void *context, struct error *err) {
-    return actions_annotate_failure(upload(arena, context, err), err);
+    const struct settings *settings = context;
+    if (!settings->comment && (settings->target.key || settings->target.pull_request))
+        return fail_input(err, "--comment-key and --pull-request go with --comment");
+    return actions_annotate_failure(
+        settings->comment ? comment(arena, settings, err) : upload(arena, settings, err), err);
 }
 
 int main(int argc, char **argv) {

@@ -31,6 +31,24 @@ add_option() {
     fi
 }
 
+# Goes to the head's folder, and sets `base` to the base's as an absolute path, or to nothing.
+enter_head() {
+    base=
+    if [ -n "$KERNLAP_BASE_DIR" ]; then
+        # shellcheck disable=SC2034 # for the caller
+        base=$(CDPATH='' cd -- "$KERNLAP_BASE_DIR" 2>/dev/null && pwd) || fail "base-dir \"$KERNLAP_BASE_DIR\" is no folder"
+    fi
+    CDPATH='' cd -- "${KERNLAP_HEAD_DIR:-.}" 2>/dev/null || fail "head-dir \"$KERNLAP_HEAD_DIR\" is no folder"
+}
+
+# Adds --NAME=LINE for each line of $2 that is not blank.
+add_each_line() {
+    local line
+    while IFS= read -r line; do
+        add_option "$1" "$line"
+    done <<<"$2"
+}
+
 # Anywhere else an upload would succeed, and be gone with the job. OWNER/REPOSITORY is the likely slip.
 check_store_lasts() {
     local path=${1#file://}

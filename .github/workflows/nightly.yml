@@ -25,6 +25,7 @@ on:
 env:
   SUITES: matrix/linattn.yml
   PLATFORMS: "" # those that you have runners for, such as h100,cpu; empty for all that the suites name
+  WAIVERS: .github/benchmark-waivers.yml # it need not exist
   SHIPPED_BENCHMARKS: true # false if the suites run only your own scripts
 
 permissions: {}
@@ -91,4 +92,5 @@ jobs:
           persist-credentials: false
       - uses: ./
         with:
-          mode: collect
+          mode: collect # stores, accounts for every row, and judges against earlier nights
+          waivers: ${{ env.WAIVERS }}

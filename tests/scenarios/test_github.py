@@ -167,9 +167,8 @@ def test_githubs_signal_to_the_steps_shell_reaches_the_runner(job):
         "GITHUB_ACTION_PATH": str(PROJECT),
         "KERNLAP_FOLDER": str(job / "folder"),
         "KERNLAP_BIN_DIR": str(job.build / "bin"),
-        "KERNLAP_BENCHMARK_PATH": "",
         "KERNLAP_SHARD": "local-a",
-    }
+    } | {f"KERNLAP_{name}": "" for name in ("BENCHMARK_PATH", "HEAD_DIR", "BASE_DIR", "HEAD_ENV", "BASE_ENV")}
     shell = ["bash", "--noprofile", "--norc", "-e", "-o", "pipefail", job.write("step.sh", script + "\n")]
     step = subprocess.Popen(shell, cwd=job.folder, env=job.env | variables, stderr=subprocess.DEVNULL)
     job.background.append(step)

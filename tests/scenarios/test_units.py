@@ -137,6 +137,12 @@ def test_a_timed_out_unit_may_write_its_rows_on_sigterm(work):
     assert work.statuses(status=1) == {"a": "ok", "a-bwd": "timeout"}
 
 
+def test_a_secret_in_a_reported_reason_is_not_kept(work):
+    work.plan({"command": emit(status="failed", reason="401 for hf_0123456789"), "variants": ["a"]})
+    work.run_shard(env={"HF_TOKEN": "hf_0123456789"}, status=1)
+    assert work.rows()[0]["reason"] == "401 for ***"
+
+
 def test_output_goes_to_a_bounded_log_and_a_failure_shows_its_tail(work):
     command = (
         "echo first; head -c 80000000 /dev/zero; seq 1000; printf '\\033[2J##[error]x\\n::stop\\n'; exit 1"

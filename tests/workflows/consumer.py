@@ -66,6 +66,7 @@ class Consumer:
         self.folder, self.runs = work / "consumer", 0
         self.folder.mkdir()
         self.git("init", "--quiet", "--initial-branch", "main")
+        self.git("config", "uploadpack.allowAnySHA1InWant", "true")
         self.git("remote", "add", "origin", server.store)
 
     def git(self, *args):
@@ -81,7 +82,9 @@ class Consumer:
 
     def copy_workflow(self, name, **settings):
         """Makes the changes that the file's first lines ask for, and no others."""
-        text = (PROJECT / ".github/workflows" / name).read_text().replace("uses: ./\n", f"uses: {ACTION}\n")
+        text = re.sub(
+            r"uses: \./(head)?\n", f"uses: {ACTION}\n", (PROJECT / ".github/workflows" / name).read_text()
+        )
         for key, value in settings.items():
             text, count = re.subn(rf"^  {key}: .*", f"  {key}: {value}", text, flags=re.MULTILINE)
             assert count == 1, key
@@ -107,12 +110,20 @@ class Consumer:
             "GITHUB_SERVER_URL": self.server.url,
             "GITHUB_API_URL": self.server.url + "/api/v1",
             "STAND_IN_ARTIFACTS": self.artifacts(run),
+            "STAND_IN_ORIGIN": self.folder,
             "KERNLAP_LOCK_FILE": self.work / "devices.lock",
             "SCRATCH": self.work.folder,
         } | (env or {})
         inputs = {name: "true" if value is True else value for name, value in (inputs or {}).items()}
         payload = {"repository": {"default_branch": "main"}, "inputs": inputs} | (payload or {})
-        command = ["act", event, "--json", "--workflows", f".github/workflows/{workflow}"]
+        command = [
+            "act",
+            event,
+            "--json",
+            "--no-skip-checkout",
+            "--workflows",
+            f".github/workflows/{workflow}",
+        ]
         command += ["--eventpath", self.work / self.work.write("event.json", payload)]
         command += ["--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-"]
         command += ["--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"]
@@ -121,6 +132,7 @@ class Consumer:
         command += [f"--env={name}={value}" for name, value in variables.items()]
         repositories = {
             ACTION: self.action,
+            "actions/checkout@v7": STAND_INS / "checkout",
             "actions/upload-artifact@v7": STAND_INS / "upload-artifact",
             "actions/download-artifact@v8": STAND_INS / "download-artifact",
         }

@@ -98,6 +98,21 @@ def test_a_bad_night_loses_nothing_and_a_dispatch_makes_up_the_rest(repo, work):
     assert not night.said("run").count("Run the shard")
 
 
+def test_a_slowdown_is_suspect_then_fails_once_and_stays_flagged(repo, work):
+    series = {"suite": "suite", "platform": "gpu", "row": "gla", "params": {"shape": "small"}, "unit": "ms"}
+    past = [series | {"value": 2, "date": f"2025-03-{day:02}"} for day in range(1, 9)]
+    work.write("past", "\n".join(map(json.dumps, past)))
+    work.tool("upload-results", "--rows", "past", "--store", repo.server.repository)
+    for run, result, verdict in [
+        (1, "success", "suspect"),
+        (2, "failure", "slower"),
+        (3, "success", "slower"),
+    ]:
+        night = dispatched(repo, run, {"variants": "gla"})
+        assert night.results["collect"] == result
+        assert f"| {verdict} | gla |" in night.summary("collect")
+
+
 def test_a_dispatch_of_one_shard_with_an_axis_that_looks_like_shell(repo, work):
     shape = "$(touch $SCRATCH/injected)'\""
     inputs = {"platforms": "gpu", "variants": " kda, ", "axes": f"shape={shape},big;", "trial": True}

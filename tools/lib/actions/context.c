@@ -17,8 +17,14 @@ struct repository {
     const char *default_branch;
 };
 
+struct pull_request {
+    int number;
+};
+
 struct event {
     struct repository repository;
+    struct pull_request pull_request;
+    int number;
 };
 
 #define RECORD repository
@@ -26,9 +32,17 @@ static const struct field repository_fields[] = {FIELD("default_branch", TEXT, O
 static const struct schema repository_schema = SCHEMA(repository_fields);
 #undef RECORD
 
+#define RECORD pull_request
+static const struct field pull_request_fields[] = {FIELD("number", COUNT, OPTIONAL, number)};
+static const struct schema pull_request_schema = SCHEMA(pull_request_fields);
+#undef RECORD
+
 #define RECORD event
 static const struct field event_fields[] = {
-    FIELD_OF("repository", OBJECT, OPTIONAL, repository, &repository_schema)};
+    FIELD_OF("repository", OBJECT, OPTIONAL, repository, &repository_schema),
+    FIELD_OF("pull_request", OBJECT, OPTIONAL, pull_request, &pull_request_schema),
+    FIELD("number", COUNT, OPTIONAL, number),
+};
 static const struct schema event_schema = SCHEMA(event_fields);
 
 static const char *variable(const char *name, const char *fallback) {
@@ -40,15 +54,15 @@ bool actions_in_workflow(void) {
     return text_equal(getenv("GITHUB_ACTIONS"), "true");
 }
 
-static const char *default_branch(struct arena *arena) {
+static struct event read_event(struct arena *arena) {
     const char *path = variable("GITHUB_EVENT_PATH", NULL);
     struct text json = {.arena = arena};
     struct event event = {0};
     struct error unused;
     if (!path || file_read(&json, path, LARGEST_EVENT, &unused) ||
         codec_read(arena, NULL, &event_schema, &event, text_string(&json), json.length, &unused))
-        return NULL;
-    return event.repository.default_branch;
+        return (struct event){0};
+    return event;
 }
 
 static bool is_trial(struct arena *arena, const char *event, const char *ref) {
@@ -56,7 +70,8 @@ static bool is_trial(struct arena *arena, const char *event, const char *ref) {
         return false;
     if (text_starts_with(event, "pull_request") || !text_starts_with(ref, "refs/heads/"))
         return true;
-    const char *branch = ref + sizeof "refs/heads/" - 1, *wanted = default_branch(arena);
+    const char *branch = ref + sizeof "refs/heads/" - 1,
+               *wanted = read_event(arena).repository.default_branch;
     return wanted ? !text_equal(branch, wanted)
                   : !text_equal(branch, "main") && !text_equal(branch, "master");
 }
@@ -75,6 +90,28 @@ void actions_describe_run(struct arena *arena, struct run_info *run) {
         run->trial = is_trial(arena, run->event ? run->event : "", ref);
     else if (run->event)
         run->trial = text_starts_with(run->event, "pull_request");
+}
+
+int actions_describe_pull_request(struct arena *arena, struct comment_target *target, struct error *err) {
+    struct run_info run = {0};
+    struct event event = read_event(arena);
+    const char *ref = variable("GITHUB_REF", "");
+    actions_describe_run(arena, &run);
+    target->run_url = run.url;
+    target->api = variable("GITHUB_API_URL", NULL);
+    target->repository = variable("GITHUB_REPOSITORY", NULL);
+    target->token_variable =
+        variable("GITHUB_TOKEN", NULL) || !variable("GH_TOKEN", NULL) ? "GITHUB_TOKEN" : "GH_TOKEN";
+    int in_ref = text_starts_with(ref, "refs/pull/")
+                     ? (int)(strtol(ref + strlen("refs/pull/"), NULL, 10) & INT_MAX)
+                     : 0;
+    if (!target->pull_request)
+        target->pull_request = event.pull_request.number ? event.pull_request.number
+                               : event.number            ? event.number
+                                                         : in_ref;
+    if (!target->api || !target->repository)
+        return fail_input(err, "outside a workflow, set $GITHUB_API_URL and $GITHUB_REPOSITORY");
+    return 0;
 }
 
 int actions_job_attempt(void) {

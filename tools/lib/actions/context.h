@@ -3,11 +3,16 @@
 #define KERNLAP_ACTIONS_CONTEXT_H
 
 #include "model/run_info.h"
+#include "net/comment.h"
 
 bool actions_in_workflow(void);
 
 /* Fills in what the workflow knows of the run, and leaves the rest. */
 void actions_describe_run(struct arena *arena, struct run_info *run);
+
+/* Fills in where the run's pull request is, and keeps a number that is already set. The number stays 0 for
+ * any other event. */
+int actions_describe_pull_request(struct arena *arena, struct comment_target *target, struct error *err);
 
 /* How often the job has been run, from 1; 0 outside a workflow. */
 int actions_job_attempt(void);

@@ -145,7 +145,8 @@ static void judge_series(void *context, struct finding *finding, const struct su
             other = earlier, other_at = track.count;
     }
     size_t runs_since_other = track.count - other_at;
-    LIST_PUSH(&scratch, &track, &(struct point){row->value.value, &conditions, historian->head, true});
+    const struct point newest = {row->value.value, &conditions, historian->head, true};
+    LIST_PUSH(&scratch, &track, &newest);
     if (track.count > TREND_LOOKBACK) {
         track.items += track.count - TREND_LOOKBACK;
         track.count = TREND_LOOKBACK;

@@ -12,7 +12,7 @@ enum { LEVEL_RUNS = 5, NOISE_STEPS = 15, ECHO_RUNS = 6, DRIFT_RUNS = 5, ANCHOR_R
 #define STEP_DEVIATIONS 1.812
 
 /* In standard deviations, and in thresholds. */
-#define BAND_DEVIATIONS 2.25
+#define BAND_DEVIATIONS 2.5
 #define ECHO_DEVIATIONS 1.5
 #define DRIFT_DEVIATIONS 3.0
 #define THRESHOLD_SHARE 0.25
@@ -20,7 +20,7 @@ enum { LEVEL_RUNS = 5, NOISE_STEPS = 15, ECHO_RUNS = 6, DRIFT_RUNS = 5, ANCHOR_R
 /* A confirmed change for the worse, which has not recovered or aged out. */
 struct rise {
     size_t since, confirmed;
-    double level, recovered_below;
+    double level, band_top, recovered_below;
     bool gradual;
 };
 
@@ -83,6 +83,7 @@ static double limit_from(const struct follower *follower, size_t end) {
 }
 
 static void open_rise(struct follower *follower, struct rise rise, double size, double band) {
+    rise.band_top = rise.level + band;
     rise.recovered_below = rise.level + fmin(band, size / 2);
     follower->open[follower->open_count++] = rise;
     follower->floor = rise.since;
@@ -96,7 +97,8 @@ static bool find_step(struct follower *follower, size_t now) {
     if (lesser <= limit)
         return false;
     double level = level_before(follower, since);
-    open_rise(follower, (struct rise){since, now, level, 0, false}, lesser - level, limit - level);
+    open_rise(follower, (struct rise){.since = since, .confirmed = now, .level = level}, lesser - level,
+              limit - level);
     return true;
 }
 
@@ -130,8 +132,10 @@ static void find_drift(struct follower *follower, size_t now) {
     double size = quantile_of(follower->costs + recent, DRIFT_RUNS, 0) - anchor;
     if (size > band)
         open_rise(follower,
-                  (struct rise){likeliest_start(follower->costs, anchor_end, now, anchor + size / 2), now,
-                                anchor, 0, true},
+                  (struct rise){.since = likeliest_start(follower->costs, anchor_end, now, anchor + size / 2),
+                                .confirmed = now,
+                                .level = anchor,
+                                .gradual = true},
                   size, band);
 }
 
@@ -145,6 +149,12 @@ static void close_rises(struct follower *follower, size_t now) {
     follower->open_count = kept;
 }
 
+/* A slow spell of two runs is common, so a third must be out of band too. Later ones need only be nearer to
+ * the new level than to the old. */
+static bool shows(const struct rise *rise, double cost, size_t now) {
+    return cost >= (now - rise->since == 2 ? rise->band_top : rise->recovered_below);
+}
+
 static struct trend_point step_to(struct follower *follower, size_t now) {
     struct trend_point point = {
         .kind = FOUND_SAME, .level = level_before(follower, now), .high = limit_from(follower, now)};
@@ -152,9 +162,12 @@ static struct trend_point step_to(struct follower *follower, size_t now) {
     if (!find_step(follower, now))
         find_drift(follower, now);
     for (const struct rise *rise = follower->open; rise < follower->open + follower->open_count; rise++)
-        if (follower->costs[now] >= rise->recovered_below) {
+        if (shows(rise, follower->costs[now], now)) {
             point.kind = FOUND_SLOWER;
-            point.level = point.slowdowns++ ? point.level : rise->level;
+            if (point.slowdowns++ == 0) {
+                point.level = rise->level;
+                point.high = rise->band_top;
+            }
             point.since = rise->since;
             point.confirms = rise->confirmed == now;
             point.gradual = rise->gradual;
@@ -168,11 +181,14 @@ static struct trend_point step_to(struct follower *follower, size_t now) {
 
 /* A gain is a rise of the negated series. */
 static struct trend_point weigh(struct trend_point loss, struct trend_point gain, size_t last_slower) {
-    loss.low = -gain.high;
+    /* Where either has a change open, its band is that of another level, and the loss's is mirrored instead.
+     */
+    loss.low =
+        loss.kind == FOUND_SLOWER || gain.kind == FOUND_SLOWER ? 2 * loss.level - loss.high : -gain.high;
     bool only_recovery = last_slower && gain.since <= last_slower + 1;
     if (loss.kind != FOUND_SAME || gain.kind == FOUND_SAME || only_recovery)
         return loss;
-    return (struct trend_point){FOUND_FASTER, -gain.level, loss.low,      loss.high,
+    return (struct trend_point){FOUND_FASTER, -gain.level, -gain.high,    gain.high - 2 * gain.level,
                                 gain.since,   0,           gain.confirms, gain.gradual};
 }
 

@@ -15,7 +15,7 @@ enum {
 struct trend_point {
     enum finding_kind kind; /* new, inconclusive, same, suspect, slower or faster */
     double level;           /* before the change if there is one; else of the runs just before this */
-    double low, high;       /* the band in which this run was expected */
+    double low, high;       /* the band round that level */
     size_t since;           /* the index at which the newest change began */
     int slowdowns;          /* how many have piled up since `level` */
     bool confirms;          /* this run is the one that confirmed the change */

@@ -27,9 +27,11 @@ double unit_seconds(const char *unit) {
     size_t length = strcspn(unit, "/");
     while (length && unit[length - 1] == ' ')
         length--;
+    /* A lone capital is more likely a size, such as heads or a sequence's length. */
+    int (*compare)(const char *, const char *, size_t) = length == 1 ? strncmp : strncasecmp;
     for (size_t i = 0; i < COUNT_OF(times); i++)
         for (size_t j = 0; j < COUNT_OF(times[i].names) && times[i].names[j]; j++)
-            if (strlen(times[i].names[j]) == length && strncasecmp(unit, times[i].names[j], length) == 0)
+            if (strlen(times[i].names[j]) == length && compare(unit, times[i].names[j], length) == 0)
                 return times[i].seconds;
     return 0;
 }

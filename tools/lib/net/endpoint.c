@@ -22,9 +22,14 @@ int endpoint_send(const struct endpoint *endpoint, const struct record *record, 
         arena_printf(&scratch, "Idempotency-Key: %s-%s", text_slug(&scratch, record->run.id, 60),
                      hash_text(&scratch, hash_add(HASH_START, body))),
     };
-    struct http_request request = {
-        endpoint->url, endpoint->token, {headers, COUNT_OF(headers), 0}, body, strlen(body)};
-    int result = http_post(&request, err);
+    struct http_request request = {.method = "POST",
+                                   .url = endpoint->url,
+                                   .token = endpoint->token,
+                                   .headers = {headers, COUNT_OF(headers), 0},
+                                   .body = body,
+                                   .length = strlen(body),
+                                   .path_is_secret = true};
+    int result = http_send(&scratch, &request, &(struct http_reply){0}, err);
     arena_free(&scratch);
     return result;
 }

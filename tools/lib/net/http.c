@@ -16,12 +16,15 @@
 #define MOST_WAITING (5 * MINUTE)
 #define LONGEST_REQUEST (15 * MINUTE)
 
-enum { MOST_TRIES = 5, KEPT_REPLY_BYTES = 4096, QUOTED_BYTES = 200 };
+enum { MOST_TRIES = 5, KEPT_REPLY_BYTES = 64 << 20, QUOTED_BYTES = 200 };
 
 struct reply {
     CURLcode code;
     long status;
     double retry_after;
+    bool quota_used_up;
+    double quota_returns; /* seconds since 1970 */
+    const char *link;
     struct text body;
     char problem[CURL_ERROR_SIZE];
 };
@@ -30,6 +33,22 @@ static size_t keep_start(char *bytes, size_t size, size_t count, void *context) 
     struct text *body = context;
     if (body->length < KEPT_REPLY_BYTES)
         text_add_bytes(body, bytes, size * count);
+    return size * count;
+}
+
+static const char *value_if(const char *line, const char *name) {
+    return strncasecmp(line, name, strlen(name)) == 0 ? line + strlen(name) : NULL;
+}
+
+static size_t note_header(char *bytes, size_t size, size_t count, void *context) {
+    struct reply *reply = context;
+    const char *line = arena_copy_bytes(reply->body.arena, bytes, size * count), *value;
+    if ((value = value_if(line, "link:")))
+        reply->link = value;
+    else if ((value = value_if(line, "x-ratelimit-remaining:")))
+        reply->quota_used_up = strtod(value, NULL) == 0;
+    else if ((value = value_if(line, "x-ratelimit-reset:")))
+        reply->quota_returns = strtod(value, NULL);
     return size * count;
 }
 
@@ -50,8 +69,13 @@ static void send_once(struct reply *reply, const struct http_request *request, d
     curl_easy_setopt(curl, CURLOPT_URL, request->url);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "kernlap/" KERNLAP_VERSION);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->length);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+    if (request->body) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->length);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
+    }
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, note_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_start);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply->body);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reply->problem);
@@ -73,14 +97,31 @@ static void send_once(struct reply *reply, const struct http_request *request, d
     curl_easy_cleanup(curl);
 }
 
+/* GitHub says 403 both for this and for a missing permission. */
+static bool is_rate_limit(const struct reply *reply) {
+    return reply->status == 429 ||
+           (reply->status == 403 && (reply->retry_after > 0 || reply->quota_used_up ||
+                                     strcasestr(text_string(&reply->body), "rate limit")));
+}
+
+static double asked_pause(const struct reply *reply, int tries) {
+    if (reply->retry_after > 0 || !is_rate_limit(reply))
+        return reply->retry_after;
+    if (reply->quota_used_up && reply->quota_returns > 0)
+        return fmin(reply->quota_returns - (double)date_now() / 1000 + 1, LONGEST_DURATION);
+    return reply->status == 403 || strcasestr(text_string(&reply->body), "secondary rate limit")
+               ? ldexp(MINUTE, tries - 1)
+               : 0;
+}
+
 /* 409 is what a server with idempotency keys says while it is still busy with an earlier try. */
 static bool may_pass(const struct reply *reply) {
     if (reply->code != CURLE_OK)
         return reply->code != CURLE_URL_MALFORMAT && reply->code != CURLE_PEER_FAILED_VERIFICATION &&
                reply->code != CURLE_SSL_CACERT_BADFILE;
     long status = reply->status;
-    return status == 408 || status == 409 || status == 425 || status == 429 ||
-           (status >= 500 && status != 501) || (status == 403 && reply->retry_after > 0);
+    return status == 408 || status == 409 || status == 425 || is_rate_limit(reply) ||
+           (status >= 500 && status != 501);
 }
 
 static const char *describe(struct arena *arena, const struct reply *reply,
@@ -93,27 +134,31 @@ static const char *describe(struct arena *arena, const struct reply *reply,
     /* A server may quote the request back. */
     const char *body = text_hide(arena, text_string(&reply->body), request->token);
     const char *path = request->url + strlen(url_origin(arena, request->url));
-    body = strlen(path) > 1 ? text_hide(arena, body, path) : body;
+    body = request->path_is_secret && strlen(path) > 1 ? text_hide(arena, body, path) : body;
     return arena_printf(arena, "HTTP %ld%s%s", reply->status, *body ? ": " : "",
                         text_shorten(arena, body, QUOTED_BYTES));
 }
 
-static int post_with_retries(struct arena *arena, const struct http_request *request, double timeout,
-                             struct error *err) {
+static int send_with_retries(struct arena *arena, const struct http_request *request, struct http_reply *last,
+                             double timeout, struct error *err) {
     const char *origin = url_origin(arena, request->url);
     double waited = 0;
     for (int tries = 1;; tries++) {
         struct reply reply = {.body.arena = arena};
         send_once(&reply, request, timeout);
+        *last =
+            (struct http_reply){.status = reply.status, .body = text_string(&reply.body), .link = reply.link};
         if (reply.code == CURLE_OK && reply.status / 100 == 2)
             return 0;
+        last->refused = reply.code == CURLE_OK && !may_pass(&reply);
+        last->unclear = request->unsafe_to_repeat && may_pass(&reply) && !is_rate_limit(&reply);
         const char *cause = describe(arena, &reply, request);
-        if (!may_pass(&reply))
+        if (!may_pass(&reply) || last->unclear)
             return fail_system(err, "%s: %s", origin, cause);
         if (tries == MOST_TRIES)
             return fail_system(err, "%s: gave up after %d tries: %s", origin, tries, cause);
         double jitter = 0.5 + (double)(hash_unique() % 1000) / 2000;
-        double pause = fmax(reply.retry_after, ldexp(FIRST_PAUSE, tries - 1) * jitter);
+        double pause = fmax(asked_pause(&reply, tries), ldexp(FIRST_PAUSE, tries - 1) * jitter);
         waited += pause;
         if (waited > MOST_WAITING)
             return fail_system(err, "%s: asks to be tried again in %s, which is too long to wait: %s", origin,
@@ -123,14 +168,14 @@ static int post_with_retries(struct arena *arena, const struct http_request *req
     }
 }
 
-int http_post(const struct http_request *request, struct error *err) {
-    struct arena scratch = {0};
+int http_send(struct arena *arena, const struct http_request *request, struct http_reply *reply,
+              struct error *err) {
     double timeout;
+    *reply = (struct http_reply){0};
     if (network_timeout(&timeout, err))
         return -1;
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    int result = post_with_retries(&scratch, request, timeout, err);
+    int result = send_with_retries(arena, request, reply, timeout, err);
     curl_global_cleanup();
-    arena_free(&scratch);
     return result;
 }

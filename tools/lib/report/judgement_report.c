@@ -50,7 +50,12 @@ const char *change_text(struct arena *arena, struct number change) {
     return !change.known ? NULL : arena_printf(arena, fabs(percent) < 1e6 ? "%+.1f%%" : "%+.1e%%", percent);
 }
 
-static const char *value_text(struct arena *arena, struct number value, const char *unit) {
+/* `scale` picks the unit of a time, so that a base and its head get the same. */
+static const char *value_text(struct arena *arena, struct number value, const char *unit, double scale) {
+    static const char *const times[] = {"ns", "us", "ms", "s"};
+    for (size_t i = 0; i + 1 < COUNT_OF(times) && scale >= 1e4; i++)
+        if (text_equal(unit, times[i]))
+            unit = times[i + 1], scale /= 1000, value.value /= 1000;
     bool whole = fabs(value.value) >= 1e4 && fabs(value.value) < 1e9;
     return value.known ? arena_printf(arena, whole ? "%.0f%s%s" : "%.4g%s%s", value.value,
                                       unit && *unit ? " " : "", unit ? unit : "")
@@ -108,14 +113,15 @@ static void add_table(struct text *out, const struct judgement *judgement, bool 
         if (is_quiet(finding) != quiet ||
             (quiet && judgement->baseline == AGAINST_FLEET && finding->kind == FOUND_SAME))
             continue;
+        double scale = finding->base.known ? finding->base.value : row->value.value;
         bool ranged = finding->low.known && finding->high.known;
         table_add_row(
             &table, (const char *[]){
                         finding_names[finding->kind], variety.suite ? row->suite : NULL,
                         variety.platform ? row->platform : NULL, row->node, row->name,
                         pairs_text(arena, &row->params), variety.metric ? row->metric : NULL,
-                        value_text(arena, finding->base, row->unit), value_text(arena, row->value, row->unit),
-                        change_text(arena, finding->change),
+                        value_text(arena, finding->base, row->unit, scale),
+                        value_text(arena, row->value, row->unit, scale), change_text(arena, finding->change),
                         ranged ? arena_printf(arena, "%s to %s", change_text(arena, finding->low),
                                               change_text(arena, finding->high))
                                : NULL,

@@ -131,6 +131,8 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
         return -1;
     say_warnings(&earlier.warnings);
     agenda_fill(arena, &shift.agenda, request->plan, &earlier.record);
+    if (shift.agenda.shard.node)
+        pairs_set(arena, &shift.environment.inherited, "KERNLAP_NODE", shift.agenda.shard.node);
     shift.latest_date = earlier.latest_date;
     shift.deadline = request->started + agenda_deadline(&shift.agenda, request->deadline_seconds,
                                                         request->in_workflow, request->job_seconds_used);

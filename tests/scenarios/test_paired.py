@@ -1,0 +1,252 @@
+"""Paired runs, from the plan to the verdict."""
+
+import json
+import os
+import signal
+
+import pytest
+from workspace import emit, units_of
+
+# Reports $TIME, times the next line of the file `noise` if there is one, and notes each call.
+MEASURE = """
+echo "$variant $KERNLAP_SIDE" >> "$SCRATCH/calls"
+factor=$(sed -n "$(grep -c "^$variant " "$SCRATCH/calls")p" "$SCRATCH/noise" 2>/dev/null || true)
+value=$(awk "BEGIN {print ${TIME:-10} * ${factor:-1}}")
+printf '{"value": %s, "unit": "%s"}\\n' "$value" "${UNIT:-ms}" >> "$KERNLAP_RESULTS"
+"""
+
+
+@pytest.fixture(autouse=True)
+def scratch(work):
+    work.env["SCRATCH"] = str(work.folder)
+
+
+def plan(work, *options, **keys):
+    return work.plan({"command": MEASURE, "variants": ["a"], "estimate": "1s"} | keys, "--paired", *options)
+
+
+def judge(work, *options, status=0):
+    return work.compare("--plan", "plan.json", "--results", "results", *options, status=status)
+
+
+def sides(work, variant="a"):
+    return "".join(line.split()[1][0] for line in work.lines("calls") if line.split()[0] == variant)
+
+
+def test_the_plan_budgets_for_every_pair_and_both_setups(work):
+    made = plan(work, estimate="1m", setup="true", **{"setup-estimate": "5m"})
+    assert made["shards"][0]["estimate_seconds"] == 24 * 60 + 2 * 300
+    assert made["run"]["trial"]
+    assert units_of(plan(work, "--pairs", 6, estimate="1m"))[0]["estimate_seconds"] == 12 * 60
+
+
+def test_an_unchanged_unit_stops_early_and_a_suspect_gets_every_pair(work):
+    plan(work, variants=["a", {"name": "b", "command": f"TIME=$B; {MEASURE}"}])
+    work.run_shard("--base-env", "B=10", "--head-env", "B=10.5")
+    assert sides(work, "a") == "bhhb" * 2
+    assert sides(work, "b") == "bhhb" * 6
+    report = judge(work, status=1)
+    assert report.verdicts == {"b": "slower", "a": "same"}
+    assert report["b"]["change"] == pytest.approx(0.05)
+    assert (report["b"]["base"], report["b"]["head"], report["b"]["pairs"]) == (10, 10.5, 12)
+
+
+def test_a_steady_drift_larger_than_the_threshold_cancels(work):
+    work.write("noise", "\n".join(str(1.04**call) for call in range(24)))
+    plan(work)
+    work.run_shard()
+    assert judge(work)["a"]["change"] == pytest.approx(0, abs=1e-4)
+
+
+@pytest.mark.parametrize(("head", "verdict"), [(10, "same"), (10.6, "slower")])
+def test_two_disturbed_processes_change_nothing(work, head, verdict):
+    work.write(
+        "noise", "\n".join({1: "3", 7: "2.5"}.get(call, str(1 + call % 5 / 1000)) for call in range(24))
+    )
+    plan(work)
+    work.run_shard("--head-env", f"TIME={head}")
+    assert judge(work, status=int(verdict == "slower")).verdicts == {"a": verdict}
+
+
+def test_noise_is_inconclusive_and_fails_only_if_strict(work):
+    work.write("noise", "\n".join(str(1 + call * 7 % 11 / 15) for call in range(24)))
+    plan(work)
+    work.run_shard()
+    report = judge(work)
+    assert (report.verdict, report["a"]["reason"]) == ("inconclusive", "too noisy to decide in 12 pairs")
+    judge(work, "--strict", status=1)
+
+
+@pytest.mark.parametrize(
+    ("unit", "head", "verdict"), [("ms", 9, "faster"), ("tok/s", 9, "slower"), ("MB", 9, "inconclusive")]
+)
+def test_the_unit_gives_the_direction(work, unit, head, verdict):
+    plan(work, env={"UNIT": unit})
+    work.run_shard("--head-env", f"TIME={head}")
+    series = judge(work, status=int(verdict == "slower"))["a"]
+    assert (series["verdict"], series["change"]) == (verdict, pytest.approx(-0.1))
+
+
+def test_the_suites_threshold_wins_over_the_command_lines(work):
+    plan(work, variants=["a", {"name": "b", "threshold": "10%"}])
+    work.run_shard("--head-env", "TIME=10.5")
+    assert judge(work, "--threshold", "4%", status=1).verdicts == {"a": "slower", "b": "same"}
+    assert judge(work, "--threshold", "6%").verdicts == {"a": "same", "b": "same"}
+
+
+def test_each_side_has_its_folder_and_is_set_up_and_cleaned_once(work):
+    for side, time in (("old", 10), ("new", 12)):
+        work.script(f"{side}/measure", f"TIME={time}; test -e built\n{MEASURE}")
+    note = 'echo "$KERNLAP_SIDE {} ${{PWD##*/}}" >> "$SCRATCH/steps"'
+    steps = {"setup": "touch built; " + note.format("up"), "cleanup": note.format("down")}
+    plan(work, command=["./measure"], variants=["a", "b"], **steps)
+    work.run_shard("--base-dir", "old", "--head-dir", "new")
+    assert work.lines("steps") == ["head up new", "base up old", "base down old", "head down new"]
+    assert judge(work, status=1).verdicts == {"a": "slower", "b": "slower"}
+
+
+def test_a_sides_path_comes_before_our_own_folder(work):
+    work.script("old/convert-results", MEASURE)
+    work.script("new/convert-results", f"TIME=20\n{MEASURE}")
+    plan(work, command=["convert-results"])
+    paths = {side: f"PATH={work / side}:{os.environ['PATH']}" for side in ("old", "new")}
+    work.run_shard("--base-env", paths["old"], "--head-env", paths["new"])
+    assert judge(work, status=1)["a"]["change"] == 1
+
+
+def test_another_tools_results_are_read_from_each_sides_folder(work):
+    for side, time in (("old", 1), ("new", 2)):
+        work.write(f"{side}/kept.json", [{"name": "a", "unit": "ms", "value": time}])
+    plan(work, command="cp kept.json out.json", format="github-action-benchmark", results="out.json")
+    work.run_shard("--base-dir", "old", "--head-dir", "new")
+    assert judge(work, status=1).verdicts == {"a": "slower"}
+
+
+@pytest.mark.parametrize("where", ["command", "setup"])
+def test_a_broken_base_does_not_fail_and_is_said_aloud(work, where):
+    fault = '[ "$KERNLAP_SIDE" = head ] || { echo no such kernel; exit 1; }\n'
+    plan(work, **{where: fault + (MEASURE if where == "command" else "")})
+    work.run_shard()
+    report = judge(work)
+    assert (report.verdict, report.verdicts) == ("inconclusive", {"a": "new"})
+    assert "no such kernel" in report["a"]["reason"]
+    assert "no baseline" in report.notes
+    assert len(sides(work)) <= 2
+
+
+def test_a_head_that_fails_in_a_later_pair_is_broken(work):
+    plan(work, command=f'{MEASURE}\n[ "$(wc -l < calls)" != 6 ]')
+    work.run_shard(status=1)
+    assert sides(work) == "bhhbbh"
+    assert "broken" in [series["verdict"] for series in judge(work, status=1).series]
+
+
+def test_a_row_that_the_head_lacks_is_broken_and_one_that_the_base_lacks_is_new(work):
+    line = emit(row="NAME").replace("NAME", "'$variant-$KERNLAP_SIDE'")
+    variants = [{"name": "a", "rows": ["a", "a-head"]}, {"name": "b", "rows": ["b", "b-base"]}]
+    plan(work, command=f"{MEASURE}\n{line}", variants=variants)
+    work.run_shard(status=1)
+    verdicts = judge(work, status=1).verdicts
+    assert [verdicts[name] for name in ("a", "a-head", "a-base", "b-base")] == [
+        "same",
+        "new",
+        "removed",
+        "broken",
+    ]
+
+
+def test_out_of_time_is_inconclusive_and_a_resumed_job_finishes(work):
+    stall = '[ -e go ] || [ "$(wc -l < calls)" -lt 5 ] || sleep 600'
+    plan(work, command=f"touch calls; {stall}\n{MEASURE}", variants=["a", "b"])
+    work.run_shard("--deadline", "4s")
+    report = judge(work)
+    assert (report.verdict, set(report.verdicts.values())) == ("inconclusive", {"inconclusive"})
+    assert report["a"]["reason"] == "out of time after 1 pair"
+    work.write("go", "")
+    work.run_shard()
+    assert {(s["verdict"], s["pairs"]) for s in judge(work).series} == {("same", 4)}
+    assert "nothing to run" in work.run_shard().err
+
+
+def test_a_head_that_hangs_is_broken_and_the_units_that_it_starved_are_not(work):
+    plan(work, command=f'[ "$KERNLAP_SIDE" = base ] || sleep 600\n{MEASURE}', variants=["a", "b"])
+    work.run_shard("--deadline", "4s", status=1)
+    assert sorted(judge(work, status=1).verdicts.values()) == ["broken", "inconclusive"]
+
+
+def test_a_run_with_no_measurement_never_passes(work):
+    plan(work, command="echo $$ > pid; sleep 600")
+    shard = work.start_shard()
+    work.pid_in("pid")
+    shard.send_signal(signal.SIGTERM)
+    work.finish(shard, 1)
+    assert "Nothing was compared" in judge(work, status=1).notes
+
+
+def test_the_store_gets_the_heads_median_as_a_trial(work):
+    work.write("noise", "\n".join(["1", "1", "1.001", "1", "1", "1.002", "1.003", "1"]))
+    plan(work)
+    work.run_shard("--base-env", "TIME=50")
+    work.upload()
+    (row,) = work.rows("--store", "store")
+    assert (row["value"], row["sample_count"], row["trial"]) == (10.015, 4, True)
+
+
+def test_the_base_runs_its_own_suite_on_its_own_terms(work):
+    old = [{"name": "a", "threshold": "5%"}, "gone", "revised", "parked"]
+    work.write("base/suite.yml", {"command": MEASURE, "variants": old})
+    new = [{"name": "a", "threshold": "50%"}, "added", {"name": "revised", "revision": 2}]
+    plan(
+        work,
+        "--base-dir",
+        "base",
+        command=f"TIME=11; {MEASURE}",
+        variants=[*new, {"name": "parked", "skip": "flaky"}],
+    )
+    work.run_shard("--base-dir", "base")
+    report = judge(work, status=1)
+    wanted = {
+        "a": "slower",
+        "added": "new",
+        "gone": "removed",
+        "revised": "incomparable",
+        "parked": "skipped",
+    }
+    assert report.verdicts == wanted
+    assert sides(work, "added") == sides(work, "revised") == "h"
+    for words in ("from 5% to 50%", "gone on local is no longer", "new revision", "now skipped: flaky"):
+        assert words in report.review
+
+
+@pytest.mark.parametrize("base_suite", [None, "variants: ["])
+def test_a_base_with_no_usable_suite_is_a_warning(work, base_suite):
+    work.write("base/suite.yml" if base_suite else "base/other", base_suite or "")
+    plan(work, "--base-dir", "base")
+    assert "its rows are new" in work.planning.err
+    work.run_shard("--base-dir", "base")
+    assert judge(work).verdicts == {"a": "new"}
+
+
+def test_a_suite_that_the_head_deleted_is_listed(work):
+    for path in ("base/suite.yml", "base/old.yml"):
+        work.write(path, {"command": MEASURE, "variants": [path[5]]})
+    plan(work, "old.yml", "--base-dir", "base", variants=["s"])
+    work.run_shard("--base-dir", "base")
+    assert judge(work).verdicts == {"o": "removed", "s": "same"}
+
+
+def test_misuse_is_named(work):
+    work.plan({"command": MEASURE, "variants": ["a"]})
+    assert "--paired" in work.run_shard("--base-env", "A=1", status=2).err
+    work.run_shard()
+    assert (
+        "--paired"
+        in work.tool("compare-results", "--plan", "plan.json", "--results", "results", status=2).err
+    )
+    work.plan(json.loads((work / "suite.yml").read_text()), "--paired")
+    assert "NAME=VALUE" in work.run_shard("--head-env", "A", status=2).err
+    assert "--base-dir nowhere" in work.run_shard("--base-dir", "nowhere", status=2).err
+    assert (
+        "even"
+        in work.tool("compute-matrix", "suite.yml", "--out", "p", "--paired", "--pairs", 5, status=2).err
+    )
