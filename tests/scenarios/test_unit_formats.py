@@ -43,6 +43,20 @@ def test_an_earlier_file_is_neither_read_nor_lost(work, results):
     assert [path.read_text().strip() for path in (work / "results").glob("*/*.json")] == [custom("fresh")]
 
 
+@pytest.mark.parametrize(
+    ("earlier", "fresh"),
+    [
+        ('{"row":"v","value":99}\n{"row":"w","va', '{"row":"v","value":1}'),
+        ("row,value,unit\nv,99,ms\nw,9", "row,value,unit\nv,1,ms"),
+    ],
+)
+def test_an_earlier_file_that_was_cut_short_is_not_read_either(work, earlier, fresh):
+    work.write("out/r", earlier)
+    run(work, command=f"echo '{fresh}' >> out/r", results="out/*")
+    assert pick(work.rows(), "row", "value") == [("v", 1)]
+    assert (work / "out/r").read_text() == earlier
+
+
 def test_a_wildcard_leaves_the_commands_inputs_alone(work):
     work.write("settings.json", {"size": 3})
     work.write("kept/own", custom("v"))

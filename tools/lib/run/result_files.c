@@ -92,20 +92,24 @@ static int find(struct arena *arena, const struct result_files *files, struct ma
     return 0;
 }
 
-static int ignore_row(void *context, const struct row_line *line, size_t line_number, struct error *err) {
-    (void)context, (void)line, (void)line_number, (void)err;
+static int note_row(void *found, const struct row_line *line, size_t line_number, struct error *err) {
+    (void)line, (void)line_number, (void)err;
+    *(bool *)found = true;
     return 0;
 }
 
-/* A wildcard may also match a file that the command needs, such as its settings. */
+/* A wildcard may also match a file that the command needs, such as its settings. One row is enough: a file
+ * that was cut short may be appended to as well. */
 static bool holds_results(const struct result_files *files, const char *path) {
     struct arena scratch = {0};
     struct read_report report = {0};
     struct error unused;
-    int result = formats_visit(&scratch, &(struct source){.name = path}, files->options, ignore_row, NULL,
-                               &report, &unused);
+    struct read_options options = *files->options;
+    bool found = false;
+    options.may_be_cut = true;
+    formats_visit(&scratch, &(struct source){.name = path}, &options, note_row, &found, &report, &unused);
     arena_free(&scratch);
-    return result == 0;
+    return found;
 }
 
 int result_files_clear(struct arena *arena, struct result_files *files, struct error *err) {
