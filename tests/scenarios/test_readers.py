@@ -174,6 +174,7 @@ def test_data_js_becomes_dated_runs_in_the_store(work):
 
 def test_data_js_continues_the_series_of_the_tool_behind_it(work):
     times = {"a_mean": 4, "a_median": 2, "a_cv": 0.1, "b_mean": 6, "b_median": 5, "errored": 0}
+    times |= {"a_stddev": 3, "b_stddev": 1, "a_BigO": 1, "a_RMS": 0.1}
     benches = [("a", time, "ns/iter") for time in (1, 2, 9)] + [(n, t, "ns/iter") for n, t in times.items()]
     mixed = entry(1, "c", ("wait", 1, "ms"), ("hits", 2, "%"), ("_gpus", 8, ""), tool="customBiggerIsBetter")
     rows = convert(work, data_js(Cpp=[entry(0, "c", *benches, tool="googlecpp")], Mixed=[mixed])).rows
@@ -185,6 +186,12 @@ def test_data_js_continues_the_series_of_the_tool_behind_it(work):
         ("hits", 2, "%", "higher", "ok"),
         ("_gpus", 8, "", None, "ok"),
     ]
+
+
+def test_data_js_keeps_benchmarks_that_are_only_named_like_aggregates(work):
+    names = ["BM_reduce", "BM_reduce_mean", "BM_median", "BM_norm_RMS"]
+    run = entry(0, "c", *((name, 1, "ns/iter") for name in names), tool="googlecpp")
+    assert [row["row"] for row in convert(work, data_js(Cpp=[run])).rows] == names
 
 
 def test_each_triton_cell_is_a_row_of_the_plot(work):

@@ -24,6 +24,7 @@ struct series {
 struct series_list {
     LIST_OF(struct series *);
     struct map by_key;
+    struct map names; /* of all the entry's benches */
 };
 
 static bool is_document(json_t *document) {
@@ -46,18 +47,27 @@ static enum direction direction_of(const struct entry *entry, const char *unit) 
     return bigger ? BETTER_HIGHER : BETTER_LOWER;
 }
 
+static bool has_name(struct arena *arena, const struct series_list *list, const char *stem,
+                     const char *ending) {
+    return map_get(&list->names, arena_printf(arena, "%s%s", stem, ending)) != NULL;
+}
+
 /* The action keeps Google Benchmark's aggregates as if they were benchmarks. Returns false for one that adds
  * nothing, and takes the ending off a median that stands for repetitions which were not reported. */
 static bool resolve_aggregate(struct arena *arena, const struct series_list *list, const char **name) {
-    static const char *const dropped[] = {"_mean", "_stddev", "_cv", "_BigO", "_RMS"};
     const char *ending = strrchr(*name, '_');
-    for (size_t i = 0; i < COUNT_OF(dropped); i++)
-        if (text_equal(ending, dropped[i]))
-            return false;
-    if (ending == *name || !text_equal(ending, "_median"))
+    if (!ending || ending == *name)
         return true;
-    *name = arena_copy_bytes(arena, *name, (size_t)(ending - *name));
-    return !map_get(&list->by_key, *name);
+    /* Aggregates come as a set, so BM_reduce_mean or BM_norm_RMS alone is a benchmark. */
+    const char *stem = arena_copy_bytes(arena, *name, (size_t)(ending - *name));
+    if (text_equal(ending, "_BigO") || text_equal(ending, "_RMS"))
+        return !has_name(arena, list, stem, "_BigO");
+    if (!has_name(arena, list, stem, "_mean") || !has_name(arena, list, stem, "_stddev"))
+        return true;
+    if (!text_equal(ending, "_median"))
+        return !text_equal(ending, "_mean") && !text_equal(ending, "_stddev") && !text_equal(ending, "_cv");
+    *name = stem;
+    return !map_get(&list->by_key, stem);
 }
 
 static int gather(struct arena *arena, struct series_list *list, const struct entry *entry,
@@ -94,8 +104,13 @@ static int gather(struct arena *arena, struct series_list *list, const struct en
 
 static int add_entry(struct reading *reading, const struct entry *entry, struct error *err) {
     struct arena scratch = {0};
-    struct series_list list = {.by_key.arena = &scratch};
+    struct series_list list = {.by_key.arena = &scratch, .names.arena = &scratch};
     int result = 0;
+    for (size_t i = 0; i < json_array_size(entry->benches); i++) {
+        const char *name = member_text(json_array_get(entry->benches, i), "name");
+        if (name)
+            map_add(&list.names, name, name);
+    }
     for (size_t i = 0; result == 0 && i < json_array_size(entry->benches); i++)
         if (gather(&scratch, &list, entry, json_array_get(entry->benches, i), err))
             result = fail_within(err, "benchmark %zu", i + 1);
