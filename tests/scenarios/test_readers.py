@@ -194,6 +194,11 @@ def test_data_js_keeps_benchmarks_that_are_only_named_like_aggregates(work):
     assert [row["row"] for row in convert(work, data_js(Cpp=[run])).rows] == names
 
 
+def test_data_js_pools_go_repetitions_whose_unit_holds_other_metrics(work):
+    run = entry(0, "c", *(("a", time, f"ns/op\t {time} B/op") for time in (1, 2, 9)), tool="go")
+    assert pick(convert(work, data_js(Go=[run])).rows, "value", "unit") == [(2, "ns/op")]
+
+
 def test_each_triton_cell_is_a_row_of_the_plot(work):
     table = "N,p,Ours (Time (ms)),Torch (FP8) (Time (ms)),Diff\n"
     table += "64.000000,0.100000,1.500000,,\n128.000000,0.1,0.0,2,2\n"

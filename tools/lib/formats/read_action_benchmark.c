@@ -82,7 +82,9 @@ static int gather(struct arena *arena, struct series_list *list, const struct en
             return 0;
         row.unit =
             arena_copy_bytes(arena, row.unit, strcspn(row.unit, "/")); /* "ns/iter", as our reader has it */
-        value.known &= value.value > 0; /* an error was kept as a time of zero */
+        value.known &= value.value > 0;         /* an error was kept as a time of zero */
+    } else if (text_equal(entry->tool, "go")) { /* the action left the line's other metrics in the unit */
+        row.unit = arena_copy_bytes(arena, row.unit, strcspn(row.unit, "\t"));
     } else if (!entry->tool && !member_exists(bench, "value")) {
         return fail_input(err, "\"value\" is missing");
     }
