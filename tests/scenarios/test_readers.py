@@ -289,6 +289,14 @@ def test_superbench_keys_become_rows_of_their_node(work):
     assert pick(convert(work, {"mem-bw/h2d_bw": 25}).rows, "node", "unit") == [(None, "GB/s")]
 
 
+def test_a_superbench_failure_is_never_a_measurement(work):
+    node = {"m/bert/train_step_time": 3, "m/bert/return_code:0": 0, "m/bert/return_code:1": 4}
+    node |= {"m/gpt/train_step_time": 3, "m/gpt/return_code:0": 0, "m/gpt/return_code:1": 0}
+    node |= {"cublas-function/gemm_time": -1, "kernel-launch/wall_time": 0, "gemm-flops/fp64_flops": -1}
+    rows = [row for row in convert(work, node).rows if row["metric"] != "return_code"]
+    assert pick(rows, "value", "status") == [(None, "failed"), (3, "ok")] + [(None, "failed")] * 3
+
+
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [

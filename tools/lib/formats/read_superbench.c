@@ -69,11 +69,26 @@ static const char *rank_of(const char *key) {
     return colon && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")] ? colon : key + strlen(key);
 }
 
-/* The key's own return code: its rank's, or else its benchmark's. */
+/* The key's own return code: its rank's, or else its benchmark's. A key without a rank was reduced over all
+ * ranks, so any of theirs counts. */
 static double return_code_of(struct arena *arena, const json_t *node, const char *name, const char *rank) {
     const char *key = arena_printf(arena, "%.*s" RETURN_CODE, (int)(strrchr(name, '/') - name), name);
     const json_t *code = json_object_get(node, arena_printf(arena, "%s%s", key, rank));
-    return json_number_value(code ? code : json_object_get(node, key));
+    code = code ? code : json_object_get(node, key);
+    for (size_t i = 0; !*rank && json_number_value(code) == 0; i++) {
+        code = json_object_get(node, arena_printf(arena, "%s:%zu", key, i));
+        if (!code)
+            break;
+    }
+    return json_number_value(code);
+}
+
+/* SuperBench writes -1 for what it could not measure. */
+static bool is_measured(const struct row *row) {
+    if (!row->value.known || unit_seconds(row->unit) > 0)
+        return row->value.known && row->value.value > 0;
+    return row->value.value >= 0 ||
+           (!text_equal(row->metric, "time") && !text_equal(row->metric, "throughput"));
 }
 
 static int add_key(struct reading *reading, struct row row, const json_t *node, const char *key,
@@ -97,9 +112,9 @@ static int add_key(struct reading *reading, struct row row, const json_t *node, 
         row.status = STATUS_FAILED;
         row.reason = arena_printf(arena, "SuperBench's return code is %s", number_label(arena, code));
     }
-    if (!row.value.known || (code != 0 && !text_ends_with(row.name, RETURN_CODE)))
+    if (!is_measured(&row) || (code != 0 && !text_ends_with(row.name, RETURN_CODE)))
         return reading_add_unmeasured(reading, &row, STATUS_FAILED,
-                                      code != 0 ? row.reason : "its value is not a number", err);
+                                      code != 0 ? row.reason : "its value is not a measurement", err);
     return reading_add(reading, &row, err);
 }
 
