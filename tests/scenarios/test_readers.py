@@ -239,6 +239,19 @@ def test_triton_axes_that_are_in_doubt_must_be_named(work, table, axes, lines):
     assert [row["params"]["line"] for row in convert(work, table, "--axis-columns", axes).rows] == lines
 
 
+def test_triton_lines_share_a_label_that_need_not_be_a_unit(work):
+    table = "N,Ours (Memory (MB)),Torch (Memory (MB))\n64.000000,128.000000,256.531250\n"
+    assert pick(convert(work, table).rows, "params", "value") == [
+        ({"N": "64", "line": "Ours (Memory (MB))"}, 128),
+        ({"N": "64", "line": "Torch (Memory (MB))"}, 256.53125),
+    ]
+
+
+def test_a_word_among_a_lines_measurements_does_not_make_it_an_axis(work):
+    table = "N,Ours,Torch\n1.000000,1.234500,1.345678\n2.000000,OOM,1.234567\n"
+    assert '"Ours" may be an axis' in convert(work, table, status=2).err
+
+
 def test_helion_latency_comes_first_and_accuracy_sets_the_status(work):
     metrics = {"helion_accuracy": [1, 0, 0], "triton_latency_ms": [0, 4, 5], "helion_latency_ms": [1, 2, 0]}
     rows = convert(work, helion("k", ("good", "wrong", "dead"), **metrics, helion_speedup=[3, 2, 0])).rows

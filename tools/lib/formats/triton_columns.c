@@ -63,6 +63,15 @@ static bool name_column(struct arena *arena, struct triton_column *column, const
     return labelled;
 }
 
+/* Triton ends every line's header with the plot's label, which need not be a unit that we know. */
+static size_t columns_before_shared_label(struct arena *arena, const struct strings *header, size_t count) {
+    const char *label = label_of(arena, header->items[count - 1]);
+    size_t first = count - 1;
+    while (label && first > 1 && text_equal(label_of(arena, header->items[first - 1]), label))
+        first--;
+    return first < count - 1 ? first : count;
+}
+
 static int assign_given(struct triton_column *columns, const struct csv_table *table, struct error *err) {
     const struct strings *axes = &table->reading->options->axis_columns;
     EACH (axis, axes)
@@ -85,6 +94,9 @@ static const struct triton_column *doubtful_column(const struct triton_column *c
     int decimals = 0;
     if (axes == count)
         return &columns[count - 1];
+    for (size_t i = 1; i < axes; i++) /* such as a line that says OOM at one point */
+        if (columns[i].words && columns[i].decimals)
+            return &columns[i];
     for (size_t i = axes; i < count; i++) {
         if (columns[i].words)
             return &columns[i];
@@ -146,6 +158,8 @@ int triton_columns_assign(struct triton_column *columns, const struct csv_table 
     }
     if (table->reading->options->axis_columns.count)
         return assign_given(columns, table, err);
+    if (axes == count)
+        axes = columns_before_shared_label(arena, &table->header, count);
     /* Triton labels every line or none, so a label further left means that the header is not its own. */
     bool labels_tell = axes < count;
     for (size_t i = 1; i < axes; i++)
