@@ -45,6 +45,7 @@ def test_google_benchmark_errors_and_skips_are_not_times(work):
         repetition("flaky", 5),
         repetition("flaky", 0, error_occurred=True, error_message="out of memory"),
         repetition("absent", 0, skipped=True, skip_message="no tensor cores"),
+        repetition("unset/manual_time", 0),
         aggregate("summarised", "mean", 9),
         aggregate("summarised", "median", 4),
         {"name": "old_mean", "real_time": 3},
@@ -53,6 +54,7 @@ def test_google_benchmark_errors_and_skips_are_not_times(work):
     assert pick(convert(work, document).rows, "row", "status", "value", "reason") == [
         ("flaky", "failed", None, "out of memory"),
         ("absent", "skipped", None, "no tensor cores"),
+        ("unset/manual_time", "failed", None, "its time is zero or not a number"),
         ("summarised", "ok", 4, None),
         ("old", "ok", 3, None),
     ]

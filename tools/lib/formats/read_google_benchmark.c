@@ -146,8 +146,8 @@ static int add_benchmark(struct reading *reading, const struct benchmark *benchm
     row.unit = time_unit(entries.items[0]);
     if (measure(reading->arena, &row, &entries, "real_time", err))
         return -1;
-    if (!row.value.known)
-        return reading_add_unmeasured(reading, &row, STATUS_FAILED, "its time is not a number", err);
+    if (!row.value.known || row.value.value <= 0) /* a manual time that was never set is zero */
+        return reading_add_unmeasured(reading, &row, STATUS_FAILED, "its time is zero or not a number", err);
     return reading_add(reading, &row, err) ? -1 : add_further_metrics(reading, row.name, &entries, err);
 }
 
