@@ -60,6 +60,16 @@ def test_google_benchmark_errors_and_skips_are_not_times(work):
     ]
 
 
+def test_a_google_benchmark_counter_may_repeat_one_of_its_own_keys(work):
+    own = '"threads": 1, "real_time": 5, "time_unit": "ns"'
+    benchmarks = ", ".join(f'{{"name": "{name}", {own}, "real_time": 7, "threads": 256}}' for name in "ab")
+    assert pick(convert(work, f'{{"benchmarks": [{benchmarks}]}}').rows, "metric", "value") == 2 * [
+        ("time", 5),
+        ("real_time_counter", 7),
+        ("threads_counter", 256),
+    ]
+
+
 def test_two_results_with_one_name_are_kept_apart(work):
     ran = convert(
         work, google_benchmark(repetition("a", 1, family_index=0), repetition("a", 9, family_index=1))

@@ -5,6 +5,7 @@
 #include "formats/csv_table.h"
 #include "formats/decode.h"
 #include "formats/document.h"
+#include "formats/google_counters.h"
 #include "formats/readers.h"
 #include "formats/reading.h"
 
@@ -85,9 +86,20 @@ static int read_document(struct intake *intake, json_t *document, struct error *
     return 0;
 }
 
+/* A key that stands twice is refused, unless it is one of Google Benchmark's counters. */
+static int parse_documents(json_t **documents, struct intake *intake, struct error *err) {
+    if (documents_parse(documents, intake->reading.name, intake->text, intake->length, err) == 0)
+        return 0;
+    struct text renamed = google_counters_renamed(intake->reading.arena, intake->text);
+    if (!renamed.length)
+        return -1;
+    json_decref(*documents);
+    return documents_parse(documents, intake->reading.name, renamed.bytes, renamed.length, err);
+}
+
 static int read_documents(struct intake *intake, struct error *err) {
     json_t *documents;
-    int result = documents_parse(&documents, intake->reading.name, intake->text, intake->length, err);
+    int result = parse_documents(&documents, intake, err);
     for (size_t i = 0; result == 0 && i < json_array_size(documents); i++)
         result = read_document(intake, json_array_get(documents, i), err);
     json_decref(documents);
