@@ -129,3 +129,12 @@ def test_pytorch_v3_has_a_record_for_each_measured_shape(work):
         },
     }
     assert second["inputs"]["params"]["extra_info"] == {"n": "2"} and "left out: 1 incorrect" in ran.err
+
+
+def test_one_failed_shape_does_not_fail_the_others_of_a_row_without_times(work):
+    table = "row,shape,metric,value,unit,status\nk,S,throughput,5,GB/s,ok\nk,L,,,,failed\n"
+    exported = convert(work, table, "--to", "helionbench").out
+    assert {(row["params"]["shape"], row["status"]) for row in convert(work, exported).rows} == {
+        ("S", "ok"),
+        ("L", "failed"),
+    }

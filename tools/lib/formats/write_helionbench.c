@@ -138,13 +138,16 @@ static void write_record(struct export *export, const struct grid_row *row, stru
 
 static void write_row(struct export *export, const struct grid_row *row) {
     struct map written = {.arena = export->writing->arena};
-    bool has_latency = false;
-    EACH (point, row)
-        has_latency |= latency_of(*point) || !status_is_fine((*point)->status);
+    /* A row that is measured as a rate gets no latencies: a zero would say that a sound shape did not run. */
+    bool has_latency = false, any_ran = false;
+    EACH (point, row) {
+        has_latency |= latency_of(*point) != NULL;
+        any_ran |= ran(*point);
+    }
     for (int i = 0; i < HELION_COMPILE_TIME; i++) {
         map_add(&written, helion_metrics[i].ours, "");
         map_add(&written, helion_metrics[i].theirs, "");
-        if (i != HELION_LATENCY || has_latency)
+        if (i != HELION_LATENCY || has_latency || !any_ran)
             write_record(export, row, helion_metrics[i]);
     }
     EACH (point, row)
