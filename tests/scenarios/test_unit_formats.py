@@ -47,6 +47,7 @@ def test_an_earlier_file_is_neither_read_nor_lost(work, results):
     ("earlier", "fresh"),
     [
         ('{"row":"v","value":99}\n{"row":"w","va', '{"row":"v","value":1}'),
+        ("row,value,unit\nv,99,ms", "row,value,unit\nv,1,ms"),
         ("row,value,unit\nv,99,ms\nw,9", "row,value,unit\nv,1,ms"),
     ],
 )

@@ -106,8 +106,10 @@ static bool holds_results(const struct result_files *files, const char *path) {
     struct error unused;
     struct read_options options = *files->options;
     bool found = false;
-    options.may_be_cut = true;
-    formats_visit(&scratch, &(struct source){.name = path}, &options, note_row, &found, &report, &unused);
+    for (int cut = 0; cut <= 1 && !found; cut++) {
+        options.may_be_cut = cut;
+        formats_visit(&scratch, &(struct source){.name = path}, &options, note_row, &found, &report, &unused);
+    }
     arena_free(&scratch);
     return found;
 }
