@@ -259,6 +259,11 @@ def test_triton_lines_share_a_label_that_need_not_be_a_unit(work):
     ]
 
 
+def test_a_triton_line_may_stand_before_those_that_share_a_label(work):
+    rows = convert(work, "N,cuBLAS,Ours (FP8),Torch (FP8)\n64.0,3.6,4.1,5.2\n").rows
+    assert pick(rows, "value") == [(3.6,), (4.1,), (5.2,)]
+
+
 def test_a_word_among_a_lines_measurements_does_not_make_it_an_axis(work):
     table = "N,Ours,Torch\n1.000000,1.234500,1.345678\n2.000000,OOM,1.234567\n"
     assert '"Ours" may be an axis' in convert(work, table, status=2).err

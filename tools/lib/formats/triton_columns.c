@@ -131,10 +131,12 @@ static int refuse(const struct triton_column *column, struct error *err) {
 
 static int count_axes_by_cells(size_t *axes, const struct triton_column *columns, size_t count,
                                const struct csv_table *table, struct error *err) {
-    for (*axes = 1; *axes < count && count > 2 && could_be_axis(&columns[*axes]);)
+    size_t most = columns_before_shared_label(table->reading->arena, &table->header, count);
+    for (*axes = 1; *axes < most && count > 2 && could_be_axis(&columns[*axes]);)
         ++*axes;
+    /* Right after the first column, the label leaves no doubt. */
     const struct triton_column *doubt =
-        count > 2 ? doubtful_column(columns, *axes, count, table->records) : NULL;
+        count > 2 && most > 1 ? doubtful_column(columns, *axes, count, table->records) : NULL;
     if (doubt)
         return refuse(doubt, err);
     struct strings names = {table->header.items, *axes, 0};
@@ -158,8 +160,6 @@ int triton_columns_assign(struct triton_column *columns, const struct csv_table 
     }
     if (table->reading->options->axis_columns.count)
         return assign_given(columns, table, err);
-    if (axes == count)
-        axes = columns_before_shared_label(arena, &table->header, count);
     /* Triton labels every line or none, so a label further left means that the header is not its own. */
     bool labels_tell = axes < count;
     for (size_t i = 1; i < axes; i++)
