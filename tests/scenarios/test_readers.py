@@ -45,6 +45,7 @@ def test_google_benchmark_errors_and_skips_are_not_times(work):
         repetition("flaky", 5),
         repetition("flaky", 0, error_occurred=True, error_message="out of memory"),
         repetition("absent", 0, skipped=True, skip_message="no tensor cores"),
+        repetition("unset/manual_time", 0),
         aggregate("summarised", "mean", 9),
         aggregate("summarised", "median", 4),
         {"name": "old_mean", "real_time": 3},
@@ -53,8 +54,19 @@ def test_google_benchmark_errors_and_skips_are_not_times(work):
     assert pick(convert(work, document).rows, "row", "status", "value", "reason") == [
         ("flaky", "failed", None, "out of memory"),
         ("absent", "skipped", None, "no tensor cores"),
+        ("unset/manual_time", "failed", None, "its time is zero or not a number"),
         ("summarised", "ok", 4, None),
         ("old", "ok", 3, None),
+    ]
+
+
+def test_a_google_benchmark_counter_may_repeat_one_of_its_own_keys(work):
+    own = '"threads": 1, "real_time": 5, "time_unit": "ns"'
+    benchmarks = ", ".join(f'{{"name": "{name}", {own}, "real_time": 7, "threads": 256}}' for name in "ab")
+    assert pick(convert(work, f'{{"benchmarks": [{benchmarks}]}}').rows, "metric", "value") == 2 * [
+        ("time", 5),
+        ("real_time_counter", 7),
+        ("threads_counter", 256),
     ]
 
 
@@ -174,6 +186,7 @@ def test_data_js_becomes_dated_runs_in_the_store(work):
 
 def test_data_js_continues_the_series_of_the_tool_behind_it(work):
     times = {"a_mean": 4, "a_median": 2, "a_cv": 0.1, "b_mean": 6, "b_median": 5, "errored": 0}
+    times |= {"a_stddev": 3, "b_stddev": 1, "a_BigO": 1, "a_RMS": 0.1}
     benches = [("a", time, "ns/iter") for time in (1, 2, 9)] + [(n, t, "ns/iter") for n, t in times.items()]
     mixed = entry(1, "c", ("wait", 1, "ms"), ("hits", 2, "%"), ("_gpus", 8, ""), tool="customBiggerIsBetter")
     rows = convert(work, data_js(Cpp=[entry(0, "c", *benches, tool="googlecpp")], Mixed=[mixed])).rows
@@ -185,6 +198,17 @@ def test_data_js_continues_the_series_of_the_tool_behind_it(work):
         ("hits", 2, "%", "higher", "ok"),
         ("_gpus", 8, "", None, "ok"),
     ]
+
+
+def test_data_js_keeps_benchmarks_that_are_only_named_like_aggregates(work):
+    names = ["BM_reduce", "BM_reduce_mean", "BM_median", "BM_norm_RMS"]
+    run = entry(0, "c", *((name, 1, "ns/iter") for name in names), tool="googlecpp")
+    assert [row["row"] for row in convert(work, data_js(Cpp=[run])).rows] == names
+
+
+def test_data_js_pools_go_repetitions_whose_unit_holds_other_metrics(work):
+    run = entry(0, "c", *(("a", time, f"ns/op\t {time} B/op") for time in (1, 2, 9)), tool="go")
+    assert pick(convert(work, data_js(Go=[run])).rows, "value", "unit") == [(2, "ns/op")]
 
 
 def test_each_triton_cell_is_a_row_of_the_plot(work):
@@ -225,6 +249,24 @@ def test_a_triton_matmul_has_three_axes_and_no_unit(work):
 def test_triton_axes_that_are_in_doubt_must_be_named(work, table, axes, lines):
     assert "--axis-columns" in convert(work, table, status=2).err
     assert [row["params"]["line"] for row in convert(work, table, "--axis-columns", axes).rows] == lines
+
+
+def test_triton_lines_share_a_label_that_need_not_be_a_unit(work):
+    table = "N,Ours (Memory (MB)),Torch (Memory (MB))\n64.000000,128.000000,256.531250\n"
+    assert pick(convert(work, table).rows, "params", "value") == [
+        ({"N": "64", "line": "Ours (Memory (MB))"}, 128),
+        ({"N": "64", "line": "Torch (Memory (MB))"}, 256.53125),
+    ]
+
+
+def test_a_triton_line_may_stand_before_those_that_share_a_label(work):
+    rows = convert(work, "N,cuBLAS,Ours (FP8),Torch (FP8)\n64.0,3.6,4.1,5.2\n").rows
+    assert pick(rows, "value") == [(3.6,), (4.1,), (5.2,)]
+
+
+def test_a_word_among_a_lines_measurements_does_not_make_it_an_axis(work):
+    table = "N,Ours,Torch\n1.000000,1.234500,1.345678\n2.000000,OOM,1.234567\n"
+    assert '"Ours" may be an axis' in convert(work, table, status=2).err
 
 
 def test_helion_latency_comes_first_and_accuracy_sets_the_status(work):
@@ -275,6 +317,14 @@ def test_superbench_keys_become_rows_of_their_node(work):
         ("c", "superbench", {}, None, None, None, "failed"),
     ]
     assert pick(convert(work, {"mem-bw/h2d_bw": 25}).rows, "node", "unit") == [(None, "GB/s")]
+
+
+def test_a_superbench_failure_is_never_a_measurement(work):
+    node = {"m/bert/train_step_time": 3, "m/bert/return_code:0": 0, "m/bert/return_code:1": 4}
+    node |= {"m/gpt/train_step_time": 3, "m/gpt/return_code:0": 0, "m/gpt/return_code:1": 0}
+    node |= {"cublas-function/gemm_time": -1, "kernel-launch/wall_time": 0, "gemm-flops/fp64_flops": -1}
+    rows = [row for row in convert(work, node).rows if row["metric"] != "return_code"]
+    assert pick(rows, "value", "status") == [(None, "failed"), (3, "ok")] + [(None, "failed")] * 3
 
 
 @pytest.mark.parametrize(
