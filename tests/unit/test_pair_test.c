@@ -17,13 +17,18 @@ TEST(students_t_agrees_with_the_printed_tables) {
     }
 }
 
-/* As the runner would: pairs until it is settled. One process in fifty is disturbed. */
+/* One process in fifty is disturbed. `noise` is that of a pair's difference. */
+static double process(uint64_t *seed, double noise) {
+    return noise * M_SQRT1_2 * random_normal(seed) + (random_below(seed, 50) ? 0 : 0.18);
+}
+
+/* As the runner would: pairs until it is settled. */
 static enum finding_kind measure(uint64_t *seed, double change, double noise) {
     struct tolerance tolerance = tolerance_of(0.03, 0.03, BETTER_LOWER);
-    double samples[PAIRS];
+    struct pair_sample samples[PAIRS];
     for (size_t count = 1;; count++) {
-        double disturbance = random_below(seed, 25) ? 0 : random_below(seed, 2) ? 0.18 : -0.18;
-        samples[count - 1] = log1p(change) + noise * random_normal(seed) + disturbance;
+        samples[count - 1].base = process(seed, noise);
+        samples[count - 1].head = process(seed, noise) + log1p(change);
         if (count % 2)
             continue;
         struct pair_estimate estimate = pair_estimate_of(samples, count);
@@ -60,7 +65,7 @@ TEST(a_change_below_the_threshold_is_the_same_however_sure) {
 
 TEST(three_pairs_decide_nothing) {
     for (int slower = 0; slower < 2; slower++) {
-        double samples[] = {slower, slower, slower};
+        struct pair_sample samples[] = {{0, slower}, {0, slower}, {0, slower}};
         struct pair_estimate estimate = pair_estimate_of(samples, 3);
         assert_int_equal(pair_verdict(&estimate, tolerance_of(0.03, 0.03, BETTER_LOWER), 1, false),
                          FOUND_INCONCLUSIVE);

@@ -5,49 +5,59 @@
 #include "base/quantile.h"
 #include "judge/student.h"
 
-#define FALSE_ALARMS_PER_RUN 0.01
+/* Half of the 1% that is promised: the other half allows for noise that is not normal, and for the outliers.
+ */
+#define FALSE_ALARMS_PER_RUN 0.005
 #define SETTLED_CHANCE 0.01
 #define FALSE_GAIN_CHANCE 0.001
 
-/* In median absolute deviations: about four standard deviations of normal noise. A nearer cut would clip
- * honest samples often enough to overstate confidence. */
-#define OUTLIER_DISTANCE 6.0
+/* In median absolute deviations: nearly five standard deviations of normal noise. */
+#define OUTLIER_DISTANCE 7.0
 
-/* Of a few samples the deviation may be tiny by luck, so no more than this share is ever dropped. */
+/* Only this share of the pairs, the slowest, can be outliers. */
 #define OUTLIER_SHARE 0.25
 
-static double median_deviation(const double *sorted, size_t count, double median) {
-    struct arena scratch = {0};
-    double *deviations = ARENA_ARRAY(&scratch, double, count);
-    for (size_t i = 0; i < count; i++)
-        deviations[i] = fabs(sorted[i] - median);
-    sort_numbers(deviations, count);
-    double deviation = quantile_of_sorted(deviations, count, 0.5);
-    arena_free(&scratch);
-    return deviation;
+static double median_of(double *values, size_t count) {
+    sort_numbers(values, count);
+    return quantile_of_sorted(values, count, 0.5);
 }
 
-struct pair_estimate pair_estimate_of(double *samples, size_t count) {
-    sort_numbers(samples, count);
-    double median = quantile_of_sorted(samples, count, 0.5);
-    double reach = OUTLIER_DISTANCE * median_deviation(samples, count, median);
-    size_t first = 0, end = count;
-    for (size_t left = count > LEAST_PAIRS ? (size_t)(OUTLIER_SHARE * (double)count) : 0; left; left--) {
-        double below = median - samples[first], above = samples[end - 1] - median;
-        if (fmax(below, above) <= reach)
-            break;
-        if (below > above)
-            first++;
-        else
-            end--;
+static int compare_slowest_first(const void *left, const void *right) {
+    const struct pair_sample *a = left, *b = right;
+    return COMPARE(b->base + b->head, a->base + a->head);
+}
+
+/* Dropping whatever lies far out would overstate confidence, as a few samples may huddle by luck. But a
+ * disturbance only ever slows a process, and under plain noise a pair's sum says nothing of its difference.
+ */
+static size_t keep_undisturbed(double *kept, struct pair_sample *samples, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        kept[i] = samples[i].head - samples[i].base;
+    double median = median_of(kept, count);
+    for (size_t i = 0; i < count; i++)
+        kept[i] = fabs(kept[i] - median);
+    double reach = OUTLIER_DISTANCE * median_of(kept, count);
+    size_t slowest = count > LEAST_PAIRS ? (size_t)(OUTLIER_SHARE * (double)count) : 0, taken = 0;
+    sort_items(samples, count, sizeof *samples, compare_slowest_first);
+    for (size_t i = 0; i < count; i++) {
+        double difference = samples[i].head - samples[i].base;
+        if (i >= slowest || fabs(difference - median) <= reach)
+            kept[taken++] = difference;
     }
-    double kept = (double)(end - first), mean = 0, squares = 0;
-    for (size_t i = first; i < end; i++)
-        mean += samples[i] / kept;
-    for (size_t i = first; i < end; i++)
-        squares += (samples[i] - mean) * (samples[i] - mean);
+    return taken;
+}
+
+struct pair_estimate pair_estimate_of(struct pair_sample *samples, size_t count) {
+    struct arena scratch = {0};
+    double *differences = ARENA_ARRAY(&scratch, double, count), mean = 0, squares = 0;
+    int kept = (int)keep_undisturbed(differences, samples, count);
+    for (int i = 0; i < kept; i++)
+        mean += differences[i] / kept;
+    for (int i = 0; i < kept; i++)
+        squares += (differences[i] - mean) * (differences[i] - mean);
+    arena_free(&scratch);
     return (struct pair_estimate){mean, kept > 1 ? sqrt(squares / (kept - 1) / kept) : INFINITY, (int)count,
-                                  (int)kept};
+                                  kept};
 }
 
 double pair_margin(const struct pair_estimate *estimate) {

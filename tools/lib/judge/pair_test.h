@@ -1,5 +1,4 @@
-/* The test for one series of a paired run. A sample is the head's cost less the base's, in two neighbouring
- * processes. docs/gate.md gives the reasons. */
+/* The test for one series of a paired run. docs/gate.md gives the reasons. */
 #ifndef KERNLAP_JUDGE_PAIR_TEST_H
 #define KERNLAP_JUDGE_PAIR_TEST_H
 
@@ -7,13 +6,19 @@
 
 enum { LEAST_PAIRS = 4 };
 
+/* The costs of two neighbouring processes. */
+struct pair_sample {
+    double base, head;
+};
+
+/* Of the head's cost less the base's. */
 struct pair_estimate {
     double mean, error; /* the error is infinite for a single pair */
     int count, kept;    /* pairs, and those that were no outliers */
 };
 
-/* Needs one sample or more, and sorts them. */
-struct pair_estimate pair_estimate_of(double *samples, size_t count);
+/* Needs one sample or more, and reorders them. */
+struct pair_estimate pair_estimate_of(struct pair_sample *samples, size_t count);
 
 /* Half of the 95% interval. */
 double pair_margin(const struct pair_estimate *estimate);

@@ -30,7 +30,7 @@ struct terms paired_terms(const struct plan *plan, const struct map *base_units,
 struct samples {
     const struct row *head, *base; /* of the last such pair */
     bool leads;
-    LIST_OF(double);
+    LIST_OF(struct pair_sample);
 };
 
 struct sample_table {
@@ -59,8 +59,8 @@ static void add_pair(struct arena *arena, struct sample_table *table, const stru
         samples->base = base;
         samples->leads |= leads;
         LIST_PUSH(arena, samples,
-                  cost_of(line->value.value, line->better) -
-                      cost_of(base->value.value * factor, line->better));
+                  (struct pair_sample){cost_of(base->value.value * factor, line->better),
+                                       cost_of(line->value.value, line->better)});
     }
 }
 
