@@ -7,6 +7,9 @@ TOOL_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/t
 PROGRAMS += $(TOOLS)
 TEST_PROGRAMS += $(TOOL_TESTS)
 
+# The assembler includes these, so the compiler's own list of dependencies lacks them.
+$(call objects,tools/lib/site/page_files.c): $(shell find tools/dashboard/index.html tools/dashboard/page -type f)
+
 $(TOOL_LIBRARY): $(call objects,$(wildcard tools/lib/*/*.c))
 	@rm -f $@
 	@$(AR) rcs $@ $^

@@ -22,6 +22,8 @@ struct store_address {
 
 enum store_depth { STORE_WITHOUT_ROWS, STORE_WITH_ROWS };
 
+#define STORE_ALL_MONTHS SIZE_MAX
+
 struct store_query {
     enum store_depth depth;
     size_t recent_months; /* newest first, from this many months that have runs; 0 for all, oldest first */

@@ -1,0 +1,219 @@
+// The latest verdict on every expected row: problems first, and then a grid of rows by platforms.
+"use strict";
+
+const DAY = 86400000;
+const OVERDUE_DAYS = 3;
+
+/** @param {string} verdict */
+function rankOf(verdict) {
+  return [...VERDICTS.keys()].indexOf(verdict);
+}
+
+/** @param {Index} index */
+function tallies(index) {
+  const shown = [...VERDICTS.keys()].filter(
+    (verdict) => index.counts[verdict] || ["broken", "slower"].includes(verdict),
+  );
+  const link = (/** @type {string} */ verdict) => {
+    const current = setting("verdict") === verdict;
+    const count = index.counts[verdict];
+    const attributes = {
+      id: `tally-${verdict}`,
+      href: addressWith({ verdict: current ? "" : verdict }),
+      "aria-current": current && "true",
+    };
+    return el("a", attributes, el("b", {}, count.toLocaleString("en")), count ? badge(verdict) : verdict);
+  };
+  return el("div", { class: "tallies" }, shown.map(link));
+}
+
+/**
+ * A night that never ran leaves no row to go red, so it is told by its age.
+ * @param {Index} index
+ * @param {Cell[]} cells
+ */
+function overdueNotices(index, cells) {
+  const newest = index.sources[0][1];
+  const daysBetween = (/** @type {Run} */ run, /** @type {number} */ now) =>
+    run.date ? Math.floor((now - run.date) / DAY) : 0;
+  const notices = [];
+  if (daysBetween(newest, Date.now()) >= OVERDUE_DAYS)
+    notices.push(`The newest run is ${daysBetween(newest, Date.now())} days old.`);
+  for (const place of groupsOf(cells, (cell) => [cell.suite, cell.platform])) {
+    const { run, suite, platform } = place.reduce((a, b) => (b.runNumber < a.runNumber ? b : a));
+    if (daysBetween(run, newest.date) >= OVERDUE_DAYS)
+      notices.push(`${[suite, platform].filter(Boolean).join(" on ")} has not run since ${dayText(run)}.`);
+  }
+  return notices.map((text) => el("p", { class: "notice" }, badge("suspect", "overdue"), " ", text));
+}
+
+/**
+ * Rows that broke for one reason share a line, so that one lost shard does not bury everything else.
+ * @param {Index} index
+ * @param {Cell[]} cells
+ * @param {number} unloaded
+ */
+function problemList(index, cells, unloaded) {
+  const problems = cells.filter((cell) => styleOf(cell.verdict).problem);
+  problems.sort(
+    (a, b) => rankOf(a.verdict) - rankOf(b.verdict) || Math.abs(b.change ?? 0) - Math.abs(a.change ?? 0),
+  );
+  if (!problems.length) return remark("No problems: every expected row is there, and none is slower.");
+  const groups = groupsOf(problems, (cell) =>
+    cell.change === null
+      ? [cell.verdict, cell.suite, placeText(cell), cell.shard, cell.reason, cell.runNumber]
+      : searchText(cell),
+  );
+  const [shown, more] = firstOf("problems", groups, 10, unloaded);
+  const rows = shown.map(([cell, ...others]) => {
+    const names = (/** @type {Cell[]} */ some) => some.map((each) => el("div", {}, rowLink(each)));
+    const folded =
+      others.length > 2
+        ? el("details", {}, el("summary", {}, `and ${others.length} more`), names(others))
+        : names(others);
+    return [
+      badge(cell.verdict),
+      index.suites.length > 1 && cell.suite,
+      [names([cell]), folded],
+      placeText(cell),
+      changeText(cell.change),
+      cell.commitAfter ? cell.reason.replace(/; commits \S+?\.\.[^;]+/, "") : cell.reason,
+      commitLink(index, cell.commitAfter, cell.commitBefore),
+      outsideLink(cell.run.url, cell.shard || `run ${cell.run.id}`),
+    ];
+  });
+  return [
+    table("problems", ["Verdict", "Suite", "Row", "Platform", ">Change", "Reason", "Commits", "Job"], rows),
+    more,
+  ];
+}
+
+/** @param {Cell} cell */
+function gridCell(cell) {
+  const status = cell.verdict === "broken" && /^[a-z-]+(?=:|$)/.exec(cell.reason)?.[0];
+  const content = [
+    el("span", { class: "value" }, valueText(cell.value, cell.unit)),
+    el("span", { class: "change" }, changeText(cell.change)),
+    sparkline(cell.spark),
+    el("span", {}, cell.verdict !== "same" && badge(cell.verdict, status || cell.verdict)),
+  ];
+  const href = cell.key ? addressOf({ view: "series", row: cell.key }) : undefined;
+  return el(
+    "a",
+    { class: "cell", href, title: [cell.metric, cell.reason].filter(Boolean).join(": ") },
+    content,
+  );
+}
+
+/** @param {Cell[][]} lines each a row at one point, on its platforms */
+function suiteGrid(lines) {
+  const platforms = [...new Set(lines.flat().map((cell) => cell.platform))].sort(byName);
+  const body = lines.map((line, at) => {
+    const [{ row, params, node }] = line;
+    const before = lines[at - 1]?.[0];
+    const isBackward = row === `${before?.row}-bwd` && paramsText(params) === paramsText(before.params);
+    const detail =
+      !isBackward && el("span", { class: "quiet" }, [paramsText(params), node].filter(Boolean).join(" on "));
+    const cells = platforms.map((platform) => {
+      const cell = line.find((each) => each.platform === platform);
+      return el("td", { "data-title": platform }, cell && gridCell(cell));
+    });
+    return el("tr", { class: isBackward && "backward" }, el("th", { scope: "row" }, row, " ", detail), cells);
+  });
+  const head = el(
+    "tr",
+    {},
+    ["Row", ...platforms].map((title) => el("th", { scope: "col" }, title || "Latest")),
+  );
+  return [
+    el("h2", {}, lines[0][0].suite || "All rows"),
+    el(
+      "div",
+      { class: "frame fitted" },
+      el("table", { class: "grid" }, el("thead", {}, head), el("tbody", {}, body)),
+    ),
+  ];
+}
+
+/**
+ * @param {Cell[]} cells
+ * @param {number} unloaded
+ */
+function grids(cells, unloaded) {
+  const families = groupsOf(cells, (cell) => [
+    cell.suite,
+    cell.row.replace(/-bwd$/, ""),
+    cell.params,
+    cell.node,
+  ]);
+  const [shown, more] = firstOf("rows", families, 200, unloaded);
+  const suites = groupsOf(shown.flat(), (cell) => cell.suite);
+  return [
+    suites.map((suite) => suiteGrid(groupsOf(suite, (cell) => [cell.row, cell.params, cell.node]))),
+    more,
+  ];
+}
+
+/**
+ * @param {Index} index
+ * @returns {Promise<View>}
+ */
+async function overview(index) {
+  const narrowed = ["q", "suite", "platform", "verdict"].some(setting);
+  const whole = narrowed || setting("rows") || setting("problems");
+  const all = await loadCells(index, whole ? index.pageCount : 1);
+  const matches = searchTest();
+  const isWanted = (/** @type {Cell} */ cell) =>
+    /** @type {const} */ (["suite", "platform", "verdict"]).every(
+      (name) => !setting(name) || setting(name) === cell[name],
+    ) && matches(`${searchText(cell)} ${cell.verdict} ${cell.reason}`);
+  const cells = all.filter(isWanted);
+  const unloaded = (/** @type {(verdict: string) => boolean} */ test) =>
+    Object.entries(index.counts).reduce((sum, [verdict, count]) => sum + (test(verdict) ? count : 0), 0) -
+    all.filter((cell) => test(cell.verdict)).length;
+  const isProblem = (/** @type {string} */ verdict) => styleOf(verdict).problem;
+  const hasProblems = cells.some((cell) => isProblem(cell.verdict));
+  return {
+    searchable: true,
+    content: [
+      el(
+        "p",
+        {},
+        "Latest: ",
+        runLine(index, index.sources[0][1]),
+        ". A change is from the row's own recent level.",
+      ),
+      overdueNotices(index, all),
+      tallies(index),
+      controls(
+        menu("suite", "Suite", optionsOf([...index.suites].sort(byName), "All")),
+        menu("platform", "Platform", optionsOf([...index.platforms].sort(byName), "All")),
+      ),
+      (hasProblems || !narrowed) && [
+        el("h2", {}, "Problems"),
+        problemList(index, cells, unloaded(isProblem)),
+      ],
+      cells.length
+        ? grids(
+            cells,
+            unloaded(() => true),
+          )
+        : remark("No row matches. ", el("a", { href: "#" }, "Show all")),
+    ],
+    csv: async () => [
+      [...NAME_TITLES, "metric", "value", "unit", "change", "verdict", "reason", "run"],
+      ...(await loadCells(index))
+        .filter(isWanted)
+        .map((cell) => [
+          ...nameColumns(cell),
+          cell.metric,
+          cell.value,
+          cell.unit,
+          cell.change,
+          cell.verdict,
+          cell.reason,
+          cell.run.id,
+        ]),
+    ],
+  };
+}

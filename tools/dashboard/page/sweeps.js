@@ -1,0 +1,211 @@
+// One row's latest values across its axes, as lines or as a heat map.
+"use strict";
+
+const LINE_COLOURS = 6;
+const DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3]];
+const MOST_LINES = 12;
+
+/**
+ * @typedef {object} Sweep
+ * @property {string} axis
+ * @property {string[]} stops the axis's values
+ * @property {{label: string, values: (number | null)[], statuses: string[]}[]} tracks
+ * @property {Measurement} like gives the unit and the direction
+ */
+
+/**
+ * @param {Result[]} results
+ * @param {string} axis
+ * @param {Measurement} like
+ * @returns {Sweep}
+ */
+function sweepOf(results, axis, like) {
+  const stopOf = (/** @type {Result} */ result) =>
+    result.params.find(([name]) => name === axis)?.[1] ?? "none";
+  const labelOf = (/** @type {Result} */ result) =>
+    [placeText(result), paramsText(result.params.filter(([name]) => name !== axis))]
+      .filter(Boolean)
+      .join(" ");
+  const stops = [...new Set(results.map(stopOf))];
+  stops.sort(stops.every((stop) => Number.isFinite(Number(stop))) ? (a, b) => Number(a) - Number(b) : byName);
+  const tracks = groupsOf(results, labelOf).map((group) => {
+    const byStop = new Map(group.map((result) => [stopOf(result), result]));
+    const values = stops.map((stop) => {
+      const measurement = byStop.get(stop)?.measurements.find((each) => each.metric === like.metric);
+      return measurement ? valueLike(measurement, like) : null;
+    });
+    return {
+      label: labelOf(group[0]) || like.metric,
+      values,
+      statuses: stops.map((stop) => byStop.get(stop)?.status ?? "ok"),
+    };
+  });
+  return { axis, stops, tracks: tracks.sort((a, b) => byName(a.label, b.label)), like };
+}
+
+/** @param {Sweep} sweep */
+function extremesOf({ tracks }) {
+  const values = tracks
+    .flatMap((track) => track.values.flatMap((value) => value ?? []))
+    .sort((a, b) => a - b);
+  return [values[0], values[values.length - 1]];
+}
+
+/** @param {string} status */
+function absence(status) {
+  return status !== "ok" && badge(status === "skipped" ? status : "broken", status);
+}
+
+/** @param {Sweep} sweep */
+function sweepLines(sweep) {
+  const { axis, stops, tracks, like } = sweep;
+  const [low, high] = extremesOf(sweep);
+  const lines = tracks.map(({ label, values }, at) => {
+    const dash = DASHES[at % DASHES.length];
+    return { label, values, colour: `line-${at % LINE_COLOURS}`, dash };
+  });
+  return el(
+    "section",
+    { class: "card" },
+    el("p", {}, lines.map(lineSample)),
+    chart({
+      label: `${like.metric} by ${axis}`,
+      xLabels: stops,
+      yText: (value) => valueText(value, like.unit),
+      lines,
+      logarithmic: low > 0 && high > 50 * low,
+      fromZero: low >= 0,
+      describe: (at) => [
+        el("b", {}, `${axis}=${stops[at]} `),
+        tracks.map(
+          ({ label, values, statuses }) =>
+            (values[at] !== null || statuses[at] !== "ok") &&
+            el(
+              "span",
+              { class: "key" },
+              `${label}: `,
+              valueText(values[at], like.unit),
+              absence(statuses[at]),
+            ),
+        ),
+      ],
+    }),
+  );
+}
+
+/**
+ * @param {Sweep} sweep
+ * @param {boolean} shaded
+ */
+function sweepTable(sweep, shaded) {
+  const { axis, stops, tracks, like } = sweep;
+  const [low, high] = extremesOf(sweep);
+  const scale = low > 0 ? Math.log : (/** @type {number} */ value) => value;
+  const body = tracks.map(({ label, values, statuses }) => {
+    const cells = values.map((value, at) => {
+      const cell = el("td", { class: "number" }, valueText(value, like.unit), absence(statuses[at]));
+      if (shaded && value !== null)
+        cell.style.setProperty(
+          "--heat",
+          String((scale(value) - scale(low)) / (scale(high) - scale(low) || 1)),
+        );
+      return cell;
+    });
+    return el("tr", {}, el("th", { scope: "row" }, label), cells);
+  });
+  const head = el(
+    "tr",
+    {},
+    el("th", { scope: "col" }, axis),
+    stops.map((stop) => el("th", { scope: "col", class: "number" }, stop)),
+  );
+  return el(
+    "div",
+    { class: "frame fitted" },
+    el("table", { id: "sweep", class: "heat" }, el("thead", {}, head), el("tbody", {}, body)),
+  );
+}
+
+/** @param {Cell[]} cells */
+async function latestResults(cells) {
+  const perRun = groupsOf(cells, (cell) => cell.runNumber).map(async (group) => {
+    const keys = new Set(group.map((cell) => cell.key));
+    return (await loadResults(group[0].runNumber)).filter((result) => keys.has(result.key));
+  });
+  return (await Promise.all(perRun)).flat();
+}
+
+/**
+ * @param {Index} index
+ * @returns {Promise<View>}
+ */
+async function sweeps(index) {
+  const heading = el("h2", {}, "Sweeps");
+  const cells = (await loadCells(index)).filter((cell) => cell.params.length);
+  const rows = groupsOf(cells, (cell) => [cell.suite, cell.row]).filter(
+    (group) => groupsOf(group, (cell) => cell.params).length > 1,
+  );
+  if (!rows.length)
+    return {
+      content: [
+        heading,
+        remark("No row has more than one point. Give a suite axes, such as a list of shapes."),
+      ],
+    };
+  const byTitle = new Map(
+    rows.map((group) => [[group[0].suite, group[0].row].filter(Boolean).join(" / "), group]),
+  );
+  const titles = [...byTitle.keys()].sort(byName);
+  const title = chosen("sweep", titles);
+  const everywhere = await latestResults(byTitle.get(title) ?? []);
+  const platforms = [...new Set(everywhere.map((result) => result.platform))].sort(byName);
+  const platform = chosen("platform", ["", ...platforms]);
+  const results = everywhere.filter((result) => !platform || result.platform === platform);
+  const measurements = results.flatMap((result) => result.measurements);
+  const metrics = [...new Set(measurements.map((each) => each.metric))];
+  const like = measurements.find((each) => each.metric === chosen("metric", metrics));
+  const byAxis = groupsOf(
+    results.flatMap((result) => result.params),
+    ([name]) => name,
+  );
+  const variety = (/** @type {Param[]} */ params) => new Set(params.map(([, value]) => value)).size;
+  const axes = byAxis.sort((a, b) => variety(b) - variety(a)).map(([[name]]) => name);
+  const choices = [
+    menu("sweep", "Row", optionsOf(titles), title),
+    menu("platform", "Platform", optionsOf(platforms, "All"), platform),
+  ];
+  if (!like)
+    return {
+      content: [heading, controls(choices), remark("None of its points has a value in the latest run.")],
+    };
+  const sweep = sweepOf(results, chosen("axis", axes), like);
+  const forms = sweep.tracks.length > MOST_LINES ? ["heat map"] : ["lines", "heat map"];
+  const form = chosen("form", forms);
+  return {
+    content: [
+      heading,
+      controls(
+        choices,
+        menu("metric", "Metric", optionsOf(metrics), like.metric),
+        menu("axis", "Across", optionsOf(axes), sweep.axis),
+        menu("form", "As", optionsOf(forms), form),
+      ),
+      remark(
+        `${title}: the latest ${like.metric}${like.better && `, where ${like.better} is better`}.`,
+        form === "heat map" && " A stronger shade is a larger value.",
+      ),
+      form === "lines" && sweepLines(sweep),
+      sweepTable(sweep, form === "heat map"),
+    ],
+    csv: async () => [
+      ["row", "line", sweep.axis, like.metric, "unit", "status"],
+      ...sweep.tracks.flatMap(({ label, values, statuses }) =>
+        sweep.stops.flatMap((stop, at) =>
+          values[at] === null && statuses[at] === "ok"
+            ? []
+            : [[title, label, stop, values[at], like.unit, statuses[at]]],
+        ),
+      ),
+    ],
+  };
+}

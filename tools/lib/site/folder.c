@@ -1,0 +1,80 @@
+#include "site/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "site/page_files.h"
+
+#define MARKER ".kernlap-dashboard"
+
+static int make_marker(struct arena *arena, const char *root, struct error *err) {
+    static const char note[] = "build-dashboard made this site, and replaces index.html, page/ and data/.\n";
+    static const char *const ours[] = {"index.html", "page", "data"};
+    const char *marker = path_join(arena, root, MARKER);
+    if (file_exists(marker))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(ours); i++)
+        if (file_exists(path_join(arena, root, ours[i])))
+            return fail_input(err, "%s has a \"%s\" that build-dashboard did not make; choose another folder",
+                              root, ours[i]);
+    return file_replace(marker, note, strlen(note), err);
+}
+
+int site_folder_open(struct arena *arena, struct site_folder *site, const char *root, struct error *err) {
+    *site = (struct site_folder){.root = root,
+                                 .staging = path_join(arena, root, ".new-data"),
+                                 .build = hash_text(arena, hash_unique())};
+    if (make_marker(arena, root, err))
+        return -1;
+    folder_remove(site->staging); /* a killed build's */
+    return folder_make(path_join(arena, site->staging, "runs"), err) ||
+                   folder_make(path_join(arena, site->staging, "rows"), err)
+               ? -1
+               : 0;
+}
+
+/* Not synced one by one: there are thousands, and all can be made again. */
+void site_folder_write(struct site_folder *site, const char *name, const struct text *json) {
+    if (site->failed)
+        return;
+    struct arena scratch = {0};
+    const char *path = arena_printf(&scratch, "%s/%s.js", site->staging, name);
+    const char *script =
+        arena_printf(&scratch, "receive(\"%s\",\"%s\",%s);\n", name, site->build, text_string(json));
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int cause = fd < 0 || file_write_all(fd, script, strlen(script)) ? errno : 0;
+    if (fd >= 0 && close(fd) && !cause)
+        cause = errno;
+    if (cause) {
+        error_set(&site->fault, EXIT_INFRASTRUCTURE, "%s: cannot write: %s", path, strerror(cause));
+        site->failed = true;
+    }
+    arena_free(&scratch);
+}
+
+static int publish(struct arena *arena, const struct site_folder *site, struct error *err) {
+    const char *data = path_join(arena, site->root, "data");
+    for (const struct page_file *file = page_files; file->name; file++)
+        if (file_replace(path_join(arena, site->root, file->name), file->start,
+                         (size_t)(file->end - file->start), err))
+            return -1;
+    if (renameat2(AT_FDCWD, site->staging, AT_FDCWD, data, RENAME_EXCHANGE) == 0)
+        return 0;
+    folder_remove(data); /* there is none, or the file system cannot exchange */
+    return rename(site->staging, data) ? fail_system(err, "%s: cannot write: %s", data, strerror(errno)) : 0;
+}
+
+int site_folder_close(struct arena *arena, struct site_folder *site, int result, struct error *err) {
+    if (result == 0 && site->failed) {
+        *err = site->fault;
+        result = -1;
+    }
+    result = result ? result : publish(arena, site, err);
+    folder_remove(site->staging);
+    return result;
+}

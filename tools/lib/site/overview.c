@@ -1,0 +1,202 @@
+#include "site/overview.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "judge/cost.h"
+#include "judge/history.h"
+#include "site/json_out.h"
+
+enum { PAGE_BYTES = 1000000, SPARK_RUNS = 30, SPARK_LEVELS = 26, LONGEST_REASON = 500 };
+
+/* A sparkline spans at least this much, so that quiet noise looks quiet. */
+#define LEAST_SPARK_SPAN 0.2
+
+struct cell {
+    struct finding finding;
+    size_t source;      /* among the survey's latest runs */
+    const char *family; /* a row at one point on every platform, with its backward */
+    bool troubled;      /* some cell of the family is */
+};
+
+struct cells {
+    LIST_OF(struct cell);
+};
+
+static const char *family_of(struct arena *arena, const struct row *row) {
+    int length = (int)(strlen(row->name) - (text_ends_with(row->name, "-bwd") ? strlen("-bwd") : 0));
+    return arena_printf(arena, "%s\1%.*s\1%s", row->suite ? row->suite : "", length, row->name,
+                        pairs_text(arena, &row->params));
+}
+
+/* A newer run's word on a row stands, and a whole run has the last word on its suite and platform. */
+static struct cells gather(const struct survey *survey, const struct site_settings *settings) {
+    struct arena *arena = survey->arena;
+    struct cells cells = {0};
+    struct map speakers = {.arena = arena}, closers = {.arena = arena};
+    EACH (record, &survey->latest) {
+        struct judgement judgement = {.arena = arena};
+        struct sheet sheet = sheet_of(arena, record);
+        judge_history(&judgement, &sheet, &survey->timeline, &settings->policy);
+        waivers_apply(&judgement, &settings->waivers, date_now());
+        EACH (finding, &judgement) {
+            const char *place = place_key(arena, &finding->row), *key = row_key(arena, &finding->row);
+            if (!record->run.partial)
+                map_add(&closers, place, record);
+            map_add(&speakers, key, record);
+            if (map_get(&speakers, key) == record &&
+                (!map_get(&closers, place) || map_get(&closers, place) == record))
+                LIST_PUSH(arena, &cells,
+                          (struct cell){*finding, (size_t)(record - survey->latest.items),
+                                        family_of(arena, &finding->row), false});
+        }
+    }
+    return cells;
+}
+
+static int compare_cells(const void *left, const void *right) {
+    const struct cell *a = left, *b = right;
+    int order = COMPARE(b->troubled, a->troubled);
+    order = order ? order : strverscmp(a->family, b->family);
+    order = order ? order : strcmp(a->finding.row.name, b->finding.row.name);
+    order = order ? order : text_compare(a->finding.row.platform, b->finding.row.platform);
+    order = order ? order : text_compare(a->finding.row.node, b->finding.row.node);
+    return order ? order : COMPARE(a->finding.kind, b->finding.kind);
+}
+
+static void put_troubled_first(struct arena *arena, struct cells *cells) {
+    struct map troubled = {.arena = arena};
+    EACH (cell, cells)
+        if (cell->finding.kind <= FOUND_REMOVED)
+            map_add(&troubled, cell->family, "");
+    EACH (cell, cells)
+        cell->troubled = map_get(&troubled, cell->family);
+    LIST_SORT(cells, compare_cells);
+}
+
+/* A letter for each recent value, from "a" for the lowest. */
+static const char *sparkline(struct arena *arena, const struct known_row *row, const char *metric) {
+    const struct series *series = row && row->metrics.count ? row->metrics.items[0] : NULL;
+    if (!series)
+        return NULL;
+    EACH (other, &row->metrics)
+        series = text_equal((*other)->name.metric, metric) ? *other : series;
+    double heights[SPARK_RUNS], low = INFINITY, high = -INFINITY;
+    const char *unit = series->items[series->count - 1].conditions->unit;
+    size_t count = 0;
+    for (size_t i = series->count > SPARK_RUNS ? series->count - SPARK_RUNS : 0; i < series->count; i++) {
+        double value = series->items[i].value * unit_factor(series->items[i].conditions->unit, unit);
+        if (value <= 0 || !isfinite(value))
+            continue;
+        heights[count] = log(value);
+        low = fmin(low, heights[count]);
+        high = fmax(high, heights[count++]);
+    }
+    char *letters = arena_alloc(arena, count + 1, 1);
+    for (size_t i = 0; i < count; i++)
+        letters[i] =
+            (char)('a' + lround((0.5 + (heights[i] - (low + high) / 2) / fmax(high - low, LEAST_SPARK_SPAN)) *
+                                (SPARK_LEVELS - 1)));
+    return letters;
+}
+
+static void add_cell(struct text *out, const struct survey *survey, const struct cell *cell) {
+    const struct finding *finding = &cell->finding;
+    const struct row *row = &finding->row;
+    const struct known_row *known = map_get(&survey->rows_by_key, row_key(out->arena, row));
+    json_open(out, '[');
+    json_text(out, known && known->in_nightly ? known->key : NULL);
+    json_row_name(out, row);
+    json_count(out, (int64_t)cell->source);
+    json_text(out, finding_names[finding->kind]);
+    json_text(out, row->metric);
+    json_maybe(out, row->value);
+    json_text(out, row->unit);
+    json_maybe(out, finding->change);
+    json_text(out, sparkline(out->arena, known, row->metric));
+    if (finding->kind != FOUND_SAME || finding->reason) {
+        json_text(out, finding->reason ? text_shorten(out->arena, finding->reason, LONGEST_REASON) : NULL);
+        json_text(out, finding->outcome ? finding->outcome->shard : NULL);
+        json_text(out, finding->before);
+        json_text(out, finding->after);
+    }
+    json_close(out, ']');
+}
+
+static int write_pages(const struct survey *survey, const struct cells *cells) {
+    int pages = 0;
+    for (size_t next = 0; next < cells->count; pages++) {
+        struct arena scratch = {0};
+        struct text out = {.arena = &scratch};
+        json_open(&out, '[');
+        do
+            add_cell(&out, survey, &cells->items[next++]);
+        while (next < cells->count &&
+               (out.length < PAGE_BYTES ||
+                (out.length < PAGE_BYTES * 5 / 4 &&
+                 text_equal(cells->items[next].family, cells->items[next - 1].family))));
+        json_close(&out, ']');
+        site_folder_write(survey->site, arena_printf(&scratch, "cells-%d", pages), &out);
+        arena_free(&scratch);
+    }
+    return pages;
+}
+
+static const char *repository_of(const struct survey *survey) {
+    EACH (run, &survey->runs) {
+        const char *url = (*run)->url, *end = url ? strstr(url, "/actions/runs/") : NULL;
+        if (end)
+            return arena_copy_bytes(survey->arena, url, (size_t)(end - url));
+    }
+    return NULL;
+}
+
+static void add_totals(struct text *out, const struct cells *cells) {
+    struct map platforms = {.arena = out->arena}, suites = {.arena = out->arena};
+    struct text platform_names = {.arena = out->arena}, suite_names = {.arena = out->arena};
+    size_t counts[FINDING_KINDS] = {0};
+    EACH (cell, cells) {
+        const struct row *row = &cell->finding.row;
+        counts[cell->finding.kind]++;
+        if (row->platform && map_add(&platforms, row->platform, row))
+            json_text(&platform_names, row->platform);
+        if (row->suite && map_add(&suites, row->suite, row))
+            json_text(&suite_names, row->suite);
+    }
+    text_add(out, arena_printf(out->arena, ",\"platforms\":[%s],\"suites\":[%s],\"counts\":{",
+                               text_string(&platform_names), text_string(&suite_names)));
+    for (int kind = 0; kind < FINDING_KINDS; kind++) {
+        json_key(out, finding_names[kind]);
+        json_count(out, (int64_t)counts[kind]);
+    }
+    json_close(out, '}');
+}
+
+void overview_write(const struct survey *survey, const struct site_settings *settings) {
+    struct cells cells = gather(survey, settings);
+    struct text out = {.arena = survey->arena};
+    put_troubled_first(survey->arena, &cells);
+    json_open(&out, '{');
+    json_key(&out, "title");
+    json_text(&out, settings->title);
+    json_key(&out, "repository");
+    json_text(&out, settings->repository ? settings->repository : repository_of(survey));
+    json_key(&out, "threshold");
+    json_number(&out,
+                settings->policy.threshold.known ? settings->policy.threshold.value : DEFAULT_THRESHOLD);
+    json_key(&out, "runCount");
+    json_count(&out, (int64_t)survey->runs.count);
+    json_key(&out, "pageCount");
+    json_count(&out, write_pages(survey, &cells));
+    add_totals(&out, &cells);
+    text_add(&out, ",\"sources\":[");
+    EACH (record, &survey->latest) {
+        json_open(&out, '[');
+        json_count(&out, (int64_t)survey_run_number(survey, &record->run));
+        json_run(&out, &record->run);
+        json_close(&out, ']');
+    }
+    text_add(&out, "]}");
+    site_folder_write(survey->site, "index", &out);
+}

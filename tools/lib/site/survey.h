@@ -1,0 +1,59 @@
+/* One pass over the store, newest run first, that keeps what the site needs of it. tools/dashboard/types.d.ts
+ * describes the files that come of it. */
+#ifndef KERNLAP_SITE_SURVEY_H
+#define KERNLAP_SITE_SURVEY_H
+
+#include "judge/timeline.h"
+#include "site/capacity.h"
+#include "site/folder.h"
+#include "store/store.h"
+
+/* A run in which a row was expected and has no good value. */
+struct gap {
+    size_t run;
+    enum status status;
+    const char *reason;
+};
+
+struct known_row {
+    struct row name;
+    const char *key;
+    size_t number;
+    bool in_nightly; /* a run that is no trial has it */
+    struct {
+        LIST_OF(struct gap);
+    } gaps; /* newest first */
+    struct {
+        LIST_OF(const struct series *);
+    } metrics;
+};
+
+/* Runs are numbered from 0, the newest. */
+struct survey {
+    struct arena *arena;
+    struct site_folder *site;
+    struct timeline timeline; /* without trials */
+    struct {
+        LIST_OF(const struct run_info *);
+    } runs;
+    struct {
+        LIST_OF(struct known_row *);
+    } rows;
+    struct map rows_by_key, run_numbers, measure_numbers;
+    struct text measures;
+    struct capacity capacity;
+
+    /* Each suite's last whole run on each platform, and the partial runs since that have news; newest first.
+     */
+    struct records latest;
+    struct map closed_places;
+};
+
+/* Writes each run's file on the way, and then the lists of runs and rows. */
+int survey_store(struct arena *arena, struct survey *survey, struct site_folder *site,
+                 const struct store_address *store, struct error *err);
+
+size_t survey_run_number(const struct survey *survey, const struct run_info *run);
+void json_run(struct text *out, const struct run_info *run);
+
+#endif
