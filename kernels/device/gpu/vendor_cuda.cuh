@@ -1,0 +1,100 @@
+/* CUDA, for compute capability 8.0 and later. Include vendor.cuh instead. */
+#ifndef KERNLAP_DEVICE_GPU_VENDOR_CUDA_CUH
+#define KERNLAP_DEVICE_GPU_VENDOR_CUDA_CUH
+
+#include <cuda_runtime.h>
+
+#define GPU(name) cuda##name
+#define GPU_RUNTIME_NAME "cuda"
+#define GPU_LAUNCH(kernel, blocks, threads, shared, stream, argument)                                        \
+    kernel<<<blocks, threads, shared, stream>>>(argument)
+#define GPU_TILES_NVIDIA
+#define DEVICE __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+
+constexpr int WARP = 32;
+constexpr size_t MOST_SHARED_BYTES = 99 * 1024; /* 8.6, 8.9 and 12.0; the data-centre parts have more */
+constexpr size_t MOST_GRID_THREADS = SIZE_MAX;
+
+typedef cudaDeviceProp gpu_properties;
+constexpr cudaDeviceAttr ATTRIBUTE_CLOCK_KHZ = cudaDevAttrClockRate;
+
+/* A kernel gets no more than 48 KiB unless it asks. */
+inline cudaError_t allow_shared_bytes(const void *kernel, int bytes) {
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+}
+
+DEVICE void block_barrier() {
+    __syncthreads();
+}
+
+DEVICE float shuffle_xor(float value, int lane_mask) {
+    return __shfl_xor_sync(0xffffffffu, value, lane_mask);
+}
+
+DEVICE void *shared_bytes() {
+    extern __shared__ uint4 dynamic_shared[];
+    return dynamic_shared;
+}
+
+DEVICE long long cycle_count() {
+    return clock64();
+}
+
+DEVICE float fast_exp2(float x) {
+    float result;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+}
+
+/* To nearest, ties to even. The instruction takes the upper half first. */
+DEVICE uint32_t pack_bf16(float low, float high) {
+    uint32_t pair;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+}
+
+DEVICE uint32_t shared_address(const void *pointer) {
+    return (uint32_t)__cvta_generic_to_shared(pointer);
+}
+
+/* Starts to copy 16 aligned bytes from global to shared memory, or to write zeros if they are not `present`. */
+DEVICE void copy_async(void *to, const void *from, bool present) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+                 :
+                 : "r"(shared_address(to)), "l"(__cvta_generic_to_global(from)), "r"(present ? 16 : 0)
+                 : "memory");
+}
+
+/* Closes a group of this thread's copies. */
+DEVICE void copy_commit() {
+    asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+/* Waits for all but this thread's newest PENDING groups. Other threads see the bytes after a barrier. */
+template <int PENDING> DEVICE void copy_wait() {
+    asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
+}
+
+DEVICE void ldmatrix_x4(uint32_t (&to)[4], const void *row) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                 : "r"(shared_address(row))
+                 : "memory");
+}
+
+DEVICE void ldmatrix_x4_trans(uint32_t (&to)[4], const void *row) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                 : "r"(shared_address(row))
+                 : "memory");
+}
+
+DEVICE void mma_m16n8k16(float *sum, const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
+    asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+                 "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                 : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1));
+}
+
+#endif

@@ -1,0 +1,75 @@
+/* HIP, for AMD's CDNA 2 (gfx90a) and later. Include vendor.cuh instead; vendor_cuda.cuh has the contracts. */
+#ifndef KERNLAP_DEVICE_GPU_VENDOR_HIP_CUH
+#define KERNLAP_DEVICE_GPU_VENDOR_HIP_CUH
+
+#include <hip/hip_runtime.h>
+
+#define GPU(name) hip##name
+#define GPU_RUNTIME_NAME "hip"
+#define GPU_LAUNCH(kernel, blocks, threads, shared, stream, argument)                                        \
+    kernel<<<blocks, threads, shared, stream>>>(argument)
+#define GPU_TILES_AMD
+#define DEVICE __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+
+#include "device/gpu/software_bf16.cuh"
+
+constexpr int WARP = 64;
+constexpr size_t MOST_SHARED_BYTES = 64 * 1024;
+constexpr size_t MOST_GRID_THREADS = UINT32_MAX;
+
+typedef hipDeviceProp_t gpu_properties;
+constexpr hipDeviceAttribute_t ATTRIBUTE_CLOCK_KHZ = hipDeviceAttributeClockRate;
+
+/* A kernel need not ask. */
+inline hipError_t allow_shared_bytes(const void *, int) {
+    return hipSuccess;
+}
+
+DEVICE void block_barrier() {
+    __syncthreads();
+}
+
+DEVICE float shuffle_xor(float value, int lane_mask) {
+    return __shfl_xor(value, lane_mask);
+}
+
+DEVICE void *shared_bytes() {
+    extern __shared__ uint4 dynamic_shared[];
+    return dynamic_shared;
+}
+
+DEVICE long long cycle_count() {
+    return clock64();
+}
+
+DEVICE float fast_exp2(float x) {
+    return exp2f(x);
+}
+
+/* gfx90a cannot copy 16 bytes a lane to shared memory in the background, so these copies end at once. */
+DEVICE void copy_async(void *to, const void *from, bool present) {
+    typedef uint32_t piece __attribute__((ext_vector_type(4)));
+    const piece bytes = *(const piece *)from;
+    *(piece *)to = present ? bytes : piece{0, 0, 0, 0};
+}
+
+DEVICE void copy_commit() {
+}
+
+template <int PENDING> DEVICE void copy_wait() {
+}
+
+DEVICE void mfma_16x16x16(float (&sum)[4], const uint32_t (&a)[2], const uint32_t (&b)[2]) {
+    typedef uint32_t two_words __attribute__((ext_vector_type(2)));
+    typedef short four_bf16 __attribute__((ext_vector_type(4)));
+    typedef float four_floats __attribute__((ext_vector_type(4)));
+    const four_floats result = __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(
+        __builtin_bit_cast(four_bf16, two_words{a[0], a[1]}), __builtin_bit_cast(four_bf16, two_words{b[0], b[1]}),
+        four_floats{sum[0], sum[1], sum[2], sum[3]}, 0, 0, 0);
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        sum[i] = result[i];
+}
+
+#endif

@@ -1,0 +1,155 @@
+/* The two sweeps that sum along rows of the state. Once U and dV are known, its rows are independent too. A warp
+ * holds 16 of them: tile n has the value channels from 16 n as its columns.
+ *
+ * dg is a running sum, whose rounding errors would grow with the sequence. So it starts afresh in each segment
+ * from an anchor, the row sums of S * G, for which the first sweep leaves S to the second. */
+#include "linattn/gpu/sweep.cuh"
+
+namespace {
+
+/* What both sweeps need. */
+template <class Shape> struct row_stage {
+    panel<Shape::WIDTH> update, d_output;
+    delta_panel<Shape, Shape::WIDTH> d_value;
+    alignas(16) float whole_decay[Shape::SLICE];
+};
+
+template <class Shape>
+DEVICE void fetch_shared_rows(row_stage<Shape> &to, const linattn_call &call, const chunk &part,
+                              const strip &own) {
+    constexpr int THREADS = Shape::THREADS;
+    fetch_rows<THREADS>(to.update, Shape::DELTA ? call.chunked.update : call.v, call, part);
+    fetch_rows<THREADS>(to.d_output, call.d_o, call, part);
+    if constexpr (Shape::DELTA)
+        fetch_rows<THREADS>(to.d_value, call.dv, call, part);
+    fetch_floats<THREADS>(to.whole_decay, folded_of<Shape::WIDTH>(call, part).whole_decay + own.slice);
+}
+
+DEVICE tile by_row(const float *values) {
+    tile spread;
+    UNROLL
+    for (int e = 0; e < TILE_ELEMENTS; e++)
+        spread.at[e] = values[tile_row(e)];
+    return spread;
+}
+
+DEVICE void scale(tile &values, const tile &factors) {
+    UNROLL
+    for (int e = 0; e < TILE_ELEMENTS; e++)
+        values.at[e] *= factors.at[e];
+}
+
+DEVICE bool needs_anchor(const linattn_call &call, const chunk &part) {
+    return call.dg && part.index % GPU_SEGMENT == 0;
+}
+
+/* The warp's first row, among those of all segments' states. */
+template <int WIDTH> DEVICE size_t anchor_row(const linattn_call &call, const chunk &part, const strip &own) {
+    return (own.task * (size_t)segments_in(call) + (size_t)(part.index / GPU_SEGMENT)) * WIDTH + own.first();
+}
+
+/* Only the same lane reads it back, so a tile is kept as it lies in the registers. */
+template <int WIDTH> DEVICE operand &checkpoint_tile(const linattn_call &call, size_t row, int n) {
+    return ((operand *)((bf16 *)call.chunked.checkpoints + row * WIDTH))[n * WARP + lane_index()];
+}
+
+/* 4 D^2 operations for each token and head, or 6 D^2 with the delta rule. */
+template <class Shape> struct query_sweep {
+    static constexpr int WIDTH = Shape::WIDTH;
+    static constexpr bool BACKWARDS = false;
+
+    struct stage {
+        row_stage<Shape> rows;
+        panel<Shape::SLICE> carried_key;
+    };
+
+    static DEVICE void fetch(stage &to, const linattn_call &call, const chunk &part, const strip &own) {
+        fetch_shared_rows(to.rows, call, part, own);
+        fetch_panel<Shape::THREADS>(to.carried_key, folded_of<WIDTH>(call, part).carried_key + own.slice, WIDTH);
+    }
+
+    static DEVICE void step(tile (&state)[Shape::TILES], const stage &in, const linattn_call &call,
+                            const chunk &part, const strip &own) {
+        if (needs_anchor(call, part)) {
+            UNROLL
+            for (int n = 0; n < Shape::TILES; n++)
+                checkpoint_tile<WIDTH>(call, anchor_row<WIDTH>(call, part, own), n) = narrow(state[n]);
+        }
+        const operand carried_key = load_transposed(in.carried_key, own.in_slice);
+        const tile decay = by_row(in.rows.whole_decay + own.in_slice);
+        long_sum d_query = {}, d_eraser = {};
+        UNROLL
+        for (int n = 0; n < Shape::TILES; n++) {
+            const operand rounded = narrow(state[n]);
+            d_query.add(n, load(in.rows.d_output, n * TILE), rounded);
+            if constexpr (Shape::DELTA)
+                d_eraser.add(n, load(in.rows.d_value, n * TILE), rounded);
+            scale(state[n], decay);
+            multiply_add(state[n], carried_key, load_transposed(in.rows.update, n * TILE));
+        }
+        store_strip(call.chunked.d_query, d_query.total(), call, part, own);
+        if (Shape::DELTA)
+            store_strip(call.chunked.d_eraser, d_eraser.total(), call, part, own);
+    }
+};
+
+/* The same amount of work. */
+template <class Shape> struct key_sweep {
+    static constexpr int WIDTH = Shape::WIDTH;
+    static constexpr bool BACKWARDS = true;
+
+    struct stage {
+        row_stage<Shape> rows;
+        panel<Shape::SLICE> query;
+        delta_panel<Shape, Shape::SLICE> eraser;
+    };
+
+    static DEVICE void fetch(stage &to, const linattn_call &call, const chunk &part, const strip &own) {
+        const auto &from = folded_of<WIDTH>(call, part);
+        fetch_shared_rows(to.rows, call, part, own);
+        fetch_panel<Shape::THREADS>(to.query, from.query + own.slice, WIDTH);
+        if constexpr (Shape::DELTA)
+            fetch_panel<Shape::THREADS>(to.eraser, from.eraser + own.slice, WIDTH);
+    }
+
+    static DEVICE void write_anchors(const tile (&d_state)[Shape::TILES], const linattn_call &call, size_t row) {
+        long_sum products = {};
+        UNROLL
+        for (int n = 0; n < Shape::TILES; n++) {
+            const operand state = checkpoint_tile<WIDTH>(call, row, n);
+            products.add(n, narrow(d_state[n]), state);
+        }
+        store_diagonal(call.chunked.anchors + row, products.total());
+    }
+
+    static DEVICE void step(tile (&d_state)[Shape::TILES], const stage &in, const linattn_call &call,
+                            const chunk &part, const strip &own) {
+        const operand query = load_transposed(in.query, own.in_slice);
+        operand eraser = {};
+        if constexpr (Shape::DELTA)
+            eraser = load_transposed(in.eraser, own.in_slice);
+        const tile decay = by_row(in.rows.whole_decay + own.in_slice);
+        long_sum d_carried_key = {};
+        UNROLL
+        for (int n = 0; n < Shape::TILES; n++) {
+            d_carried_key.add(n, load(in.rows.update, n * TILE), narrow(d_state[n]));
+            scale(d_state[n], decay);
+            multiply_add(d_state[n], query, load_transposed(in.rows.d_output, n * TILE));
+            if constexpr (Shape::DELTA)
+                multiply_add(d_state[n], eraser, load_transposed(in.rows.d_value, n * TILE));
+        }
+        store_strip(call.chunked.d_carried_key, d_carried_key.total(), call, part, own);
+        if (needs_anchor(call, part))
+            write_anchors(d_state, call, anchor_row<WIDTH>(call, part, own));
+    }
+};
+
+} // namespace
+
+int linattn_sweep_queries(const linattn_call *call, gpu_stream *stream, struct error *err) {
+    return launch_sweep<query_sweep>("query_sweep", *call, stream, err);
+}
+
+int linattn_sweep_keys(const linattn_call *call, gpu_stream *stream, struct error *err) {
+    return launch_sweep<key_sweep>("key_sweep", *call, stream, err);
+}
