@@ -20,3 +20,6 @@ $(BUILD)/bin/kernlap-cpu $(BUILD)/tests/wrong-kernels $(KERNEL_TESTS):
 	@mkdir -p $(@D)
 	@echo "  link  $@"
 	@$(LINK) $^ $(KERNEL_LIBS) -o $@
+
+include kernels/gpu.mk
+include tests/kernels/emulator/emulator.mk

@@ -5,14 +5,13 @@
 
 enum { MOST_THREADS = 4096 };
 
-static int time_calls(struct device *device, device_launch *launch, void *context, size_t calls,
-                      double *seconds, struct error *err) {
+static int time_calls(struct device *device, const struct batch *batch, struct lap *lap, struct error *err) {
     (void)device;
     double start = clock_seconds();
-    for (size_t call = 0; call < calls; call++)
-        if (launch(context, err))
+    for (size_t call = 0; call < batch->calls; call++)
+        if (batch->launch(batch->context, err))
             return -1;
-    *seconds = clock_seconds() - start;
+    lap->seconds = clock_seconds() - start;
     return 0;
 }
 

@@ -49,6 +49,12 @@ const char *host_cpu_model(struct arena *arena, const char *root) {
     return arena_printf(arena, "%s CPU", uname(&system) ? "unknown" : system.machine);
 }
 
+const char *host_module_version(struct arena *arena, const char *root, const char *module) {
+    const char *contents = contents_of(arena, root, arena_printf(arena, "sys/module/%s/version", module));
+    size_t length = strcspn(contents, "\n");
+    return length ? arena_copy_bytes(arena, contents, length) : NULL;
+}
+
 /* "max", like anything else that is not a number, is no limit. */
 static double limit_from(const char *text) {
     char *end;

@@ -9,6 +9,9 @@ int host_usable_cpus(void);
 
 const char *host_cpu_model(struct arena *arena, const char *root);
 
+/* The version of a loaded kernel module, such as a GPU's driver; NULL if it gives none. */
+const char *host_module_version(struct arena *arena, const char *root, const char *module);
+
 /* The bytes that this process can fill without being killed for it: the least of the available memory and the
  * limits of its control groups. Infinite if none of them can be read. */
 double host_free_memory(const char *root);

@@ -13,6 +13,10 @@ struct row {
     struct tensors outputs; /* a call must write every element of each */
     double work;            /* for one call, such that work / seconds is in `rate_unit` */
     const char *rate_unit;  /* NULL if the row has a time alone */
+    double bytes;           /* that one call must read or write, for a bandwidth; 0 if it reports none */
+    struct pairs params;    /* what tells it from other rows of its name */
+    const char *skipped;    /* why this device cannot run it, or NULL */
+    bool hot;               /* it is always timed with warm caches */
 };
 
 struct job {
@@ -29,7 +33,8 @@ struct job {
     double reference_bytes; /* the host memory that verifying takes */
 };
 
-/* Declares a float32 tensor. It gets its memory once the whole job is known to fit. */
+/* Declares a float32 tensor, whose `type` and `storage` the caller may then change. It gets its memory once
+ * the whole job is known to fit. */
 struct tensor *job_add_tensor(struct job *job, const char *name, enum tensor_role role,
                               struct extents extents);
 
@@ -49,7 +54,7 @@ struct benchmark {
     /* Declares the tensors and rows of one case. */
     int (*plan)(void *state, size_t case_index, struct job *job, struct error *err);
 
-    /* Fills in the host's copy of each input. */
+    /* Fills in the host's copy of each input. A job whose rows are all skipped does not get this far. */
     void (*generate)(void *state, uint64_t seed);
 
     /* Starts one call. This is all that is timed. */

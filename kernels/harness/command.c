@@ -16,6 +16,7 @@ struct settings {
     double max_time;
     const char *precision, *load, *save;
     int seed;
+    bool check;
 };
 
 static const struct option_spec harness_options[] = {
@@ -24,6 +25,7 @@ static const struct option_spec harness_options[] = {
     {"precision", "PERCENT", OPTION_TEXT, offsetof(struct settings, precision),
      "stop sooner once the median is known this closely; default 1%"},
     {"seed", "N", OPTION_COUNT, offsetof(struct settings, seed), "for the inputs; default 1"},
+    {"check", NULL, OPTION_FLAG, offsetof(struct settings, check), "check each row once, and time nothing"},
     {"load", "DIR", OPTION_TEXT, offsetof(struct settings, load), "make one call, on the .npy inputs in DIR"},
     {"save", "DIR", OPTION_TEXT, offsetof(struct settings, save),
      "make one call, and save its outputs and any generated inputs"},
@@ -41,6 +43,7 @@ static int run_benchmark(struct arena *arena, void *block, struct error *err) {
         .rule = sampling_rule_for(settings->max_time, precision),
         .seed = (uint64_t)settings->seed,
         .results = getenv("KERNLAP_RESULTS"),
+        .check_only = settings->check,
         .load = settings->load,
         .save = settings->save,
     };

@@ -6,22 +6,28 @@
 
 /* Each function here returns what driver_run does. */
 
-static int run_untimed(const struct run *run, const struct job *job, struct error *err) {
-    struct subject subject = {run->benchmark, run->state, job, &job->rows.items[job->rows.count - 1]};
+static int check_row(const struct run *run, const struct job *job, const struct row *row, struct error *err) {
+    if (row->skipped) {
+        report_not_checked(job, row);
+        return EXIT_FINE;
+    }
+    struct subject subject = {run->benchmark, run->state, job, row};
     struct verdict verdict = {.arena = job->arena};
     if (run->save && !run->load && job_save(job, TENSOR_INPUT, run->save, err))
         return -1;
     if (measure_once(&subject, &verdict, err))
-        return -1;
+        return fail_within(err, "%s", row->name);
     /* Wrong outputs are saved too: they are the ones worth looking at. */
     if (run->save && job_save(job, TENSOR_OUTPUT, run->save, err))
         return -1;
-    report_checked(job, subject.row, &verdict);
+    report_checked(job, row, &verdict);
     return verdict.faults.count ? EXIT_VERDICT : EXIT_FINE;
 }
 
-static int run_row(const struct run *run, const struct job *job, const struct row *row, struct report *report,
-                   struct error *err) {
+static int time_row(const struct run *run, const struct job *job, const struct row *row,
+                    struct report *report, struct error *err) {
+    if (row->skipped)
+        return report_unmeasured(report, job, row, "skipped", row->skipped, err);
     struct subject subject = {run->benchmark, run->state, job, row};
     struct verdict verdict = {.arena = job->arena};
     struct samples *samples = ARENA_NEW(job->arena, struct samples);
@@ -40,18 +46,31 @@ static int worse(int status, int other) {
     return other == EXIT_FINE ? status : other;
 }
 
-static int run_job(const struct run *run, struct job *job, struct report *report, struct error *err) {
+static int prepare_job(const struct run *run, struct job *job, struct error *err) {
+    bool any_runs = false;
+    EACH (row, &job->rows)
+        any_runs |= !row->skipped;
+    if (!any_runs)
+        return 0;
     if (job_allocate(job, err))
         return -1;
-    if (!run->load)
-        run->benchmark->generate(run->state, run->seed);
-    else if (job_load_inputs(job, err))
+    if (run->load)
+        return job_load_inputs(job, err);
+    run->benchmark->generate(run->state, run->seed);
+    return 0;
+}
+
+static int run_job(const struct run *run, struct job *job, struct report *report, struct error *err) {
+    if (prepare_job(run, job, err))
         return -1;
     if (run->load || run->save)
-        return run_untimed(run, job, err);
+        return check_row(run, job, &job->rows.items[job->rows.count - 1], err);
     int status = EXIT_FINE;
-    for (size_t i = 0; i < job->rows.count && status >= 0; i++)
-        status = worse(status, run_row(run, job, &job->rows.items[i], report, err));
+    for (size_t i = 0; i < job->rows.count && status >= 0; i++) {
+        const struct row *row = &job->rows.items[i];
+        status = worse(status, run->check_only ? check_row(run, job, row, err)
+                                               : time_row(run, job, row, report, err));
+    }
     return status;
 }
 
@@ -70,12 +89,12 @@ int driver_run(struct arena *arena, const struct run *run, struct error *err) {
     size_t case_count;
     if (run->benchmark->select(run->state, arena, run->load, &case_count, err))
         return -1;
-    bool untimed = run->load || run->save;
-    if (untimed && case_count != 1)
+    bool uses_files = run->load || run->save;
+    if (uses_files && case_count != 1)
         return fail_input(err, "--%s takes one case, but the options select %zu", run->load ? "load" : "save",
                           case_count);
     struct report report;
-    if (report_open(&report, untimed ? NULL : run->results, err))
+    if (report_open(&report, uses_files || run->check_only ? NULL : run->results, err))
         return -1;
     int status = EXIT_FINE;
     for (size_t i = 0; i < case_count && status >= 0; i++)

@@ -12,6 +12,7 @@ struct run {
     struct sampling_rule rule;
     uint64_t seed;
     const char *results;     /* the file for result lines, or NULL */
+    bool check_only;         /* each row is checked once, and nothing is timed */
     const char *load, *save; /* folders; with either, one call is made and nothing is timed */
 };
 

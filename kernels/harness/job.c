@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "device/host.h"
 #include "harness/npy.h"
+#include "harness/transfer.h"
 
 #define GIB 0x1p30
 
@@ -15,13 +16,32 @@ struct tensor *job_add_tensor(struct job *job, const char *name, enum tensor_rol
 }
 
 /* Linux grants memory that it does not have and kills the process that touches it, so ask first. */
-int job_allocate(struct job *job, struct error *err) {
+static int check_host_memory(const struct job *job, struct error *err) {
     double needed = job->reference_bytes, available = host_free_memory("");
     EACH (tensor, &job->tensors)
-        needed += extents_product(&(*tensor)->extents) * ELEMENT_BYTES;
+        needed += tensor_host_bytes(*tensor, job->device);
     if (needed > available)
         return fail_input(err, "%s needs %.1f GiB of memory, but only %.1f GiB is available", job->label,
                           needed / GIB, available / GIB);
+    return 0;
+}
+
+static int check_device_memory(const struct job *job, struct error *err) {
+    size_t available;
+    if (job->device->memory->available(job->device, &available, err))
+        return -1;
+    double needed = 0;
+    EACH (tensor, &job->tensors)
+        needed += tensor_device_bytes(*tensor);
+    if (needed > (double)available)
+        return fail_input(err, "%s needs %.1f GiB on the device, but only %.1f GiB is free", job->label,
+                          needed / GIB, (double)available / GIB);
+    return 0;
+}
+
+int job_allocate(struct job *job, struct error *err) {
+    if ((job->device->memory && check_device_memory(job, err)) || check_host_memory(job, err))
+        return -1;
     for (size_t i = 0; i < job->tensors.count; i++)
         if (tensor_allocate(job->tensors.items[i], job->device, i, err))
             return fail_within(err, "%s", job->label);
@@ -61,10 +81,13 @@ int job_save(const struct job *job, enum tensor_role role, const char *folder, s
 }
 
 int job_upload(const struct job *job, struct error *err) {
-    EACH (tensor, &job->tensors) {
-        tensor_set_guards(*tensor);
-        if (tensor_upload(*tensor, job->device, err))
-            return -1;
+    EACH (item, &job->tensors) {
+        const struct tensor *tensor = *item;
+        tensor_set_guards(tensor);
+        if (upload_guards(tensor, job->device, err) ||
+            (tensor->role == TENSOR_INPUT && upload_elements(tensor, job->device, err)) ||
+            (tensor->role == TENSOR_SCRATCH && spoil_on_device(tensor, job->device, err)))
+            return fail_within(err, "%s", tensor->name);
     }
     return 0;
 }
@@ -72,19 +95,22 @@ int job_upload(const struct job *job, struct error *err) {
 int job_poison(const struct job *job, const struct row *row, struct error *err) {
     EACH (output, &row->outputs) {
         tensor_poison(*output);
-        if (tensor_upload(*output, job->device, err))
-            return -1;
+        if (upload_elements(*output, job->device, err))
+            return fail_within(err, "%s", (*output)->name);
     }
     return 0;
 }
 
 int job_inspect(const struct job *job, const struct row *row, struct verdict *verdict, struct error *err) {
     EACH (tensor, &job->tensors) {
-        if (tensor_download(*tensor, job->device, err))
-            return -1;
+        if (download_guards(*tensor, job->device, err))
+            return fail_within(err, "%s", (*tensor)->name);
         verdict_check_guards(verdict, *tensor);
     }
-    EACH (output, &row->outputs)
+    EACH (output, &row->outputs) {
+        if (download_elements(*output, job->device, err))
+            return fail_within(err, "%s", (*output)->name);
         verdict_check_finite(verdict, *output);
+    }
     return 0;
 }

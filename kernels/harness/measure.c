@@ -8,9 +8,15 @@ static int launch(void *context, struct error *err) {
     return subject->benchmark->launch(subject->state, subject->row, err);
 }
 
-static int time_calls(void *context, size_t calls, double *seconds, struct error *err) {
-    struct device *device = ((const struct subject *)context)->job->device;
-    return device->time(device, launch, context, calls, seconds, err);
+static int call_untimed(struct subject *subject, struct error *err) {
+    struct device *device = subject->job->device;
+    return launch(subject, err) || (device->finish && device->finish(device, err)) ? -1 : 0;
+}
+
+static int time_calls(void *context, size_t calls, struct lap *lap, struct error *err) {
+    const struct subject *subject = context;
+    struct device *device = subject->job->device;
+    return device->time(device, &(struct batch){launch, context, calls, subject->row->hot}, lap, err);
 }
 
 static double wall_clock(void *context) {
@@ -19,8 +25,7 @@ static double wall_clock(void *context) {
 }
 
 static int check_one_call(struct subject *subject, struct verdict *verdict, struct error *err) {
-    double seconds;
-    if (job_poison(subject->job, subject->row, err) || time_calls(subject, 1, &seconds, err) ||
+    if (job_poison(subject->job, subject->row, err) || call_untimed(subject, err) ||
         job_inspect(subject->job, subject->row, verdict, err))
         return -1;
     if (!verdict->faults.count)
@@ -35,12 +40,10 @@ int measure_once(struct subject *subject, struct verdict *verdict, struct error 
 int measure_row(struct subject *subject, const struct sampling_rule *rule, struct verdict *verdict,
                 struct samples *samples, struct error *err) {
     const struct stopwatch watch = {time_calls, wall_clock, subject};
-    double seconds;
     size_t batch;
     /* Timed calls are never the first, so the second is checked: it shows any state that one call leaves to
      * the next. The warm-up comes after the reference, during which threads sleep and caches are lost. */
-    if (job_upload(subject->job, err) || time_calls(subject, 1, &seconds, err) ||
-        check_one_call(subject, verdict, err))
+    if (job_upload(subject->job, err) || call_untimed(subject, err) || check_one_call(subject, verdict, err))
         return -1;
     if (verdict->faults.count)
         return 0;

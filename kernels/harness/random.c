@@ -1,7 +1,6 @@
 #include "harness/random.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/hash.h"
 
@@ -34,12 +33,4 @@ void random_uniform(const struct tensor *tensor, uint64_t seed) {
     uint64_t stream = stream_of(tensor, seed);
     for (size_t i = 0; i < tensor->count; i++)
         values[i] = fraction_from(hash_mix(stream + i));
-}
-
-float round_to_bf16(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    bits = (bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000;
-    memcpy(&value, &bits, sizeof value);
-    return value;
 }

@@ -12,7 +12,4 @@ void random_normal(const struct tensor *tensor, uint64_t seed);
 /* The same, uniform on [0, 1). */
 void random_uniform(const struct tensor *tensor, uint64_t seed);
 
-/* The nearest bfloat16 to a finite value, ties to even. */
-float round_to_bf16(float value);
-
 #endif

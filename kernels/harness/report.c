@@ -49,23 +49,59 @@ static const char *json_string(struct arena *arena, const char *string) {
     return text_string(&json);
 }
 
+static struct pairs params_of(const struct job *job, const struct row *row) {
+    struct pairs params = {0};
+    pairs_set_all(job->arena, &params, &job->device->params);
+    pairs_set_all(job->arena, &params, &row->params);
+    return params;
+}
+
+static const char *params_field(struct arena *arena, struct pairs params) {
+    struct strings members = {0};
+    EACH (param, &params)
+        LIST_PUSH(
+            arena, &members,
+            arena_printf(arena, "%s:%s", json_string(arena, param->key), json_string(arena, param->value)));
+    return members.count ? arena_printf(arena, ",\"params\":{%s}", strings_join(arena, &members, ",")) : "";
+}
+
 static void add_line(struct text *lines, const struct job *job, const struct row *row, const char *fields) {
     struct arena *arena = job->arena;
-    text_add(lines, arena_printf(arena, "{\"row\":%s,%s,\"device\":%s}\n", json_string(arena, row->name),
-                                 fields, json_string(arena, job->device->model)));
+    const struct device *device = job->device;
+    text_add(lines, arena_printf(arena, "{\"row\":%s%s,%s,\"device\":%s", json_string(arena, row->name),
+                                 params_field(arena, params_of(job, row)), fields,
+                                 json_string(arena, device->model)));
+    if (device->driver)
+        text_add(lines, arena_printf(arena, ",\"driver\":%s", json_string(arena, device->driver)));
+    text_add(lines, "}\n");
 }
 
 static const char *time_fields(struct arena *arena, const struct samples *samples) {
     struct strings milliseconds = {0};
     for (size_t i = 0; i < samples->count; i++)
         LIST_PUSH(arena, &milliseconds, arena_printf(arena, "%.6g", samples->seconds[i] * 1e3));
-    return arena_printf(arena, "\"metric\":\"time\",\"samples\":[%s],\"unit\":\"ms\",\"stopped\":\"%s\"",
-                        strings_join(arena, &milliseconds, ","), stop_reason_name(samples->stopped));
+    return arena_printf(arena, "\"metric\":\"time\",\"samples\":[%s],\"unit\":\"ms\",\"stopped\":\"%s\"%s",
+                        strings_join(arena, &milliseconds, ","), stop_reason_name(samples->stopped),
+                        samples->throttled ? arena_printf(arena, ",\"throttled\":%zu", samples->throttled)
+                                           : "");
 }
 
-static const char *throughput_fields(struct arena *arena, const struct row *row, double seconds) {
-    return arena_printf(arena, "\"metric\":\"throughput\",\"value\":%.6g,\"unit\":%s,\"better\":\"higher\"",
-                        row->work / seconds, json_string(arena, row->rate_unit));
+static const char *rate_fields(struct arena *arena, const char *metric, double value, const char *unit) {
+    return arena_printf(arena, "\"metric\":\"%s\",\"value\":%.6g,\"unit\":%s,\"better\":\"higher\"", metric,
+                        value, json_string(arena, unit));
+}
+
+/* "B2_T512_H4_D64 kernel=recurrent". */
+static const char *case_text(const struct job *job, const struct row *row) {
+    const struct pairs params = params_of(job, row);
+    return params.count ? arena_printf(job->arena, "%s %s", job->label, pairs_text(job->arena, &params))
+                        : job->label;
+}
+
+static const char *clock_text(struct arena *arena, const struct samples *samples) {
+    return samples->clock_hz > 0
+               ? arena_printf(arena, "; %.0f MHz, %zu throttled", samples->clock_hz / 1e6, samples->throttled)
+               : "";
 }
 
 static const char *check_text(const struct verdict *verdict) {
@@ -79,7 +115,7 @@ static void print_row(struct report *report, const struct job *job, const struct
         printf("%s (%s)\n%-24s %-22s %10s %7s %16s %8s  %-12s %s\n", job->device->model, job->device->setup,
                "row", "shape", "median ms", "+/-", "throughput", "samples", "stopped", "error");
     report->has_heading = true;
-    printf("%-24s %-22s %s\n", row->name, job->label, cells);
+    printf("%-24s %-22s %s\n", row->name, case_text(job, row), cells);
     fflush(stdout);
 }
 
@@ -90,14 +126,21 @@ int report_measured(struct report *report, const struct job *job, const struct r
     const char *rate = "";
     add_line(&lines, job, row, time_fields(arena, samples));
     if (row->rate_unit) {
-        add_line(&lines, job, row, throughput_fields(arena, row, samples->median));
+        add_line(&lines, job, row,
+                 rate_fields(arena, "throughput", row->work / samples->median, row->rate_unit));
         rate = arena_printf(arena, "%.4g %s", row->work / samples->median, row->rate_unit);
     }
+    if (row->bytes > 0)
+        add_line(&lines, job, row,
+                 rate_fields(arena, "bandwidth", row->bytes / 1e9 / samples->median, "GB/s"));
+    if (samples->clock_hz > 0)
+        add_line(&lines, job, row, rate_fields(arena, "clock", samples->clock_hz / 1e6, "MHz"));
     int result = append(report, &lines, err);
     print_row(report, job, row,
-              arena_printf(arena, "%10.4g %6.1f%% %16s %8zu  %-12s %s", samples->median * 1e3,
+              arena_printf(arena, "%10.4g %6.1f%% %16s %8zu  %-12s %s%s", samples->median * 1e3,
                            samples->uncertainty * 100, rate, samples->count,
-                           stop_reason_name(samples->stopped), check_text(verdict)));
+                           stop_reason_name(samples->stopped), check_text(verdict),
+                           clock_text(arena, samples)));
     return result;
 }
 
@@ -114,6 +157,11 @@ int report_unmeasured(struct report *report, const struct job *job, const struct
 
 void report_checked(const struct job *job, const struct row *row, const struct verdict *verdict) {
     const char *reason = verdict_reason(verdict);
-    printf("%s %s %s %s\n", row->name, job->label, reason ? "incorrect:" : "ok: error",
+    printf("%s %s %s %s\n", row->name, case_text(job, row), reason ? "incorrect:" : "ok: error",
            reason ? reason : check_text(verdict));
+    fflush(stdout);
+}
+
+void report_not_checked(const struct job *job, const struct row *row) {
+    printf("%s %s skipped: %s\n", row->name, case_text(job, row), row->skipped);
 }

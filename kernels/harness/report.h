@@ -21,7 +21,9 @@ int report_measured(struct report *report, const struct job *job, const struct r
 int report_unmeasured(struct report *report, const struct job *job, const struct row *row, const char *status,
                       const char *reason, struct error *err);
 
-/* For a call that was checked and not timed. It has no result line. */
+/* For a run that times nothing: a row that was checked, and one that was skipped. Neither has a result line.
+ */
 void report_checked(const struct job *job, const struct row *row, const struct verdict *verdict);
+void report_not_checked(const struct job *job, const struct row *row);
 
 #endif

@@ -22,10 +22,10 @@ int sampler_warm_up(size_t *batch, const struct sampling_rule *rule, const struc
     double start = watch->now(watch->context);
     *batch = 1;
     for (size_t round = 1;; round++) {
-        double seconds;
-        if (watch->time(watch->context, *batch, &seconds, err))
+        struct lap lap = {0};
+        if (watch->time(watch->context, *batch, &lap, err))
             return -1;
-        if (seconds < rule->shortest_sample && *batch < LARGEST_BATCH)
+        if (lap.seconds < rule->shortest_sample && *batch < LARGEST_BATCH)
             *batch *= 2;
         else if (round >= FEWEST_WARM_UP_CALLS && watch->now(watch->context) - start >= rule->warm_up_time)
             return 0;
@@ -49,18 +49,33 @@ static void summarise(struct samples *samples, const double *sorted) {
     samples->uncertainty = width / 2 / samples->median;
 }
 
+static void keep(struct samples *samples, double *sorted, const struct lap *lap, size_t batch) {
+    double seconds = lap->seconds / (double)batch;
+    insert_sorted(sorted, samples->count, seconds);
+    samples->seconds[samples->count++] = seconds;
+    samples->clock_hz += (lap->clock_hz - samples->clock_hz) / (double)samples->count;
+    summarise(samples, sorted);
+}
+
 int sampler_measure(struct samples *samples, size_t batch, const struct sampling_rule *rule,
                     const struct stopwatch *watch, struct error *err) {
     double sorted[MOST_SAMPLES], start = watch->now(watch->context);
-    for (samples->count = 0;;) {
-        double seconds;
-        if (watch->time(watch->context, batch, &seconds, err))
+    *samples = (struct samples){0};
+    for (size_t throttled_in_a_row = 0;;) {
+        struct lap lap = {0};
+        if (watch->time(watch->context, batch, &lap, err))
             return -1;
-        if (!(seconds > 0 && isfinite(seconds)))
-            return fail_system(err, "the device's timer gave %g seconds", seconds);
-        insert_sorted(sorted, samples->count, seconds / (double)batch);
-        samples->seconds[samples->count++] = seconds / (double)batch;
-        summarise(samples, sorted);
+        if (!(lap.seconds > 0 && isfinite(lap.seconds)))
+            return fail_system(err, "the device's timer gave %g seconds", lap.seconds);
+        samples->throttled += lap.throttled;
+        throttled_in_a_row = lap.throttled ? throttled_in_a_row + 1 : 0;
+        if (!lap.throttled)
+            keep(samples, sorted, &lap, batch);
+        else if (throttled_in_a_row >= MOST_THROTTLED_IN_A_ROW && samples->count < FEWEST_SAMPLES)
+            return fail_system(err,
+                               "the device was throttled in %zu samples in a row, last to %.0f MHz; if its "
+                               "clock is low on purpose, lower --least-clock",
+                               throttled_in_a_row, lap.clock_hz / 1e6);
 
         double elapsed = watch->now(watch->context) - start;
         if (samples->count >= FEWEST_STABLE_SAMPLES && elapsed >= rule->least_time &&

@@ -2,15 +2,14 @@
 #ifndef KERNLAP_HARNESS_SAMPLER_H
 #define KERNLAP_HARNESS_SAMPLER_H
 
-#include "base/error.h"
-
-#include <stddef.h>
+#include "device/device.h"
 
 enum {
     FEWEST_WARM_UP_CALLS = 2,
     FEWEST_SAMPLES = 3,         /* taken even if the time is up */
     FEWEST_STABLE_SAMPLES = 10, /* fewer cannot bound a median */
     MOST_SAMPLES = 2000,
+    MOST_THROTTLED_IN_A_ROW = 100,
 };
 
 /* Times are in seconds. */
@@ -23,8 +22,8 @@ struct sampling_rule {
 };
 
 struct stopwatch {
-    /* Makes `calls` calls, and gives the device's time for them all. */
-    int (*time)(void *context, size_t calls, double *seconds, struct error *err);
+    /* Makes `calls` calls, and fills in the zeroed `lap`. */
+    int (*time)(void *context, size_t calls, struct lap *lap, struct error *err);
     /* The wall clock, which also counts what a device does between samples. */
     double (*now)(void *context);
     void *context;
@@ -38,6 +37,8 @@ struct samples {
     double median;
     double uncertainty; /* half the width of the median's 95% confidence interval, as a fraction of it */
     enum stop_reason stopped;
+    size_t throttled; /* samples that were dropped */
+    double clock_hz;  /* the mean over those that were kept; 0 if the device does not measure it */
 };
 
 /* The rule for a limit on the sampling time, of which the other times are shares. */
@@ -47,6 +48,7 @@ struct sampling_rule sampling_rule_for(double most_time, double precision);
 int sampler_warm_up(size_t *batch, const struct sampling_rule *rule, const struct stopwatch *watch,
                     struct error *err);
 
+/* Fails if the device stays throttled before there are enough samples. */
 int sampler_measure(struct samples *samples, size_t batch, const struct sampling_rule *rule,
                     const struct stopwatch *watch, struct error *err);
 

@@ -6,9 +6,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Both are NaNs that no arithmetic makes. A kernel that reads a guard therefore spoils its result too. */
-#define POISON_BITS UINT32_C(0x7fc0dead)
-#define GUARD_BITS UINT32_C(0x7fc0face)
+/* Both are NaNs that no arithmetic makes. The poison survives rounding to bfloat16. The guard is a NaN in 16,
+ * 32 and 64 bits, so a kernel that reads one spoils its result too. */
+#define POISON_BITS UINT32_C(0x7fde0000)
+#define GUARD_BITS UINT32_C(0x7ffa7ffa)
 
 enum { LEAST_GUARD_BYTES = 4096, STAGGER_BYTES = 4096 + 256 };
 
@@ -30,8 +31,18 @@ const char *extents_text(struct arena *arena, const struct extents *extents) {
     return arena_printf(arena, "(%s%s)", strings_join(arena, &sizes, ", "), extents->rank == 1 ? "," : "");
 }
 
+double tensor_device_bytes(const struct tensor *tensor) {
+    return extents_product(&tensor->extents) *
+           (double)(tensor->storage ? tensor->storage->bytes : ELEMENT_BYTES);
+}
+
+double tensor_host_bytes(const struct tensor *tensor, const struct device *device) {
+    bool device_only = tensor->role == TENSOR_SCRATCH && device->memory;
+    return device_only ? 0 : extents_product(&tensor->extents) * ELEMENT_BYTES;
+}
+
 static size_t guarded_bytes(const struct tensor *tensor) {
-    return tensor->count * ELEMENT_BYTES + 2 * tensor->guard_bytes;
+    return tensor->host_bytes + 2 * tensor->guard_bytes;
 }
 
 static void *guard_before(const struct tensor *tensor, void *elements) {
@@ -39,7 +50,7 @@ static void *guard_before(const struct tensor *tensor, void *elements) {
 }
 
 static void *guard_after(const struct tensor *tensor) {
-    return (char *)tensor->host + tensor->count * ELEMENT_BYTES;
+    return (char *)tensor->host + tensor->host_bytes;
 }
 
 static void fill_words(uint32_t *words, size_t count, uint32_t bits) {
@@ -59,6 +70,7 @@ int tensor_allocate(struct tensor *tensor, struct device *device, size_t ordinal
     if (count > 0x1p52)
         return fail_input(err, "%s is too large for any memory", tensor->name);
     tensor->count = (size_t)count;
+    tensor->host_bytes = (size_t)tensor_host_bytes(tensor, device);
     tensor->guard_bytes = LEAST_GUARD_BYTES + ordinal * STAGGER_BYTES;
     size_t bytes = guarded_bytes(tensor);
     void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -68,7 +80,8 @@ int tensor_allocate(struct tensor *tensor, struct device *device, size_t ordinal
     madvise(block, bytes, MADV_HUGEPAGE); /* only advice: strided rows would each cost a TLB miss */
     tensor->host = (char *)block + tensor->guard_bytes;
     tensor_set_guards(tensor);
-    if (device->memory && device->memory->allocate(device, &block, bytes, err))
+    size_t device_bytes = (size_t)tensor_device_bytes(tensor) + 2 * tensor->guard_bytes;
+    if (device->memory && device->memory->allocate(device, &block, device_bytes, err))
         return fail_within(err, "%s", tensor->name);
     tensor->device = (char *)block + tensor->guard_bytes;
     return 0;
@@ -82,22 +95,8 @@ void tensor_release(struct tensor *tensor, struct device *device) {
     tensor->host = tensor->device = NULL;
 }
 
-int tensor_upload(const struct tensor *tensor, struct device *device, struct error *err) {
-    if (!device->memory)
-        return 0;
-    return device->memory->upload(device, guard_before(tensor, tensor->device),
-                                  guard_before(tensor, tensor->host), guarded_bytes(tensor), err);
-}
-
-int tensor_download(const struct tensor *tensor, struct device *device, struct error *err) {
-    if (!device->memory)
-        return 0;
-    return device->memory->download(device, guard_before(tensor, tensor->host),
-                                    guard_before(tensor, tensor->device), guarded_bytes(tensor), err);
-}
-
 void tensor_poison(const struct tensor *tensor) {
-    fill_words(tensor->host, tensor->count, POISON_BITS);
+    fill_words(tensor->host, tensor->host_bytes / ELEMENT_BYTES, POISON_BITS);
 }
 
 bool tensor_is_poison(const struct tensor *tensor, size_t index) {

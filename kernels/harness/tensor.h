@@ -4,6 +4,7 @@
 #define KERNLAP_HARNESS_TENSOR_H
 
 #include "device/device.h"
+#include "harness/storage.h"
 
 enum { MOST_AXES = 8 };
 
@@ -28,10 +29,11 @@ struct tensor {
     enum tensor_role role;
     enum element_type type;
     struct extents extents;
+    const struct storage *storage; /* in the device's own memory; NULL if it is as on the host */
 
     /* Set by tensor_allocate. Both addresses start a cache line, and are equal on a CPU. */
     void *host, *device;
-    size_t count, guard_bytes;
+    size_t count, host_bytes, guard_bytes;
 };
 
 struct tensors {
@@ -45,17 +47,17 @@ bool extents_equal(const struct extents *a, const struct extents *b);
 /* As NumPy writes it: "(2, 70)" or "(3,)". */
 const char *extents_text(struct arena *arena, const struct extents *extents);
 
+/* The bytes that the elements take. Scratch memory on a device with its own has no copy on the host. */
+double tensor_host_bytes(const struct tensor *tensor, const struct device *device);
+double tensor_device_bytes(const struct tensor *tensor);
+
 /* `ordinal` staggers tensors in memory, so that equal offsets into them fall in different cache sets. */
 int tensor_allocate(struct tensor *tensor, struct device *device, size_t ordinal, struct error *err);
 
 /* Also takes a tensor that was never allocated, or only in part. */
 void tensor_release(struct tensor *tensor, struct device *device);
 
-/* These two copy the guards too. On a CPU they have nothing to do. */
-int tensor_upload(const struct tensor *tensor, struct device *device, struct error *err);
-int tensor_download(const struct tensor *tensor, struct device *device, struct error *err);
-
-/* The rest work on the host's copy. */
+/* The rest work on the host's copy; transfer.h reaches the device's. */
 void tensor_poison(const struct tensor *tensor);
 bool tensor_is_poison(const struct tensor *tensor, size_t index);
 void tensor_set_guards(const struct tensor *tensor);

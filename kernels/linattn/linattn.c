@@ -3,14 +3,6 @@
 #include "base/file.h"
 #include "harness/npy.h"
 
-#define DEFAULT_LABEL "B2_T512_H4_D64"
-
-const struct option_spec linattn_options[LINATTN_OPTION_COUNT] = {
-    {"variant", "A,B", OPTION_NAMES, offsetof(struct linattn, variant_names),
-     "default: all that take the shape"},
-    {"shape", "LABEL", OPTION_TEXT, offsetof(struct linattn, label), "default " DEFAULT_LABEL},
-};
-
 const char linattn_usage[] = "[--variant A,B] [--shape LABEL] [options]\n"
                              "--variant NAME [--load DIR] [--save DIR]";
 
@@ -33,7 +25,8 @@ static int select_variants(struct linattn *linattn, struct arena *arena, size_t 
         if (variant_find(arena, &variant, *name, err))
             return fail_within(err, "--variant");
         if (packed && !variant->varlen)
-            return fail_input(err, "--shape: %s is for kda_varlen; %s takes a shape like " DEFAULT_LABEL,
+            return fail_input(err,
+                              "--shape: %s is for kda_varlen; %s takes a shape like " LINATTN_DEFAULT_LABEL,
                               linattn->label, variant->name);
         linattn->cases[(*count)++] = variant;
     }
@@ -48,7 +41,7 @@ int linattn_select(void *state, struct arena *arena, const char *load, size_t *c
     if (load && linattn->variant_names.count != 1)
         return fail_input(err, "--load needs --variant, with one name");
     if (!linattn->label)
-        linattn->label = DEFAULT_LABEL;
+        linattn->label = LINATTN_DEFAULT_LABEL;
     if (!load && shape_parse(arena, &linattn->shape, linattn->label, err))
         return fail_within(err, "--shape");
     if (select_variants(linattn, arena, case_count, err))

@@ -21,12 +21,17 @@ static int mock_copy(struct device *device, void *to, const void *from, size_t b
     return 0;
 }
 
-static int mock_time(struct device *device, device_launch *launch, void *context, size_t calls,
-                     double *seconds, struct error *err) {
+static int mock_available(struct device *device, size_t *bytes, struct error *err) {
+    (void)device, (void)err;
+    *bytes = 1 << 20;
+    return 0;
+}
+
+static int mock_time(struct device *device, const struct batch *batch, struct lap *lap, struct error *err) {
     (void)device;
-    *seconds = 0.25 * (double)calls;
-    for (size_t i = 0; i < calls; i++)
-        if (launch(context, err))
+    lap->seconds = 0.25 * (double)batch->calls;
+    for (size_t i = 0; i < batch->calls; i++)
+        if (batch->launch(batch->context, err))
             return -1;
     return 0;
 }
@@ -96,13 +101,17 @@ static void verify_doubling(void *state, const struct row *row, struct verdict *
 
 /* Returns the result lines. */
 static const char *run_doubling(struct folder *folder, size_t elements_written, int expected_status) {
-    static const struct device_memory memory = {mock_allocate, mock_release, mock_copy, mock_copy};
+    static const struct device_memory memory = {.available = mock_available,
+                                                .allocate = mock_allocate,
+                                                .release = mock_release,
+                                                .upload = mock_copy,
+                                                .download = mock_copy};
     static const struct benchmark benchmark = {.select = select_doubling,
                                                .plan = plan_doubling,
                                                .generate = generate_doubling,
                                                .launch = launch_doubling,
                                                .verify = verify_doubling};
-    struct device device = {"Mock \"1\"", "no threads", &memory, mock_time};
+    struct device device = {"Mock \"1\"", .setup = "no threads", .memory = &memory, .time = mock_time};
     struct doubling doubling = {elements_written, .results = put_file(folder, "results", "", 0)};
     const struct run run = {&benchmark, &doubling, &device, .rule = {.most_time = 0},
                             .results = doubling.results};

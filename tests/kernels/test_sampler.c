@@ -11,15 +11,14 @@ struct fake {
     size_t calls;
 };
 
-static int fake_time(void *context, size_t calls, double *seconds, struct error *err) {
+static int fake_time(void *context, size_t calls, struct lap *lap, struct error *err) {
     struct fake *fake = context;
-    *seconds = 0;
     for (size_t i = 0; i < calls; i++) {
-        *seconds += fake->duration(fake->calls++);
+        lap->seconds += fake->duration(fake->calls++);
         if (fake->calls == fake->failing_call)
             return fail_system(err, "the device was lost");
     }
-    fake->now += *seconds + fake->gap;
+    fake->now += lap->seconds + fake->gap;
     return 0;
 }
 

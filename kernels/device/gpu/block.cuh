@@ -1,4 +1,5 @@
-/* What a block of threads works with, the same for every vendor: bf16, sums over a warp, and shared memory. */
+/* What a block of threads works with, the same for every vendor: bf16, sums over a warp, and shared memory.
+ */
 #ifndef KERNLAP_DEVICE_GPU_BLOCK_CUH
 #define KERNLAP_DEVICE_GPU_BLOCK_CUH
 
@@ -39,8 +40,8 @@ template <class Layout> DEVICE Layout &shared_memory() {
     return *(Layout *)shared_bytes();
 }
 
-constexpr int TILE = 16;      /* the side of the square that tile.cuh multiplies */
-constexpr int PIECE = 8;      /* bf16 values in one asynchronous copy */
+constexpr int TILE = 16; /* the side of the square that tile.cuh multiplies */
+constexpr int PIECE = 8; /* bf16 values in one asynchronous copy */
 
 /* TILE rows in shared memory. The padding puts the same column of eight rows in different banks. */
 template <int COLUMNS> struct alignas(16) panel {

@@ -31,8 +31,8 @@ int gpu_launch(const char *name, grid size, gpu_stream *stream, const Argument &
             return -1;
         allowed_bytes = size.shared_bytes;
     }
-    GPU_LAUNCH(KERNEL, (unsigned)size.blocks, (unsigned)size.threads, size.shared_bytes, (GPU(Stream_t))stream,
-               argument);
+    GPU_LAUNCH(KERNEL, (unsigned)size.blocks, (unsigned)size.threads, size.shared_bytes,
+               (GPU(Stream_t))stream, argument);
     return gpu_check(GPU(GetLastError)(), name, err);
 }
 

@@ -19,15 +19,17 @@ static int read_facts(gpu_facts *facts, struct error *err) {
     gpu_properties properties;
     if (GPU_CALL(err, GetDeviceProperties, &properties, 0) ||
         GPU_CALL(err, DeviceGetAttribute, &facts->rated_clock_khz, ATTRIBUTE_CLOCK_KHZ, 0) ||
-        GPU_CALL(err, DeviceGetPCIBusId, facts->bus_id, (int)sizeof facts->bus_id, 0) ||
+        GPU_CALL(err, DeviceGetAttribute, &facts->memory_clock_khz, ATTRIBUTE_MEMORY_CLOCK_KHZ, 0) ||
         GPU_CALL(err, DriverGetVersion, &facts->driver_version) ||
         GPU_CALL(err, RuntimeGetVersion, &facts->runtime_version))
         return -1;
     snprintf(facts->model, sizeof facts->model, "%s", properties.name);
+    facts->kernel_module = GPU_KERNEL_MODULE;
     facts->multiprocessors = properties.multiProcessorCount;
     facts->l2_bytes = (size_t)properties.l2CacheSize;
     if (properties.warpSize != WARP)
-        return fail_system(err, "%s has warps of %d lanes, but the matrix instructions in this program need %d",
+        return fail_system(err,
+                           "%s has warps of %d lanes, but the matrix instructions in this program need %d",
                            facts->model, properties.warpSize, WARP);
     return 0;
 }

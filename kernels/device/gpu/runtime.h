@@ -23,8 +23,8 @@ struct gpu_event;
 
 struct gpu_facts {
     char model[256];
-    char bus_id[32];
-    int multiprocessors, rated_clock_khz;
+    const char *kernel_module; /* the name of the driver's */
+    int multiprocessors, rated_clock_khz, memory_clock_khz;
     int driver_version, runtime_version; /* of the API, as the vendor encodes them */
     size_t l2_bytes;
 };

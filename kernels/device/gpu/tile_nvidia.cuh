@@ -1,8 +1,8 @@
 /* Tiles over mma.m16n8k16 and ldmatrix. Include tile.cuh instead.
  *
  * A tile is four 8 x 8 blocks, one in each pair of elements: top left, bottom left, top right, bottom right.
- * Within a block, lane l has columns 2 (l % 4) and the next of row l / 4. That is the instruction's A operand,
- * and also two of its 16 x 8 results side by side. */
+ * Within a block, lane l has columns 2 (l % 4) and the next of row l / 4. That is the instruction's A
+ * operand, and also two of its 16 x 8 results side by side. */
 #ifndef KERNLAP_DEVICE_GPU_TILE_NVIDIA_CUH
 #define KERNLAP_DEVICE_GPU_TILE_NVIDIA_CUH
 

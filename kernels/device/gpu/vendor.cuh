@@ -1,8 +1,9 @@
-/* The one header through which GPU code reaches its vendor. Each of the three below supplies:
+/* The one header through which GPU code reaches its vendor. CUDA, HIP and the tests' emulator each supply:
  *
  *     GPU(Name)                   the runtime's function, type or constant: cudaName or hipName
  *     GPU_LAUNCH                  a launch with one argument
  *     GPU_RUNTIME_NAME            "cuda" or "hip"
+ *     GPU_KERNEL_MODULE           the name of its driver in Linux
  *     WARP                        the lanes in a warp. Nothing else may assume a number
  *     MOST_SHARED_BYTES           what one block may ask for, on every supported device
  *     MOST_GRID_THREADS           in one launch

@@ -6,6 +6,7 @@
 
 #define GPU(name) cuda##name
 #define GPU_RUNTIME_NAME "cuda"
+#define GPU_KERNEL_MODULE "nvidia"
 #define GPU_LAUNCH(kernel, blocks, threads, shared, stream, argument)                                        \
     kernel<<<blocks, threads, shared, stream>>>(argument)
 #define GPU_TILES_NVIDIA
@@ -18,6 +19,7 @@ constexpr size_t MOST_GRID_THREADS = SIZE_MAX;
 
 typedef cudaDeviceProp gpu_properties;
 constexpr cudaDeviceAttr ATTRIBUTE_CLOCK_KHZ = cudaDevAttrClockRate;
+constexpr cudaDeviceAttr ATTRIBUTE_MEMORY_CLOCK_KHZ = cudaDevAttrMemoryClockRate;
 
 /* A kernel gets no more than 48 KiB unless it asks. */
 inline cudaError_t allow_shared_bytes(const void *kernel, int bytes) {
@@ -58,7 +60,8 @@ DEVICE uint32_t shared_address(const void *pointer) {
     return (uint32_t)__cvta_generic_to_shared(pointer);
 }
 
-/* Starts to copy 16 aligned bytes from global to shared memory, or to write zeros if they are not `present`. */
+/* Starts to copy 16 aligned bytes from global to shared memory, or to write zeros if they are not `present`.
+ */
 DEVICE void copy_async(void *to, const void *from, bool present) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
                  :

@@ -6,6 +6,7 @@
 
 #define GPU(name) hip##name
 #define GPU_RUNTIME_NAME "hip"
+#define GPU_KERNEL_MODULE "amdgpu"
 #define GPU_LAUNCH(kernel, blocks, threads, shared, stream, argument)                                        \
     kernel<<<blocks, threads, shared, stream>>>(argument)
 #define GPU_TILES_AMD
@@ -20,6 +21,7 @@ constexpr size_t MOST_GRID_THREADS = UINT32_MAX;
 
 typedef hipDeviceProp_t gpu_properties;
 constexpr hipDeviceAttribute_t ATTRIBUTE_CLOCK_KHZ = hipDeviceAttributeClockRate;
+constexpr hipDeviceAttribute_t ATTRIBUTE_MEMORY_CLOCK_KHZ = hipDeviceAttributeMemoryClockRate;
 
 /* A kernel need not ask. */
 inline hipError_t allow_shared_bytes(const void *, int) {
@@ -64,9 +66,10 @@ DEVICE void mfma_16x16x16(float (&sum)[4], const uint32_t (&a)[2], const uint32_
     typedef uint32_t two_words __attribute__((ext_vector_type(2)));
     typedef short four_bf16 __attribute__((ext_vector_type(4)));
     typedef float four_floats __attribute__((ext_vector_type(4)));
-    const four_floats result = __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(
-        __builtin_bit_cast(four_bf16, two_words{a[0], a[1]}), __builtin_bit_cast(four_bf16, two_words{b[0], b[1]}),
-        four_floats{sum[0], sum[1], sum[2], sum[3]}, 0, 0, 0);
+    const four_floats result =
+        __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(__builtin_bit_cast(four_bf16, two_words{a[0], a[1]}),
+                                                  __builtin_bit_cast(four_bf16, two_words{b[0], b[1]}),
+                                                  four_floats{sum[0], sum[1], sum[2], sum[3]}, 0, 0, 0);
     UNROLL
     for (int i = 0; i < 4; i++)
         sum[i] = result[i];

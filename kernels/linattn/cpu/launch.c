@@ -113,8 +113,10 @@ static int launch(void *context, const struct row *row, struct error *err) {
     return 0;
 }
 
+static const struct option_spec options[] = {LINATTN_OPTIONS};
+
 const struct benchmark linattn_on_cpu = {
-    LINATTN_DESCRIPTOR,
+    LINATTN_DESCRIPTOR(options),
     .state_size = sizeof(struct state),
     .plan = plan,
     .launch = launch,

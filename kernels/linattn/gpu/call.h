@@ -11,8 +11,9 @@ extern "C" {
 #include "linattn/variant.h"
 
 enum {
-    GPU_CHUNK = 16,   /* tokens that the chunked kernels take at once: one tile */
-    GPU_SEGMENT = 8,  /* chunks between the states that dg is anchored to */
+    GPU_CHUNK = 16,  /* tokens that the chunked kernels take at once: one tile */
+    GPU_SEGMENT = 8, /* chunks between the states that dg is anchored to */
+    GPU_SEGMENT_TOKENS = GPU_SEGMENT * GPU_CHUNK,
     GPU_DIM_STEP = 8, /* D is a multiple of this, so that rows are whole 16-byte pieces */
     GPU_LARGEST_DIM = 256,
 };
@@ -43,8 +44,8 @@ struct linattn_call {
     struct {
         void *folded;                                      /* [heads][chunks], of folded_bytes */
         bf16 *update, *d_query, *d_eraser, *d_carried_key; /* as q */
-        void *checkpoints;                                 /* [sequences][heads][segments][width][width] bf16 */
-        float *anchors;                                    /* [sequences][heads][segments][width] */
+        void *checkpoints; /* [sequences][heads][segments][width][width] bf16 */
+        float *anchors;    /* [sequences][heads][segments][width] */
     } chunked;
     struct {
         float *residual, *d_update, *d_key, *d_gate; /* as q */
@@ -56,7 +57,9 @@ static inline int linattn_width(int dim) {
     return dim <= 64 ? 64 : dim <= 128 ? 128 : GPU_LARGEST_DIM;
 }
 
-#define FOLDED_BYTES(width) (sizeof(float) * (width) + sizeof(bf16) * GPU_CHUNK * (2 * GPU_CHUNK + 3 * (width)))
+#define SEGMENTS_IN(tokens) (((tokens) + GPU_SEGMENT_TOKENS - 1) / GPU_SEGMENT_TOKENS)
+#define FOLDED_BYTES(width)                                                                                  \
+    (sizeof(float) * (width) + sizeof(bf16) * GPU_CHUNK * (2 * GPU_CHUNK + 3 * (width)))
 
 /* Each queues one kernel, but for the last, which queues several. */
 typedef int linattn_step(const struct linattn_call *call, struct gpu_stream *stream, struct error *err);

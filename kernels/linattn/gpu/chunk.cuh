@@ -24,8 +24,8 @@ static_assert(CHUNK == TILE, "a chunk is one tile of tokens");
 
 /* What fold leaves for the sweeps. Rows and columns in the padding are zero. */
 template <int WIDTH> struct folded {
-    float whole_decay[WIDTH];                                                  /* w */
-    bf16 scores[CHUNK * CHUNK], solver[CHUNK * CHUNK];                         /* A, M */
+    float whole_decay[WIDTH];                                                     /* w */
+    bf16 scores[CHUNK * CHUNK], solver[CHUNK * CHUNK];                            /* A, M */
     bf16 query[CHUNK * WIDTH], carried_key[CHUNK * WIDTH], eraser[CHUNK * WIDTH]; /* Q, C, E */
 };
 
@@ -66,7 +66,7 @@ DEVICE void fetch_rows(panel<COLUMNS> &to, const bf16 *tensor, const linattn_cal
 
 /* Only variants whose sequences are all of one length have a backward. */
 __host__ DEVICE int segments_in(const linattn_call &call) {
-    return (call.tokens + CHUNK * GPU_SEGMENT - 1) / (CHUNK * GPU_SEGMENT);
+    return SEGMENTS_IN(call.tokens);
 }
 
 /* dbeta is found by dividing by beta, so zero is replaced by this, which no bf16 sum can tell from it. */
@@ -78,8 +78,8 @@ DEVICE float nonzero_beta_at(const linattn_call &call, const chunk &part, int to
 }
 
 /* Within a chunk, queries are multiplied by the decay and keys divided by it. That decay is measured from the
- * chunk's middle, and g is raised to this if it is below, so neither factor passes e^64. What then survives of
- * the state, e^-8, is a tenth of bf16's own rounding error. */
+ * chunk's middle, and g is raised to this if it is below, so neither factor passes e^64. What then survives
+ * of the state, e^-8, is a tenth of bf16's own rounding error. */
 constexpr float LEAST_G = -8;
 
 /* One channel's decay over one chunk, as logarithms to base 2. */

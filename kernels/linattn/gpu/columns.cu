@@ -1,6 +1,6 @@
-/* The two sweeps that solve the recurrence, in which columns of the state are independent. A warp holds its 16
- * columns transposed: tile n has them as its rows, and the key channels from 16 n as its columns. So U, V and
- * their gradients are transposed too, wherever they are operands. */
+/* The two sweeps that solve the recurrence, in which columns of the state are independent. A warp holds its
+ * 16 columns transposed: tile n has them as its rows, and the key channels from 16 n as its columns. So U, V
+ * and their gradients are transposed too, wherever they are operands. */
 #include "linattn/gpu/sweep.cuh"
 
 namespace {
@@ -80,8 +80,10 @@ template <class Shape> struct value_sweep {
         fetch_columns(to, call.d_o, call, part, own);
     }
 
-    /* The delta rule goes on to multiply dU, and so wants it transposed. Otherwise it is dV, and is stored. */
-    static DEVICE void add_to_d_update(long_sum &sum, int n, const operand &by_token, const operand &by_column) {
+    /* The delta rule goes on to multiply dU, and so wants it transposed. Otherwise it is dV, and is stored.
+     */
+    static DEVICE void add_to_d_update(long_sum &sum, int n, const operand &by_token,
+                                       const operand &by_column) {
         if (Shape::DELTA)
             sum.add(n, by_column, by_token);
         else

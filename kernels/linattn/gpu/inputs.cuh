@@ -86,7 +86,9 @@ template <int VALUE> using constant = std::integral_constant<int, VALUE>;
 /* These two turn a value of the call into a template's argument: `launch` gets it as a type. */
 template <class Launch> int with_width(const linattn_call &call, Launch launch) {
     const int width = linattn_width(call.dim);
-    return width == 64 ? launch(constant<64>()) : width == 128 ? launch(constant<128>()) : launch(constant<256>());
+    return width == 64    ? launch(constant<64>())
+           : width == 128 ? launch(constant<128>())
+                          : launch(constant<256>());
 }
 
 template <class Launch> int with_width_and_rule(const linattn_call &call, Launch launch) {

@@ -1,6 +1,6 @@
-/* The recurrence of reference.h, token by token in fp32, with no tensor cores and no shared memory. It is slow,
- * and is here to be obviously right: if the chunked kernels fail on a new device and these pass, suspect the
- * tiles.
+/* The recurrence of reference.h, token by token in fp32, with no tensor cores and no shared memory. It is
+ * slow, and is here to be obviously right: if the chunked kernels fail on a new device and these pass,
+ * suspect the tiles.
  *
  * A warp keeps one column, or one row, of the state across its lanes. As in the chunked form, the backward
  * runs each recurrence by columns and again by rows, and so stores no state. */
@@ -209,8 +209,9 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_scalar
         return;
     const float dbeta = values::read(call.dim, call.recurrent.d_update + start)
                             .dot(values::read(call.dim, call.recurrent.residual + start));
-    const float dg =
-        values::read(call.dim, call.recurrent.d_gate + start).dot(values::of(call.dim, [](int) { return 1.0f; }));
+    const float dg = values::read(call.dim, call.recurrent.d_gate + start).dot(values::of(call.dim, [](int) {
+        return 1.0f;
+    }));
     if (lane_index() == 0 && call.delta)
         call.dbeta[row] = narrow(dbeta);
     if (lane_index() == 0 && call.decay == DECAY_PER_TOKEN)
@@ -226,12 +227,14 @@ grid warps_for_each_head(const linattn_call &call, int count) {
 int linattn_recurrent_forward(const linattn_call *call, gpu_stream *stream, struct error *err) {
     const grid lines = warps_for_each_head(*call, call->dim);
     return with_width(*call, [&](auto width) {
-        return gpu_launch<recurrent_outputs<decltype(width)::value>>("recurrent_outputs", lines, stream, *call, err);
+        return gpu_launch<recurrent_outputs<decltype(width)::value>>("recurrent_outputs", lines, stream,
+                                                                     *call, err);
     });
 }
 
 int linattn_recurrent_backward(const linattn_call *call, gpu_stream *stream, struct error *err) {
-    const grid lines = warps_for_each_head(*call, call->dim), tokens = warps_for_each_head(*call, call->tokens);
+    const grid lines = warps_for_each_head(*call, call->dim),
+               tokens = warps_for_each_head(*call, call->tokens);
     return with_width(*call, [&](auto width) {
         constexpr int WIDTH = decltype(width)::value;
         if (gpu_launch<recurrent_values<WIDTH>>("recurrent_values", lines, stream, *call, err) ||

@@ -1,8 +1,8 @@
-/* The two sweeps that sum along rows of the state. Once U and dV are known, its rows are independent too. A warp
- * holds 16 of them: tile n has the value channels from 16 n as its columns.
+/* The two sweeps that sum along rows of the state. Once U and dV are known, its rows are independent too. A
+ * warp holds 16 of them: tile n has the value channels from 16 n as its columns.
  *
- * dg is a running sum, whose rounding errors would grow with the sequence. So it starts afresh in each segment
- * from an anchor, the row sums of S * G, for which the first sweep leaves S to the second. */
+ * dg is a running sum, whose rounding errors would grow with the sequence. So it starts afresh in each
+ * segment from an anchor, the row sums of S * G, for which the first sweep leaves S to the second. */
 #include "linattn/gpu/sweep.cuh"
 
 namespace {
@@ -65,7 +65,8 @@ template <class Shape> struct query_sweep {
 
     static DEVICE void fetch(stage &to, const linattn_call &call, const chunk &part, const strip &own) {
         fetch_shared_rows(to.rows, call, part, own);
-        fetch_panel<Shape::THREADS>(to.carried_key, folded_of<WIDTH>(call, part).carried_key + own.slice, WIDTH);
+        fetch_panel<Shape::THREADS>(to.carried_key, folded_of<WIDTH>(call, part).carried_key + own.slice,
+                                    WIDTH);
     }
 
     static DEVICE void step(tile (&state)[Shape::TILES], const stage &in, const linattn_call &call,
@@ -112,7 +113,8 @@ template <class Shape> struct key_sweep {
             fetch_panel<Shape::THREADS>(to.eraser, from.eraser + own.slice, WIDTH);
     }
 
-    static DEVICE void write_anchors(const tile (&d_state)[Shape::TILES], const linattn_call &call, size_t row) {
+    static DEVICE void write_anchors(const tile (&d_state)[Shape::TILES], const linattn_call &call,
+                                     size_t row) {
         long_sum products = {};
         UNROLL
         for (int n = 0; n < Shape::TILES; n++) {

@@ -1,4 +1,5 @@
-/* Turns the lengths of packed sequences into their starts. It is part of the timed call, as they are an input. */
+/* Turns the lengths of packed sequences into their starts. It is part of the timed call, as they are an
+ * input. */
 #include "linattn/gpu/inputs.cuh"
 
 /* One thread is enough: a batch has few sequences. */

@@ -1,6 +1,6 @@
-/* The loop that all four sweeps share. A block takes one slice of one head's state along one sequence, with 16
- * of the slice's columns or rows in each warp. The warps share only the copies of each chunk's operands, which
- * run several chunks ahead of the arithmetic.
+/* The loop that all four sweeps share. A block takes one slice of one head's state along one sequence, with
+ * 16 of the slice's columns or rows in each warp. The warps share only the copies of each chunk's operands,
+ * which run several chunks ahead of the arithmetic.
  *
  * A sweep is a struct over a sweep_shape, with:
  *
@@ -56,7 +56,8 @@ struct long_sum {
     }
 };
 
-/* A chunk's arithmetic is shorter than the wait for memory. More than four stages would cost resident blocks. */
+/* A chunk's arithmetic is shorter than the wait for memory. More than four stages would cost resident blocks.
+ */
 template <class Sweep> struct pipeline {
     static constexpr int FITTING = (int)(MOST_SHARED_BYTES / sizeof(typename Sweep::stage));
     static constexpr int STAGES = FITTING < 4 ? FITTING : 4;
@@ -111,7 +112,8 @@ int launch_sweep(const char *name, const linattn_call &call, gpu_stream *stream,
         constexpr bool DELTA = decltype(delta)::value;
         using small_blocks = sweep_shape<WIDTH, WIDTH == 256 ? 4 : 2, DELTA>;
         using large_blocks = sweep_shape<WIDTH, WIDTH == 64 ? 2 : 4, DELTA>;
-        const size_t large_count = (size_t)call.sequences * (size_t)call.heads * slices_in<large_blocks>(call);
+        const size_t large_count =
+            (size_t)call.sequences * (size_t)call.heads * slices_in<large_blocks>(call);
         return 2 * large_count <= (size_t)call.multiprocessors
                    ? launch_sweep_as<Sweep, small_blocks>(name, call, stream, err)
                    : launch_sweep_as<Sweep, large_blocks>(name, call, stream, err);

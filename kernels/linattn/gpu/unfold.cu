@@ -1,5 +1,5 @@
-/* Adds the gradients' terms within each chunk to those that the sweeps found, and undoes the folding. One block
- * takes one segment of one head, with a thread for each channel.
+/* Adds the gradients' terms within each chunk to those that the sweeps found, and undoes the folding. One
+ * block takes one segment of one head, with a thread for each channel.
  *
  * dA and dL come from the tensor cores. Their triangular products with Q, K and E stay in fp32, because dg is
  * a small difference of them. They are at most 32 multiply-adds for each element, beside up to 12 bf16 values
@@ -42,7 +42,8 @@ struct channel_view {
     }
 };
 
-/* Takes a triangle's gradient back to both its factors: dA, with its diagonal, to Q and K, or dL to E and K. */
+/* Takes a triangle's gradient back to both its factors: dA, with its diagonal, to Q and K, or dL to E and K.
+ */
 template <bool DIAGONAL>
 DEVICE void add_triangle(const float (&d_triangle)[CHUNK][CHUNK], const float (&rows)[CHUNK],
                          float (&d_rows)[CHUNK], const float (&key)[CHUNK], float (&d_key)[CHUNK]) {
