@@ -26,7 +26,8 @@ hip_TARGETS = $(HIP_ARCHS:%=--offload-arch=%)
 cuda_COMPILER = $(or $(NVCC),$(error nvcc was not found; install the CUDA toolkit, or set NVCC))
 hip_COMPILER = $(or $(HIPCC),$(error hipcc was not found; install ROCm, or set HIPCC))
 cuda_FLAGS = -O3 -lineinfo $(if $(WERROR),--Werror=all-warnings)
-hip_FLAGS = -O3 -Wall -Wextra -Wno-unused-command-line-argument $(WERROR)
+# clang 15's SLP vectoriser runs for over ten minutes on the unrolled triangles of unfold.cu.
+hip_FLAGS = -O3 -fno-slp-vectorize -Wall -Wextra -Wno-unused-command-line-argument $(WERROR)
 
 # With KEEP_GPU_CODE, each object has its assembly beside it, and what the compiler said of it.
 ifdef KEEP_GPU_CODE
@@ -34,7 +35,7 @@ cuda_KEEP = --keep --keep-dir $(@D) --resource-usage 2>$(@:.o=.log) || { cat $(@
 hip_KEEP = -save-temps=obj
 endif
 
-.PHONY: say-backends gpu-check gpu-compile-check FORCE
+.PHONY: backends gpu-check gpu-compile-check FORCE
 
 # $(1)_LIBS is for the libraries that a benchmark needs.
 define gpu_program
@@ -61,12 +62,14 @@ $(error GPU_BACKENDS is "$(GPU_BACKENDS)", but takes only cuda, hip or none)
 endif
 CHOSEN_BACKENDS := $(filter cuda hip,$(GPU_BACKENDS))
 GPU_PROGRAMS := $(CHOSEN_BACKENDS:%=$(BUILD)/bin/kernlap-%)
-PROGRAMS += $(GPU_PROGRAMS)
 
 # backend_state(back end, its architectures, its compiler's name, and path)
 backend_state = $(if $(filter $(1),$(CHOSEN_BACKENDS)),built for $(2),not built: $(if $(4),not in GPU_BACKENDS,no $(3)))
-all benchmarks: say-backends
-say-backends: $(BUILD)/bin/kernlap-cpu $(GPU_PROGRAMS)
+
+# The vendors' compilers are slow, so they get every core even from a plain `make`.
+all benchmarks: backends
+backends: $(BUILD)/bin/kernlap-cpu
+	$(if $(GPU_PROGRAMS),+@$(MAKE) -s $(parallel) $(GPU_PROGRAMS))
 	@echo "kernlap-cpu   built"
 	@echo "kernlap-cuda  $(call backend_state,cuda,$(CUDA_ARCHS:%=sm_%),nvcc,$(NVCC))"
 	@echo "kernlap-hip   $(call backend_state,hip,$(HIP_ARCHS),hipcc,$(HIPCC))"

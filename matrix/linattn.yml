@@ -38,9 +38,13 @@ variants:
         axes: {shape: [ragged_T512_H4_D64]}
 
 platforms:
+  # The health command copies memory and multiplies tiles, and checks both.
   h100:
+    health: ["kernlap-${backend}", roofline, --check]
   b200:
+    health: ["kernlap-${backend}", roofline, --check]
   mi350x:
+    health: ["kernlap-${backend}", roofline, --check]
   cpu:
     axes: {shape: [B2_T512_H4_D64]}
     estimate: 2s

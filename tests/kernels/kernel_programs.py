@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+PROJECT = Path(__file__).resolve().parents[2]
 QUICKLY = ("--max-time", "2ms")
 
 
@@ -18,13 +19,13 @@ class Ran(NamedTuple):
     lines: list
 
 
-def run(program, folder, *arguments, results="results.jsonl", **options):
+def run(program, folder, *arguments, results="results.jsonl", env=None, **options):
     """Runs in `folder`. `lines` has every result line that is there afterwards."""
     options.setdefault("stdout", subprocess.PIPE)
     done = subprocess.run(
         [program, *map(str, arguments)],
         cwd=folder,
-        env=os.environ | {"KERNLAP_RESULTS": results},
+        env=os.environ | {"KERNLAP_RESULTS": results} | (env or {}),
         stderr=subprocess.PIPE,
         text=True,
         timeout=120,

@@ -76,6 +76,13 @@ static void every_cpu_gets_a_name(void **state) {
     assert_string_equal(host_cpu_model(&root->arena, root->path), "Chip 9 @ 3GHz");
 }
 
+static void a_modules_version_is_its_first_line(void **state) {
+    struct folder *root = *state;
+    assert_null(host_module_version(&root->arena, root->path, "nvidia"));
+    put_text(root, "sys/module/nvidia/version", "580.65.06\n");
+    assert_string_equal(host_module_version(&root->arena, root->path, "nvidia"), "580.65.06");
+}
+
 static void the_exponential_is_accurate_and_stays_normal(void **state) {
     (void)state;
     for (int step = -8700; step <= 8700; step++) {
@@ -92,6 +99,7 @@ int main(void) {
         ARENA_TEST(each_task_runs_once_and_each_thread_takes_its_own),
         FOLDER_TEST(free_memory_is_the_least_limit),
         FOLDER_TEST(every_cpu_gets_a_name),
+        FOLDER_TEST(a_modules_version_is_its_first_line),
         cmocka_unit_test(the_exponential_is_accurate_and_stays_normal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

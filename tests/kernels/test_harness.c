@@ -3,6 +3,7 @@
 
 #include "harness/driver.h"
 #include "harness/random.h"
+#include "harness/transfer.h"
 
 static int mock_allocate(struct device *device, void **address, size_t bytes, struct error *err) {
     (void)device, (void)err;
@@ -28,19 +29,26 @@ static int mock_available(struct device *device, size_t *bytes, struct error *er
 }
 
 static int mock_time(struct device *device, const struct batch *batch, struct lap *lap, struct error *err) {
-    (void)device;
-    lap->seconds = 0.25 * (double)batch->calls;
+    lap->seconds = (batch->hot ? 0.125 : 0.25) * (double)batch->calls;
+    lap->clock_hz = device->driver ? 1.5e9 : 0;
     for (size_t i = 0; i < batch->calls; i++)
         if (batch->launch(batch->context, err))
             return -1;
     return 0;
 }
 
+static const struct device_memory memory = {.available = mock_available,
+                                            .allocate = mock_allocate,
+                                            .release = mock_release,
+                                            .upload = mock_copy,
+                                            .download = mock_copy};
+
 enum { LENGTH = 10 };
 
 /* y = 2 x, in two rows that do the same. */
 struct doubling {
-    size_t elements_written; /* LENGTH, in a right kernel */
+    size_t elements_written;       /* LENGTH, in a right kernel */
+    void (*edit)(struct job *job); /* changes the plan; may be NULL */
     const char *results;
     bool first_row_was_recorded; /* by the time that the second was launched */
     struct tensor *x, *y;
@@ -63,6 +71,8 @@ static int plan_doubling(void *state, size_t case_index, struct job *job, struct
     LIST_PUSH(job->arena, &job->rows, (struct row){"first", 0, outputs, .work = 3, .rate_unit = "GB/s"});
     LIST_PUSH(job->arena, &job->rows, (struct row){"second", 1, outputs, .rate_unit = NULL});
     job->label = "ten";
+    if (doubling->edit)
+        doubling->edit(job);
     return 0;
 }
 
@@ -100,24 +110,20 @@ static void verify_doubling(void *state, const struct row *row, struct verdict *
 }
 
 /* Returns the result lines. */
-static const char *run_doubling(struct folder *folder, size_t elements_written, int expected_status) {
-    static const struct device_memory memory = {.available = mock_available,
-                                                .allocate = mock_allocate,
-                                                .release = mock_release,
-                                                .upload = mock_copy,
-                                                .download = mock_copy};
+static const char *run_doubling(struct folder *folder, size_t elements_written, void (*edit)(struct job *job),
+                                int expected_status) {
     static const struct benchmark benchmark = {.select = select_doubling,
                                                .plan = plan_doubling,
                                                .generate = generate_doubling,
                                                .launch = launch_doubling,
                                                .verify = verify_doubling};
     struct device device = {"Mock \"1\"", .setup = "no threads", .memory = &memory, .time = mock_time};
-    struct doubling doubling = {elements_written, .results = put_file(folder, "results", "", 0)};
+    struct doubling doubling = {elements_written, edit, .results = put_file(folder, "results", "", 0)};
     const struct run run = {&benchmark, &doubling, &device, .rule = {.most_time = 0},
                             .results = doubling.results};
     struct error err;
     assert_int_equal(driver_run(&folder->arena, &run, &err), expected_status);
-    assert_true(doubling.first_row_was_recorded);
+    assert_true(edit || doubling.first_row_was_recorded);
     return read_all(&folder->arena, doubling.results);
 }
 
@@ -126,13 +132,83 @@ static const char *run_doubling(struct folder *folder, size_t elements_written, 
 #define LINE(row, fields) "{\"row\":\"" row "\"," fields ",\"device\":\"Mock \\u00221\\u0022\"}\n"
 
 static void results_come_from_the_devices_timer(void **state) {
-    assert_string_equal(run_doubling(*state, LENGTH, EXIT_FINE),
+    assert_string_equal(run_doubling(*state, LENGTH, NULL, EXIT_FINE),
                         LINE("first", TIME) LINE("first", RATE) LINE("second", TIME));
 }
 
 static void poison_and_guards_reach_the_devices_memory(void **state) {
-    assert_contains(run_doubling(*state, LENGTH - 1, EXIT_VERDICT), "y[9] was never written");
-    assert_contains(run_doubling(*state, LENGTH + 1, EXIT_VERDICT), "the memory after y was overwritten");
+    assert_contains(run_doubling(*state, LENGTH - 1, NULL, EXIT_VERDICT), "y[9] was never written");
+    assert_contains(run_doubling(*state, LENGTH + 1, NULL, EXIT_VERDICT),
+                    "the memory after y was overwritten");
+}
+
+static void skip_the_first(struct job *job) {
+    job->rows.items[0].skipped = "it has no FP8";
+}
+
+static void make_too_large(struct job *job) {
+    job_add_tensor(job, "huge", TENSOR_SCRATCH, EXTENTS(1 << 30));
+}
+
+static void skip_all_of_a_job_too_large(struct job *job) {
+    make_too_large(job);
+    EACH (row, &job->rows)
+        row->skipped = "it has no FP8";
+}
+
+#define SKIPPED "\"status\":\"skipped\",\"reason\":\"it has no FP8\""
+
+static void a_skipped_row_gives_its_reason_and_needs_no_memory(void **state) {
+    assert_string_equal(run_doubling(*state, LENGTH, skip_the_first, EXIT_FINE),
+                        LINE("first", SKIPPED) LINE("second", TIME));
+    assert_string_equal(run_doubling(*state, LENGTH, make_too_large, -1), "");
+    assert_string_equal(run_doubling(*state, LENGTH, skip_all_of_a_job_too_large, EXIT_FINE),
+                        LINE("first", SKIPPED) LINE("second", SKIPPED));
+}
+
+static void describe_further(struct job *job) {
+    struct row *row = &job->rows.items[1];
+    job->device->driver = "5.1";
+    pairs_set(job->arena, &job->device->params, "cache", "hot");
+    pairs_set(job->arena, &row->params, "a", "b\"");
+    row->bytes = 2e9;
+    row->hot = true;
+}
+
+static void lines_carry_params_bandwidth_clock_and_driver(void **state) {
+    const char *lines = run_doubling(*state, LENGTH, describe_further, EXIT_FINE);
+    assert_contains(lines, "{\"row\":\"first\",\"params\":{\"cache\":\"hot\"}," TIME);
+    assert_contains(lines, "{\"row\":\"second\",\"params\":{\"a\":\"b\\u0022\",\"cache\":\"hot\"},"
+                           "\"metric\":\"time\",\"samples\":[125,");
+    assert_contains(lines, "\"metric\":\"bandwidth\",\"value\":16,\"unit\":\"GB/s\"");
+    assert_contains(lines, "\"metric\":\"clock\",\"value\":1500,\"unit\":\"MHz\"");
+    assert_contains(lines, ",\"driver\":\"5.1\"}\n");
+}
+
+/* It is longer than one staged piece, and its odd length leaves the guard after it off a word. */
+static void a_bf16_tensor_is_rounded_in_both_memories_and_keeps_its_poison(void **state) {
+    (void)state;
+    struct device device = {.memory = &memory};
+    struct tensor tensor = {"x", .extents = EXTENTS(300001), .storage = &storage_bf16};
+    struct error err;
+    assert_int_equal(tensor_allocate(&tensor, &device, 0, &err), 0);
+    float *values = tensor.host;
+    uint16_t *stored = tensor.device;
+    tensor_poison(&tensor);
+    values[300000] = 1 + 0x1.1p-8f;
+    assert_false(upload_guards(&tensor, &device, &err) || upload_elements(&tensor, &device, &err));
+    assert_near(values[300000], 1 + 0x1p-7, 0);
+    assert_int_equal(stored[300000], 0x3f81);
+
+    stored[299999] = 0xc000;
+    assert_false(download_guards(&tensor, &device, &err) || download_elements(&tensor, &device, &err));
+    assert_near(values[299999], -2, 0);
+    assert_true(tensor_is_poison(&tensor, 299998));
+    assert_null(tensor_broken_guard(&tensor));
+    stored[300001] = 0;
+    assert_int_equal(download_guards(&tensor, &device, &err), 0);
+    assert_string_equal(tensor_broken_guard(&tensor), "after");
+    tensor_release(&tensor, &device);
 }
 
 static void no_tolerance_admits_nan_or_infinity(void **state) {
@@ -194,6 +270,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         FOLDER_TEST(results_come_from_the_devices_timer),
         FOLDER_TEST(poison_and_guards_reach_the_devices_memory),
+        FOLDER_TEST(a_skipped_row_gives_its_reason_and_needs_no_memory),
+        FOLDER_TEST(lines_carry_params_bandwidth_clock_and_driver),
+        cmocka_unit_test(a_bf16_tensor_is_rounded_in_both_memories_and_keeps_its_poison),
         ARENA_TEST(no_tolerance_admits_nan_or_infinity),
         cmocka_unit_test(the_error_is_relative_in_the_l2_norm),
         ARENA_TEST(streams_repeat_and_are_independent),

@@ -48,6 +48,12 @@ def test_without_a_results_file_there_is_only_the_table(cpu, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_check_covers_every_row_and_times_none(cpu):
+    ran = cpu("linattn", "--shape", "B1_T20_H2_D8", "--check")
+    assert (ran.status, ran.lines) == (0, [])
+    assert re.findall(r"^(\S+) B1_T20_H2_D8 ok: ", ran.out, re.MULTILINE) == ROWS
+
+
 def test_a_packed_shape_selects_kda_varlen(cpu):
     ran = cpu("linattn", "--shape", "ragged_T64_H2_D8", *QUICKLY)
     assert ran.status == 0 and {line["row"] for line in ran.lines} == {"kda_varlen"}

@@ -7,6 +7,7 @@ struct fake {
     double (*duration)(size_t call);
     double gap; /* wall time between samples that the device's timer does not count */
     size_t failing_call;
+    bool (*throttled)(size_t call); /* may be NULL */
     double now;
     size_t calls;
 };
@@ -18,6 +19,8 @@ static int fake_time(void *context, size_t calls, struct lap *lap, struct error 
         if (fake->calls == fake->failing_call)
             return fail_system(err, "the device was lost");
     }
+    lap->throttled = fake->throttled && fake->throttled(fake->calls - 1);
+    lap->clock_hz = lap->throttled ? 0.5e9 : 2e9;
     fake->now += lap->seconds + fake->gap;
     return 0;
 }
@@ -165,8 +168,42 @@ static void failures_are_never_samples(void **state) {
     assert_contains(err.message, "timer gave 0 seconds");
 }
 
+static bool when_slow(size_t call) {
+    return two_modes(call) > TICK;
+}
+
+static bool always(size_t call) {
+    (void)call;
+    return true;
+}
+
+static bool after_five(size_t call) {
+    return call >= 5;
+}
+
+static void throttled_samples_are_dropped_and_counted(void **state) {
+    (void)state;
+    assert_int_equal(measure((struct fake){two_modes, .throttled = when_slow}, 1, &rule), 0);
+    assert_int_equal(samples.stopped, STOPPED_STABLE);
+    assert_in_range(samples.throttled, samples.count - 1, samples.count);
+    for (size_t i = 0; i < samples.count; i++)
+        assert_near(samples.seconds[i], TICK, 0);
+    assert_near(samples.clock_hz, 2e9, 0);
+}
+
+static void lasting_throttling_fails_unless_there_are_samples_enough(void **state) {
+    (void)state;
+    assert_int_equal(measure((struct fake){steady, .throttled = always}, 1, &rule), -1);
+    assert_contains(err.message, "throttled in 100 samples in a row, last to 500 MHz");
+    assert_int_equal(measure((struct fake){steady, .throttled = after_five}, 1, &rule), 0);
+    assert_int_equal(samples.count, 5);
+    assert_int_equal(samples.stopped, STOPPED_AT_TIME_LIMIT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(throttled_samples_are_dropped_and_counted),
+        cmocka_unit_test(lasting_throttling_fails_unless_there_are_samples_enough),
         cmocka_unit_test(steady_calls_stop_at_the_least_time),
         cmocka_unit_test(a_few_samples_are_never_stable),
         cmocka_unit_test(noise_runs_to_the_time_limit),

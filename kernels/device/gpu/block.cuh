@@ -41,7 +41,12 @@ template <class Layout> DEVICE Layout &shared_memory() {
 }
 
 constexpr int TILE = 16; /* the side of the square that tile.cuh multiplies */
-constexpr int PIECE = 8; /* bf16 values in one asynchronous copy */
+constexpr int PIECE = 8; /* bf16 values in a piece */
+
+/* The most that a thread moves with one instruction. */
+struct alignas(16) piece {
+    uint32_t words[PIECE / 2];
+};
 
 /* TILE rows in shared memory. The padding puts the same column of eight rows in different banks. */
 template <int COLUMNS> struct alignas(16) panel {
@@ -66,7 +71,20 @@ DEVICE void fetch_panel(panel<COLUMNS> &to, const bf16 *from, int stride = COLUM
     }
 }
 
-/* The same for an array of floats, aligned to 16 bytes at both ends. */
+/* The reverse, without the padding. A thread stores the pieces that it would fetch. */
+template <int THREADS, int COLUMNS>
+DEVICE void store_panel(bf16 *to, const panel<COLUMNS> &from, int stride, int rows, int columns) {
+    constexpr int PER_ROW = COLUMNS / PIECE, ROWS_AT_ONCE = THREADS / PER_ROW;
+    const int column = (int)(threadIdx.x % PER_ROW) * PIECE;
+    UNROLL
+    for (int first = 0; first < TILE; first += ROWS_AT_ONCE) {
+        const int row = first + (int)(threadIdx.x / PER_ROW);
+        if (row < rows && column < columns)
+            *(piece *)(to + (row * stride + column)) = *(const piece *)&from.at[row][column];
+    }
+}
+
+/* Starts to copy an array of floats, aligned to 16 bytes at both ends. */
 template <int THREADS, int COUNT> DEVICE void fetch_floats(float (&to)[COUNT], const float *from) {
     static_assert(COUNT <= 4 * THREADS, "one copy for each thread must be enough");
     const int first = 4 * thread_index();

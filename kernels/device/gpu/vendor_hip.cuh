@@ -51,9 +51,9 @@ DEVICE float fast_exp2(float x) {
 
 /* gfx90a cannot copy 16 bytes a lane to shared memory in the background, so these copies end at once. */
 DEVICE void copy_async(void *to, const void *from, bool present) {
-    typedef uint32_t piece __attribute__((ext_vector_type(4)));
-    const piece bytes = *(const piece *)from;
-    *(piece *)to = present ? bytes : piece{0, 0, 0, 0};
+    typedef uint32_t four_words __attribute__((ext_vector_type(4)));
+    const four_words bytes = *(const four_words *)from;
+    *(four_words *)to = present ? bytes : four_words{0, 0, 0, 0};
 }
 
 DEVICE void copy_commit() {

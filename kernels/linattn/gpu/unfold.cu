@@ -8,39 +8,45 @@
 
 namespace {
 
+/* An eighth panel would not fit every device, so later contents take the place of earlier ones. */
 template <int WIDTH> struct unfold_memory {
-    panel<WIDTH> update, d_output, d_value;
+    panel<WIDTH> update, d_value;
+    union {
+        panel<WIDTH> d_output, d_eraser;
+    };
+    union {
+        panel<WIDTH> key, dg;
+    };
+    panel<WIDTH> query;
+    panel<WIDTH> d_query, d_key;                            /* dQ and dC, and then dq and dk */
     float d_scores[CHUNK][CHUNK], d_overlaps[CHUNK][CHUNK]; /* dA and dL, not masked */
     float warp_dg[WIDTH / WARP][CHUNK];
 };
 
 template <int WIDTH, bool DELTA>
-DEVICE void fetch_values(unfold_memory<WIDTH> &to, const linattn_call &call, const chunk &part) {
+DEVICE void fetch_chunk(unfold_memory<WIDTH> &to, const linattn_call &call, const chunk &part) {
     fetch_rows<WIDTH>(to.update, DELTA ? call.chunked.update : call.v, call, part);
     fetch_rows<WIDTH>(to.d_output, call.d_o, call, part);
     if (DELTA)
         fetch_rows<WIDTH>(to.d_value, call.dv, call, part);
+    fetch_rows<WIDTH>(to.key, call.k, call, part);
+    fetch_rows<WIDTH>(to.query, call.q, call, part);
+    fetch_rows<WIDTH>(to.d_query, call.chunked.d_query, call, part);
+    fetch_rows<WIDTH>(to.d_key, call.chunked.d_carried_key, call, part);
     copy_commit();
 }
 
-/* One channel of one chunk, in any [B,T,H,D] tensor. The padding reads as zero and is not written. */
-struct channel_view {
-    size_t first;
-    int stride, tokens;
+template <int WIDTH> DEVICE void read_channel(float (&to)[CHUNK], const panel<WIDTH> &from) {
+    UNROLL
+    for (int t = 0; t < CHUNK; t++)
+        to[t] = widen(from.at[t][thread_index()]);
+}
 
-    DEVICE void read(float (&to)[CHUNK], const bf16 *tensor) const {
-        UNROLL
-        for (int t = 0; t < CHUNK; t++)
-            to[t] = t < tokens ? widen((tensor + first)[t * stride]) : 0;
-    }
-
-    DEVICE void write(bf16 *tensor, const float (&from)[CHUNK]) const {
-        UNROLL
-        for (int t = 0; t < CHUNK; t++)
-            if (t < tokens)
-                (tensor + first)[t * stride] = narrow(from[t]);
-    }
-};
+template <int WIDTH> DEVICE void write_channel(panel<WIDTH> &to, const float (&from)[CHUNK]) {
+    UNROLL
+    for (int t = 0; t < CHUNK; t++)
+        to.at[t][thread_index()] = narrow(from[t]);
+}
 
 /* Takes a triangle's gradient back to both its factors: dA, with its diagonal, to Q and K, or dL to E and K.
  */
@@ -57,16 +63,17 @@ DEVICE void add_triangle(const float (&d_triangle)[CHUNK][CHUNK], const float (&
     }
 }
 
-/* Writes dq and dk, and gives the gradient of the logarithm of each token's decay since the chunk began. */
+/* Leaves dq and dk in their panels, and gives the gradient of the logarithm of each token's decay since the
+ * chunk began. */
 template <int WIDTH, bool DELTA>
-DEVICE void unfold_channel(float (&d_log_decay)[CHUNK], const unfold_memory<WIDTH> &shared,
-                           const linattn_call &call, const channel_view &view, const chunk_decay &decay) {
+DEVICE void unfold_channel(float (&d_log_decay)[CHUNK], unfold_memory<WIDTH> &shared,
+                           const linattn_call &call, const chunk_decay &decay) {
     const float to_middle = fast_exp2(decay.to_middle), to_end = fast_exp2(decay.to_end());
     float shrink[CHUNK], key[CHUNK], d_key[CHUNK], rows[CHUNK], d_rows[CHUNK];
-    view.read(key, call.k);
-    view.read(d_key, call.chunked.d_carried_key);
-    view.read(rows, call.q);
-    view.read(d_rows, call.chunked.d_query);
+    read_channel(key, shared.key);
+    read_channel(d_key, shared.d_key);
+    read_channel(rows, shared.query);
+    read_channel(d_rows, shared.d_query);
     UNROLL
     for (int t = 0; t < CHUNK; t++) {
         shrink[t] = fast_exp2(decay.from_middle[t]);
@@ -81,10 +88,12 @@ DEVICE void unfold_channel(float (&d_log_decay)[CHUNK], const unfold_memory<WIDT
         d_log_decay[t] = rows[t] * d_rows[t];
         d_rows[t] *= call.query_scale * shrink[t];
     }
-    view.write(call.dq, d_rows);
+    write_channel(shared.d_query, d_rows);
 
     if (DELTA) {
-        view.read(d_rows, call.chunked.d_eraser);
+        copy_wait<0>();
+        block_barrier();
+        read_channel(d_rows, shared.d_eraser);
         UNROLL
         for (int t = 0; t < CHUNK; t++) {
             rows[t] = -key[t] * shrink[t] * shrink[t];
@@ -97,7 +106,7 @@ DEVICE void unfold_channel(float (&d_log_decay)[CHUNK], const unfold_memory<WIDT
         d_log_decay[t] += (DELTA ? rows[t] * d_rows[t] : 0) - key[t] * d_key[t];
         d_key[t] = __fdividef(d_key[t], shrink[t]) - (DELTA ? shrink[t] * d_rows[t] : 0);
     }
-    view.write(call.dk, d_key);
+    write_channel(shared.d_key, d_key);
 }
 
 /* g_t is in the decay of token t and of every later one, so dg_(t+1) is dg_t less token t's term. */
@@ -110,23 +119,42 @@ DEVICE void run_down(float (&terms)[CHUNK], float &running_dg) {
     }
 }
 
-template <int WIDTH>
-DEVICE void write_summed_dg(unfold_memory<WIDTH> &shared, const float (&dg)[CHUNK], const linattn_call &call,
-                            const chunk &part) {
+template <int WIDTH> DEVICE void sum_over_warp(unfold_memory<WIDTH> &shared, const float (&dg)[CHUNK]) {
     UNROLL
     for (int t = 0; t < CHUNK; t++) {
         const float sum = warp_sum(dg[t]);
         if (lane_index() == 0)
             shared.warp_dg[warp_index()][t] = sum;
     }
-    block_barrier();
-    const int token = thread_index();
-    if (token < part.tokens) {
+}
+
+/* The gradients that have one value for each token. */
+template <int WIDTH, bool DELTA>
+DEVICE void write_scalars(const unfold_memory<WIDTH> &shared, const linattn_call &call, const chunk &part,
+                          int token) {
+    const size_t row = part.row + (size_t)(token * call.heads);
+    if (DELTA) {
+        /* dbeta is dU . R, and the diagonal of dV U' has a beta on each side of that. */
+        const float beta = nonzero_beta_at(call, part, token);
+        call.dbeta[row] = narrow(__fdividef(shared.d_overlaps[token][token], beta * beta));
+    }
+    if (call.decay == DECAY_PER_TOKEN) {
         float sum = 0;
         for (int warp = 0; warp < WIDTH / WARP; warp++)
             sum += shared.warp_dg[warp][token];
-        call.dg[part.row + (size_t)(token * call.heads)] = narrow(sum);
+        call.dg[row] = narrow(sum);
     }
+}
+
+/* The next chunk's fetch may follow at once: each thread overwrites only the pieces that it has stored. */
+template <int WIDTH, bool DELTA>
+DEVICE void write_chunk(const unfold_memory<WIDTH> &shared, const linattn_call &call, const chunk &part) {
+    store_panel<WIDTH>(call.dq + part.at, shared.d_query, part.stride, part.tokens, call.dim);
+    store_panel<WIDTH>(call.dk + part.at, shared.d_key, part.stride, part.tokens, call.dim);
+    if (call.decay == DECAY_PER_CHANNEL)
+        store_panel<WIDTH>(call.dg + part.at, shared.dg, part.stride, part.tokens, call.dim);
+    if (thread_index() < part.tokens)
+        write_scalars<WIDTH, DELTA>(shared, call, part, thread_index());
 }
 
 template <int WIDTH, bool DELTA> __global__ void __launch_bounds__(WIDTH) unfold(const linattn_call call) {
@@ -138,10 +166,10 @@ template <int WIDTH, bool DELTA> __global__ void __launch_bounds__(WIDTH) unfold
     const int end = first + GPU_SEGMENT < count ? first + GPU_SEGMENT : count;
     const bool in_padding = thread >= call.dim;
 
-    fetch_values<WIDTH, DELTA>(shared, call, chunk_of(call, within, head, first));
     float running_dg = call.dg && !in_padding ? call.chunked.anchors[(size_t)blockIdx.x * WIDTH + thread] : 0;
     for (int index = first; index < end; index++) {
         const chunk part = chunk_of(call, within, head, index);
+        fetch_chunk<WIDTH, DELTA>(shared, call, part);
         const chunk_decay decay = decay_of(call, part, thread);
         copy_wait<0>();
         block_barrier();
@@ -150,23 +178,20 @@ template <int WIDTH, bool DELTA> __global__ void __launch_bounds__(WIDTH) unfold
         if (DELTA && warp_index() == WIDTH / WARP - 1)
             store(shared.d_overlaps, multiply(shared.d_value, shared.update));
         block_barrier();
-        if (index + 1 < end)
-            fetch_values<WIDTH, DELTA>(shared, call, chunk_of(call, within, head, index + 1));
-
-        /* dbeta is dU . R, and the diagonal of dV U' has a beta on each side of that. */
-        if (DELTA && thread < part.tokens) {
-            const float beta = nonzero_beta_at(call, part, thread);
-            call.dbeta[part.row + (size_t)(thread * call.heads)] =
-                narrow(__fdividef(shared.d_overlaps[thread][thread], beta * beta));
+        if (DELTA) {
+            fetch_rows<WIDTH>(shared.d_eraser, call.chunked.d_eraser, call, part);
+            copy_commit();
         }
-        const channel_view view = {part.at + (size_t)thread, part.stride, in_padding ? 0 : part.tokens};
+
         float dg[CHUNK];
-        unfold_channel<WIDTH, DELTA>(dg, shared, call, view, decay);
+        unfold_channel<WIDTH, DELTA>(dg, shared, call, decay);
         run_down(dg, running_dg);
         if (call.decay == DECAY_PER_CHANNEL)
-            view.write(call.dg, dg);
+            write_channel(shared.dg, dg);
         else if (call.decay == DECAY_PER_TOKEN)
-            write_summed_dg(shared, dg, call, part);
+            sum_over_warp(shared, dg);
+        block_barrier();
+        write_chunk<WIDTH, DELTA>(shared, call, part);
     }
 }
 

@@ -7,10 +7,6 @@ namespace {
 
 constexpr int THREADS = 256;
 
-struct alignas(16) piece {
-    uint32_t words[4];
-};
-
 __global__ void __launch_bounds__(THREADS) copy(const copy_call call) {
     const size_t index = (size_t)blockIdx.x * THREADS + threadIdx.x;
     if (index < call.bytes / sizeof(piece))
