@@ -12,8 +12,8 @@ namespace {
     X(missing_barrier)                                                                                       \
     X(missing_wait)                                                                                          \
     X(divergent_barrier)                                                                                     \
-    X(lane_leaves) X(assumes_32_lanes) X(unwritten_shared) X(shared_overrun) X(global_overrun)               \
-        X(misaligned_copy)
+    X(lane_leaves)                                                                                           \
+    X(assumes_32_lanes) X(unwritten_shared) X(shared_overrun) X(global_overrun) X(misaligned_copy)
 
 #define AS_CONSTANT(name) name,
 #define AS_TEXT(name) #name,

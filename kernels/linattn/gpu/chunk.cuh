@@ -97,7 +97,7 @@ DEVICE chunk_decay decay_of(const linattn_call &call, const chunk &part, int cha
     chunk_decay decay;
     UNROLL
     for (int t = 0; t < CHUNK; t++) /* apart from the sum, so that all the loads are in flight together */
-        decay.from_middle[t] = g.stored(t < part.tokens ? t : 0);
+        decay.from_middle[t] = g.stored(min(t, part.tokens - 1));
     float sum = 0;
     UNROLL
     for (int t = 0; t < CHUNK; t++) {

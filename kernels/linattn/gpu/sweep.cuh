@@ -69,8 +69,10 @@ template <class Shape> __host__ DEVICE unsigned slices_in(const linattn_call &ca
     return (unsigned)((call.dim + Shape::SLICE - 1) / Shape::SLICE);
 }
 
+/* Shared memory limits the resident blocks anyway, so the compiler is told not to spill for the sake of more.
+ */
 template <class Shape, class Sweep>
-static __global__ void __launch_bounds__(Shape::THREADS) sweep(const linattn_call call) {
+static __global__ void __launch_bounds__(Shape::THREADS, 1) sweep(const linattn_call call) {
     constexpr int STAGES = pipeline<Sweep>::STAGES;
     auto &stages = shared_memory<pipeline<Sweep>>().stages;
     /* A head's blocks are neighbours, so they run together and find each other's operands in L2. */

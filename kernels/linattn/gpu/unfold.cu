@@ -36,32 +36,28 @@ DEVICE void fetch_chunk(unfold_memory<WIDTH> &to, const linattn_call &call, cons
     copy_commit();
 }
 
-template <int WIDTH> DEVICE void read_channel(float (&to)[CHUNK], const panel<WIDTH> &from) {
-    UNROLL
-    for (int t = 0; t < CHUNK; t++)
-        to[t] = widen(from.at[t][thread_index()]);
-}
-
 template <int WIDTH> DEVICE void write_channel(panel<WIDTH> &to, const float (&from)[CHUNK]) {
     UNROLL
     for (int t = 0; t < CHUNK; t++)
         to.at[t][thread_index()] = narrow(from[t]);
 }
 
-/* Takes a triangle's gradient back to both its factors: dA, with its diagonal, to Q and K, or dL to E and K.
- */
-template <bool DIAGONAL>
-DEVICE void add_triangle(const float (&d_triangle)[CHUNK][CHUNK], const float (&rows)[CHUNK],
-                         float (&d_rows)[CHUNK], const float (&key)[CHUNK], float (&d_key)[CHUNK]) {
-    UNROLL
-    for (int t = 0; t < CHUNK; t++) {
+/* One channel of the chunk's K, and of its gradient. */
+struct key_channel {
+    float values[CHUNK], gradients[CHUNK];
+
+    /* Takes the first `count` entries in a row of dA back to K and to that row of Q, or of dL to K and E. */
+    DEVICE float add_row(const float (&d_triangle)[CHUNK], int count, float row, float d_row) {
         UNROLL
-        for (int s = 0; s < t + DIAGONAL; s++) {
-            d_rows[t] += d_triangle[t][s] * key[s];
-            d_key[s] += d_triangle[t][s] * rows[t];
+        for (int s = 0; s < CHUNK; s++) {
+            if (s < count) {
+                d_row += d_triangle[s] * values[s];
+                gradients[s] += d_triangle[s] * row;
+            }
         }
+        return d_row;
     }
-}
+};
 
 /* Leaves dq and dk in their panels, and gives the gradient of the logarithm of each token's decay since the
  * chunk began. */
@@ -69,44 +65,39 @@ template <int WIDTH, bool DELTA>
 DEVICE void unfold_channel(float (&d_log_decay)[CHUNK], unfold_memory<WIDTH> &shared,
                            const linattn_call &call, const chunk_decay &decay) {
     const float to_middle = fast_exp2(decay.to_middle), to_end = fast_exp2(decay.to_end());
-    float shrink[CHUNK], key[CHUNK], d_key[CHUNK], rows[CHUNK], d_rows[CHUNK];
-    read_channel(key, shared.key);
-    read_channel(d_key, shared.d_key);
-    read_channel(rows, shared.query);
-    read_channel(d_rows, shared.d_query);
+    const int channel = thread_index();
+    float shrink[CHUNK];
+    key_channel key;
     UNROLL
     for (int t = 0; t < CHUNK; t++) {
         shrink[t] = fast_exp2(decay.from_middle[t]);
-        key[t] = __fdividef(key[t], shrink[t]);
-        d_key[t] *= to_end;
-        rows[t] *= call.query_scale * shrink[t];
-        d_rows[t] *= to_middle;
+        key.values[t] = __fdividef(widen(shared.key.at[t][channel]), shrink[t]);
+        key.gradients[t] = to_end * widen(shared.d_key.at[t][channel]);
+        const float factor = call.query_scale * shrink[t],
+                    query = factor * widen(shared.query.at[t][channel]);
+        const float d_query =
+            key.add_row(shared.d_scores[t], t + 1, query, to_middle * widen(shared.d_query.at[t][channel]));
+        shared.d_query.at[t][channel] = narrow(factor * d_query);
+        d_log_decay[t] = query * d_query;
     }
-    add_triangle<true>(shared.d_scores, rows, d_rows, key, d_key);
-    UNROLL
-    for (int t = 0; t < CHUNK; t++) {
-        d_log_decay[t] = rows[t] * d_rows[t];
-        d_rows[t] *= call.query_scale * shrink[t];
-    }
-    write_channel(shared.d_query, d_rows);
-
     if (DELTA) {
         copy_wait<0>();
         block_barrier();
-        read_channel(d_rows, shared.d_eraser);
-        UNROLL
-        for (int t = 0; t < CHUNK; t++) {
-            rows[t] = -key[t] * shrink[t] * shrink[t];
-            d_rows[t] *= to_middle;
-        }
-        add_triangle<false>(shared.d_overlaps, rows, d_rows, key, d_key);
     }
+    /* Last to first, because a token's key is finished once every later row has been added. */
     UNROLL
-    for (int t = 0; t < CHUNK; t++) {
-        d_log_decay[t] += (DELTA ? rows[t] * d_rows[t] : 0) - key[t] * d_key[t];
-        d_key[t] = __fdividef(d_key[t], shrink[t]) - (DELTA ? shrink[t] * d_rows[t] : 0);
+    for (int t = CHUNK - 1; t >= 0; t--) {
+        float dk = __fdividef(key.gradients[t], shrink[t]);
+        d_log_decay[t] -= key.values[t] * key.gradients[t];
+        if (DELTA) {
+            const float eraser = -widen(shared.key.at[t][channel]) * shrink[t];
+            const float d_eraser = key.add_row(shared.d_overlaps[t], t, eraser,
+                                               to_middle * widen(shared.d_eraser.at[t][channel]));
+            d_log_decay[t] += eraser * d_eraser;
+            dk -= shrink[t] * d_eraser;
+        }
+        shared.d_key.at[t][channel] = narrow(dk);
     }
-    write_channel(shared.d_key, d_key);
 }
 
 /* g_t is in the decay of token t and of every later one, so dg_(t+1) is dg_t less token t's term. */
@@ -157,7 +148,10 @@ DEVICE void write_chunk(const unfold_memory<WIDTH> &shared, const linattn_call &
         write_scalars<WIDTH, DELTA>(shared, call, part, thread_index());
 }
 
-template <int WIDTH, bool DELTA> __global__ void __launch_bounds__(WIDTH) unfold(const linattn_call call) {
+template <int WIDTH, bool DELTA> __global__ void __launch_bounds__(WIDTH) unfold(linattn_call call) {
+    /* These have no backward. Saying so frees the registers that their pointers would hold. */
+    call.fused = false;
+    call.lengths = nullptr;
     auto &shared = shared_memory<unfold_memory<WIDTH>>();
     const unsigned segments = (unsigned)segments_in(call), task = blockIdx.x / segments;
     const sequence within = sequence_at(call, (int)(task / (unsigned)call.heads));

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#include <algorithm>
+
 #define GPU(name) emulated##name
 #define GPU_RUNTIME_NAME "emulated"
 #define GPU_KERNEL_MODULE "none"
@@ -50,6 +52,8 @@ inline float fast_exp2(float x) {
 
 #define __fdividef(dividend, divisor) ((dividend)*without_subnormals(1.0f / (divisor)))
 #define rsqrtf(x) (1 / sqrtf(x))
+
+using std::min;
 
 inline void block_barrier(const char *file = __builtin_FILE(), int line = __builtin_LINE()) {
     emulator_barrier(file, line);
