@@ -40,6 +40,13 @@ enum { LANES = 4, REGISTERS = 16 };
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
+/* For a large function that is copied into each caller for speed alone. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SIMD_SPECIALISED SIMD_FUNCTION __attribute__((noinline))
+#else
+#define SIMD_SPECIALISED SIMD_INLINE
+#endif
+
 typedef float vector __attribute__((vector_size(LANES * sizeof(float))));
 typedef int32_t vector_bits __attribute__((vector_size(LANES * sizeof(float))));
 typedef vector unaligned_vector __attribute__((aligned(sizeof(float)), may_alias));
@@ -60,6 +67,15 @@ SIMD_INLINE void store(float *to, vector value) {
 
 SIMD_INLINE vector splat(float value) {
     return value - (vector){0};
+}
+
+/* Has the value computed here, and into a register. Where a loop needs every register, gcc otherwise reorders
+ * it until they run out, and then reads operands from memory again and again. */
+SIMD_INLINE vector pinned(vector value) {
+#if defined(SIMD_AVX512) || defined(SIMD_AVX2)
+    __asm__ volatile("" : "+v"(value));
+#endif
+    return value;
 }
 
 /* `mask` comes from a comparison. */
@@ -151,6 +167,31 @@ SIMD_INLINE void transpose_square(vector rows[LANES]) {
         for (size_t i = 0; i < LANES; i++)
             rows[i] = mixed[i];
     }
+}
+
+/* Loads the columns of a square whose rows lie `pitch` apart. */
+SIMD_INLINE void load_transposed(vector columns[LANES], const float *square, size_t pitch) {
+#if defined(SIMD_AVX2)
+    /* Shuffles between the halves of a vector are slow, so the loads do that part. */
+    UNROLLED
+    for (size_t half = 0; half < LANES; half += 4) {
+        vector rows[4];
+        UNROLLED
+        for (size_t i = 0; i < 4; i++)
+            rows[i] = _mm256_loadu2_m128(square + (i + 4) * pitch + half, square + i * pitch + half);
+        vector low = _mm256_unpacklo_ps(rows[0], rows[1]), next_low = _mm256_unpacklo_ps(rows[2], rows[3]);
+        vector high = _mm256_unpackhi_ps(rows[0], rows[1]), next_high = _mm256_unpackhi_ps(rows[2], rows[3]);
+        columns[half] = _mm256_shuffle_ps(low, next_low, _MM_SHUFFLE(1, 0, 1, 0));
+        columns[half + 1] = _mm256_shuffle_ps(low, next_low, _MM_SHUFFLE(3, 2, 3, 2));
+        columns[half + 2] = _mm256_shuffle_ps(high, next_high, _MM_SHUFFLE(1, 0, 1, 0));
+        columns[half + 3] = _mm256_shuffle_ps(high, next_high, _MM_SHUFFLE(3, 2, 3, 2));
+    }
+#else
+    UNROLLED
+    for (size_t i = 0; i < LANES; i++)
+        columns[i] = load(square + i * pitch);
+    transpose_square(columns);
+#endif
 }
 
 #endif

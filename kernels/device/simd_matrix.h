@@ -6,7 +6,7 @@
 #include "device/prefetch.h"
 #include "device/simd.h"
 
-enum { MOST_TERMS = 3 };
+enum { MOST_TERMS = 2 };
 
 /* left * right, or left' * right. */
 struct term {
@@ -14,10 +14,10 @@ struct term {
     bool transposed;
 };
 
-/* diag(start_scale) * start + the terms. Leave out what is not wanted. */
+/* diag(scale) (diag(start_scale) start + the terms). Leave out what is not wanted. */
 struct sum {
     const struct matrix *start;
-    const float *start_scale;
+    const float *scale, *start_scale;
     struct term terms[MOST_TERMS];
 };
 
@@ -29,16 +29,15 @@ static inline struct term transposed_times(const struct matrix *left, const stru
     return (struct term){left, right, true};
 }
 
-/* A tile is the part of a result that is summed in registers; half of them are left for the operands. The
- * narrow one takes the columns that do not fill a wide one. */
+/* A tile is the part of a result that is summed in registers. The wider it is, the fewer loads each multiply
+ * costs, and the more sums are in flight to hide its latency. Narrower ones take the columns that are left.
+ */
 enum {
-    WIDE_ROWS = 4,
-    WIDE_VECTORS = REGISTERS / 2 / WIDE_ROWS,
-    WIDE_COLUMNS = WIDE_VECTORS * LANES,
-    NARROW_ROWS = 8,
-    NARROW_VECTORS = 1,
-    TILE_VECTORS = WIDE_ROWS * WIDE_VECTORS,
-    MULTIPLIES_PER_PREFETCH = 32,
+    TILE_ROWS = 4,
+    WIDE_VECTORS = REGISTERS == 32 ? 4 : 3,
+    HALF_VECTORS = 2,
+    NARROW_ROWS = 8, /* of one vector */
+    MULTIPLIES_PER_PREFETCH = 64,
 };
 
 struct tile {
@@ -46,75 +45,92 @@ struct tile {
     size_t rows, vectors; /* constants wherever a tile is made, so that its loops unroll */
 };
 
+/* A term whose matrices are copied out, or each store would oblige the compiler to read them again. */
+struct factors {
+    bool present, transposed;
+    struct matrix left, right;
+};
+
+SIMD_INLINE struct factors factors_of(struct term term) {
+    return term.left ? (struct factors){true, term.transposed, *term.left, *term.right} : (struct factors){0};
+}
+
 /* Returns the number of steps along the inner dimension. */
-SIMD_INLINE size_t add_term(vector *sums, struct tile tile, const struct term *term) {
-    const struct matrix *left = term->left, *right = term->right;
-    size_t first = left->lower && term->transposed ? tile.row : 0;
-    size_t end = left->lower && !term->transposed ? tile.row + tile.rows : right->rows;
-    size_t row_step = term->transposed ? 1 : left->pitch, inner_step = term->transposed ? left->pitch : 1;
-    const float *factors = left->at + tile.row * row_step, *columns = right->at + tile.column;
-    for (size_t inner = first; inner < end; inner++) {
+SIMD_INLINE size_t add_term(vector *sums, struct tile tile, struct factors term) {
+    if (!term.present)
+        return 0;
+    size_t first = term.left.lower && term.transposed ? tile.row : 0;
+    size_t end = term.left.lower && !term.transposed ? tile.row + tile.rows : term.right.rows;
+    size_t row_step = term.transposed ? 1 : term.left.pitch,
+           inner_step = term.transposed ? term.left.pitch : 1;
+    const float *left = term.left.at + tile.row * row_step + first * inner_step;
+    const float *right = row_of(&term.right, first) + tile.column;
+    for (size_t inner = first; inner < end; inner++, left += inner_step, right += term.right.pitch) {
+        vector columns[WIDE_VECTORS];
+        UNROLLED
+        for (size_t v = 0; v < tile.vectors; v++)
+            columns[v] = pinned(load(right + v * LANES));
         UNROLLED
         for (size_t r = 0; r < tile.rows; r++) {
-            vector factor = splat(factors[inner * inner_step + r * row_step]);
+            vector factor = splat(left[r * row_step]), *row = sums + r * tile.vectors;
             UNROLLED
-            for (size_t v = 0; v < tile.vectors; v++) {
-                vector *sum = &sums[r * tile.vectors + v];
-                *sum = multiply_add(factor, load(columns + inner * right->pitch + v * LANES), *sum);
-            }
+            for (size_t v = 0; v < tile.vectors; v++)
+                row[v] = pinned(multiply_add(factor, columns[v], row[v]));
         }
     }
     return end - first;
 }
 
-SIMD_INLINE void compute_tile(const struct matrix *out, const struct sum *sum, struct tile tile,
-                              struct prefetcher *ahead) {
-    vector sums[TILE_VECTORS];
-    UNROLLED
-    for (size_t i = 0; i < tile.rows * tile.vectors; i++)
-        sums[i] = splat(0);
-    if (sum->start) {
+/* The tile, and those below it. */
+SIMD_INLINE void compute_strip(struct matrix out, struct sum sum, struct tile tile,
+                               struct prefetcher *ahead) {
+    const struct matrix start = sum.start ? *sum.start : out;
+    const struct factors first = factors_of(sum.terms[0]), second = factors_of(sum.terms[1]);
+    for (; tile.row < out.rows; tile.row += tile.rows) {
+        vector sums[TILE_ROWS * WIDE_VECTORS];
         UNROLLED
         for (size_t r = 0; r < tile.rows; r++) {
-            const float *from = row_of(sum->start, tile.row + r) + tile.column;
-            vector scale = splat(sum->start_scale ? sum->start_scale[tile.row + r] : 1);
+            vector scale = splat(sum.start_scale ? sum.start_scale[tile.row + r] : 1);
             UNROLLED
             for (size_t v = 0; v < tile.vectors; v++)
-                sums[r * tile.vectors + v] = scale * load(from + v * LANES);
+                sums[r * tile.vectors + v] =
+                    sum.start ? scale * load(row_of(&start, tile.row + r) + tile.column + v * LANES)
+                              : splat(0);
         }
-    }
-    size_t steps = 0;
-    for (size_t i = 0; i < MOST_TERMS && sum->terms[i].left; i++)
-        steps += add_term(sums, tile, &sum->terms[i]);
-    const struct matrix result = *out; /* or each store would oblige the compiler to read it again */
-    UNROLLED
-    for (size_t r = 0; r < tile.rows; r++) {
+        size_t steps = add_term(sums, tile, first);
+        steps += add_term(sums, tile, second);
         UNROLLED
-        for (size_t v = 0; v < tile.vectors; v++)
-            store(row_of(&result, tile.row + r) + tile.column + v * LANES, sums[r * tile.vectors + v]);
+        for (size_t r = 0; r < tile.rows; r++) {
+            vector scale = splat(sum.scale ? sum.scale[tile.row + r] : 1);
+            UNROLLED
+            for (size_t v = 0; v < tile.vectors; v++)
+                store(row_of(&out, tile.row + r) + tile.column + v * LANES,
+                      scale * sums[r * tile.vectors + v]);
+        }
+        prefetch_some(ahead, steps * tile.rows * tile.vectors / MULTIPLIES_PER_PREFETCH);
     }
-    prefetch_some(ahead, steps * tile.rows * tile.vectors / MULTIPLIES_PER_PREFETCH);
 }
 
-/* `out` may be the sum's start, but not a factor. */
-SIMD_FUNCTION void matrix_compute(const struct matrix *out, const struct sum *sum, struct prefetcher *ahead) {
-    size_t column = 0;
-    for (; column + WIDE_COLUMNS <= out->columns; column += WIDE_COLUMNS)
-        for (size_t row = 0; row < out->rows; row += WIDE_ROWS)
-            compute_tile(out, sum, (struct tile){row, column, WIDE_ROWS, WIDE_VECTORS}, ahead);
-    for (; column < out->columns; column += LANES)
-        for (size_t row = 0; row < out->rows; row += NARROW_ROWS)
-            compute_tile(out, sum, (struct tile){row, column, NARROW_ROWS, NARROW_VECTORS}, ahead);
+/* `out` may be the sum's start, but not a factor. Each caller gets a copy that knows the form of its sum:
+ * tiles are so small that deciding it for each would cost a fifth of their time. */
+SIMD_SPECIALISED void matrix_compute(const struct matrix *result, struct sum sum, struct prefetcher *ahead) {
+    const struct matrix out = *result;
+    size_t column = 0, left = out.columns / LANES;
+    /* Two half tiles are quicker than a wide one and a narrow one. */
+    for (; left >= WIDE_VECTORS && left != WIDE_VECTORS + 1;
+         left -= WIDE_VECTORS, column += (size_t)WIDE_VECTORS * LANES)
+        compute_strip(out, sum, (struct tile){0, column, TILE_ROWS, WIDE_VECTORS}, ahead);
+    for (; left >= HALF_VECTORS; left -= HALF_VECTORS, column += (size_t)HALF_VECTORS * LANES)
+        compute_strip(out, sum, (struct tile){0, column, TILE_ROWS, HALF_VECTORS}, ahead);
+    if (MATRIX_STEP / LANES == 1 && left > 0)
+        compute_strip(out, sum, (struct tile){0, column, NARROW_ROWS, 1}, ahead);
 }
 
 SIMD_FUNCTION void matrix_transpose(struct matrix out, struct matrix in) {
     for (size_t row = 0; row < in.rows; row += LANES) {
         for (size_t column = 0; column < in.columns; column += LANES) {
             vector square[LANES];
-            UNROLLED
-            for (size_t i = 0; i < LANES; i++)
-                square[i] = load(row_of(&in, row + i) + column);
-            transpose_square(square);
+            load_transposed(square, row_of(&in, row) + column, in.pitch);
             UNROLLED
             for (size_t i = 0; i < LANES; i++)
                 store(row_of(&out, column + i) + row, square[i]);
@@ -122,13 +138,19 @@ SIMD_FUNCTION void matrix_transpose(struct matrix out, struct matrix in) {
     }
 }
 
-/* Zeroes what is above the diagonal of a MATRIX_STEP square, and the diagonal too unless it is kept. */
-SIMD_FUNCTION void matrix_keep_lower(struct matrix square, bool keep_diagonal) {
+/* out = left * right, on and below the diagonal of a MATRIX_STEP square, or only below it. The rest is zero.
+ */
+SIMD_FUNCTION void matrix_lower_product(struct matrix out, const struct matrix *left,
+                                        const struct matrix *right, bool with_diagonal,
+                                        struct prefetcher *ahead) {
     static const float columns[MATRIX_STEP] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const struct sum sum = {.terms = {times(left, right)}};
+    for (size_t column = 0; column < MATRIX_STEP; column += LANES)
+        compute_strip(out, sum, (struct tile){column - column % NARROW_ROWS, column, NARROW_ROWS, 1}, ahead);
     for (size_t row = 0; row < MATRIX_STEP; row++) {
-        vector end = splat(columns[row] + (float)keep_diagonal);
+        vector end = splat(columns[row] + (float)with_diagonal);
         for (size_t i = 0; i < MATRIX_STEP; i += LANES) {
-            float *at = row_of(&square, row) + i;
+            float *at = row_of(&out, row) + i;
             store(at, choose(load(columns + i) < end, load(at), splat(0)));
         }
     }

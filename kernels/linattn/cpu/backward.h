@@ -1,5 +1,5 @@
 /* The backward pass over one head. It takes the segments last to first: each is run forward again from its
- * checkpoint, keeping every chunk, and then those are undone in reverse.
+ * checkpoint and the forward's R, keeping every chunk, and then those are undone in reverse.
  *
  * With the symbols of chunk.h, S the state before a chunk and G the gradient of the state after it:
  *
@@ -19,12 +19,22 @@
  * not. */
 static const struct decay_limits backward_limits = {.least_product = 0x1p-60f, .least_step = 0x1p-6f};
 
+SIMD_FUNCTION void carry_keys(struct matrix carried, struct matrix key, const float *whole_decay) {
+    for (size_t i = 0; i < key.columns; i += LANES) {
+        vector whole = load(whole_decay + i);
+        UNROLLED
+        for (size_t t = 0; t < CHUNK; t++)
+            store(row_of(&carried, t) + i, whole * load(row_of(&key, t) + i));
+    }
+}
+
 /* Writes dv and dbeta. */
 SIMD_FUNCTION void value_gradients(struct sweep *sweep, const struct chunk *chunk) {
     const struct head *head = sweep->head;
     const struct workspace *work = &sweep->work;
+    carry_keys(work->carried_key, chunk->key, chunk->whole_decay);
     COMPUTE(sweep, head->variant->delta ? &work->d_update : &work->d_value,
-            .terms = {times(&chunk->carried_key, &work->d_state),
+            .terms = {times(&work->carried_key, &work->d_state),
                       transposed_times(&chunk->scores, &work->output)});
     if (head->variant->delta) {
         float dbeta[CHUNK];
@@ -41,13 +51,11 @@ SIMD_FUNCTION void folded_gradients(struct sweep *sweep, const struct chunk *chu
     const struct matrix *d_output = &work->output;
     struct term key_through_eraser = {0}, state_through_eraser = {0};
     matrix_transpose(work->transposed, chunk->update);
-    COMPUTE(sweep, &work->d_scores, .terms = {times(d_output, &work->transposed)});
-    matrix_keep_lower(work->d_scores, true);
+    matrix_lower_product(work->d_scores, d_output, &work->transposed, true, &sweep->ahead);
     COMPUTE(sweep, &work->d_query,
             .terms = {times(d_output, &chunk->state_transposed), times(&work->d_scores, &chunk->key)});
     if (sweep->head->variant->delta) {
-        COMPUTE(sweep, &work->d_overlaps, .terms = {times(&work->d_value, &work->transposed)});
-        matrix_keep_lower(work->d_overlaps, false);
+        matrix_lower_product(work->d_overlaps, &work->d_value, &work->transposed, false, &sweep->ahead);
         COMPUTE(sweep, &work->d_eraser,
                 .terms = {times(&work->d_value, &chunk->state_transposed),
                           times(&work->d_overlaps, &chunk->key)});
@@ -63,62 +71,92 @@ SIMD_FUNCTION void folded_gradients(struct sweep *sweep, const struct chunk *chu
 }
 
 /* The first token's decay scales the rows of S and nothing else, so its dg is the row sums of S * G. */
-SIMD_INLINE vector first_gate_gradient(const struct workspace *work, const struct chunk *chunk,
-                                       size_t channel) {
-    vector sums[4] = {0};
-    for (size_t j = 0; j < work->width; j += COUNT_OF(sums)) {
-        UNROLLED
-        for (size_t n = 0; n < COUNT_OF(sums); n++)
-            sums[n] = multiply_add(load(row_of(&chunk->state_transposed, j + n) + channel),
-                                   load(row_of(&work->d_state_transposed, j + n) + channel), sums[n]);
+SIMD_FUNCTION void first_gate_gradient(float *dg, struct matrix state_transposed,
+                                       struct matrix d_state_transposed) {
+    for (size_t i = 0; i < state_transposed.columns; i += LANES) {
+        vector sums[4] = {0};
+        for (size_t j = 0; j < state_transposed.rows; j += COUNT_OF(sums)) {
+            UNROLLED
+            for (size_t n = 0; n < COUNT_OF(sums); n++)
+                sums[n] = multiply_add(load(row_of(&state_transposed, j + n) + i),
+                                       load(row_of(&d_state_transposed, j + n) + i), sums[n]);
+        }
+        store(dg + i, sums[0] + sums[1] + sums[2] + sums[3]);
     }
-    return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-/* Turns dQ into dq and dK into dk, and finds dg for each channel. g_t is in d_t and every later product, so
- * dg_(t+1) is dg_t less the gradient of ln d_t. */
-SIMD_FUNCTION void unfold_gradients(const struct sweep *sweep, const struct chunk *chunk) {
+/* Where a chunk's gradients go. */
+struct gradients {
+    struct matrix dq, dk, dg;
+    float summed_dg[CHUNK]; /* over the channels */
+};
+
+/* Turns dQ into dq, and dK, dC and dE into dk. g_t is in d_t and every later product, so dg_(t+1) is dg_t
+ * less the gradient of ln d_t. The last two arguments are constants, so that the loop has few branches. */
+SIMD_INLINE void unfold_rows(const struct sweep *sweep, const struct chunk *chunk, struct gradients *out,
+                             bool per_channel, bool delta) {
     const struct workspace *work = &sweep->work;
-    const bool delta = sweep->head->variant->delta, gated = sweep->head->dg != NULL;
-    const size_t pitch = chunk->key.pitch, length = chunk->length;
-    const float scale = sweep->query_scale;
+    const bool gated = per_channel || sweep->head->dg;
+    const size_t width = work->width, pitch = chunk->key.pitch;
+    const float scale = sweep->query_scale, *whole_decay = chunk->whole_decay;
     const float *query = chunk->query.at, *key = chunk->key.at, *eraser = chunk->eraser.at;
-    const float *d_carried_key = work->d_carried_key.at, *d_eraser = work->d_eraser.at;
-    float *d_query = work->d_query.at, *d_key = work->d_key.at, *d_gate = work->d_gate.at;
-    for (size_t i = 0; i < work->width; i += LANES) {
-        vector dg = gated ? first_gate_gradient(work, chunk, i) : splat(0),
-               whole = load(chunk->whole_decay + i);
-        for (size_t t = 0, at = i; t < length; t++, at += pitch) {
-            vector decay = decay_at(chunk, t, i), folded_dq = load(d_query + at);
-            vector folded_dk = multiply_add(whole, load(d_carried_key + at), load(d_key + at));
-            vector folded_de = delta ? load(d_eraser + at) : splat(0);
-            store(d_query + at, scale * decay * folded_dq);
-            store(d_key + at, growth_at(chunk, t, i) * folded_dk - decay * folded_de);
+    const float *d_query = work->d_query.at, *d_key = work->d_key.at, *d_eraser = work->d_eraser.at;
+    const float *d_carried_key = work->d_carried_key.at;
+    float *running_dg = work->running_dg;
+    for (size_t t = 0; t < chunk->length; t++) {
+        const struct token_decay token = decay_of_token(chunk, t, per_channel);
+        float *dq = row_of(&out->dq, t), *dk = row_of(&out->dk, t), *dg = row_of(&out->dg, t);
+        vector summed_dg = splat(0);
+        for (size_t i = 0, at = t * pitch; i < width; i += LANES, at += LANES) {
+            vector decay = decay_at(token, i), folded_dq = load(d_query + at);
+            vector folded_dk =
+                multiply_add(load(whole_decay + i), load(d_carried_key + at), load(d_key + at));
+            vector folded_de = delta ? load(d_eraser + at) : splat(0),
+                   grown_dk = growth_at(token, i) * folded_dk;
+            store(dq + i, scale * decay * folded_dq);
+            store(dk + i, delta ? grown_dk - decay * folded_de : grown_dk);
             if (!gated)
                 continue;
-            store(d_gate + at, dg);
-            dg += load(key + at) * folded_dk - load(query + at) * folded_dq;
-            if (delta)
-                dg -= load(eraser + at) * folded_de;
+            vector running = load(running_dg + i),
+                   change = load(key + at) * folded_dk - load(query + at) * folded_dq;
+            store(running_dg + i, running + (delta ? change - load(eraser + at) * folded_de : change));
+            if (per_channel)
+                store(dg + i, running);
+            else
+                summed_dg += running;
         }
+        if (gated && !per_channel)
+            out->summed_dg[t] = sum_of_lanes(summed_dg);
     }
 }
 
-SIMD_FUNCTION void write_gate_gradient(const struct sweep *sweep, const struct chunk *chunk) {
+/* Writes dq, dk and dg. */
+SIMD_FUNCTION void unfold_gradients(const struct sweep *sweep, const struct chunk *chunk) {
     const struct head *head = sweep->head;
-    const struct matrix d_gate = sweep->work.d_gate;
-    if (chunk->per_channel) {
-        write_rows(head, chunk, head->dg, d_gate);
-        return;
-    }
-    float dg[CHUNK];
-    for (size_t t = 0; t < chunk->length; t++) {
-        vector sum = splat(0);
-        for (size_t i = 0; i < d_gate.columns; i += LANES)
-            sum += load(row_of(&d_gate, t) + i);
-        dg[t] = sum_of_lanes(sum);
-    }
-    write_scalars(head, chunk, head->dg, dg);
+    const struct workspace *work = &sweep->work;
+    struct gradients out = {
+        .dq = rows_in_place(head, chunk, work->d_query, head->dq),
+        .dk = rows_in_place(head, chunk, work->d_key, head->dk),
+        .dg = chunk->per_channel ? rows_in_place(head, chunk, work->d_gate, head->dg) : work->d_gate,
+    };
+    if (head->dg)
+        first_gate_gradient(work->running_dg, chunk->state_transposed, work->d_state_transposed);
+    WITH_CONSTANTS(unfold_rows, chunk->per_channel, head->variant->delta, sweep, chunk, &out);
+    write_rows(head, chunk, head->dq, out.dq);
+    write_rows(head, chunk, head->dk, out.dk);
+    if (chunk->per_channel)
+        write_rows(head, chunk, head->dg, out.dg);
+    else if (head->dg)
+        write_scalars(head, chunk, head->dg, out.summed_dg);
+}
+
+/* What replay_segment reads for a chunk. */
+static inline void expect_replay(struct sweep *sweep, size_t first) {
+    expect_inputs(sweep, first);
+    if (sweep->head->variant->delta)
+        expect_residuals(sweep, first);
+    else
+        expect_rows(sweep, sweep->head->v, first);
 }
 
 SIMD_FUNCTION void undo_chunk(struct sweep *sweep, const struct chunk *chunk) {
@@ -134,15 +172,26 @@ SIMD_FUNCTION void undo_chunk(struct sweep *sweep, const struct chunk *chunk) {
     if (chunk->first >= CHUNK)
         expect_rows(sweep, head->d_o, chunk->first - CHUNK);
     if (chunk->first >= SEGMENT && chunk->first % SEGMENT == 0)
-        expect_inputs(sweep, chunk->first - SEGMENT);
+        expect_replay(sweep, chunk->first - SEGMENT);
 
     value_gradients(sweep, chunk);
     folded_gradients(sweep, chunk);
     unfold_gradients(sweep, chunk);
-    write_rows(head, chunk, head->dq, work->d_query);
-    write_rows(head, chunk, head->dk, work->d_key);
-    if (head->dg)
-        write_gate_gradient(sweep, chunk);
+}
+
+/* Finds R and U. */
+SIMD_FUNCTION void recall_update(const struct head *head, const struct chunk *chunk) {
+    if (!head->variant->delta) {
+        read_rows(head, chunk, chunk->update, head->v);
+        return;
+    }
+    const struct matrix residual = chunk->residual, update = chunk->update;
+    matrix_gather(residual, kept_residuals(head, chunk->first), head->dim, chunk->length, head->dim);
+    for (size_t t = 0; t < CHUNK; t++) {
+        vector beta = splat(chunk->beta[t]);
+        for (size_t i = 0; i < update.columns; i += LANES)
+            store(row_of(&update, t) + i, beta * load(row_of(&residual, t) + i));
+    }
 }
 
 /* Returns the number of chunks. */
@@ -158,14 +207,15 @@ SIMD_FUNCTION size_t replay_segment(struct sweep *sweep, size_t segment, struct 
         struct chunk *chunk = &chunks[count];
         workspace_chunk(chunk, work, count++);
         chunk_read(sweep, chunk, first, end);
+        recall_update(head, chunk);
         first += chunk->length;
         prefetch_clear(&sweep->ahead);
         if (first < end)
-            expect_inputs(sweep, first);
+            expect_replay(sweep, first);
         else
             expect_rows(sweep, head->d_o, chunk->first);
 
-        chunk_solve(sweep, chunk);
+        chunk_compare_tokens(sweep, chunk);
         matrix_transpose(chunk->state_transposed, work->state);
         if (first < end)
             chunk_advance_state(sweep, chunk);

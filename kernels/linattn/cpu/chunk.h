@@ -3,12 +3,12 @@
  * Let d_t be the product of the decays from the chunk's start to token t, and w that of the whole chunk.
  * Folding them into the rows of q and k leaves a problem without decay, so one kernel serves every variant:
  *
- *     Q_t = q_t d_t / sqrt(D)     K_t = k_t / d_t     C_t = K_t w     E_t = -k_t d_t
+ *     Q_t = q_t d_t / sqrt(D)     K_t = k_t / d_t     E_t = -k_t d_t
  *
  *     A = Q K', on and below the diagonal           L = E K', below the diagonal
  *     U = V, or with the delta rule U = diag(beta) R, where R = V + E S + L U
  *     O = Q S + A U
- *     S = diag(w) S + C' U
+ *     S = diag(w) (S + K' U) = diag(w) S + C' U, with C_t = K_t w
  */
 #ifndef KERNLAP_LINATTN_CPU_CHUNK_H
 #define KERNLAP_LINATTN_CPU_CHUNK_H
@@ -27,27 +27,30 @@ SIMD_FUNCTION struct matrix normalise_rows(struct matrix out, struct matrix rows
     return out;
 }
 
-/* Turns q and k into Q, K, C and E. */
-SIMD_FUNCTION void fold_decay(const struct sweep *sweep, const struct chunk *chunk, struct matrix q_rows,
-                              struct matrix k_rows) {
-    const size_t width = sweep->work.width, pitch = chunk->key.pitch;
-    const bool delta = sweep->head->variant->delta;
-    const float scale = sweep->query_scale, *whole_decay = chunk->whole_decay;
-    float *query = chunk->query.at, *key = chunk->key.at;
-    float *carried_key = chunk->carried_key.at, *eraser = chunk->eraser.at;
+/* The last two arguments are constants, so that the loop has no branch. */
+SIMD_INLINE void fold_rows(const struct sweep *sweep, const struct chunk *chunk, struct matrix q_rows,
+                           struct matrix k_rows, bool per_channel, bool delta) {
+    const size_t width = sweep->work.width, pitch = chunk->key.pitch, last = chunk->length - 1;
+    const float scale = sweep->query_scale;
+    float *query = chunk->query.at, *key = chunk->key.at, *eraser = chunk->eraser.at;
     for (size_t t = 0; t < CHUNK; t++) {
         /* Rows past the end are zero, so any finite decay serves them. */
-        size_t source = least_of(t, chunk->length - 1);
+        const struct token_decay token = decay_of_token(chunk, least_of(t, last), per_channel);
         for (size_t i = 0, at = t * pitch; i < width; i += LANES, at += LANES) {
             vector q = load(row_of(&q_rows, t) + i), k = load(row_of(&k_rows, t) + i);
-            vector decay = decay_at(chunk, source, i), grown = k * growth_at(chunk, source, i);
+            vector decay = decay_at(token, i);
             store(query + at, scale * decay * q);
-            store(key + at, grown);
-            store(carried_key + at, grown * load(whole_decay + i));
+            store(key + at, k * growth_at(token, i));
             if (delta)
-                store(eraser + at, -k * decay);
+                store(eraser + at, k * -decay);
         }
     }
+}
+
+/* Turns q and k into Q, K and E. */
+SIMD_FUNCTION void fold_decay(const struct sweep *sweep, const struct chunk *chunk, struct matrix q,
+                              struct matrix k) {
+    WITH_CONSTANTS(fold_rows, chunk->per_channel, sweep->head->variant->delta, sweep, chunk, q, k);
 }
 
 /* Solves X = `rows` + L Y with Y = diag(beta) X, or the same with L'. X replaces `rows`; Y is `scaled`. */
@@ -74,20 +77,7 @@ SIMD_INLINE void substitute(const struct chunk *chunk, struct matrix rows, struc
     }
 }
 
-/* Finds L, R and U. K' is in the workspace. */
-SIMD_FUNCTION void apply_delta_rule(struct sweep *sweep, struct chunk *chunk) {
-    const struct head *head = sweep->head;
-    read_scalars(head, chunk, chunk->beta, head->beta);
-    for (size_t t = 0; t < CHUNK && head->variant->fused; t += LANES)
-        store(chunk->beta + t, logistic(load(chunk->beta + t)));
-    COMPUTE(sweep, &chunk->overlaps, .terms = {times(&chunk->eraser, &sweep->work.transposed)});
-    matrix_keep_lower(chunk->overlaps, false);
-    COMPUTE(sweep, &chunk->residual, .start = &chunk->residual,
-            .terms = {times(&chunk->eraser, &sweep->work.state)});
-    substitute(chunk, chunk->residual, chunk->update, false);
-}
-
-/* Reads the chunk that starts at token `first`, and ends at `end` or sooner. */
+/* Reads q, k and the gates of the chunk that starts at token `first`, and ends at `end` or sooner. */
 SIMD_FUNCTION void chunk_read(struct sweep *sweep, struct chunk *chunk, size_t first, size_t end) {
     const struct head *head = sweep->head;
     chunk->first = first;
@@ -95,26 +85,30 @@ SIMD_FUNCTION void chunk_read(struct sweep *sweep, struct chunk *chunk, size_t f
     decay_prepare(sweep, chunk);
     struct matrix q = view_rows(head, chunk, chunk->query, head->q);
     struct matrix k = view_rows(head, chunk, chunk->key, head->k);
-    read_rows(head, chunk, head->variant->delta ? chunk->residual : chunk->update, head->v);
+    if (head->variant->delta)
+        read_scalars(head, chunk, chunk->beta, head->beta);
     if (head->variant->fused) {
+        for (size_t t = 0; t < CHUNK; t += LANES)
+            store(chunk->beta + t, logistic(load(chunk->beta + t)));
         q = normalise_rows(chunk->query, q);
         k = normalise_rows(chunk->key, k);
     }
     fold_decay(sweep, chunk, q, k);
 }
 
-/* Finds A and U, from the state before the chunk. */
-SIMD_FUNCTION void chunk_solve(struct sweep *sweep, struct chunk *chunk) {
-    matrix_transpose(sweep->work.transposed, chunk->key);
-    COMPUTE(sweep, &chunk->scores, .terms = {times(&chunk->query, &sweep->work.transposed)});
-    matrix_keep_lower(chunk->scores, true);
+/* Finds A and L. */
+SIMD_FUNCTION void chunk_compare_tokens(struct sweep *sweep, const struct chunk *chunk) {
+    const struct matrix *keys = &sweep->work.transposed;
+    matrix_transpose(*keys, chunk->key);
+    matrix_lower_product(chunk->scores, &chunk->query, keys, true, &sweep->ahead);
     if (sweep->head->variant->delta)
-        apply_delta_rule(sweep, chunk);
+        matrix_lower_product(chunk->overlaps, &chunk->eraser, keys, false, &sweep->ahead);
 }
 
+/* K' is still in the workspace. */
 SIMD_FUNCTION void chunk_advance_state(struct sweep *sweep, const struct chunk *chunk) {
-    COMPUTE(sweep, &sweep->work.state, .start = &sweep->work.state, .start_scale = chunk->whole_decay,
-            .terms = {transposed_times(&chunk->carried_key, &chunk->update)});
+    COMPUTE(sweep, &sweep->work.state, .start = &sweep->work.state, .scale = chunk->whole_decay,
+            .terms = {times(&sweep->work.transposed, &chunk->update)});
 }
 
 #endif

@@ -9,14 +9,27 @@
 
 #include "linattn/cpu/sweep.h"
 
-SIMD_INLINE vector decay_at(const struct chunk *chunk, size_t token, size_t channel) {
-    return chunk->per_channel ? load(row_of(&chunk->decay, token) + channel)
-                              : splat(chunk->token_decay[token]);
+/* The decay from a chunk's start to one of its tokens, and its inverse. */
+struct token_decay {
+    bool per_channel;
+    const float *decays, *growths;
+    vector decay, growth; /* if they are the same for every channel */
+};
+
+SIMD_INLINE struct token_decay decay_of_token(const struct chunk *chunk, size_t token, bool per_channel) {
+    if (per_channel)
+        return (struct token_decay){true, .decays = row_of(&chunk->decay, token),
+                                    .growths = row_of(&chunk->growth, token)};
+    return (struct token_decay){false, .decay = splat(chunk->token_decay[token]),
+                                .growth = splat(chunk->token_growth[token])};
 }
 
-SIMD_INLINE vector growth_at(const struct chunk *chunk, size_t token, size_t channel) {
-    return chunk->per_channel ? load(row_of(&chunk->growth, token) + channel)
-                              : splat(chunk->token_growth[token]);
+SIMD_INLINE vector decay_at(struct token_decay token, size_t channel) {
+    return token.per_channel ? load(token.decays + channel) : token.decay;
+}
+
+SIMD_INLINE vector growth_at(struct token_decay token, size_t channel) {
+    return token.per_channel ? load(token.growths + channel) : token.growth;
 }
 
 SIMD_FUNCTION void decay_by_token(const struct sweep *sweep, struct chunk *chunk) {
@@ -81,8 +94,9 @@ SIMD_FUNCTION void decay_prepare(const struct sweep *sweep, struct chunk *chunk)
         memcpy(chunk->token_decay, sweep->constant_decay, sizeof chunk->token_decay);
     for (size_t t = 0; t < CHUNK && !chunk->per_channel; t += LANES)
         store(chunk->token_growth + t, 1.0f / load(chunk->token_decay + t));
+    const struct token_decay last = decay_of_token(chunk, chunk->length - 1, chunk->per_channel);
     for (size_t i = 0; i < sweep->work.width; i += LANES)
-        store(chunk->whole_decay + i, decay_at(chunk, chunk->length - 1, i));
+        store(chunk->whole_decay + i, decay_at(last, i));
 }
 
 #endif

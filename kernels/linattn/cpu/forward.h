@@ -4,8 +4,19 @@
 
 #include "linattn/cpu/chunk.h"
 
-/* Leaves 2^26 of fp32's range, at each end, for the sizes of q and k themselves. */
+/* Leaves 2^26 of fp32's range, at each end, for the sizes of q, k and v themselves. */
 static const struct decay_limits forward_limits = {.least_product = 0x1p-100f};
+
+/* Finds R and U, from the state before the chunk. */
+SIMD_FUNCTION void apply_delta_rule(struct sweep *sweep, const struct chunk *chunk) {
+    const struct head *head = sweep->head;
+    const struct matrix v = view_rows(head, chunk, chunk->residual, head->v);
+    COMPUTE(sweep, &chunk->residual, .start = &v, .terms = {times(&chunk->eraser, &sweep->work.state)});
+    substitute(chunk, chunk->residual, chunk->update, false);
+    if (head->residuals)
+        matrix_scatter(kept_residuals(head, chunk->first), head->dim, chunk->length, head->dim,
+                       chunk->residual);
+}
 
 SIMD_FUNCTION void forward_span(struct sweep *sweep, size_t first, size_t end) {
     const struct head *head = sweep->head;
@@ -15,10 +26,17 @@ SIMD_FUNCTION void forward_span(struct sweep *sweep, size_t first, size_t end) {
     for (; first < end; first += chunk.length) {
         chunk_read(sweep, &chunk, first, end);
         prefetch_clear(&sweep->ahead);
-        expect_rows(sweep, head->o, first);
+        if (head->residuals)
+            expect_residuals(sweep, first);
         expect_inputs(sweep, first + chunk.length);
+        expect_rows(sweep, head->v, first + chunk.length);
+        expect_rows(sweep, head->o, first + chunk.length);
 
-        chunk_solve(sweep, &chunk);
+        chunk_compare_tokens(sweep, &chunk);
+        if (head->variant->delta)
+            apply_delta_rule(sweep, &chunk);
+        else
+            read_rows(head, &chunk, chunk.update, head->v);
         const struct matrix output = rows_in_place(head, &chunk, work->output, head->o);
         COMPUTE(sweep, &output,
                 .terms = {times(&chunk.query, &work->state), times(&chunk.scores, &chunk.update)});

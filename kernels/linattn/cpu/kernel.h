@@ -12,7 +12,10 @@ struct head {
     size_t stride, scalar_stride; /* floats between tokens, in a [B,T,H,D] and in a [B,T,H] tensor */
     const float *q, *k, *v, *g, *beta, *a_log, *bias, *d_o;
     float *o, *dq, *dk, *dv, *dg, *dbeta;
-    float *checkpoints; /* the forward writes them for the backward; NULL if none will follow */
+
+    /* The forward writes these for the backward. They are NULL if none will follow. */
+    float *checkpoints;
+    float *residuals; /* R of the delta rule: [tokens][dim] */
 };
 
 /* `scratch` has workspace_floats floats. */

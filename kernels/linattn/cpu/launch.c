@@ -25,6 +25,7 @@ struct state {
     const struct cpu_device *cpu;
     struct tensor *scratch;     /* [threads][workspace] */
     struct tensor *checkpoints; /* [heads of all sequences][segments][state]; NULL without a backward */
+    struct tensor *residuals; /* [heads of all sequences][tokens][dim]; only for the delta rule's backward */
 };
 
 struct call {
@@ -51,11 +52,14 @@ static int plan(void *context, size_t case_index, struct job *job, struct error 
     size_t threads = (size_t)state->cpu->threads < tasks ? (size_t)state->cpu->threads : tasks;
     size_t floats = workspace_floats(shape->dim, problem->d_o ? longest : 0);
     state->scratch = job_add_tensor(job, "scratch", TENSOR_SCRATCH, EXTENTS(threads, floats));
-    state->checkpoints = NULL;
+    state->checkpoints = state->residuals = NULL;
     if (problem->d_o)
         state->checkpoints =
             job_add_tensor(job, "checkpoints", TENSOR_SCRATCH,
                            EXTENTS(tasks, checkpoint_count(longest), state_floats(shape->dim)));
+    if (problem->d_o && problem->variant->delta)
+        state->residuals =
+            job_add_tensor(job, "residuals", TENSOR_SCRATCH, EXTENTS(tasks, longest, shape->dim));
     return 0;
 }
 
@@ -97,6 +101,7 @@ static void run_head(void *context, size_t task, size_t thread) {
         .dg = row_at(problem->dg, 3, row),
         .dbeta = row_at(problem->dbeta, 3, row),
         .checkpoints = call->training ? row_at(call->state->checkpoints, 1, task) : NULL,
+        .residuals = call->training ? row_at(call->state->residuals, 1, task) : NULL,
     };
     call->kernel(&head, row_at(call->state->scratch, 1, thread));
 }

@@ -51,7 +51,12 @@ SIMD_FUNCTION void sweep_start(struct sweep *sweep, const struct head *head, flo
 }
 
 /* out = the sum that the remaining arguments initialise. */
-#define COMPUTE(sweep, out, ...) matrix_compute(out, &(struct sum){__VA_ARGS__}, &(sweep)->ahead)
+#define COMPUTE(sweep, out, ...) matrix_compute(out, (struct sum){__VA_ARGS__}, &(sweep)->ahead)
+
+/* Calls an inline function with two more arguments, in a copy of it for each pair of their values. */
+#define WITH_CONSTANTS(function, a, b, ...)                                                                  \
+    ((a) ? ((b) ? function(__VA_ARGS__, true, true) : function(__VA_ARGS__, true, false))                    \
+         : ((b) ? function(__VA_ARGS__, false, true) : function(__VA_ARGS__, false, false)))
 
 /* These move a chunk's rows between a [B,T,H,D] tensor and a matrix. */
 SIMD_INLINE void read_rows(const struct head *head, const struct chunk *chunk, struct matrix to,
@@ -105,12 +110,24 @@ static inline void expect_rows(struct sweep *sweep, const float *tensor, size_t 
                      least_of(CHUNK, head->tokens - first));
 }
 
+/* What chunk_read reads. */
 static inline void expect_inputs(struct sweep *sweep, size_t first) {
     if (sweep->head->variant->decay == DECAY_PER_CHANNEL)
         expect_rows(sweep, sweep->head->g, first);
     expect_rows(sweep, sweep->head->q, first);
     expect_rows(sweep, sweep->head->k, first);
-    expect_rows(sweep, sweep->head->v, first);
+}
+
+/* Where the chunk's rows of R are kept. */
+static inline float *kept_residuals(const struct head *head, size_t first) {
+    return head->residuals + first * head->dim;
+}
+
+static inline void expect_residuals(struct sweep *sweep, size_t first) {
+    const struct head *head = sweep->head;
+    if (first < head->tokens)
+        prefetch_add(&sweep->ahead, kept_residuals(head, first), head->dim,
+                     least_of(CHUNK, head->tokens - first));
 }
 
 /* The state before `segment`, which is 1 or more. */

@@ -29,8 +29,8 @@ static struct matrix carve_triangle(struct carver *carver) {
 }
 
 static void carve_chunk(struct carver *carver, struct chunk *chunk, size_t width) {
-    struct matrix *by_token[] = {&chunk->query,  &chunk->key,      &chunk->carried_key, &chunk->update,
-                                 &chunk->eraser, &chunk->residual, &chunk->decay,       &chunk->growth};
+    struct matrix *by_token[] = {&chunk->query,    &chunk->key,   &chunk->update, &chunk->eraser,
+                                 &chunk->residual, &chunk->decay, &chunk->growth};
     chunk->whole_decay = carve(carver, 1, width).at;
     chunk->scores = carve_triangle(carver);
     chunk->overlaps = carve_triangle(carver);
@@ -42,13 +42,15 @@ static void carve_chunk(struct carver *carver, struct chunk *chunk, size_t width
 static struct workspace carve_workspace(struct carver *carver, size_t dim) {
     size_t width = width_for(dim);
     struct workspace work = {.width = width};
-    struct matrix *by_token[] = {&work.output, &work.d_update,      &work.d_value,  &work.d_query,
-                                 &work.d_key,  &work.d_carried_key, &work.d_eraser, &work.d_gate};
+    struct matrix *by_token[] = {&work.output,   &work.d_update, &work.d_value,
+                                 &work.d_query,  &work.d_key,    &work.d_carried_key,
+                                 &work.d_eraser, &work.d_gate,   &work.carried_key};
     work.state = carve(carver, width, width);
     work.transposed = carve(carver, width, CHUNK);
     work.bias = carve(carver, 1, width).at;
     for (size_t i = 0; i < sizeof by_token / sizeof *by_token; i++)
         *by_token[i] = carve(carver, CHUNK, width);
+    work.running_dg = carve(carver, 1, width).at;
     work.d_state = carve(carver, width, width);
     work.d_state_transposed = carve(carver, width, width);
     work.d_scores = carve_triangle(carver);

@@ -6,7 +6,7 @@
 
 enum {
     CHUNK = MATRIX_STEP, /* the most tokens that are taken at once; work inside a chunk grows as its square */
-    SEGMENT = 128,       /* tokens between the states that a forward keeps for the backward */
+    SEGMENT = 64,        /* tokens between the states that a forward keeps for the backward */
 };
 
 /* Matrices are CHUNK x D unless noted, with D rounded up to MATRIX_STEP. The padding holds zeros. */
@@ -20,10 +20,10 @@ struct chunk {
     float *whole_decay; /* w: D values */
 
     float beta[CHUNK];
-    struct matrix query, key, carried_key, eraser; /* Q, K, C, E */
-    struct matrix residual, update;                /* R, U */
-    struct matrix scores, overlaps;                /* A, L: CHUNK x CHUNK */
-    struct matrix state_transposed;                /* S' before the chunk, D x D; for the backward */
+    struct matrix query, key, eraser; /* Q, K, E */
+    struct matrix residual, update;   /* R, U */
+    struct matrix scores, overlaps;   /* A, L: CHUNK x CHUNK */
+    struct matrix state_transposed;   /* S' before the chunk, D x D; for the backward */
 };
 
 struct workspace {
@@ -34,6 +34,8 @@ struct workspace {
 
     /* For the backward. */
     struct matrix d_state, d_state_transposed; /* D x D */
+    struct matrix carried_key;                 /* C */
+    float *running_dg;                         /* D values */
     struct matrix d_update, d_value, d_query, d_key, d_carried_key, d_eraser, d_gate;
     struct matrix d_scores, d_overlaps; /* CHUNK x CHUNK */
 
