@@ -37,7 +37,8 @@ endif
 
 .PHONY: backends gpu-check gpu-compile-check FORCE
 
-# $(1)_LIBS is for the libraries that a benchmark needs.
+# A benchmark that calls a vendor's library keeps those calls in its gpu/cuda/ and gpu/hip/, and adds the library
+# to cuda_LIBS and hip_LIBS.
 define gpu_program
 $(BUILD)/obj/$(1)/command: FORCE
 	@mkdir -p $$(@D)
@@ -50,7 +51,8 @@ $(BUILD)/obj/$(1)/%.o: %.cu $(BUILD)/obj/$(1)/command
 	@$$($(1)_COMPILER) $$($(1)_TARGETS) $$($(1)_FLAGS) $(GPU_SOURCE_FLAGS) -MMD -MP -MF $$(@:.o=.d) \
 		-c $$< -o $$@ $$($(1)_KEEP)
 
-$(BUILD)/bin/kernlap-$(1): $(GPU_MAIN) $(GPU_SOURCES:%.cu=$(BUILD)/obj/$(1)/%.o) $(KERNEL_LIBRARY)
+$(BUILD)/bin/kernlap-$(1): $(GPU_MAIN) $(KERNEL_LIBRARY) \
+		$(patsubst %.cu,$(BUILD)/obj/$(1)/%.o,$(GPU_SOURCES) $(wildcard kernels/*/gpu/$(1)/*.cu))
 	@mkdir -p $$(@D)
 	@echo "  link  $$@"
 	@$$($(1)_COMPILER) $$($(1)_TARGETS) $$(filter %.o,$$^) -L$(BUILD) -lkernels $$($(1)_LIBS) -lpthread -lm -o $$@

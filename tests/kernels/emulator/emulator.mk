@@ -2,10 +2,12 @@
 EMULATOR := tests/kernels/emulator
 EMULATOR_OBJECTS := $(call objects,$(wildcard $(EMULATOR)/*.c))
 EMULATED_LANES := 32 64
+# A .cu file in this folder stands in for a benchmark's calls to a vendor's library.
+EMULATED_SOURCES := $(GPU_SOURCES) $(wildcard $(EMULATOR)/*.cu)
 
 # One program must not mix two compilers' sanitizers.
 EMULATOR_CXX ?= $(if $(findstring clang,$(CC)),$(subst clang,clang++,$(CC)),$(CXX))
-# Without inlining, the templates share their helpers, and build several times sooner.
+# -Og, because the kernels take longer to build than to run.
 EMULATE = $(EMULATOR_CXX) -x c++ $(GPU_SOURCE_FLAGS) -I$(EMULATOR) -DGPU_VENDOR_HEADER='"vendor_emulated.cuh"' \
 	-Wall -Wextra -Wshadow $(WERROR) $(INSTRUMENT) -Og -g1 -fno-strict-aliasing -fno-exceptions -MMD -MP
 
@@ -15,7 +17,7 @@ $(BUILD)/obj/emulated-$(1)/%.o: %.cu $(EMULATOR)/emulator.mk
 	@echo "  c++   $$< ($(1) lanes)"
 	@$$(EMULATE) -DEMULATED_LANES=$(1) -c $$< -o $$@
 
-$(BUILD)/tests/emulated-gpu-$(1): $(GPU_MAIN) $(GPU_SOURCES:%.cu=$(BUILD)/obj/emulated-$(1)/%.o)
+$(BUILD)/tests/emulated-gpu-$(1): $(GPU_MAIN) $(EMULATED_SOURCES:%.cu=$(BUILD)/obj/emulated-$(1)/%.o)
 $(BUILD)/tests/planted-faults-$(1): $(BUILD)/obj/emulated-$(1)/tests/kernels/planted-faults.o
 EMULATED_PROGRAMS += $(BUILD)/tests/emulated-gpu-$(1) $(BUILD)/tests/planted-faults-$(1)
 endef
