@@ -50,6 +50,8 @@ def test_linattn_matches_the_reference(gpu, options, rows):
     [
         ("kda", "g", lambda i, g: 0),
         ("full_gla", "g", lambda i, g: -5),
+        ("kda", "g", lambda i, g: g - 12),
+        ("simple_gla", "g", lambda i, g: g - 12),
         ("full_gla", "g", lambda i, g: -200 if i % 29 == 0 else g / 10),
         ("gated_delta_rule", "g", lambda i, g: -3e38 if i % 7 == 0 else g),
         ("gated_delta_rule", "beta", lambda i, beta: i % 2),

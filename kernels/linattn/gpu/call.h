@@ -59,7 +59,7 @@ static inline int linattn_width(int dim) {
 
 #define SEGMENTS_IN(tokens) (((tokens) + GPU_SEGMENT_TOKENS - 1) / GPU_SEGMENT_TOKENS)
 #define FOLDED_BYTES(width)                                                                                  \
-    (sizeof(float) * (width) + sizeof(bf16) * GPU_CHUNK * (2 * GPU_CHUNK + 3 * (width)))
+    (sizeof(float) * (width) + sizeof(bf16) * GPU_CHUNK * (GPU_CHUNK + GPU_CHUNK + 3 * (width)))
 
 /* Each queues one kernel, but for the last, which queues several. */
 typedef int linattn_step(const struct linattn_call *call, struct gpu_stream *stream, struct error *err);

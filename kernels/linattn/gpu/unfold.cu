@@ -110,6 +110,14 @@ DEVICE void run_down(float (&terms)[CHUNK], float &running_dg) {
     }
 }
 
+/* dg is proportional to its token's decay, so where g was raised to LEAST_G it is lowered by as much. */
+DEVICE void undo_raising(float (&dg)[CHUNK], const linattn_call &call, const chunk &part) {
+    const gate g = gate_from(call, part.first_token, part.head, thread_index());
+    UNROLL
+    for (int t = 0; t < CHUNK; t++)
+        dg[t] *= fast_exp2(LOG2_E * fminf(g.stored(min(t, part.tokens - 1)) - LEAST_G, 0));
+}
+
 template <int WIDTH> DEVICE void sum_over_warp(unfold_memory<WIDTH> &shared, const float (&dg)[CHUNK]) {
     UNROLL
     for (int t = 0; t < CHUNK; t++) {
@@ -180,6 +188,8 @@ template <int WIDTH, bool DELTA> __global__ void __launch_bounds__(WIDTH) unfold
         float dg[CHUNK];
         unfold_channel<WIDTH, DELTA>(dg, shared, call, decay);
         run_down(dg, running_dg);
+        if (call.dg)
+            undo_raising(dg, call, part);
         if (call.decay == DECAY_PER_CHANNEL)
             write_channel(shared.dg, dg);
         else if (call.decay == DECAY_PER_TOKEN)

@@ -19,11 +19,11 @@ struct copy {
 
 struct thread {
     struct fiber fiber;
-    enum stop stop;
     warp_instruction *instruction;
     void *operands;
     const char *file; /* of the barrier */
     int line;
+    enum stop stop;
     struct copy copies[MOST_COPIES]; /* a ring of those under way */
     unsigned copies_started, copies_finished, groups;
 };

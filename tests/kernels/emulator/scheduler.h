@@ -25,7 +25,7 @@ struct emulated_launch {
     const void *argument;
 };
 
-void emulator_launch(const struct emulated_launch *launch);
+void emulator_launch(const struct emulated_launch *wanted);
 
 /* The rest is for a kernel's threads. */
 struct emulated_index {
