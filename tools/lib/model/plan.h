@@ -11,12 +11,20 @@ struct command {
     struct strings argv;
 };
 
+/* How a written row answers an expected one; see model/row_match.h. */
+enum row_matching {
+    MATCH_EXACT,
+    MATCH_FAMILY, /* "BM_sort/1024" answers "BM_sort" too */
+    MATCH_ANY,    /* the same, but if no row does, any will */
+};
+
 /* What a unit is and owes. The store keeps this much of it. */
 struct unit_key {
     const char *id; /* the same in every plan, and on every node */
     const char *suite, *platform, *variant;
     struct pairs params;
     struct strings rows;
+    enum row_matching matching;
     const char *revision;
     struct number threshold; /* a fraction */
 };
@@ -26,14 +34,24 @@ enum estimate_source { ESTIMATE_DECLARED, ESTIMATE_MEASURED, ESTIMATE_AT_LEAST }
 /* Where a unit stands in its shard's order, going by what happened to it last. */
 enum turn { TURN_USUAL, TURN_FIRST, TURN_LAST };
 
+#define WALL_TIME_FORMAT "wall-time"
+
+/* A suite's `format`, `results` and `format-options`. All are unset for a unit that writes result lines. */
+struct unit_output {
+    const char *format, *pattern;
+    struct pairs options;
+};
+
 struct unit {
     struct unit_key key;
     struct command command;
+    struct unit_output output;
     struct pairs env; /* with the variant, the platform, the axes and the platform's variables */
     struct strings tags;
     const char *skip;
     int retries;
-    double estimate_seconds;
+    int processes;           /* the most that a paired run starts; 0 in any other */
+    double estimate_seconds; /* of them all */
     enum estimate_source estimate_source;
     double timeout_seconds; /* 0: whatever is left of the shard's time */
     enum turn turn;
@@ -62,7 +80,7 @@ struct shard {
     const char *id, *platform;
     const char *node;                /* for a platform with `nodes` */
     const char *runs_on, *container; /* JSON, as a workflow takes them */
-    double estimate_seconds, budget_seconds, deadline_seconds;
+    double estimate_seconds, budget_seconds, reserve_seconds, deadline_seconds;
     int timeout_minutes;
     struct units units;
 };
@@ -71,17 +89,29 @@ struct shards {
     LIST_OF(struct shard);
 };
 
+/* How a run measures a base and a head side by side. */
+struct paired_plan {
+    int pairs; /* the most for a unit; 0 if the run is not paired */
+    struct number threshold;
+    bool has_base; /* the base's own suites were read; otherwise it runs the head's commands */
+    struct units base_units;
+    struct fixtures base_fixtures;
+};
+
 struct plan {
     const char *id;
     struct run_info run;
+    int attempt; /* of the workflow, so that re-running all its jobs measures anew and does not resume */
     struct fixtures fixtures;
     struct shards shards;
+    struct paired_plan paired;
 };
 
 extern const struct schema unit_key_schema;
 extern const char *const estimate_source_names[];
 
 bool command_is_set(const struct command *command);
+int unit_processes(const struct unit *unit);
 const char *unit_id(struct arena *arena, const struct unit_key *key);
 
 /* "kda shape=B2", for a person. */

@@ -11,7 +11,7 @@ struct run_info {
     int64_t date;
     bool undated; /* imported without a date: `date` only keeps the order of arrival */
     bool trial;   /* a pull request, a side branch or --trial: kept, but never a baseline */
-    bool partial; /* it holds only the units that earlier runs lacked */
+    bool partial; /* it holds a selection of its suites' units */
     const char *commit, *branch, *event, *url;
 };
 
@@ -20,5 +20,8 @@ extern const struct schema run_info_schema;
 /* A run is known by its id, its commit and whether it is a trial. So an id that is used again cannot
  * overwrite another commit's run, and a trial in the same workflow cannot mix with the baseline. */
 const char *run_key(struct arena *arena, const struct run_info *run);
+
+/* The id of an imported run that has a date or a commit, but no id of its own. */
+const char *run_imported_id(struct arena *arena, const struct run_info *run);
 
 #endif

@@ -4,11 +4,15 @@
 
 #include "base/map.h"
 #include "base/quantity.h"
+#include "model/attempt.h"
 #include "model/limits.h"
-#include "plan/estimate.h"
 #include "plan/pack.h"
 
 #define DEFAULT_RESERVE_SHARE 0.05
+
+/* Of the job limit, for the user's own steps before the shard. We never see them, and a job that is killed in
+ * a slow build leaves nothing to learn from, so this is generous. */
+#define EARLIER_STEPS_SHARE 0.5
 
 /* One platform's units, and how they are divided. */
 struct division {
@@ -133,12 +137,14 @@ static int share_jobs(struct arena *arena, struct division *divisions, const str
 static double worst_case(const struct fixture *fixture, const struct unit *unit, bool first_of_suite) {
     double health = command_is_set(&fixture->health) ? HEALTH_LIMIT : 0;
     double seconds = unit->timeout_seconds > 0 ? (unit->timeout_seconds + UNIT_OVERHEAD + health) : INFINITY;
-    seconds = fmax(seconds * (unit->retries + 1), unit->estimate_seconds);
+    seconds = fmax(seconds * (unit->retries + 1) * unit_processes(unit), unit->estimate_seconds);
     if (first_of_suite && command_is_set(&fixture->setup))
-        seconds += fixture->setup_estimate_seconds > 0 ? estimate_timeout(fixture->setup_estimate_seconds)
-                                                       : INFINITY;
+        seconds +=
+            fixture->setup_estimate_seconds > 0 ? timeout_after(fixture->setup_estimate_seconds) : INFINITY;
     if (first_of_suite)
-        seconds += health + (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT : 0);
+        seconds +=
+            health +
+            (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT * (unit->processes ? SIDE_COUNT : 1) : 0);
     return seconds;
 }
 
@@ -152,8 +158,9 @@ static void set_times(struct shard *shard, const struct workload *workload, cons
     }
     shard->budget_seconds = platform_budget(platform);
     shard->deadline_seconds = fmin(ceil(fmax(worst, shard->estimate_seconds)), shard->budget_seconds);
-    shard->timeout_minutes =
-        (int)ceil((shard->deadline_seconds + platform_reserve(platform)) / MINUTE - 1e-9);
+    shard->reserve_seconds = platform_reserve(platform);
+    double job = shard->deadline_seconds + shard->reserve_seconds + EARLIER_STEPS_SHARE * platform->job_limit;
+    shard->timeout_minutes = (int)ceil(fmin(job, platform->job_limit) / MINUTE - 1e-9);
 }
 
 /* Ids become artifact names, so they hold no punctuation and differ by more than case. */
