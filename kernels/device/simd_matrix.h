@@ -14,10 +14,10 @@ struct term {
     bool transposed;
 };
 
-/* diag(scale) (diag(start_scale) start + the terms). Leave out what is not wanted. */
+/* diag(scale) (diag(start_scale) start + the terms) diag(column_scale). Leave out what is not wanted. */
 struct sum {
     const struct matrix *start;
-    const float *scale, *start_scale;
+    const float *scale, *start_scale, *column_scale;
     struct term terms[MOST_TERMS];
 };
 
@@ -81,6 +81,23 @@ SIMD_INLINE size_t add_term(vector *sums, struct tile tile, struct factors term)
     return end - first;
 }
 
+/* Where the tile's vector number `index` lies. */
+SIMD_INLINE float *place_in(struct matrix matrix, struct tile tile, size_t index) {
+    return row_of(&matrix, tile.row + index / tile.vectors) + tile.column + index % tile.vectors * LANES;
+}
+
+SIMD_INLINE void scale_rows(vector *sums, struct tile tile, const float *factors) {
+    UNROLLED
+    for (size_t i = 0; i < tile.rows * tile.vectors; i++)
+        sums[i] *= factors[tile.row + i / tile.vectors];
+}
+
+SIMD_INLINE void scale_columns(vector *sums, struct tile tile, const float *factors) {
+    UNROLLED
+    for (size_t i = 0; i < tile.rows * tile.vectors; i++)
+        sums[i] *= load(factors + tile.column + i % tile.vectors * LANES);
+}
+
 /* The tile, and those below it. */
 SIMD_INLINE void compute_strip(struct matrix out, struct sum sum, struct tile tile,
                                struct prefetcher *ahead) {
@@ -89,24 +106,19 @@ SIMD_INLINE void compute_strip(struct matrix out, struct sum sum, struct tile ti
     for (; tile.row < out.rows; tile.row += tile.rows) {
         vector sums[TILE_ROWS * WIDE_VECTORS];
         UNROLLED
-        for (size_t r = 0; r < tile.rows; r++) {
-            vector scale = splat(sum.start_scale ? sum.start_scale[tile.row + r] : 1);
-            UNROLLED
-            for (size_t v = 0; v < tile.vectors; v++)
-                sums[r * tile.vectors + v] =
-                    sum.start ? scale * load(row_of(&start, tile.row + r) + tile.column + v * LANES)
-                              : splat(0);
-        }
+        for (size_t i = 0; i < tile.rows * tile.vectors; i++)
+            sums[i] = sum.start ? load(place_in(start, tile, i)) : splat(0);
+        if (sum.start_scale)
+            scale_rows(sums, tile, sum.start_scale);
         size_t steps = add_term(sums, tile, first);
         steps += add_term(sums, tile, second);
+        if (sum.scale)
+            scale_rows(sums, tile, sum.scale);
+        if (sum.column_scale)
+            scale_columns(sums, tile, sum.column_scale);
         UNROLLED
-        for (size_t r = 0; r < tile.rows; r++) {
-            vector scale = splat(sum.scale ? sum.scale[tile.row + r] : 1);
-            UNROLLED
-            for (size_t v = 0; v < tile.vectors; v++)
-                store(row_of(&out, tile.row + r) + tile.column + v * LANES,
-                      scale * sums[r * tile.vectors + v]);
-        }
+        for (size_t i = 0; i < tile.rows * tile.vectors; i++)
+            store(place_in(out, tile, i), sums[i]);
         prefetch_some(ahead, steps * tile.rows * tile.vectors / MULTIPLIES_PER_PREFETCH);
     }
 }

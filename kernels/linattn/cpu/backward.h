@@ -65,7 +65,7 @@ SIMD_FUNCTION void folded_gradients(struct sweep *sweep, const struct chunk *chu
     COMPUTE(sweep, &work->d_key,
             .terms = {transposed_times(&work->d_scores, &chunk->query), key_through_eraser});
     COMPUTE(sweep, &work->d_carried_key, .terms = {times(&chunk->update, &work->d_state_transposed)});
-    COMPUTE(sweep, &work->d_state, .start = &work->d_state, .start_scale = chunk->whole_decay,
+    COMPUTE(sweep, &work->d_state, .start = &work->d_state, .start_scale = state_decay(sweep, chunk),
             .terms = {transposed_times(&chunk->query, d_output), state_through_eraser});
     matrix_transpose(work->d_state_transposed, work->d_state);
 }
@@ -173,6 +173,8 @@ SIMD_FUNCTION void undo_chunk(struct sweep *sweep, const struct chunk *chunk) {
         expect_rows(sweep, head->d_o, chunk->first - CHUNK);
     if (chunk->first >= SEGMENT && chunk->first % SEGMENT == 0)
         expect_replay(sweep, chunk->first - SEGMENT);
+    if (chunk->first >= SEGMENT && chunk->first % SEGMENT == CHUNK)
+        expect_checkpoint(sweep, chunk->first / SEGMENT - 1);
 
     value_gradients(sweep, chunk);
     folded_gradients(sweep, chunk);
@@ -194,15 +196,27 @@ SIMD_FUNCTION void recall_update(const struct head *head, const struct chunk *ch
     }
 }
 
+SIMD_FUNCTION void recall_state(const struct sweep *sweep, struct matrix transposed, size_t segment) {
+    struct matrix checkpoint = sweep->work.state;
+    if (segment == 0) {
+        memset(transposed.at, 0, state_bytes(sweep->head));
+        return;
+    }
+    checkpoint.at = checkpoint_of(sweep->head, segment);
+    matrix_transpose(transposed, checkpoint);
+}
+
+/* Only S' is needed, so the state after a chunk is found that way round. */
+SIMD_FUNCTION void replay_state(struct sweep *sweep, struct matrix transposed, const struct chunk *chunk) {
+    COMPUTE(sweep, &transposed, .start = &chunk->state_transposed, .column_scale = state_decay(sweep, chunk),
+            .terms = {transposed_times(&chunk->update, &chunk->key)});
+}
+
 /* Returns the number of chunks. */
 SIMD_FUNCTION size_t replay_segment(struct sweep *sweep, size_t segment, struct chunk chunks[SEGMENT]) {
     const struct head *head = sweep->head;
     const struct workspace *work = &sweep->work;
     size_t first = segment * SEGMENT, end = least_of(first + SEGMENT, head->tokens), count = 0;
-    if (segment > 0)
-        memcpy(work->state.at, checkpoint_of(head, segment), state_bytes(head));
-    else
-        memset(work->state.at, 0, state_bytes(head));
     while (first < end) {
         struct chunk *chunk = &chunks[count];
         workspace_chunk(chunk, work, count++);
@@ -216,9 +230,10 @@ SIMD_FUNCTION size_t replay_segment(struct sweep *sweep, size_t segment, struct 
             expect_rows(sweep, head->d_o, chunk->first);
 
         chunk_compare_tokens(sweep, chunk);
-        matrix_transpose(chunk->state_transposed, work->state);
-        if (first < end)
-            chunk_advance_state(sweep, chunk);
+        if (chunk == chunks)
+            recall_state(sweep, chunk->state_transposed, segment);
+        else
+            replay_state(sweep, chunk->state_transposed, chunk - 1);
     }
     return count;
 }

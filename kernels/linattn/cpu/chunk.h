@@ -105,10 +105,9 @@ SIMD_FUNCTION void chunk_compare_tokens(struct sweep *sweep, const struct chunk 
         matrix_lower_product(chunk->overlaps, &chunk->eraser, keys, false, &sweep->ahead);
 }
 
-/* K' is still in the workspace. */
-SIMD_FUNCTION void chunk_advance_state(struct sweep *sweep, const struct chunk *chunk) {
-    COMPUTE(sweep, &sweep->work.state, .start = &sweep->work.state, .scale = chunk->whole_decay,
-            .terms = {times(&sweep->work.transposed, &chunk->update)});
+/* w, or NULL where it is 1 and a product need not apply it. */
+static inline const float *state_decay(const struct sweep *sweep, const struct chunk *chunk) {
+    return sweep->head->variant->decay == DECAY_NONE ? NULL : chunk->whole_decay;
 }
 
 #endif

@@ -18,6 +18,12 @@ SIMD_FUNCTION void apply_delta_rule(struct sweep *sweep, const struct chunk *chu
                        chunk->residual);
 }
 
+/* K' is still in the workspace. */
+SIMD_FUNCTION void advance_state(struct sweep *sweep, const struct chunk *chunk) {
+    COMPUTE(sweep, &sweep->work.state, .start = &sweep->work.state, .scale = state_decay(sweep, chunk),
+            .terms = {times(&sweep->work.transposed, &chunk->update)});
+}
+
 SIMD_FUNCTION void forward_span(struct sweep *sweep, size_t first, size_t end) {
     const struct head *head = sweep->head;
     const struct workspace *work = &sweep->work;
@@ -41,7 +47,7 @@ SIMD_FUNCTION void forward_span(struct sweep *sweep, size_t first, size_t end) {
         COMPUTE(sweep, &output,
                 .terms = {times(&chunk.query, &work->state), times(&chunk.scores, &chunk.update)});
         write_rows(head, &chunk, head->o, output);
-        chunk_advance_state(sweep, &chunk);
+        advance_state(sweep, &chunk);
     }
 }
 

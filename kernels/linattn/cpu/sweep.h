@@ -135,6 +135,12 @@ static inline float *checkpoint_of(const struct head *head, size_t segment) {
     return head->checkpoints + (segment - 1) * state_floats(head->dim);
 }
 
+static inline void expect_checkpoint(struct sweep *sweep, size_t segment) {
+    const struct matrix *state = &sweep->work.state;
+    if (segment > 0)
+        prefetch_add(&sweep->ahead, checkpoint_of(sweep->head, segment), state->pitch, state->rows);
+}
+
 static inline size_t state_bytes(const struct head *head) {
     return state_floats(head->dim) * sizeof(float);
 }
