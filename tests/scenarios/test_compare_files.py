@@ -197,3 +197,11 @@ def test_options_that_make_no_sense_together_are_refused(work, options):
     work.write_rows("f", [row()])
     work.tool("upload-results", "--rows", "f", "--store", "s")
     assert not work.tool("compare-results", *options.split(), status=2).out
+
+
+def test_a_failed_row_stands_only_for_the_cases_that_its_params_allow(work):
+    base = [row(params={"m": m, "n": n}) for m in (1, 2, 3) for n in (1, 2)]
+    failed = [{"row": "a", "status": "failed", "params": params} for params in ({"m": 1}, {"n": 2})]
+    report = compare(work, base, [*failed, row(params={"m": 2, "n": 1})], status=1)
+    missing = [series["params"] for series in report.series if "missing" in series.get("reason", "")]
+    assert missing == [{"m": "3", "n": "1"}]

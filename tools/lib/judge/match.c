@@ -2,17 +2,7 @@
 
 #include "judge/cost.h"
 #include "judge/coverage.h"
-#include "model/row_match.h"
-
-/* The series that a unit or a row stands for, whatever params the benchmark adds. */
-struct scope {
-    struct row place;
-    struct unit_key unit;
-};
-
-struct scopes {
-    LIST_OF(struct scope);
-};
+#include "judge/scope.h"
 
 struct rows gated_lines(struct arena *arena, const struct line_group *group, const struct policy *policy) {
     struct rows lines = {0};
@@ -72,70 +62,20 @@ static void judge_group(struct judgement *judgement, const struct line_group *gr
     }
 }
 
-static struct row place_of(const struct outcome *outcome) {
-    const struct unit_key *unit = &outcome->unit;
-    return (struct row){.suite = unit->suite,
-                        .platform = unit->platform,
-                        .node = outcome->node,
-                        .name = unit->variant,
-                        .params = unit->params};
-}
-
-static struct scopes units_of(struct arena *arena, const struct sheet *head, bool only_unwell) {
-    struct scopes units = {0};
-    EACH (outcome, &head->record->outcomes)
-        if (!only_unwell || outcome->verdict.status != STATUS_OK)
-            LIST_PUSH(arena, &units, (struct scope){place_of(outcome), outcome->unit});
-    return units;
-}
-
-/* What the head accounts for as a whole: a failed or skipped unit, or a row with no value. The series within
- * it are not listed one by one. */
-static struct scopes gaps_of(struct arena *arena, const struct sheet *head) {
-    struct scopes gaps = units_of(arena, head, true);
-    EACH (group, head) {
-        struct scope gap = {.place = *(*group)->gravest};
-        if ((*group)->lead && status_is_fine(gap.place.status))
-            continue;
-        LIST_PUSH(arena, &gap.unit.rows, gap.place.name);
-        LIST_PUSH(arena, &gaps, gap);
-    }
-    return gaps;
-}
-
-static bool covers(const struct scope *scope, const struct row *row) {
-    const struct row *place = &scope->place;
-    if ((scope->unit.matching != MATCH_ANY && !row_answers(&scope->unit, row->name)) ||
-        !text_equal(place->suite, row->suite) || !text_equal(place->platform, row->platform) ||
-        !text_equal(place->node, row->node))
-        return false;
-    EACH (param, &place->params)
-        if (!text_equal(param->value, pairs_get(&row->params, param->key)))
-            return false;
-    return true;
-}
-
-static bool is_within(const struct scopes *scopes, const struct row *row) {
-    EACH (scope, scopes)
-        if (covers(scope, row))
-            return true;
-    return false;
-}
-
 static void add_vanished(struct judgement *judgement, const struct sheet *head, const struct sheet *base,
                          const struct policy *policy) {
     struct arena *arena = judgement->arena;
-    struct scopes gaps = gaps_of(arena, head), units = units_of(arena, head, false);
+    struct scopes gaps = scopes_of_gaps(arena, head), units = scopes_of_units(arena, head);
     bool expected = !head->planned || judgement->baseline == AGAINST_FLEET;
     EACH (group, base) {
         struct rows lines = gated_lines(arena, *group, policy);
         EACH (line, &lines) {
             const struct line_group *successor = sheet_find(head, line);
             if (!status_is_fine((*group)->gravest->status) || group_metric(successor, line->metric) ||
-                is_within(&gaps, line))
+                scopes_cover(&gaps, line))
                 continue;
             if (head->planned && head->record->run.partial && judgement->baseline != AGAINST_FLEET &&
-                !is_within(&units, line))
+                !scopes_cover(&units, line))
                 continue;
             struct finding finding = {
                 .row = *line, .kind = expected ? FOUND_BROKEN : FOUND_REMOVED, .base = line->value};
@@ -156,7 +96,7 @@ static void add_unwell_units(struct judgement *judgement, const struct sheet *he
             const char *how = explain(arena, outcome->attempt.ending, outcome->attempt.reason);
             LIST_PUSH(
                 arena, judgement,
-                (struct finding){.row = place_of(outcome),
+                (struct finding){.row = outcome_place(outcome),
                                  .outcome = outcome,
                                  .kind = FOUND_BROKEN,
                                  .reason = arena_printf(arena, "the unit wrote its rows, and then %s", how)});
