@@ -139,3 +139,12 @@ def test_a_damaged_file_is_named_and_never_overwritten(work, damage, words):
     assert "golden.json" in said
     assert words in said
     assert golden(work) == damaged
+
+
+def test_an_update_keeps_the_cases_of_a_skipped_unit(work):
+    for variant in ("b", {"name": "b", "skip": "flaky"}):
+        work.plan({"command": emit(params={"n": 1}), "variants": ["a", variant]})
+        work.run_shard()
+        head = ["--plan", "plan.json", "--results", "results"]
+        work.tool("compare-results", *head, "--golden", "golden.json", "--update-golden")
+        assert {value["row"] for value in golden(work)["platforms"][0]["values"]} == {"a", "b"}

@@ -1,6 +1,7 @@
 #include "judge/golden.h"
 
 #include "base/quantity.h"
+#include "judge/scope.h"
 
 static struct row placed(const struct golden_set *set, const struct golden_value *value, const char *node) {
     struct row row = value->row;
@@ -85,13 +86,14 @@ static struct golden_set *set_for(struct arena *arena, struct golden *golden, co
     return &golden->sets.items[golden->sets.count - 1];
 }
 
-static bool outlives_update(const struct sheet *head, const struct row *row) {
+static bool outlives_update(const struct sheet *head, const struct scopes *gaps, const struct row *row) {
     const struct line_group *group = sheet_find(head, row);
-    return group ? !group->lead : head->record->run.partial;
+    return group ? !group->lead : head->record->run.partial || scopes_cover(gaps, row);
 }
 
 size_t golden_update(struct arena *arena, struct golden *golden, const struct sheet *head) {
     struct map old = values_by_series(arena, golden, node_of(head)), places = sheet_places(arena, head);
+    struct scopes gaps = scopes_of_gaps(arena, head);
     size_t taken = 0;
     EACH (set, &golden->sets) {
         if (!map_get(&places, key_of_set(arena, set)))
@@ -100,7 +102,7 @@ size_t golden_update(struct arena *arena, struct golden *golden, const struct sh
         *set = (struct golden_set){.suite = set->suite, .platform = set->platform, .source = set->source};
         EACH (value, &before.values) {
             struct row row = placed(set, value, node_of(head));
-            if (outlives_update(head, &row))
+            if (outlives_update(head, &gaps, &row))
                 LIST_PUSH(arena, &set->values, *value);
         }
     }
