@@ -148,3 +148,10 @@ def test_an_update_keeps_the_cases_of_a_skipped_unit(work):
         head = ["--plan", "plan.json", "--results", "results"]
         work.tool("compare-results", *head, "--golden", "golden.json", "--update-golden")
         assert {value["row"] for value in golden(work)["platforms"][0]["values"]} == {"a", "b"}
+
+
+def test_a_file_that_lacks_a_whole_suite_is_broken(work):
+    update(work, [rate(100, suite="one"), rate(1, "b200", "c", suite="three")])
+    update(work, [rate(5, name="b", suite="two")])
+    assert judge(work, [rate(100, suite="one")], status=1).verdicts == {"b": "broken", "a": "same"}
+    assert judge(work, [rate(100, suite="one")], "--suite", "one").verdicts == {"a": "same"}

@@ -124,12 +124,20 @@ static int refuse_nodes(const struct sheet *head, struct error *err) {
     return 0;
 }
 
+/* A plan says which suites it ran, and so does --suite. A file alone cannot. */
+static void add_vanished_suites(struct comparer *comparer, const struct golden *golden) {
+    const struct row_filter *filter = &comparer->request->read.filter;
+    if (!comparer->sheet.planned && !filter->suite && !filter->as_suite)
+        golden_expect_suites(comparer->judgement, &comparer->sheet, golden, &comparer->request->policy);
+}
+
 static int against_golden(struct comparer *comparer, struct error *err) {
     const struct comparison_request *request = comparer->request;
     struct golden golden;
     if (load_golden(comparer, &golden, err) || refuse_nodes(head_sheet(comparer), err))
         return -1;
     judge_golden(comparer->judgement, &comparer->sheet, &golden, &request->policy, request->stale_threshold);
+    add_vanished_suites(comparer, &golden);
     return 0;
 }
 

@@ -78,6 +78,26 @@ void judge_golden(struct judgement *judgement, const struct sheet *head, const s
     match_series(judgement, head, &base, policy, judge_series, &umpire);
 }
 
+static bool has_platform(const struct sheet *head, const char *platform) {
+    EACH (group, head)
+        if (text_equal((*group)->gravest->platform, platform))
+            return true;
+    return false;
+}
+
+void golden_expect_suites(struct judgement *judgement, const struct sheet *head, const struct golden *golden,
+                          const struct policy *policy) {
+    struct arena *arena = judgement->arena;
+    struct map places = sheet_places(arena, head);
+    struct rows rows = {0};
+    EACH (set, &golden->sets)
+        if (!map_get(&places, key_of_set(arena, set)) && has_platform(head, set->platform))
+            EACH (value, &set->values)
+                LIST_PUSH(arena, &rows, placed(set, value, node_of(head)));
+    struct sheet nothing = sheet_of_rows(arena, (struct rows){0}), base = sheet_of_rows(arena, rows);
+    match_series(judgement, &nothing, &base, policy, judge_series, NULL);
+}
+
 static struct golden_set *set_for(struct arena *arena, struct golden *golden, const struct row *row) {
     EACH (set, &golden->sets)
         if (text_equal(set->suite, row->suite) && text_equal(set->platform, row->platform))
