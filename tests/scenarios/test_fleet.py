@@ -145,3 +145,8 @@ def test_other_rules_are_refused_by_name_and_never_run(work, old, new, words):
     options = superbench(work, {"a": HEALTHY}, RULES.replace(old, new))
     assert words in work.tool("compare-results", *options, status=2).err
     assert not (work / "ran").exists()
+
+
+def test_many_sick_nodes_do_not_hide_each_other(work):
+    report = fleet(work, rates([350] * 4 + [700, 701, 702, 703, 704, 705]), status=1)
+    assert by_node(report) == {f"n{i}": "slower" for i in range(4)}

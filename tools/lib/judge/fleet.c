@@ -9,7 +9,7 @@
  * outlier. */
 enum { PEERS_FOR_SPREAD = 8, LISTED_CAUSES = 3 };
 #define OUTLIER_DEVIATIONS 4.0
-#define QUARTILES_TO_DEVIATION 1.349
+#define MEDIAN_DISTANCE_TO_DEVIATION 1.4826
 
 /* One series on every node that measured it. Only those on the commonest device are peers. */
 struct peers {
@@ -17,6 +17,7 @@ struct peers {
     struct row typical; /* with no node */
     double *sorted;
     size_t sorted_count;
+    double deviation;
 };
 
 struct fleet {
@@ -55,6 +56,15 @@ static double in_typical_unit(const struct peers *peers, const struct row *line)
     return line->value.value * unit_factor(line->unit, peers->typical.unit);
 }
 
+/* Not from the quartiles, which a quarter of the nodes could stretch by falling sick together. */
+static double deviation_of(struct arena *arena, const struct peers *peers) {
+    double *distances = ARENA_ARRAY(arena, double, peers->sorted_count);
+    for (size_t i = 0; i < peers->sorted_count; i++)
+        distances[i] = fabs(peers->sorted[i] - peers->typical.value.value);
+    sort_numbers(distances, peers->sorted_count);
+    return MEDIAN_DISTANCE_TO_DEVIATION * quantile_of_sorted(distances, peers->sorted_count, 0.5);
+}
+
 static void summarise_peers(struct arena *arena, struct peers *peers) {
     peers->typical = *commonest(peers);
     peers->typical.node = NULL;
@@ -64,6 +74,7 @@ static void summarise_peers(struct arena *arena, struct peers *peers) {
             peers->sorted[peers->sorted_count++] = in_typical_unit(peers, *line);
     peers->typical.value.known = false;
     row_summarise(&peers->typical, peers->sorted, peers->sorted_count);
+    peers->deviation = deviation_of(arena, peers);
 }
 
 static struct fleet survey(struct arena *arena, const struct sheet *head, const struct map *left_out) {
@@ -165,14 +176,13 @@ static struct sheet expected_of_each_node(struct fleet *fleet, const struct rows
 }
 
 static void doubt_within_spread(struct arena *arena, struct finding *finding, const struct peers *peers) {
-    double deviation = (peers->typical.q3.value - peers->typical.q1.value) / QUARTILES_TO_DEVIATION;
     double distance = fabs(in_typical_unit(peers, &finding->row) - peers->typical.value.value);
-    if (peers->sorted_count <= PEERS_FOR_SPREAD || distance > OUTLIER_DEVIATIONS * deviation)
+    if (peers->sorted_count <= PEERS_FOR_SPREAD || distance > OUTLIER_DEVIATIONS * peers->deviation)
         return;
     finding->kind = finding->kind == FOUND_SLOWER ? FOUND_INCONCLUSIVE : FOUND_SAME;
     if (finding->kind == FOUND_INCONCLUSIVE)
         finding->reason = arena_printf(arena, "the nodes differ among themselves by about %.1f%%",
-                                       100 * deviation / peers->typical.value.value);
+                                       100 * peers->deviation / peers->typical.value.value);
 }
 
 static void judge_series(void *context, struct finding *finding, const struct subject *subject) {
