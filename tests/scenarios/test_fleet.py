@@ -150,3 +150,11 @@ def test_other_rules_are_refused_by_name_and_never_run(work, old, new, words):
 def test_many_sick_nodes_do_not_hide_each_other(work):
     report = fleet(work, rates([350] * 4 + [700, 701, 702, 703, 704, 705]), status=1)
     assert by_node(report) == {f"n{i}": "slower" for i in range(4)}
+
+
+def test_a_node_that_skips_what_its_like_ran_is_broken(work):
+    skip = {"row": "gemm", "status": "skipped", "reason": "fewer than two devices"}
+    skips = [skip | {"node": "lame", "device": "H100"}, skip | {"node": "old", "device": "A100"}]
+    report = fleet(work, rates([700] * 3, device="H100", params={"ranks": 8}) + skips, status=1)
+    assert by_node(report) == {"lame": "broken", "old": "skipped"}
+    assert "fewer than two devices" in report.series[0]["reason"]

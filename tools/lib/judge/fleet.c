@@ -213,6 +213,47 @@ static struct sheet judged_part(const struct fleet *fleet, const struct sheet *h
     return sheet_of_rows(fleet->arena, rows);
 }
 
+static bool same_model(const struct row *a, const struct row *b) {
+    return !a->device || !b->device || text_equal(a->device, b->device);
+}
+
+static const char *name_key(struct arena *arena, const struct row *row) {
+    return row_key(arena, &(struct row){.suite = row->suite, .platform = row->platform, .name = row->name});
+}
+
+/* A skip has its unit's params, to which the nodes that ran it may have added. */
+static bool others_ran(const struct rows *typical, const struct row *skipped) {
+    EACH (peer, typical) {
+        bool same_case = same_model(peer, skipped);
+        EACH (param, &skipped->params)
+            same_case = same_case && text_equal(param->value, pairs_get(&peer->params, param->key));
+        if (same_case)
+            return true;
+    }
+    return false;
+}
+
+/* A node that has lost a device skips what needs it. Another model may simply lack the feature. */
+static void condemn_skips(struct judgement *judgement, const struct fleet *fleet) {
+    struct arena *arena = judgement->arena;
+    struct map by_name = {.arena = arena};
+    EACH (peers, fleet) {
+        const char *key = name_key(arena, &(*peers)->typical);
+        map_add(&by_name, key, ARENA_NEW(arena, struct rows));
+        LIST_PUSH(arena, (struct rows *)map_get(&by_name, key), (*peers)->typical);
+    }
+    EACH (finding, judgement) {
+        const struct row *row = &finding->row;
+        const struct rows *typical =
+            finding->kind == FOUND_SKIPPED ? map_get(&by_name, name_key(arena, row)) : NULL;
+        if (!typical || !others_ran(typical, row))
+            continue;
+        finding->kind = FOUND_BROKEN;
+        finding->reason = arena_printf(arena, "other nodes ran it, and this one skipped it%s%s",
+                                       row->reason ? ": " : "", row->reason ? row->reason : "");
+    }
+}
+
 int judge_fleet(struct judgement *judgement, const struct sheet *head, const struct rows *baseline,
                 const struct node_rules *rules, const struct policy *policy, struct error *err) {
     struct arena *arena = judgement->arena;
@@ -228,6 +269,7 @@ int judge_fleet(struct judgement *judgement, const struct sheet *head, const str
     struct sheet judged = judged_part(&fleet, head), expected = expected_of_each_node(&fleet, baseline);
     judgement->baseline = AGAINST_FLEET;
     match_series(judgement, &judged, &expected, policy, judge_series, &fleet);
+    condemn_skips(judgement, &fleet);
     rules_check_matched(judgement, rules, head);
     return fleet.result;
 }

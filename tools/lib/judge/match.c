@@ -41,7 +41,8 @@ static void judge_group(struct judgement *judgement, const struct line_group *gr
     struct arena *arena = judgement->arena;
     if (!group->lead || !status_is_fine(group->gravest->status)) {
         LIST_PUSH(arena, judgement, unmeasured(arena, group, base));
-        if (group->gravest->status == STATUS_SKIPPED && base && base->lead)
+        if (group->gravest->status == STATUS_SKIPPED && base && base->lead &&
+            judgement->baseline != AGAINST_FLEET)
             JUDGEMENT_ADD(judgement, review, "%s is now skipped.", row_label(arena, group->gravest));
         return;
     }
