@@ -45,6 +45,7 @@ jobs:
           platforms: ${{ inputs.platforms || env.PLATFORMS }}
           variants: ${{ inputs.variants }}
           max-shards: 1 # a node has one runner, so more jobs would only queue
+          trial: true # or it could confirm a slowdown that the nightly would then never fail on
 
   run:
     name: ${{ matrix.shard }}

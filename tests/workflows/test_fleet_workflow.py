@@ -19,4 +19,4 @@ def test_the_slow_node_and_the_lost_node_are_named(consumer, work):
     assert night.results["collect"] == "failure"
     for words in ("2 of 5 nodes are defective", "gamma: gemm -12.9%", "omega: gemm broken"):
         assert words in night.summary("collect")
-    assert len(work.rows("--store", consumer.server.repository)) == 5
+    assert [row["trial"] for row in work.rows("--store", consumer.server.repository)] == [True] * 5
