@@ -205,3 +205,9 @@ def test_a_failed_row_stands_only_for_the_cases_that_its_params_allow(work):
     report = compare(work, base, [*failed, row(params={"m": 2, "n": 1})], status=1)
     missing = [series["params"] for series in report.series if "missing" in series.get("reason", "")]
     assert missing == [{"m": "3", "n": "1"}]
+
+
+def test_a_node_tells_rows_apart_only_where_a_row_is_on_several(work):
+    assert compare(work, [row(node="r1")], [row(node="r2")]).verdicts == {"a": "same"}
+    report = compare(work, [row(node="r1"), row(node="r2")], [row(node="r2")], status=1)
+    assert [(s["node"], s["verdict"]) for s in report.series] == [("r1", "broken"), ("r2", "same")]

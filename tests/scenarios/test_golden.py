@@ -155,3 +155,8 @@ def test_a_file_that_lacks_a_whole_suite_is_broken(work):
     update(work, [rate(5, name="b", suite="two")])
     assert judge(work, [rate(100, suite="one")], status=1).verdicts == {"b": "broken", "a": "same"}
     assert judge(work, [rate(100, suite="one")], "--suite", "one").verdicts == {"a": "same"}
+
+
+def test_shards_may_have_run_on_different_nodes(work):
+    update(work, [rate(100, node="r1"), rate(5, name="b", node="r2")])
+    assert judge(work, [rate(100, node="r3"), rate(5, name="b", node="r1")]).verdict == "pass"

@@ -154,3 +154,16 @@ def test_the_replay_fails_exactly_the_runs_that_the_gate_would_have(work):
     assert (
         "2 of 30 runs would have failed" in work.tool("compare-results", "--history", "past", "--replay").out
     )
+
+
+def test_a_series_goes_on_whichever_runner_measured_it(work, judge):
+    rows = nights([{"value": value, "node": f"runner{i}"} for i, value in enumerate([10] * 8 + [12] * 2)])
+    assert judge(rows, "--run", "r7").verdicts == {"a": "same"}
+    assert judge(rows, status=1)["a"]["since"] == "r8"
+    assert "1 of 10 runs" in work.tool("compare-results", "--history", "past", "--replay").out
+
+
+def test_each_node_of_a_fleet_has_its_own_history(judge):
+    rows = nights([10] * 10, node="well") + nights([10] * 8 + [12] * 2, node="sick")
+    report = judge(rows, status=1)
+    assert [(s["node"], s["verdict"]) for s in report.series] == [("sick", "slower"), ("well", "same")]

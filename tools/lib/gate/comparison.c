@@ -52,6 +52,10 @@ static int against_file(struct comparer *comparer, struct error *err) {
     if (run_file_read(comparer->arena, &base, comparer->request->base, &options, err))
         return -1;
     align_places(comparer->arena, &comparer->head, &base.imported);
+    if (!spans_nodes(&comparer->head) && !spans_nodes(&base)) {
+        comparer->head = without_lone_nodes(comparer->arena, &comparer->head);
+        base = without_lone_nodes(comparer->arena, &base);
+    }
     struct sheet sheet = sheet_of(comparer->arena, &base);
     judge_files(comparer->judgement, head_sheet(comparer), &sheet, &comparer->request->policy);
     return 0;
@@ -117,7 +121,10 @@ static int load_golden(struct comparer *comparer, struct golden *golden, struct 
                : align_golden(comparer, golden, err);
 }
 
-static int refuse_nodes(const struct sheet *head, struct error *err) {
+/* Makes the head's sheet. */
+static int require_one_node(struct comparer *comparer, struct error *err) {
+    comparer->head = without_lone_nodes(comparer->arena, &comparer->head);
+    const struct sheet *head = head_sheet(comparer);
     EACH (group, head)
         if (!text_equal((*group)->gravest->node, head->items[0]->gravest->node))
             return fail_input(err, "the head has several nodes, and golden values are for one; add --fleet");
@@ -134,7 +141,7 @@ static void add_vanished_suites(struct comparer *comparer, const struct golden *
 static int against_golden(struct comparer *comparer, struct error *err) {
     const struct comparison_request *request = comparer->request;
     struct golden golden;
-    if (load_golden(comparer, &golden, err) || refuse_nodes(head_sheet(comparer), err))
+    if (load_golden(comparer, &golden, err) || require_one_node(comparer, err))
         return -1;
     judge_golden(comparer->judgement, &comparer->sheet, &golden, &request->policy, request->stale_threshold);
     add_vanished_suites(comparer, &golden);
@@ -232,7 +239,7 @@ static void keep_broken(struct judgement *judgement) {
 static int values_to_record(struct comparer *comparer, const struct golden *golden, struct error *err) {
     struct judgement *judgement = comparer->judgement;
     if (!comparer->request->fleet) {
-        if (refuse_nodes(head_sheet(comparer), err))
+        if (require_one_node(comparer, err))
             return -1;
         judge_golden(judgement, &comparer->sheet, golden, &(struct policy){0}, (struct number){0});
         keep_broken(judgement);

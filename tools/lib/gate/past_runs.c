@@ -13,6 +13,7 @@ struct gatherer {
     const char *wanted_run;
     struct map places, runs_at_place;
     size_t places_filled, runs_seen;
+    bool by_node; /* the head spans nodes */
 };
 
 /* A visited record does not last, and its stored form is the one deep copy that there is. */
@@ -22,7 +23,9 @@ static void keep_record(struct arena *arena, struct record *copy, const struct r
     record_files_read(arena, copy, files, &(struct error){0});
 }
 
-static void note_places(struct gatherer *gatherer) {
+static void take_head(struct gatherer *gatherer) {
+    gatherer->by_node = spans_nodes(gatherer->head);
+    *gatherer->head = without_lone_nodes(gatherer->timeline->arena, gatherer->head);
     struct sheet sheet = sheet_of(gatherer->timeline->arena, gatherer->head);
     gatherer->places = sheet_places(gatherer->timeline->arena, &sheet);
 }
@@ -47,13 +50,14 @@ static bool gather(void *context, const struct record *record) {
     if (!head->id) {
         if (gatherer->wanted_run ? text_equal(run->id, gatherer->wanted_run) : !run->trial) {
             keep_record(gatherer->timeline->arena, gatherer->head, record);
-            note_places(gatherer);
+            take_head(gatherer);
         }
         return true;
     }
     if (!run->trial && (head->undated || run->undated || run->date <= head->date)) {
         struct arena scratch = {0};
-        struct sheet sheet = sheet_of(&scratch, record);
+        struct record placed = gatherer->by_node ? *record : without_lone_nodes(&scratch, record);
+        struct sheet sheet = sheet_of(&scratch, &placed);
         timeline_add(gatherer->timeline, &sheet, &gatherer->places);
         if (!run->partial)
             count_run(gatherer, &scratch, &sheet);
@@ -85,7 +89,7 @@ int past_runs_before(struct timeline *timeline, const struct past_source *source
     if (runs.count && given)
         align_history(timeline->arena, head, &runs);
     if (given)
-        note_places(&gatherer);
+        take_head(&gatherer);
     const struct store_query query = {STORE_WITH_ROWS, RECENT_MONTHS, given};
     if (!source->file && store_read(source->store, &query, gather, &gatherer, err))
         return -1;
@@ -102,7 +106,8 @@ int past_runs_before(struct timeline *timeline, const struct past_source *source
 static bool add_run(void *timeline, const struct record *record) {
     struct arena scratch = {0};
     if (!record->run.trial) {
-        struct sheet sheet = sheet_of(&scratch, record);
+        struct record placed = without_lone_nodes(&scratch, record);
+        struct sheet sheet = sheet_of(&scratch, &placed);
         timeline_add(timeline, &sheet, NULL);
     }
     arena_free(&scratch);

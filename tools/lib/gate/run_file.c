@@ -107,3 +107,32 @@ void align_places(struct arena *arena, struct record *head, struct rows *base) {
                 *member_of(row, offsets[i]) = base_unnamed ? of_head : of_base;
     }
 }
+
+bool spans_nodes(const struct record *record) {
+    EACH (outcome, &record->outcomes)
+        if (outcome->node)
+            return true;
+    struct arena scratch = {0};
+    struct map seen = {.arena = &scratch};
+    bool spans = false;
+    EACH (row, &record->imported) {
+        struct row anywhere = *row;
+        anywhere.node = NULL;
+        const char *key = row->node && !spans ? row_key(&scratch, &anywhere) : NULL;
+        spans |= key && !map_add(&seen, key, row->node) && !text_equal(map_get(&seen, key), row->node);
+    }
+    arena_free(&scratch);
+    return spans;
+}
+
+struct record without_lone_nodes(struct arena *arena, const struct record *record) {
+    struct record copy = *record;
+    if (spans_nodes(record))
+        return copy;
+    copy.imported = (struct rows){0};
+    EACH (row, &record->imported) {
+        LIST_PUSH(arena, &copy.imported, *row);
+        copy.imported.items[copy.imported.count - 1].node = NULL;
+    }
+    return copy;
+}

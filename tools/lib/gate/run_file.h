@@ -18,4 +18,11 @@ int run_file_read(struct arena *arena, struct record *record, const char *path,
  */
 void align_places(struct arena *arena, struct record *head, struct rows *base);
 
+/* Whether nodes tell the run's rows apart: its plan named them, or a row is on several. Otherwise a node is
+ * only where a row happened to be measured. */
+bool spans_nodes(const struct record *record);
+
+/* A copy whose imported rows name no node, unless it spans nodes. */
+struct record without_lone_nodes(struct arena *arena, const struct record *record);
+
 #endif
