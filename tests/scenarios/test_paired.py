@@ -250,3 +250,10 @@ def test_misuse_is_named(work):
         "even"
         in work.tool("compute-matrix", "suite.yml", "--out", "p", "--paired", "--pairs", 5, status=2).err
     )
+
+
+def test_a_head_that_turns_better_round_is_not_faster(work):
+    plan(work, command=f'[ "$KERNLAP_SIDE" = head ] && {emit(value=3, better="higher")} || {emit()}')
+    work.run_shard()
+    series = judge(work)["a"]
+    assert (series["verdict"], series["reason"]) == ("incomparable", '"better" changed to higher')

@@ -183,10 +183,10 @@ static void judge_series(void *context, struct finding *finding, const struct su
     }
     if (finding->kind == FOUND_INCONCLUSIVE)
         finding->reason = why_undecided(referee, outcome, &estimate);
-    if (finding->kind != FOUND_SAME && base->device && row->device &&
-        !text_equal(base->device, row->device)) {
+    const char *mismatch = finding->kind == FOUND_SAME ? NULL : why_incomparable(referee->arena, base, row);
+    if (mismatch) {
         finding->kind = FOUND_INCOMPARABLE;
-        finding->reason = why_incomparable(referee->arena, base, row);
+        finding->reason = mismatch;
     } else if (finding->kind != FOUND_INCONCLUSIVE) {
         doubt_direction(finding);
     }
