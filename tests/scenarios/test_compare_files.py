@@ -211,3 +211,8 @@ def test_a_node_tells_rows_apart_only_where_a_row_is_on_several(work):
     assert compare(work, [row(node="r1")], [row(node="r2")]).verdicts == {"a": "same"}
     report = compare(work, [row(node="r1"), row(node="r2")], [row(node="r2")], status=1)
     assert [(s["node"], s["verdict"]) for s in report.series] == [("r1", "broken"), ("r2", "same")]
+
+
+def test_a_metric_that_is_no_longer_first_is_listed(work):
+    report = compare(work, [row(), row(metric="p99")], [row(metric="p99"), row(value=200)])
+    assert report.review == "a now has p99 first, so time is not gated."

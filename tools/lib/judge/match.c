@@ -51,6 +51,10 @@ static void judge_group(struct judgement *judgement, const struct line_group *gr
     if (group->outcome && group->outcome->unit.threshold.known)
         subject.threshold = group->outcome->unit.threshold.value;
     bool base_is_sound = base && status_is_fine(base->gravest->status);
+    if (base_is_sound && base->lead && !policy->metrics.count && judgement->baseline != AGAINST_FLEET &&
+        !text_equal(base->lead->metric, group->lead->metric) && group_metric(group, base->lead->metric))
+        JUDGEMENT_ADD(judgement, review, "%s now has %s first, so %s is not gated.",
+                      row_label(arena, group->lead), group->lead->metric, base->lead->metric);
     struct rows lines = gated_lines(arena, group, policy);
     EACH (line, &lines) {
         struct finding finding = {.row = *line, .outcome = group->outcome, .kind = FOUND_NEW};
