@@ -207,7 +207,8 @@ static struct sheet base_sheet(struct arena *arena, const struct record *head) {
 /* A unit that the deadline left no time for says nothing against the head. */
 static bool ran_out_of_time(const struct outcome *outcome) {
     const struct attempt *head = &outcome->attempt, *base = &outcome->pairing.base;
-    bool base_was_timed = base->number && !base->interrupted && base->ending == STATUS_OK;
+    bool base_was_timed =
+        base->number && !base->interrupted && (base->ending == STATUS_OK || base->ending == STATUS_TIMEOUT);
     return head->out_of_time &&
            (!head->number ||
             (base_was_timed && head->seconds < HANG_FACTOR * base->seconds + HANG_SLACK_SECONDS));

@@ -1,6 +1,7 @@
 #include "run/attempts.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -54,18 +55,22 @@ static void conclude(struct arena *arena, struct attempt *attempt, const struct 
             lines.repeated);
 }
 
-/* The unit's own limit, or once this side has shown its time, one that keeps a hang from taking every other
- * unit's pairs. */
-static double limit_of(struct turn_at_unit turn) {
-    const struct task *task = turn.task;
-    if (task->limit > 0 || !task->pairing.count)
-        return task->limit;
-    const struct attempt_pair *first = task->pairing.items;
-    return timeout_after((turn.side == SIDE_BASE ? first->base : first->head).seconds);
-}
-
 static const struct unit *unit_of(struct turn_at_unit turn) {
     return turn.side == SIDE_BASE ? turn.task->terms.base : turn.task->unit;
+}
+
+/* The unit's own limit, or one that keeps a hang from taking every other unit's pairs. Until the base has
+ * shown its time, it must leave the head as long as it takes itself: the head may be the cure for its hang.
+ */
+static double limit_of(const struct shift *shift, struct turn_at_unit turn) {
+    const struct task *task = turn.task;
+    const struct attempt_pair *first = task->pairing.items;
+    if (task->unit->timeout_seconds > 0 || (!task->pairing.count && turn.side == SIDE_HEAD))
+        return task->limit;
+    double limit = task->pairing.count
+                       ? timeout_after((turn.side == SIDE_BASE ? first->base : first->head).seconds)
+                       : fmax((shift->deadline - clock_seconds()) / 2, task->unit->estimate_seconds);
+    return task->limit > 0 ? fmin(limit, task->limit) : limit;
 }
 
 /* Sets `died` if the device may be to blame: the process ended badly, or the benchmark said that it failed.
@@ -92,7 +97,7 @@ static int run_attempt(struct shift *shift, struct arena *arena, struct turn_at_
         .folder = place->folder,
         .log_path = path_join(arena, shift->journal.folder, attempt->log),
         .output_path = harvest.output_path,
-        .limit = limit_of(turn),
+        .limit = limit_of(shift, turn),
         .deadline = shift->deadline};
     if (journal_start(&shift->journal, attempt, err) || step_run(arena, &step, shift->signals, err)) {
         harvest_abandon(arena, &harvest);
