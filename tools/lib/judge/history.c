@@ -242,14 +242,15 @@ struct finding *history_replay(struct arena *arena, const struct series *series,
     for (size_t last = series->count; last--;) {
         if (judged[last])
             continue;
+        struct arena scratch = {0};
         struct track track = {.conditions = series->items[last].conditions};
         EACH (point, series)
             if (!point->run->trial && point <= &series->items[last] &&
-                fits(arena, series, point, &findings[last].row))
-                LIST_PUSH(arena, &track, point);
+                fits(&scratch, series, point, &findings[last].row))
+                LIST_PUSH(&scratch, &track, point);
         struct number own =
             track.conditions->threshold.known ? track.conditions->threshold : policy->threshold;
-        const struct trend_point *trend = follow(arena, &track, own.known ? own.value : DEFAULT_THRESHOLD);
+        const struct trend_point *trend = follow(&scratch, &track, own.known ? own.value : DEFAULT_THRESHOLD);
         for (size_t now = 0; now < track.count; now++) {
             size_t i = (size_t)(track.items[now] - series->items);
             const struct conditions *conditions = track.items[now]->conditions;
@@ -260,6 +261,7 @@ struct finding *history_replay(struct arena *arena, const struct series *series,
             tell(arena, &findings[i], &track, &trend[now], now);
             judged[i] = true;
         }
+        arena_free(&scratch);
     }
     return findings;
 }
