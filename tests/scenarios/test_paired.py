@@ -261,7 +261,7 @@ def test_a_head_that_turns_better_round_is_not_faster(work):
 
 def test_a_base_that_hangs_leaves_time_for_the_head_that_cures_it(work):
     plan(work, command=f'[ "$KERNLAP_SIDE" = head ] || sleep 600\n{MEASURE}', estimate="10ms")
-    work.run_shard("--deadline", "8s")
+    work.run_shard("--deadline", "12s")
     series = judge(work)["a"]
     assert series["verdict"] == "new"
     assert "in the base, timeout" in series["reason"]

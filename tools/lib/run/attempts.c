@@ -67,9 +67,10 @@ static double limit_of(const struct shift *shift, struct turn_at_unit turn) {
     const struct attempt_pair *first = task->pairing.items;
     if (task->unit->timeout_seconds > 0 || (!task->pairing.count && turn.side == SIDE_HEAD))
         return task->limit;
-    double limit = task->pairing.count
-                       ? timeout_after((turn.side == SIDE_BASE ? first->base : first->head).seconds)
-                       : fmax((shift->deadline - clock_seconds()) / 2, task->unit->estimate_seconds);
+    double limit =
+        fmax((shift->deadline - clock_seconds()) / 2, task->unit->estimate_seconds + UNIT_OVERHEAD);
+    if (task->pairing.count)
+        limit = timeout_after((turn.side == SIDE_BASE ? first->base : first->head).seconds);
     return task->limit > 0 ? fmin(limit, task->limit) : limit;
 }
 
