@@ -1,4 +1,4 @@
-/* The test for one series of a paired run. docs/gate.md gives the reasons. */
+/* The test for one series of a paired run. docs/paired.md gives the reasons. */
 #ifndef KERNLAP_JUDGE_PAIR_TEST_H
 #define KERNLAP_JUDGE_PAIR_TEST_H
 

@@ -48,7 +48,7 @@ static void add_pair(struct arena *arena, struct sample_table *table, const stru
         const struct row *base = map_get(&base_lines, key);
         bool leads = line->status == STATUS_OK && map_add(&rows_seen, row_key(arena, line), line);
         double factor = base ? unit_factor(base->unit, line->unit) : 0;
-        if (line->status != STATUS_OK || why_no_cost(line) || factor == 0)
+        if (!base || line->status != STATUS_OK || why_no_cost(line) || factor == 0)
             continue;
         struct samples *samples = map_get(&table->by_series, key);
         if (!samples) {
