@@ -105,6 +105,7 @@ def test_the_worst_comes_first_in_every_format(work):
         assert "Fail: 1 broken, 2 slower, 1 faster, 1 same" in text
         assert "+50.0%" in text
         assert "What to do" in text
+        assert "`verdict: broken`" in text
 
 
 def test_names_stay_text_in_markdown(work):

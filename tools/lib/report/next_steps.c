@@ -11,6 +11,8 @@ static const struct step {
     {FOUND_BROKEN, AGAINST_FLEET,
      "read that node's logs, and take it out of the pool until it runs everything."},
     {FOUND_BROKEN, AGAINST_GOLDEN, "mend it. If the row is gone for good, delete it from the golden file."},
+    {FOUND_BROKEN, AGAINST_FILE,
+     "mend it. If the row is gone for good, give it a waiver with `verdict: broken`."},
     {FOUND_BROKEN, AGAINST_ANY,
      "read the unit's log, or run a lost job again. To set a benchmark aside, give it `skip` with a reason."},
     {FOUND_SLOWER, AGAINST_PAIRS,
