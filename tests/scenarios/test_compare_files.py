@@ -105,6 +105,7 @@ def test_the_worst_comes_first_in_every_format(work):
         assert "Fail: 1 broken, 2 slower, 1 faster, 1 same" in text
         assert "+50.0%" in text
         assert "What to do" in text
+        assert "`verdict: broken`" in text
 
 
 def test_names_stay_text_in_markdown(work):
@@ -197,3 +198,22 @@ def test_options_that_make_no_sense_together_are_refused(work, options):
     work.write_rows("f", [row()])
     work.tool("upload-results", "--rows", "f", "--store", "s")
     assert not work.tool("compare-results", *options.split(), status=2).out
+
+
+def test_a_failed_row_stands_only_for_the_cases_that_its_params_allow(work):
+    base = [row(params={"m": m, "n": n}) for m in (1, 2, 3) for n in (1, 2)]
+    failed = [{"row": "a", "status": "failed", "params": params} for params in ({"m": 1}, {"n": 2})]
+    report = compare(work, base, [*failed, row(params={"m": 2, "n": 1})], status=1)
+    missing = [series["params"] for series in report.series if "missing" in series.get("reason", "")]
+    assert missing == [{"m": "3", "n": "1"}]
+
+
+def test_a_node_tells_rows_apart_only_where_a_row_is_on_several(work):
+    assert compare(work, [row(node="r1")], [row(node="r2")]).verdicts == {"a": "same"}
+    report = compare(work, [row(node="r1"), row(node="r2")], [row(node="r2")], status=1)
+    assert [(s["node"], s["verdict"]) for s in report.series] == [("r1", "broken"), ("r2", "same")]
+
+
+def test_a_metric_that_is_no_longer_first_is_listed(work):
+    report = compare(work, [row(), row(metric="p99")], [row(metric="p99"), row(value=200)])
+    assert report.review == "a now has p99 first, so time is not gated."

@@ -139,3 +139,24 @@ def test_a_damaged_file_is_named_and_never_overwritten(work, damage, words):
     assert "golden.json" in said
     assert words in said
     assert golden(work) == damaged
+
+
+def test_an_update_keeps_the_cases_of_a_skipped_unit(work):
+    for variant in ("b", {"name": "b", "skip": "flaky"}):
+        work.plan({"command": emit(params={"n": 1}), "variants": ["a", variant]})
+        work.run_shard()
+        head = ["--plan", "plan.json", "--results", "results"]
+        work.tool("compare-results", *head, "--golden", "golden.json", "--update-golden")
+        assert {value["row"] for value in golden(work)["platforms"][0]["values"]} == {"a", "b"}
+
+
+def test_a_file_that_lacks_a_whole_suite_is_broken(work):
+    update(work, [rate(100, suite="one"), rate(1, "b200", "c", suite="three")])
+    update(work, [rate(5, name="b", suite="two")])
+    assert judge(work, [rate(100, suite="one")], status=1).verdicts == {"b": "broken", "a": "same"}
+    assert judge(work, [rate(100, suite="one")], "--suite", "one").verdicts == {"a": "same"}
+
+
+def test_shards_may_have_run_on_different_nodes(work):
+    update(work, [rate(100, node="r1"), rate(5, name="b", node="r2")])
+    assert judge(work, [rate(100, node="r3"), rate(5, name="b", node="r1")]).verdict == "pass"

@@ -9,7 +9,7 @@
  * outlier. */
 enum { PEERS_FOR_SPREAD = 8, LISTED_CAUSES = 3 };
 #define OUTLIER_DEVIATIONS 4.0
-#define QUARTILES_TO_DEVIATION 1.349
+#define MEDIAN_DISTANCE_TO_DEVIATION 1.4826
 
 /* One series on every node that measured it. Only those on the commonest device are peers. */
 struct peers {
@@ -17,6 +17,7 @@ struct peers {
     struct row typical; /* with no node */
     double *sorted;
     size_t sorted_count;
+    double deviation;
 };
 
 struct fleet {
@@ -55,6 +56,15 @@ static double in_typical_unit(const struct peers *peers, const struct row *line)
     return line->value.value * unit_factor(line->unit, peers->typical.unit);
 }
 
+/* Not from the quartiles, which a quarter of the nodes could stretch by falling sick together. */
+static double deviation_of(struct arena *arena, const struct peers *peers) {
+    double *distances = ARENA_ARRAY(arena, double, peers->sorted_count);
+    for (size_t i = 0; i < peers->sorted_count; i++)
+        distances[i] = fabs(peers->sorted[i] - peers->typical.value.value);
+    sort_numbers(distances, peers->sorted_count);
+    return MEDIAN_DISTANCE_TO_DEVIATION * quantile_of_sorted(distances, peers->sorted_count, 0.5);
+}
+
 static void summarise_peers(struct arena *arena, struct peers *peers) {
     peers->typical = *commonest(peers);
     peers->typical.node = NULL;
@@ -64,6 +74,7 @@ static void summarise_peers(struct arena *arena, struct peers *peers) {
             peers->sorted[peers->sorted_count++] = in_typical_unit(peers, *line);
     peers->typical.value.known = false;
     row_summarise(&peers->typical, peers->sorted, peers->sorted_count);
+    peers->deviation = deviation_of(arena, peers);
 }
 
 static struct fleet survey(struct arena *arena, const struct sheet *head, const struct map *left_out) {
@@ -165,14 +176,13 @@ static struct sheet expected_of_each_node(struct fleet *fleet, const struct rows
 }
 
 static void doubt_within_spread(struct arena *arena, struct finding *finding, const struct peers *peers) {
-    double deviation = (peers->typical.q3.value - peers->typical.q1.value) / QUARTILES_TO_DEVIATION;
     double distance = fabs(in_typical_unit(peers, &finding->row) - peers->typical.value.value);
-    if (peers->sorted_count <= PEERS_FOR_SPREAD || distance > OUTLIER_DEVIATIONS * deviation)
+    if (peers->sorted_count <= PEERS_FOR_SPREAD || distance > OUTLIER_DEVIATIONS * peers->deviation)
         return;
     finding->kind = finding->kind == FOUND_SLOWER ? FOUND_INCONCLUSIVE : FOUND_SAME;
     if (finding->kind == FOUND_INCONCLUSIVE)
         finding->reason = arena_printf(arena, "the nodes differ among themselves by about %.1f%%",
-                                       100 * deviation / peers->typical.value.value);
+                                       100 * peers->deviation / peers->typical.value.value);
 }
 
 static void judge_series(void *context, struct finding *finding, const struct subject *subject) {
@@ -203,6 +213,47 @@ static struct sheet judged_part(const struct fleet *fleet, const struct sheet *h
     return sheet_of_rows(fleet->arena, rows);
 }
 
+static bool same_model(const struct row *a, const struct row *b) {
+    return !a->device || !b->device || text_equal(a->device, b->device);
+}
+
+static const char *name_key(struct arena *arena, const struct row *row) {
+    return row_key(arena, &(struct row){.suite = row->suite, .platform = row->platform, .name = row->name});
+}
+
+/* A skip has its unit's params, to which the nodes that ran it may have added. */
+static bool others_ran(const struct rows *typical, const struct row *skipped) {
+    EACH (peer, typical) {
+        bool same_case = same_model(peer, skipped);
+        EACH (param, &skipped->params)
+            same_case = same_case && text_equal(param->value, pairs_get(&peer->params, param->key));
+        if (same_case)
+            return true;
+    }
+    return false;
+}
+
+/* A node that has lost a device skips what needs it. Another model may simply lack the feature. */
+static void condemn_skips(struct judgement *judgement, const struct fleet *fleet) {
+    struct arena *arena = judgement->arena;
+    struct map by_name = {.arena = arena};
+    EACH (peers, fleet) {
+        const char *key = name_key(arena, &(*peers)->typical);
+        map_add(&by_name, key, ARENA_NEW(arena, struct rows));
+        LIST_PUSH(arena, (struct rows *)map_get(&by_name, key), (*peers)->typical);
+    }
+    EACH (finding, judgement) {
+        const struct row *row = &finding->row;
+        const struct rows *typical =
+            finding->kind == FOUND_SKIPPED ? map_get(&by_name, name_key(arena, row)) : NULL;
+        if (!typical || !others_ran(typical, row))
+            continue;
+        finding->kind = FOUND_BROKEN;
+        finding->reason = arena_printf(arena, "other nodes ran it, and this one skipped it%s%s",
+                                       row->reason ? ": " : "", row->reason ? row->reason : "");
+    }
+}
+
 int judge_fleet(struct judgement *judgement, const struct sheet *head, const struct rows *baseline,
                 const struct node_rules *rules, const struct policy *policy, struct error *err) {
     struct arena *arena = judgement->arena;
@@ -218,6 +269,7 @@ int judge_fleet(struct judgement *judgement, const struct sheet *head, const str
     struct sheet judged = judged_part(&fleet, head), expected = expected_of_each_node(&fleet, baseline);
     judgement->baseline = AGAINST_FLEET;
     match_series(judgement, &judged, &expected, policy, judge_series, &fleet);
+    condemn_skips(judgement, &fleet);
     rules_check_matched(judgement, rules, head);
     return fleet.result;
 }

@@ -1,6 +1,7 @@
 #include "judge/golden.h"
 
 #include "base/quantity.h"
+#include "judge/scope.h"
 
 static struct row placed(const struct golden_set *set, const struct golden_value *value, const char *node) {
     struct row row = value->row;
@@ -77,6 +78,26 @@ void judge_golden(struct judgement *judgement, const struct sheet *head, const s
     match_series(judgement, head, &base, policy, judge_series, &umpire);
 }
 
+static bool has_platform(const struct sheet *head, const char *platform) {
+    EACH (group, head)
+        if (text_equal((*group)->gravest->platform, platform))
+            return true;
+    return false;
+}
+
+void golden_expect_suites(struct judgement *judgement, const struct sheet *head, const struct golden *golden,
+                          const struct policy *policy) {
+    struct arena *arena = judgement->arena;
+    struct map places = sheet_places(arena, head);
+    struct rows rows = {0};
+    EACH (set, &golden->sets)
+        if (!map_get(&places, key_of_set(arena, set)) && has_platform(head, set->platform))
+            EACH (value, &set->values)
+                LIST_PUSH(arena, &rows, placed(set, value, node_of(head)));
+    struct sheet nothing = sheet_of_rows(arena, (struct rows){0}), base = sheet_of_rows(arena, rows);
+    match_series(judgement, &nothing, &base, policy, judge_series, NULL);
+}
+
 static struct golden_set *set_for(struct arena *arena, struct golden *golden, const struct row *row) {
     EACH (set, &golden->sets)
         if (text_equal(set->suite, row->suite) && text_equal(set->platform, row->platform))
@@ -85,13 +106,14 @@ static struct golden_set *set_for(struct arena *arena, struct golden *golden, co
     return &golden->sets.items[golden->sets.count - 1];
 }
 
-static bool outlives_update(const struct sheet *head, const struct row *row) {
+static bool outlives_update(const struct sheet *head, const struct scopes *gaps, const struct row *row) {
     const struct line_group *group = sheet_find(head, row);
-    return group ? !group->lead : head->record->run.partial;
+    return group ? !group->lead : head->record->run.partial || scopes_cover(gaps, row);
 }
 
 size_t golden_update(struct arena *arena, struct golden *golden, const struct sheet *head) {
     struct map old = values_by_series(arena, golden, node_of(head)), places = sheet_places(arena, head);
+    struct scopes gaps = scopes_of_gaps(arena, head);
     size_t taken = 0;
     EACH (set, &golden->sets) {
         if (!map_get(&places, key_of_set(arena, set)))
@@ -100,7 +122,7 @@ size_t golden_update(struct arena *arena, struct golden *golden, const struct sh
         *set = (struct golden_set){.suite = set->suite, .platform = set->platform, .source = set->source};
         EACH (value, &before.values) {
             struct row row = placed(set, value, node_of(head));
-            if (outlives_update(head, &row))
+            if (outlives_update(head, &gaps, &row))
                 LIST_PUSH(arena, &set->values, *value);
         }
     }

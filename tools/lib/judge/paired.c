@@ -48,7 +48,7 @@ static void add_pair(struct arena *arena, struct sample_table *table, const stru
         const struct row *base = map_get(&base_lines, key);
         bool leads = line->status == STATUS_OK && map_add(&rows_seen, row_key(arena, line), line);
         double factor = base ? unit_factor(base->unit, line->unit) : 0;
-        if (line->status != STATUS_OK || why_no_cost(line) || factor == 0)
+        if (!base || line->status != STATUS_OK || why_no_cost(line) || factor == 0)
             continue;
         struct samples *samples = map_get(&table->by_series, key);
         if (!samples) {
@@ -183,10 +183,10 @@ static void judge_series(void *context, struct finding *finding, const struct su
     }
     if (finding->kind == FOUND_INCONCLUSIVE)
         finding->reason = why_undecided(referee, outcome, &estimate);
-    if (finding->kind != FOUND_SAME && base->device && row->device &&
-        !text_equal(base->device, row->device)) {
+    const char *mismatch = finding->kind == FOUND_SAME ? NULL : why_incomparable(referee->arena, base, row);
+    if (mismatch) {
         finding->kind = FOUND_INCOMPARABLE;
-        finding->reason = why_incomparable(referee->arena, base, row);
+        finding->reason = mismatch;
     } else if (finding->kind != FOUND_INCONCLUSIVE) {
         doubt_direction(finding);
     }
@@ -207,7 +207,8 @@ static struct sheet base_sheet(struct arena *arena, const struct record *head) {
 /* A unit that the deadline left no time for says nothing against the head. */
 static bool ran_out_of_time(const struct outcome *outcome) {
     const struct attempt *head = &outcome->attempt, *base = &outcome->pairing.base;
-    bool base_was_timed = base->number && !base->interrupted && base->ending == STATUS_OK;
+    bool base_was_timed =
+        base->number && !base->interrupted && (base->ending == STATUS_OK || base->ending == STATUS_TIMEOUT);
     return head->out_of_time &&
            (!head->number ||
             (base_was_timed && head->seconds < HANG_FACTOR * base->seconds + HANG_SLACK_SECONDS));
