@@ -26,6 +26,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # The included files add to PROGRAMS and TEST_PROGRAMS.
 include tools/tools.mk
 include kernels/kernels.mk
+include tools/lib/trace/trace.mk
 
 all: $(PROGRAMS)
 tools: $(TOOLS)

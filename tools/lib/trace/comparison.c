@@ -1,0 +1,91 @@
+#include "trace/comparison.h"
+
+#include "base/map.h"
+
+static const struct cell *first_of_kind(const struct sweep *sweep, const struct cell *cell) {
+    for (const struct cell *other = sweep->cells.items; other < cell; other++)
+        if (other->measured_traces && text_equal(other->unit.suite, cell->unit.suite) &&
+            text_equal(other->unit.platform, cell->unit.platform) &&
+            text_equal(other->unit.variant, cell->unit.variant))
+            return other;
+    return NULL;
+}
+
+static const struct cell *counterpart(const struct sweep *sweep, const struct cell *cell,
+                                      const struct sweep *others) {
+    if (sweep->cells.count == 1 && others->cells.count == 1)
+        return others->cells.items;
+    EACH (other, &others->cells)
+        if (text_equal(other->label, cell->label))
+            return other;
+    return NULL;
+}
+
+struct matmuls comparison_top(const struct comparison *comparison, const struct matmuls *ranked) {
+    struct matmuls top = *ranked;
+    top.count = top.count < comparison->top ? top.count : comparison->top;
+    return top;
+}
+
+static void choose_shown(struct arena *arena, struct comparison *comparison) {
+    struct matmuls candidates = {0};
+    EACH (contrast, &comparison->contrasts) {
+        const struct cell *sides[] = {contrast->cell, comparison->base ? contrast->reference : NULL};
+        for (size_t i = 0; i < COUNT_OF(sides) && sides[i]; i++) {
+            struct matmuls top = comparison_top(comparison, &sides[i]->matmuls);
+            EACH (matmul, &top)
+                LIST_PUSH(arena, &candidates, *matmul);
+        }
+    }
+    matmuls_rank(&candidates, comparison->ranking);
+    struct map seen = {.arena = arena};
+    EACH (matmul, &candidates)
+        if (map_add(&seen, matmul->label, matmul))
+            LIST_PUSH(arena, &comparison->shown, *matmul);
+}
+
+static void add_cells_only_in_base(struct arena *arena, struct comparison *comparison) {
+    EACH (cell, &comparison->base->cells) {
+        if (counterpart(comparison->base, cell, comparison->head))
+            continue;
+        struct cell *absent = ARENA_NEW(arena, struct cell);
+        *absent = (struct cell){.label = cell->label,
+                                .unit = cell->unit,
+                                .verdict = {STATUS_SKIPPED, "only the base has this cell"}};
+        LIST_PUSH(arena, &comparison->contrasts, (struct contrast){absent, cell});
+    }
+}
+
+struct comparison comparison_of(struct arena *arena, const struct sweep *head, const struct sweep *base,
+                                size_t top, enum ranking ranking) {
+    struct comparison comparison = {.head = head, .base = base, .top = top, .ranking = ranking};
+    EACH (cell, &head->cells)
+        LIST_PUSH(arena, &comparison.contrasts,
+                  (struct contrast){cell, base ? counterpart(head, cell, base) : first_of_kind(head, cell)});
+    if (base)
+        add_cells_only_in_base(arena, &comparison);
+    choose_shown(arena, &comparison);
+    return comparison;
+}
+
+bool comparison_has_cells(const struct comparison *comparison) {
+    return comparison->base || comparison->contrasts.count > 1;
+}
+
+struct number contrast_change(const struct contrast *contrast, const char *label) {
+    const struct matmul *now = cell_matmul(contrast->cell, label);
+    const struct matmul *before = contrast->reference ? cell_matmul(contrast->reference, label) : NULL;
+    if (!now || !before || before->calls.us[Q_MEDIAN] <= 0)
+        return (struct number){0};
+    return (struct number){now->calls.us[Q_MEDIAN] / before->calls.us[Q_MEDIAN] - 1, true};
+}
+
+struct strings comparison_problems(struct arena *arena, const struct comparison *comparison) {
+    struct strings problems = {0};
+    EACH (cell, &comparison->head->cells)
+        if (!status_is_fine(cell->verdict.status))
+            LIST_PUSH(arena, &problems,
+                      arena_printf(arena, "%s: %s: %s", cell->label, status_names[cell->verdict.status],
+                                   cell->verdict.reason ? cell->verdict.reason : "no reason is recorded"));
+    return problems;
+}

@@ -1,0 +1,14 @@
+/* The HTML report's plots. Within each, all cells and both sweeps share one axis. */
+#ifndef KERNLAP_TRACE_FIGURES_H
+#define KERNLAP_TRACE_FIGURES_H
+
+#include "trace/comparison.h"
+
+void figure_of_timelines(struct text *page, const struct comparison *comparison);
+void figure_of_calls(struct text *page, const struct comparison *comparison, const char *label);
+
+/* The range of each trace's top matmuls, by each setting and by rank. Writes nothing if none of them varies.
+ */
+void figure_of_ranges(struct text *page, const struct comparison *comparison);
+
+#endif

@@ -1,0 +1,94 @@
+#include "trace/plot.h"
+
+#include <math.h>
+
+#include "trace/html.h"
+
+enum { MOST_STEPS = 5 };
+
+static double percent(const struct plot *plot, double us) {
+    return 100 * us / (plot->step_us * plot->steps);
+}
+
+struct plot plot_begin(struct text *page, double largest_us) {
+    static const double round_steps[] = {1, 2, 2.5, 5, 10};
+    largest_us = largest_us > 0 ? largest_us : 1;
+    double magnitude = pow(10, floor(log10(largest_us / MOST_STEPS)));
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(round_steps) && round_steps[i] * magnitude * MOST_STEPS < largest_us)
+        i++;
+    html_add(page, "<div class=\"plot\">\n");
+    return (struct plot){page, round_steps[i] * magnitude,
+                         (int)ceil(largest_us / (round_steps[i] * magnitude))};
+}
+
+void plot_end(const struct plot *plot) {
+    double end = plot->step_us * plot->steps, scale = end >= 5e6 ? 1e6 : end >= 5e3 ? 1e3 : 1;
+    html_add(plot->page, "<div class=\"lane axis\"><svg aria-hidden=\"true\">");
+    for (int i = 0; i <= plot->steps; i++)
+        html_add(plot->page, "<text x=\"%.2f%%\" y=\"13\" text-anchor=\"%s\">%g%s</text>",
+                 100.0 * i / plot->steps,
+                 !i                ? "start"
+                 : i < plot->steps ? "middle"
+                                   : "end",
+                 i * plot->step_us / scale,
+                 i < plot->steps ? ""
+                 : scale > 1e3   ? " s"
+                 : scale > 1     ? " ms"
+                                 : " µs");
+    html_add(plot->page, "</svg></div>\n</div>\n");
+}
+
+static void add_label(const struct plot *plot, const char *label, const char *style) {
+    html_add(plot->page, "<div class=\"lane %s\"><span class=\"label\">%s</span>", style,
+             html_text(plot->page->arena, label));
+}
+
+void lane_begin(const struct plot *plot, const char *label, const char *style, const char *description) {
+    add_label(plot, label, style);
+    html_add(plot->page, "<svg role=\"img\"><title>%s</title>", html_text(plot->page->arena, description));
+    for (int i = 0; i <= plot->steps; i++)
+        html_add(plot->page, "<line class=\"grid\" x1=\"%.2f%%\" x2=\"%.2f%%\" y2=\"100%%\"/>",
+                 100.0 * i / plot->steps, 100.0 * i / plot->steps);
+}
+
+void lane_end(const struct plot *plot, const char *figure) {
+    html_add(plot->page, "</svg><span class=\"figure\">%s</span></div>\n",
+             html_text(plot->page->arena, figure));
+}
+
+void lane_absent(const struct plot *plot, const char *label, const char *style, const char *why) {
+    add_label(plot, label, style);
+    html_add(plot->page, "<span class=\"absent\">%s</span></div>\n", html_text(plot->page->arena, why));
+}
+
+static void add_line(const struct plot *plot, const char *style, double from_us, double to_us,
+                     int half_height) {
+    html_add(plot->page, "<line class=\"%s\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"%d%%\" y2=\"%d%%\"/>", style,
+             percent(plot, from_us), percent(plot, to_us), 50 - half_height, 50 + half_height);
+}
+
+static void add_bar(const struct plot *plot, const char *style, double from_us, double length_us) {
+    html_add(plot->page, "<rect class=\"%s\" x=\"%.2f%%\" width=\"%.2f%%\" y=\"20%%\" height=\"60%%\"/>",
+             style, percent(plot, from_us), percent(plot, fmax(length_us, 0)));
+}
+
+void mark_box(const struct plot *plot, const struct distribution *distribution) {
+    const double *us = distribution->us;
+    add_line(plot, "whisker", us[Q_MIN], us[Q_MAX], 0);
+    add_line(plot, "whisker", us[Q_MIN], us[Q_MIN], 16);
+    add_line(plot, "whisker", us[Q_MAX], us[Q_MAX], 16);
+    add_bar(plot, "box", us[Q_LOWER], us[Q_UPPER] - us[Q_LOWER]);
+    add_line(plot, "median", us[Q_MEDIAN], us[Q_MEDIAN], 38);
+}
+
+void mark_timeline(const struct plot *plot, const struct timeline *timeline) {
+    double from = 0;
+    for (size_t part = 0; part < TIME_TOTAL; from += timeline->us[part++])
+        add_bar(plot, timeline_part_names[part], from, timeline->us[part]);
+}
+
+void mark_dot(const struct plot *plot, double us, const char *description) {
+    html_add(plot->page, "<circle cx=\"%.2f%%\" cy=\"50%%\" r=\"4\"><title>%s</title></circle>",
+             percent(plot, us), html_text(plot->page->arena, description));
+}

@@ -1,0 +1,29 @@
+/* A horizontal plot: labelled lanes over one time axis that starts at zero. Positions are percentages, so it
+ * fits any width while its text keeps its size. */
+#ifndef KERNLAP_TRACE_PLOT_H
+#define KERNLAP_TRACE_PLOT_H
+
+#include "trace/matmuls.h"
+#include "trace/timeline.h"
+
+struct plot {
+    struct text *page;
+    double step_us;
+    int steps;
+};
+
+struct plot plot_begin(struct text *page, double largest_us);
+void plot_end(const struct plot *plot);
+
+/* Strings are text, but for `style`, which is a class. */
+void lane_begin(const struct plot *plot, const char *label, const char *style, const char *description);
+void lane_end(const struct plot *plot, const char *figure);
+
+/* A lane that says why it has nothing to show. */
+void lane_absent(const struct plot *plot, const char *label, const char *style, const char *why);
+
+void mark_box(const struct plot *plot, const struct distribution *distribution);
+void mark_timeline(const struct plot *plot, const struct timeline *timeline);
+void mark_dot(const struct plot *plot, double us, const char *description);
+
+#endif

@@ -1,0 +1,157 @@
+#include <math.h>
+
+#include "base/clock.h"
+#include "trace/figures.h"
+#include "trace/html.h"
+#include "trace/reports.h"
+#include "trace/tables.h"
+
+/* Smaller changes are left uncoloured. It is the gates' default threshold. */
+#define NOTABLE_CHANGE 0.03
+
+static void add_source(struct text *page, const char *side, const struct sweep *sweep) {
+    struct arena *arena = page->arena;
+    html_add(page, "<p class=\"quiet\">%s<code>%s</code>", side,
+             html_text(arena, text_shorten(arena, sweep->label, 200)));
+    if (sweep->run.id)
+        html_add(page, " · run %s · %.10s", html_text(arena, sweep->run.id),
+                 date_text(arena, sweep->run.date));
+    if (sweep->run.commit)
+        html_add(page, " · commit %s", html_text(arena, arena_printf(arena, "%.12s", sweep->run.commit)));
+    html_add(page, "</p>\n");
+}
+
+static void add_problems(struct text *page, const struct comparison *comparison) {
+    struct strings problems = comparison_problems(page->arena, comparison);
+    if (!problems.count)
+        return;
+    html_add(page, "<div class=\"alert\"><strong>No figures for %zu of %zu cell%s</strong><ul>\n",
+             problems.count, comparison->head->cells.count, plural(comparison->head->cells.count));
+    EACH (problem, &problems)
+        html_add(page, "<li>%s</li>\n", html_text(page->arena, *problem));
+    html_add(page, "</ul></div>\n");
+}
+
+static void add_change(struct text *page, const struct comparison *comparison,
+                       const struct contrast *contrast, const char *label) {
+    const struct matmul *matmul = cell_matmul(contrast->cell, label);
+    if (!matmul) {
+        html_add(page, "<td class=\"number absent\">%s</td>", absence_word(contrast->cell));
+        return;
+    }
+    struct number change = contrast_change(contrast, label);
+    const char *style = fabs(change.value) < NOTABLE_CHANGE ? "" : change.value > 0 ? " slower" : " faster";
+    const char *unchanged = comparison->base
+                                ? arena_printf(page->arena, "base: %s", absence_word(contrast->reference))
+                            : contrast->reference ? "no reference"
+                                                  : "reference";
+    html_add(page, "<td class=\"number%s\">%s<small>%s µs</small></td>", style,
+             change.known ? change_text(page->arena, change) : unchanged,
+             microseconds_text(page->arena, matmul->calls.us[Q_MEDIAN]));
+}
+
+static void add_changes(struct text *page, const struct comparison *comparison) {
+    struct arena *arena = page->arena;
+    html_add(page,
+             "<h2>Change for each matmul</h2>\n<p>The median call, against %s. Changes of %.0f%% or more are "
+             "coloured; that is no test of significance.</p>\n"
+             "<div class=\"scroll\" tabindex=\"0\"><table class=\"changes\">\n<tr><th>matmul</th>",
+             reference_phrase(comparison), 100 * NOTABLE_CHANGE);
+    EACH (contrast, &comparison->contrasts)
+        html_add(page, "<th class=\"number\">%s</th>", html_text(arena, contrast->cell->label));
+    EACH (shown, &comparison->shown) {
+        html_add(page, "</tr>\n<tr><th><a href=\"#matmul-%td\">%s</a></th>", shown - comparison->shown.items,
+                 html_text(arena, short_name(arena, shown->label)));
+        EACH (contrast, &comparison->contrasts)
+            add_change(page, comparison, contrast, shown->label);
+    }
+    html_add(page, "</tr>\n</table></div>\n");
+}
+
+static void add_timelines(struct text *page, const struct comparison *comparison) {
+    struct table cells = table_of_cells(page->arena, comparison);
+    html_add(page,
+             "<h2>Timeline</h2>\n<p>From the first device event to the last, as the mean of a cell's traces. "
+             "Communication is exposed while no compute runs beside it.</p>\n"
+             "<p class=\"legend\"><span class=\"compute\">compute</span> "
+             "<span class=\"exposed_comm\">exposed communication</span> "
+             "<span class=\"exposed_memcpy\">exposed copies</span> <span class=\"idle\">idle</span></p>\n");
+    figure_of_timelines(page, comparison);
+    html_add(page, "<details><summary>As a table, in µs</summary>\n");
+    html_table(page, &cells);
+    html_add(page, "</details>\n");
+}
+
+static void add_calls(struct text *page, const struct comparison *comparison) {
+    struct arena *arena = page->arena;
+    html_add(
+        page,
+        "<h2>Time of a call</h2>\n<p>The top %zu matmuls of each cell by %s, named as M×N×K. The line runs "
+        "from the fastest call to the slowest, the box holds the middle half, and the tick and the figure "
+        "are the median.</p>\n",
+        comparison->top, comparison->ranking == BY_RANGE ? "range" : "total time");
+    EACH (shown, &comparison->shown) {
+        html_add(page, "<h3 id=\"matmul-%td\">%s</h3>\n<p class=\"kernel\" title=\"%s\">%s</p>\n",
+                 shown - comparison->shown.items, html_text(arena, short_name(arena, shown->label)),
+                 html_text(arena, shown->kernel), html_text(arena, shown->kernel));
+        figure_of_calls(page, comparison, shown->label);
+    }
+}
+
+static void add_ranges(struct text *page, const struct comparison *comparison) {
+    struct text figure = {.arena = page->arena};
+    figure_of_ranges(&figure, comparison);
+    if (figure.length)
+        html_add(page,
+                 "<h2>Range by setting</h2>\n<p>Each dot is the slowest call less the fastest, for one top "
+                 "matmul of one trace. The figure is their median.</p>\n%s",
+                 figure.bytes);
+}
+
+static void add_traces(struct text *page, const struct comparison *comparison, const struct sweep *sweep,
+                       const char *heading) {
+    struct arena *arena = page->arena;
+    html_add(page, "<h2>%s</h2>\n", heading);
+    EACH (cell, &sweep->cells)
+        EACH (trace, &cell->traces) {
+            struct strings facts = trace_facts(arena, trace);
+            struct matmuls top = comparison_top(comparison, &trace->matmuls);
+            struct table table = table_of_matmuls(arena, &top);
+            size_t notes = trace_caveats(arena, trace).count;
+            html_add(
+                page, "<details%s><summary>%s%s</summary>\n<ul>\n<li><code>%s</code></li>\n",
+                sweep->cells.count == 1 && cell->traces.count == 1 ? " open" : "",
+                html_text(arena, trace_title(arena, cell, trace)),
+                notes ? arena_printf(arena, " <span class=\"absent\">%zu note%s</span>", notes, plural(notes))
+                      : "",
+                html_text(arena, trace->path));
+            EACH (fact, &facts)
+                html_add(page, "<li>%s</li>\n", html_text(arena, *fact));
+            html_add(page, "</ul>\n");
+            html_table(page, &table);
+            html_add(page, "</details>\n");
+        }
+}
+
+const char *trace_report_html(struct arena *arena, const struct comparison *comparison) {
+    struct text page = {.arena = arena};
+    html_begin(&page, arena_printf(arena, "Top kernels: %s", short_name(arena, comparison->head->label)));
+    html_add(&page, "<h1>Top kernels</h1>\n");
+    if (comparison->base)
+        add_source(&page, "Base: ", comparison->base);
+    add_source(&page, comparison->base ? "Head: " : "", comparison->head);
+    add_problems(&page, comparison);
+    if (comparison_has_cells(comparison) && comparison->shown.count)
+        add_changes(&page, comparison);
+    add_timelines(&page, comparison);
+    if (comparison->shown.count)
+        add_calls(&page, comparison);
+    else
+        html_add(&page, "<p class=\"absent\">No matmul was found.</p>\n");
+    add_ranges(&page, comparison);
+    add_traces(&page, comparison, comparison->head, "Traces, in µs");
+    if (comparison->base)
+        add_traces(&page, comparison, comparison->base, "Traces of the base, in µs");
+    html_end(&page);
+    return text_string(&page);
+}

@@ -1,0 +1,43 @@
+/* The analysis of one profiler trace. docs/traces.md gives the rules. */
+#ifndef KERNLAP_TRACE_TRACE_H
+#define KERNLAP_TRACE_TRACE_H
+
+#include "trace/matmuls.h"
+#include "trace/timeline.h"
+
+enum kernel_class {
+    CLASS_MATMUL,
+    CLASS_MATMUL_BY_NAME,
+    CLASS_OTHER_OPERATOR,
+    CLASS_COLLECTIVE,
+    CLASS_UNCLASSIFIED, /* no operator, and a name that says nothing */
+    CLASS_COUNT,
+};
+
+extern const char *const kernel_class_names[CLASS_COUNT];
+
+struct trace {
+    const char *path;
+    struct trace_header header;
+    size_t device_events;
+    bool several_devices;
+    struct timeline timeline;
+    size_t class_kernels[CLASS_COUNT];
+    double class_us[CLASS_COUNT]; /* sums of durations, so overlapping kernels both count */
+    struct matmuls matmuls;
+};
+
+struct traces {
+    LIST_OF(struct trace);
+};
+
+/* Returns 0, -1 or NOT_A_TRACE. Memory grows only with the distinct names and shapes, and the collectives. */
+int trace_analyse(struct arena *arena, struct trace *trace, const char *path, struct error *err);
+
+/* How its matmuls were found: "operator", "name", "mixed", or "none" if it has none. */
+const char *trace_method(const struct trace *trace);
+
+/* What a reader must know before trusting its figures. */
+struct strings trace_caveats(struct arena *arena, const struct trace *trace);
+
+#endif

@@ -1,0 +1,129 @@
+#include <limits.h>
+
+#include "actions/annotations.h"
+#include "actions/outputs.h"
+#include "base/program.h"
+#include "trace/reports.h"
+
+enum { USUAL_TOP = 5 };
+
+struct settings {
+    struct sweep_source head, base;
+    const char *results, *by, *format;
+    int top;
+    bool summary;
+};
+
+#define AT(member) offsetof(struct settings, member)
+static const struct option_spec options[] = {
+    {"top", "K", OPTION_COUNT, AT(top), "how many matmuls to list (default 5; for rows, all)"},
+    {"by", "ORDER", OPTION_TEXT, AT(by), "range (default), the slowest call less the fastest; or total"},
+    {"format", "F", OPTION_TEXT, AT(format), "text (default), json, markdown, csv, rows or html"},
+    {"plan", "PLAN", OPTION_TEXT, AT(head.plan), "the plan of a results folder, which names every cell"},
+    {"results", "DIR", OPTION_TEXT, AT(results),
+     "a results folder; the same as naming it without the option"},
+    {"suite", "A,B", OPTION_NAMES, AT(head.suites),
+     "the plan's suites to report (default: those with traces)"},
+    {"base", "PATH", OPTION_REPEATED, AT(base.paths), "a trace or sweep to compare with; may be repeated"},
+    {"base-plan", "PLAN", OPTION_TEXT, AT(base.plan), "the plan of --base"},
+    {"summary", NULL, OPTION_FLAG, AT(summary), "in a workflow, also add the Markdown to the step's summary"},
+};
+
+static const struct command_spec command = {
+    "top-kernels",
+    "TRACE_OR_FOLDER... [--top 5] [--by range|total] [--format F] [--base PATH]\n"
+    "--plan PLAN --results DIR [--base-plan PLAN --base DIR] [--format F]",
+    "Finds the matmuls in PyTorch profiler traces, and compares them between the cells of a sweep.",
+    options,
+    COUNT_OF(options),
+    "A folder may hold traces (*.json, *.json.gz), a sweep in aorta's layout, or the results of units that\n"
+    "left traces in $KERNLAP_FILES. Large traces are sorted by way of $TMPDIR.\n\n"
+    "Exit status: 0 fine, 1 a cell failed or is missing, 2 bad input, such as a truncated trace.",
+};
+
+static int choose_report(struct arena *arena, trace_report **report, const char *name, struct error *err) {
+    static const struct {
+        const char *name;
+        trace_report *report;
+    } formats[] = {{"text", trace_report_text},         {"json", trace_report_json},
+                   {"markdown", trace_report_markdown}, {"csv", trace_report_csv},
+                   {"rows", trace_report_rows},         {"html", trace_report_html}};
+    struct strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        *report = formats[i].report;
+        if (text_equal(name, formats[i].name))
+            return 0;
+        LIST_PUSH(arena, &names, formats[i].name);
+    }
+    return fail_input(err, "--format: \"%s\" is unknown%s", name, text_suggest(arena, name, &names));
+}
+
+static int check_settings(const struct settings *settings, struct error *err) {
+    if (!settings->head.paths.count)
+        return fail_input(err, "name a trace or a folder; see top-kernels --help");
+    if (!text_equal(settings->by, "range") && !text_equal(settings->by, "total"))
+        return fail_input(err, "--by: \"%s\" is not range or total", settings->by);
+    if (settings->head.suites.count && !settings->head.plan)
+        return fail_input(err, "--suite needs --plan");
+    if (settings->base.plan && !settings->base.paths.count)
+        return fail_input(err, "--base-plan needs --base");
+    if (settings->base.paths.count && text_equal(settings->format, "rows"))
+        return fail_input(err, "a rows file holds one run; leave out --base");
+    return 0;
+}
+
+static int load(struct arena *arena, struct sweep *sweep, const struct sweep_source *source,
+                enum ranking ranking, struct error *err) {
+    if (sweep_load(arena, sweep, source, ranking, err))
+        return -1;
+    say_warnings(&sweep->warnings);
+    /* With other cells there is still a report to write, in which this one shows as failed. */
+    if (sweep->faults.count && sweep->cells.count == 1)
+        return fail_input(err, "%s", sweep->faults.items[0]);
+    return 0;
+}
+
+static int conclude(struct arena *arena, const struct comparison *comparison) {
+    struct strings problems = comparison_problems(arena, comparison);
+    const struct strings *base_faults = comparison->base ? &comparison->base->faults : &(struct strings){0};
+    EACH (fault, base_faults)
+        LIST_PUSH(arena, &problems, *fault);
+    EACH (problem, &problems)
+        say("%s: %s", command.name, *problem);
+    actions_annotate_errors(&problems);
+    if (comparison->head->faults.count || base_faults->count)
+        return EXIT_BAD_INPUT;
+    return problems.count ? EXIT_VERDICT : EXIT_FINE;
+}
+
+static int analyse(struct arena *arena, struct settings *settings, struct error *err) {
+    enum ranking ranking = text_equal(settings->by, "total") ? BY_TOTAL : BY_RANGE;
+    bool has_base = settings->base.paths.count > 0;
+    trace_report *report;
+    struct sweep head, base;
+    if (settings->results)
+        LIST_PUSH(arena, &settings->head.paths, settings->results);
+    if (settings->base.plan)
+        settings->base.suites = settings->head.suites;
+    if (check_settings(settings, err) || choose_report(arena, &report, settings->format, err) ||
+        load(arena, &head, &settings->head, ranking, err) ||
+        (has_base && load(arena, &base, &settings->base, ranking, err)))
+        return -1;
+    struct comparison comparison = comparison_of(arena, &head, has_base ? &base : NULL,
+                                                 settings->top ? (size_t)settings->top : USUAL_TOP, ranking);
+    if (settings->summary && actions_add_summary(arena, trace_report_markdown(arena, &comparison), err))
+        return -1;
+    if (report == trace_report_rows && !settings->top) /* a row that left the top would look lost to a gate */
+        comparison.top = INT_MAX;
+    fputs(report(arena, &comparison), stdout);
+    return conclude(arena, &comparison);
+}
+
+static int run(struct arena *arena, void *context, struct error *err) {
+    return actions_annotate_failure(analyse(arena, context, err), err);
+}
+
+int main(int argc, char **argv) {
+    struct settings settings = {.by = "range", .format = "text"};
+    return program_run(&command, argc, argv, &settings, &settings.head.paths, run);
+}
