@@ -26,7 +26,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # The included files add to PROGRAMS and TEST_PROGRAMS.
 include tools/tools.mk
 include kernels/kernels.mk
-include tools/lib/trace/trace.mk
+include tools/lib/trace/trace.mk tools/serving/serving.mk
 
 all: $(PROGRAMS)
 tools: $(TOOLS)
