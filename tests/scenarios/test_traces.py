@@ -1,0 +1,229 @@
+"""What top-kernels makes of one trace."""
+
+import csv
+import gzip
+import io
+import json
+import random
+import statistics
+from html.parser import HTMLParser
+
+import pytest
+from trace_samples import calls, event, kernel, launched, mm, operator, trace
+
+FORMATS = ["text", "json", "markdown", "csv", "rows", "html"]
+
+
+def analyse(work, events, *options):
+    work.write("trace.json", events if isinstance(events, str) else trace(events))
+    return json.loads(work.tool("top-kernels", "trace.json", "--format", "json", *options).out)["traces"][0]
+
+
+def test_calls_are_grouped_by_shape_and_ranked_by_range_or_total(work):
+    events = calls(5, 9, 6, m=16) + calls(50, 51, m=32, start=10_000) + calls(1, 3, m=64, start=20_000)
+    random.Random(1).shuffle(events)
+    found = analyse(work, events)["kernels"]
+    assert [(k["m"], k["n"], k["k"], k["count"], k["min_us"], k["max_us"], k["total_us"]) for k in found] == [
+        (16, 4, 2, 3, 5, 9, 20),
+        (64, 4, 2, 2, 1, 3, 4),
+        (32, 4, 2, 2, 50, 51, 101),
+    ]
+    assert [k["m"] for k in analyse(work, events, "--by", "total", "--top", 2)["kernels"]] == [32, 16]
+
+
+def test_quantiles_agree_with_pythons(work):
+    durations = random.Random(2).sample(range(1, 900), 38)
+    (found,) = analyse(work, calls(*durations))["kernels"]
+    assert found["median_us"] == statistics.median(durations)
+    assert found["p95_us"] == pytest.approx(statistics.quantiles(durations, n=20, method="inclusive")[-1])
+
+
+@pytest.mark.parametrize(
+    ("name", "dims", "shape"),
+    [
+        ("aten::addmm", [[7], [3, 5], [5, 7], [], []], [1, 3, 7, 5]),
+        ("aten::bmm", [[2, 3, 5], [2, 5, 7]], [2, 3, 7, 5]),
+        ("aten::baddbmm", [[2, 3, 7], [2, 3, 5], [2, 5, 7]], [2, 3, 7, 5]),
+        ("aten::_scaled_mm", [[3, 5], [5, 7], [], []], [1, 3, 7, 5]),
+        ("aten::mm", None, [None] * 4),
+        ("aten::mm", [[], []], [None] * 4),
+        ("aten::mm", [[[3, 5]], "x"], [None] * 4),
+    ],
+)
+def test_each_operator_gives_its_shape(work, name, dims, shape):
+    (found,) = analyse(work, [operator(name, 0, dims=dims), *launched(2, "k", 20, 3)])["kernels"]
+    assert [found[size] for size in ("batch", "m", "n", "k")] == shape
+
+
+def test_another_type_or_layout_is_another_matmul(work):
+    events = []
+    for i, (dtype, strides) in enumerate([("float", [4, 1]), ("float", [1, 2]), ("c10::Half", [4, 1])]):
+        inputs = {"Input type": [dtype] * 2, "Input Strides": [[2, 1], strides]}
+        events += [operator("aten::mm", 100 * i, dims=[[8, 2], [2, 4]], **inputs)]
+        events += launched(100 * i + 2, "k", 100 * i + 20, 3)
+    labels = {k["label"] for k in analyse(work, events)["kernels"]}
+    assert labels == {"8x4x2 mm float NN", "8x4x2 mm float NT", "8x4x2 mm Half NN"}
+
+
+def test_a_calls_time_is_the_sum_of_its_kernels(work):
+    (found,) = analyse(work, mm(0, 7) + launched(5, "splitk_reduce", 30, 2))["kernels"]
+    assert (found["name"], found["count"], found["max_us"]) == ("gemm", 1, 9)
+
+
+def test_names_count_only_for_kernels_without_an_operator(work):
+    events = mm(0, 1, name="unremarkable")
+    events += [operator("aten::convolution", 100), *launched(102, "sgemm_in_disguise", 110, 2)]
+    events += [operator("Replay", 200), *launched(202, "Cijk_Ailk", 210, 4, call="hipGraphLaunch")]
+    events += launched(3, "elementwise", 300, 8, thread=2)  # during the matmul, but on another thread
+    events += [kernel("fbgemm_gpu::lookup", 400, 16), kernel("xmma_fprop_implicit_gemm", 500, 32)]
+    found = analyse(work, events)
+    assert {k["name"]: k["found_by"] for k in found["kernels"]} == {
+        "unremarkable": "operator",
+        "Cijk_Ailk": "name",
+    }
+    assert found["method"] == "mixed"
+    assert found["kernel_time_us"] == {
+        "matmul": 1,
+        "other_operator": 2,
+        "matmul_by_name": 4,
+        "unclassified": 56,
+        "collective": 0,
+    }
+
+
+def test_autocasts_conversions_are_not_matmul_time(work):
+    outer = operator("aten::mm", 0, 100, dims=[[8, 2], [2, 4]])
+    found = analyse(work, [outer, *launched(5, "cast", 10, 3), *mm(50, 7), *launched(90, "cast", 95, 3)])
+    assert [(k["count"], k["total_us"]) for k in found["kernels"]] == [(1, 7)]
+
+
+def test_operators_that_touch_keep_their_own_launches(work):
+    events = [*mm(0, 3), operator("aten::relu", 10), *launched(10, "relu", 30, 100), *mm(20, 5)]
+    assert [(k["count"], k["total_us"]) for k in analyse(work, events)["kernels"]] == [(2, 8)]
+
+
+def test_the_timeline_counts_each_moment_once(work):
+    events = [kernel("a", 0, 10), kernel("b", 5, 10), event("gpu_memset", "Memset", 15, 1)]
+    events += [kernel("ncclDevKernel_AllGather", 12, 8), kernel("RCCL_kernel", 18, 6)]
+    events += [event("gpu_memcpy", "Memcpy", 22, 5), kernel("c", 40, 2)]
+    events += [event("gpu_user_annotation", "step", 0, 1000)]
+    assert analyse(work, events)["timeline_us"] == {
+        "compute": 18,
+        "exposed_comm": 8,
+        "exposed_memcpy": 3,
+        "idle": 13,
+        "total": 42,
+        "total_comm": 12,
+        "total_memcpy": 5,
+    }
+
+
+def test_the_slowest_call_is_found_by_its_shape_and_not_by_its_kernels_name(work):
+    events = calls(10, 40, 12) + calls(500, m=99, start=5000)
+    events += [kernel("nccl", 1000, 15, **{"Collective name": "allreduce"}), kernel("nccl_b", 1012, 18)]
+    events += [kernel("nccl_touches", 1050, 5), kernel("nccl_elsewhere", 1010, 40, device=1)]
+    found = analyse(work, events)["kernels"][0]
+    assert (found["slowest_collective"], found["slowest_collective_count"]) == ("nccl_b", 2)
+    assert (found["slowest_overlap_us"], found["slowest_at_us"]) == (20, 1000)
+    assert (found["overlapped_count"], found["overlapped_median_us"], found["alone_median_us"]) == (1, 40, 11)
+
+
+def test_a_date_in_microseconds_keeps_its_nanoseconds(work):
+    text = trace([kernel("a", "FIRST", 0.001), kernel("b", "SECOND", 0.002)])
+    text = text.replace('"FIRST"', "1700000000000000.001").replace('"SECOND"', "1700000000000000.005")
+    timeline = analyse(work, text)["timeline_us"]
+    assert (timeline["compute"], timeline["total"]) == (0.003, 0.006)
+
+
+def test_events_without_usable_times_are_owned_up_to(work):
+    found = analyse(work, [*mm(0, 3), kernel("a", None, 1), kernel("b", 0, -1), kernel("c", 1e300, 1), 5, []])
+    assert found["timeline_us"]["total"] == 3
+    assert found["notes"] == ['3 events without a usable "ts" and "dur" did not count']
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        gzip.compress,
+        lambda data: gzip.compress(data[:40]) + gzip.compress(data[40:]),
+        lambda data: b"\xef\xbb\xbf" + data,
+        lambda data: data.replace(b"gemm", b"ge\xff\xfemm"),
+        lambda data: json.dumps(json.loads(data)["traceEvents"]).encode(),
+        lambda data: json.dumps(json.loads(data), sort_keys=True, indent=2).encode(),
+        lambda data: data.replace(b'"kernel"', b'"Kernel"').replace(b"cuda_runtime", b"Runtime"),
+    ],
+)
+def test_a_trace_is_read_however_it_was_saved(work, saved):
+    (work / "saved").write_bytes(saved(trace(calls(3, 4)).encode()))
+    (found,) = json.loads(work.tool("top-kernels", "saved", "--format", "json").out)["traces"][0]["kernels"]
+    assert (found["m"], found["total_us"]) == (8, 7)
+
+
+@pytest.mark.parametrize(
+    ("damaged", "cause"),
+    [
+        (lambda data: data[:-1], "truncated"),
+        (lambda data: data[: len(data) // 2], "truncated"),
+        (lambda data: b"", "truncated"),
+        (lambda data: gzip.compress(data)[:-4], "truncated"),
+        (lambda data: gzip.compress(data)[:-8] + bytes(8), "damaged"),
+        (lambda data: data.replace(b"[", b"\n\n[!", 1), ":3: not valid JSON"),
+        (lambda data: data + data, "not valid JSON"),
+        (lambda data: b'{"loss": 1}', "no trace"),
+        (lambda data: b"[" * 100_000, "nested"),
+    ],
+)
+def test_a_bad_trace_is_refused_by_name(work, damaged, cause):
+    (work / "bad.json").write_bytes(damaged(trace(calls(3, 4)).encode()))
+    ran = work.tool("top-kernels", "bad.json", status=2)
+    assert "bad.json" in ran.err and cause in ran.err and not ran.out
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_metadata_reaches_no_report(work, form):
+    secrets = {"TOKEN": "hunter2", "traceEvents": mm(0, 5, name="hunter2"), "distributedInfo": {"rank": 4242}}
+    work.write("trace.json", {"metadata": secrets, "traceEvents": calls(3)})
+    ran = work.tool("top-kernels", "trace.json", "--format", form)
+    assert "8x4x2" in ran.out and "hunter2" not in ran.out + ran.err and "4242" not in ran.out
+
+
+class Page(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes |= {name for name, value in attributes if not (name == "href" and value[0] == "#")}
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_names_stay_text(work):
+    name = '=gemm("a,b")|<img src=x>" onclick="y'
+    for file in ("<script>.json", "b.json"):
+        work.write(f"in/{file}", trace([kernel(name, 0, 5), kernel(f"nccl{name}", 0, 5)]))
+    shown = {form: work.tool("top-kernels", "in", "--format", form).out for form in FORMATS}
+    page = Page(shown["html"])
+    assert name in page.text and "<script>.json" in page.text
+    assert not page.tags & {"script", "img", "link"} and not page.attributes & {"src", "href", "onclick"}
+    assert "url(" not in shown["html"] and "@import" not in shown["html"]
+    assert [line["name"] for line in csv.DictReader(io.StringIO(shown["csv"]))] == [f"'{name}"] * 2
+    assert "`" + name.replace("|", "\\|") + "`" in shown["markdown"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "name a trace"),
+        (["absent.json"], "absent.json: cannot read"),
+        (["."], "holds no trace"),
+        ([".", "--by", "variance"], "range or total"),
+        ([".", "--format", "htm"], 'did you mean "html"'),
+        ([".", "--base", ".", "--format", "rows"], "leave out --base"),
+    ],
+)
+def test_bad_usage_is_explained(work, options, message):
+    assert message in work.tool("top-kernels", *options, status=2).err
