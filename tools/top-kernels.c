@@ -83,15 +83,15 @@ static int load(struct arena *arena, struct sweep *sweep, const struct sweep_sou
     return 0;
 }
 
-static int conclude(struct arena *arena, const struct comparison *comparison) {
-    struct strings problems = comparison_problems(arena, comparison);
-    const struct strings *base_faults = comparison->base ? &comparison->base->faults : &(struct strings){0};
+static int conclude(struct arena *arena, const struct survey *survey) {
+    struct strings problems = survey_problems(arena, survey);
+    const struct strings *base_faults = survey->base ? &survey->base->faults : &(struct strings){0};
     EACH (fault, base_faults)
         LIST_PUSH(arena, &problems, *fault);
     EACH (problem, &problems)
         say("%s: %s", command.name, *problem);
     actions_annotate_errors(&problems);
-    if (comparison->head->faults.count || base_faults->count)
+    if (survey->head->faults.count || base_faults->count)
         return EXIT_BAD_INPUT;
     return problems.count ? EXIT_VERDICT : EXIT_FINE;
 }
@@ -109,14 +109,14 @@ static int analyse(struct arena *arena, struct settings *settings, struct error 
         load(arena, &head, &settings->head, ranking, err) ||
         (has_base && load(arena, &base, &settings->base, ranking, err)))
         return -1;
-    struct comparison comparison = comparison_of(arena, &head, has_base ? &base : NULL,
-                                                 settings->top ? (size_t)settings->top : USUAL_TOP, ranking);
-    if (settings->summary && actions_add_summary(arena, trace_report_markdown(arena, &comparison), err))
+    struct survey survey = survey_of(arena, &head, has_base ? &base : NULL,
+                                     settings->top ? (size_t)settings->top : USUAL_TOP, ranking);
+    if (settings->summary && actions_add_summary(arena, trace_report_markdown(arena, &survey), err))
         return -1;
     if (report == trace_report_rows && !settings->top) /* a row that left the top would look lost to a gate */
-        comparison.top = INT_MAX;
-    fputs(report(arena, &comparison), stdout);
-    return conclude(arena, &comparison);
+        survey.top = INT_MAX;
+    fputs(report(arena, &survey), stdout);
+    return conclude(arena, &survey);
 }
 
 static int run(struct arena *arena, void *context, struct error *err) {

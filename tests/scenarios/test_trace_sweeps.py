@@ -110,7 +110,7 @@ def test_rows_are_a_rows_file_with_every_matmul(work):
     work.write("trace.json", trace(events))
     work.write("rows.jsonl", work.tool("top-kernels", "trace.json", "--format", "rows").out)
     times = {row["row"]: row["value"] for row in work.rows("rows.jsonl") if row["metric"] == "time"}
-    assert times == {f"{m}x4x2 mm": 1.5 * m for m in range(1, 8)}
+    assert times == {f"mm {m}x4x2": 1.5 * m for m in range(1, 8)}
 
 
 def test_the_summary_gets_the_table(work):

@@ -62,7 +62,7 @@ def test_another_type_or_layout_is_another_matmul(work):
         events += [operator("aten::mm", 100 * i, dims=[[8, 2], [2, 4]], **inputs)]
         events += launched(100 * i + 2, "k", 100 * i + 20, 3)
     labels = {k["label"] for k in analyse(work, events)["kernels"]}
-    assert labels == {"8x4x2 mm float NN", "8x4x2 mm float NT", "8x4x2 mm Half NN"}
+    assert labels == {"mm 8x4x2 float NN", "mm 8x4x2 float NT", "mm 8x4x2 Half NN"}
 
 
 def test_a_calls_time_is_the_sum_of_its_kernels(work):

@@ -1,6 +1,6 @@
 #include "trace/collectives.h"
 
-#include "trace/timeline.h"
+#include "trace/device_timeline.h"
 
 void collectives_add(struct arena *arena, struct collectives *all, struct interval when, const char *name) {
     if (when.end == when.start)

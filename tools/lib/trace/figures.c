@@ -18,28 +18,27 @@ struct lanes {
     LIST_OF(struct lane);
 };
 
-static const char *sided(struct arena *arena, const struct comparison *comparison, const char *label,
-                         bool base) {
-    return comparison->base ? arena_printf(arena, "%s · %s", label, base ? "base" : "head") : label;
+static const char *sided(struct arena *arena, const struct survey *survey, const char *label, bool base) {
+    return survey->base ? arena_printf(arena, "%s · %s", label, base ? "base" : "head") : label;
 }
 
-static struct lanes lanes_of(struct arena *arena, const struct comparison *comparison) {
+static struct lanes lanes_of(struct arena *arena, const struct survey *survey) {
     struct lanes lanes = {0};
-    EACH (contrast, &comparison->contrasts) {
+    EACH (contrast, &survey->contrasts) {
         const struct cell *cell = contrast->cell, *base = contrast->reference;
-        if (comparison->base)
-            LIST_PUSH(arena, &lanes,
-                      (struct lane){sided(arena, comparison, (base ? base : cell)->label, true), "base", base,
-                                    NULL});
+        if (survey->base)
+            LIST_PUSH(
+                arena, &lanes,
+                (struct lane){sided(arena, survey, (base ? base : cell)->label, true), "base", base, NULL});
         LIST_PUSH(arena, &lanes,
-                  (struct lane){sided(arena, comparison, cell->label, false), "head", cell, contrast});
+                  (struct lane){sided(arena, survey, cell->label, false), "head", cell, contrast});
     }
     return lanes;
 }
 
-void figure_of_timelines(struct text *page, const struct comparison *comparison) {
+void figure_of_timelines(struct text *page, const struct survey *survey) {
     struct arena *arena = page->arena;
-    struct lanes lanes = lanes_of(arena, comparison);
+    struct lanes lanes = lanes_of(arena, survey);
     double largest = 0;
     EACH (lane, &lanes)
         largest = lane->cell ? fmax(largest, lane->cell->timeline.us[TIME_TOTAL]) : largest;
@@ -58,14 +57,14 @@ void figure_of_timelines(struct text *page, const struct comparison *comparison)
                                 microseconds_text(arena, us[TIME_EXPOSED_COMM]),
                                 microseconds_text(arena, us[TIME_IDLE])));
         mark_timeline(&plot, &cell->timeline);
-        lane_end(&plot, arena_printf(arena, "%s µs", microseconds_text(arena, us[TIME_TOTAL])));
+        lane_end(&plot, arena_printf(arena, "%s ms", microseconds_text(arena, us[TIME_TOTAL] / 1000)));
     }
     plot_end(&plot);
 }
 
-void figure_of_calls(struct text *page, const struct comparison *comparison, const char *label) {
+void figure_of_calls(struct text *page, const struct survey *survey, const char *label) {
     struct arena *arena = page->arena;
-    struct lanes lanes = lanes_of(arena, comparison);
+    struct lanes lanes = lanes_of(arena, survey);
     double largest = 0;
     EACH (lane, &lanes) {
         const struct matmul *matmul = lane->cell ? cell_matmul(lane->cell, label) : NULL;
@@ -103,14 +102,14 @@ struct dots {
     LIST_OF(struct dot);
 };
 
-static void gather_dots(struct arena *arena, struct dots *dots, const struct comparison *comparison,
+static void gather_dots(struct arena *arena, struct dots *dots, const struct survey *survey,
                         const struct cell *cell, bool base) {
     EACH (trace, &cell->traces) {
         struct pairs settings = {0};
         if (trace->header.rank.known)
             pairs_set(arena, &settings, "rank", arena_printf(arena, "%.0f", trace->header.rank.value));
         pairs_set_all(arena, &settings, &cell->unit.params);
-        struct matmuls top = comparison_top(comparison, &trace->matmuls);
+        struct matmuls top = survey_top(survey, &trace->matmuls);
         EACH (matmul, &top) {
             double range = matmul_range(matmul);
             const char *description =
@@ -147,11 +146,11 @@ static struct dots of_varying_settings(struct arena *arena, const struct dots *a
     return kept;
 }
 
-static void add_dot_lane(const struct plot *plot, const struct comparison *comparison, const struct dot *dots,
+static void add_dot_lane(const struct plot *plot, const struct survey *survey, const struct dot *dots,
                          size_t count, bool starts_setting) {
     struct arena *arena = plot->page->arena;
     const char *label =
-        sided(arena, comparison, arena_printf(arena, "%s=%s", dots->setting, dots->value), dots->base);
+        sided(arena, survey, arena_printf(arena, "%s=%s", dots->setting, dots->value), dots->base);
     double *ranges = ARENA_ARRAY(arena, double, count);
     lane_begin(plot, label,
                arena_printf(arena, "%s%s", dots->base ? "base" : "head", starts_setting ? " apart" : ""),
@@ -162,13 +161,13 @@ static void add_dot_lane(const struct plot *plot, const struct comparison *compa
              arena_printf(arena, "%s µs", microseconds_text(arena, quantile_of_sorted(ranges, count, 0.5))));
 }
 
-void figure_of_ranges(struct text *page, const struct comparison *comparison) {
+void figure_of_ranges(struct text *page, const struct survey *survey) {
     struct dots all = {0};
-    EACH (cell, &comparison->head->cells)
-        gather_dots(page->arena, &all, comparison, cell, false);
-    if (comparison->base)
-        EACH (cell, &comparison->base->cells)
-            gather_dots(page->arena, &all, comparison, cell, true);
+    EACH (cell, &survey->head->cells)
+        gather_dots(page->arena, &all, survey, cell, false);
+    if (survey->base)
+        EACH (cell, &survey->base->cells)
+            gather_dots(page->arena, &all, survey, cell, true);
     LIST_SORT(&all, compare_dots);
     struct dots dots = of_varying_settings(page->arena, &all);
     if (!dots.count)
@@ -180,7 +179,7 @@ void figure_of_ranges(struct text *page, const struct comparison *comparison) {
     for (size_t first = 0, end = 0; first < dots.count; first = end) {
         while (end < dots.count && compare_lanes(&dots.items[first], &dots.items[end]) == 0)
             end++;
-        add_dot_lane(&plot, comparison, &dots.items[first], end - first,
+        add_dot_lane(&plot, survey, &dots.items[first], end - first,
                      first && !text_equal(dots.items[first - 1].setting, dots.items[first].setting));
     }
     plot_end(&plot);

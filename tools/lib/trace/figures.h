@@ -2,13 +2,13 @@
 #ifndef KERNLAP_TRACE_FIGURES_H
 #define KERNLAP_TRACE_FIGURES_H
 
-#include "trace/comparison.h"
+#include "trace/survey.h"
 
-void figure_of_timelines(struct text *page, const struct comparison *comparison);
-void figure_of_calls(struct text *page, const struct comparison *comparison, const char *label);
+void figure_of_timelines(struct text *page, const struct survey *survey);
+void figure_of_calls(struct text *page, const struct survey *survey, const char *label);
 
 /* The range of each trace's top matmuls, by each setting and by rank. Writes nothing if none of them varies.
  */
-void figure_of_ranges(struct text *page, const struct comparison *comparison);
+void figure_of_ranges(struct text *page, const struct survey *survey);
 
 #endif

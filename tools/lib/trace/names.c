@@ -68,10 +68,10 @@ const char *shape_label(struct arena *arena, const struct shape *shape, const ch
     const char *operation = strrchr(shape->operator_name, ':') + 1;
     if (!shape->sized)
         return arena_printf(arena, "%s %s", operation, kernel_name);
-    return arena_printf(arena, "%s%" PRId64 "x%" PRId64 "x%" PRId64 " %s%s%s%s%s",
+    return arena_printf(arena, "%s %s%" PRId64 "x%" PRId64 "x%" PRId64 "%s%s%s%s", operation,
                         shape->batch != 1 ? arena_printf(arena, "%" PRId64 "x", shape->batch) : "", shape->m,
-                        shape->n, shape->k, operation, *shape->type ? " " : "",
-                        text_valid_utf8(arena, shape->type), *shape->layout ? " " : "", shape->layout);
+                        shape->n, shape->k, *shape->type ? " " : "", text_valid_utf8(arena, shape->type),
+                        *shape->layout ? " " : "", shape->layout);
 }
 
 static bool mentions(const char *name, const char *const *words) {

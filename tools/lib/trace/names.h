@@ -16,7 +16,7 @@ struct shape {
 /* False if the operator is no matmul. */
 bool shape_of_operator(struct shape *shape, const struct event *event);
 
-/* "141x512x512 addmm BFloat16 NT", with any batch in front. Without sizes the kernel's name stands for them.
+/* "addmm 141x512x512 BFloat16 NT", with any batch first. Without sizes the kernel's name stands for them.
  */
 const char *shape_label(struct arena *arena, const struct shape *shape, const char *kernel_name);
 

@@ -82,7 +82,7 @@ void mark_box(const struct plot *plot, const struct distribution *distribution) 
     add_line(plot, "median", us[Q_MEDIAN], us[Q_MEDIAN], 38);
 }
 
-void mark_timeline(const struct plot *plot, const struct timeline *timeline) {
+void mark_timeline(const struct plot *plot, const struct device_timeline *timeline) {
     double from = 0;
     for (size_t part = 0; part < TIME_TOTAL; from += timeline->us[part++])
         add_bar(plot, timeline_part_names[part], from, timeline->us[part]);

@@ -3,8 +3,8 @@
 #ifndef KERNLAP_TRACE_PLOT_H
 #define KERNLAP_TRACE_PLOT_H
 
+#include "trace/device_timeline.h"
 #include "trace/matmuls.h"
-#include "trace/timeline.h"
 
 struct plot {
     struct text *page;
@@ -23,7 +23,7 @@ void lane_end(const struct plot *plot, const char *figure);
 void lane_absent(const struct plot *plot, const char *label, const char *style, const char *why);
 
 void mark_box(const struct plot *plot, const struct distribution *distribution);
-void mark_timeline(const struct plot *plot, const struct timeline *timeline);
+void mark_timeline(const struct plot *plot, const struct device_timeline *timeline);
 void mark_dot(const struct plot *plot, double us, const char *description);
 
 #endif

@@ -64,12 +64,12 @@ static void add_line(struct sheet *sheet, struct subject subject) {
         }
 }
 
-static void add_cell(struct sheet *sheet, const struct comparison *comparison, const char *side,
+static void add_cell(struct sheet *sheet, const struct survey *survey, const char *side,
                      const struct cell *cell) {
     if (!cell->traces.count)
         add_line(sheet, (struct subject){side, cell, NULL, NULL});
     EACH (trace, &cell->traces) {
-        struct matmuls top = comparison_top(comparison, &trace->matmuls);
+        struct matmuls top = survey_top(survey, &trace->matmuls);
         if (!top.count)
             add_line(sheet, (struct subject){side, cell, trace, NULL});
         EACH (matmul, &top)
@@ -77,14 +77,14 @@ static void add_cell(struct sheet *sheet, const struct comparison *comparison, c
     }
 }
 
-const char *trace_report_csv(struct arena *arena, const struct comparison *comparison) {
+const char *trace_report_csv(struct arena *arena, const struct survey *survey) {
     struct sheet sheet = {.out.arena = arena};
-    EACH (contrast, &comparison->contrasts)
+    EACH (contrast, &survey->contrasts)
         pairs_set_all(arena, &sheet.params, &contrast->cell->unit.params);
-    EACH (cell, &comparison->head->cells)
-        add_cell(&sheet, comparison, "head", cell);
-    if (comparison->base)
-        EACH (cell, &comparison->base->cells)
-            add_cell(&sheet, comparison, "base", cell);
+    EACH (cell, &survey->head->cells)
+        add_cell(&sheet, survey, "head", cell);
+    if (survey->base)
+        EACH (cell, &survey->base->cells)
+            add_cell(&sheet, survey, "base", cell);
     return text_string(&sheet.out);
 }

@@ -7,7 +7,7 @@
 
 struct writer {
     struct arena *arena;
-    const struct comparison *comparison;
+    const struct survey *survey;
     yajl_gen json;
 };
 
@@ -70,7 +70,7 @@ static void put_identity(const struct writer *writer, const struct cell *cell) {
 }
 
 static void put_trace(const struct writer *writer, const struct cell *cell, const struct trace *trace) {
-    struct matmuls top = comparison_top(writer->comparison, &trace->matmuls);
+    struct matmuls top = survey_top(writer->survey, &trace->matmuls);
     struct strings caveats = trace_caveats(writer->arena, trace);
     yajl_gen_map_open(writer->json);
     put_text_field(writer, "file", trace->path);
@@ -102,7 +102,7 @@ static void put_cell(const struct writer *writer, const struct cell *cell, const
     else
         put_text_field(writer, "timeline_us", NULL);
     open_array(writer, "kernels");
-    EACH (shown, &writer->comparison->shown) {
+    EACH (shown, &writer->survey->shown) {
         const struct matmul *matmul = cell_matmul(cell, shown->label);
         if (matmul)
             put_matmul(writer, matmul, contrast);
@@ -115,25 +115,25 @@ static void append(void *out, const char *bytes, size_t length) {
     text_add_bytes(out, bytes, length);
 }
 
-const char *trace_report_json(struct arena *arena, const struct comparison *comparison) {
+const char *trace_report_json(struct arena *arena, const struct survey *survey) {
     struct text out = {.arena = arena};
-    struct writer writer = {arena, comparison, yajl_gen_alloc(NULL)};
+    struct writer writer = {arena, survey, yajl_gen_alloc(NULL)};
     if (!writer.json)
         abort();
     yajl_gen_config(writer.json, yajl_gen_print_callback, append, &out);
     yajl_gen_map_open(writer.json);
     open_array(&writer, "traces");
-    EACH (cell, &comparison->head->cells)
+    EACH (cell, &survey->head->cells)
         EACH (trace, &cell->traces)
             put_trace(&writer, cell, trace);
     yajl_gen_array_close(writer.json);
     open_array(&writer, "cells");
-    EACH (contrast, &comparison->contrasts)
+    EACH (contrast, &survey->contrasts)
         put_cell(&writer, contrast->cell, contrast);
     yajl_gen_array_close(writer.json);
-    if (comparison->base) {
+    if (survey->base) {
         open_array(&writer, "base_cells");
-        EACH (cell, &comparison->base->cells)
+        EACH (cell, &survey->base->cells)
             put_cell(&writer, cell, NULL);
         yajl_gen_array_close(writer.json);
     }

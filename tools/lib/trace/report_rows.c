@@ -39,9 +39,9 @@ static bool shares_params(const struct sweep *sweep, const struct cell *cell) {
     return false;
 }
 
-const char *trace_report_rows(struct arena *arena, const struct comparison *comparison) {
-    struct writer writer = {{.arena = arena}, &comparison->head->run};
-    EACH (cell, &comparison->head->cells) {
+const char *trace_report_rows(struct arena *arena, const struct survey *survey) {
+    struct writer writer = {{.arena = arena}, &survey->head->run};
+    EACH (cell, &survey->head->cells) {
         const struct unit_key *unit = &cell->unit;
         struct row row = {.suite = unit->suite,
                           .platform = unit->platform,
@@ -49,7 +49,7 @@ const char *trace_report_rows(struct arena *arena, const struct comparison *comp
                           .name = "timeline",
                           .revision = unit->revision};
         pairs_set_all(arena, &row.params, &unit->params);
-        if (shares_params(comparison->head, cell)) /* or two cells would be one series */
+        if (shares_params(survey->head, cell)) /* or two cells would be one series */
             pairs_set(arena, &row.params, "cell", cell->label);
         if (!cell->measured_traces) {
             bool empty = cell->verdict.status == STATUS_OK;
@@ -61,7 +61,7 @@ const char *trace_report_rows(struct arena *arena, const struct comparison *comp
         add_time(&writer, row, timeline_part_names[TIME_TOTAL], cell->timeline.us[TIME_TOTAL]);
         for (size_t i = 0; i < TIME_TOTAL; i++)
             add_time(&writer, row, timeline_part_names[i], cell->timeline.us[i]);
-        struct matmuls top = comparison_top(comparison, &cell->matmuls);
+        struct matmuls top = survey_top(survey, &cell->matmuls);
         EACH (matmul, &top)
             add_matmul(&writer, row, matmul);
     }

@@ -1,10 +1,10 @@
-/* The forms in which a comparison is written. In each, a name from a trace or a suite stays text. */
+/* The forms in which a survey is written. In each, a name from a trace or a suite stays text. */
 #ifndef KERNLAP_TRACE_REPORTS_H
 #define KERNLAP_TRACE_REPORTS_H
 
-#include "trace/comparison.h"
+#include "trace/survey.h"
 
-typedef const char *trace_report(struct arena *arena, const struct comparison *comparison);
+typedef const char *trace_report(struct arena *arena, const struct survey *survey);
 
 trace_report trace_report_text, trace_report_markdown, trace_report_json, trace_report_csv, trace_report_rows,
     trace_report_html;

@@ -128,9 +128,9 @@ static int take_plain_folder(struct loader *loader, const char *folder, const st
                              struct error *err) {
     struct arena *arena = loader->arena;
     struct cells singles = {0};
-    size_t shared = loader->source->paths.count == 1 ? strlen(path_join(arena, folder, "")) : 0;
+
     EACH (path, &listing->json_files) {
-        struct cell cell = {.label = *path + shared};
+        struct cell cell = {.label = *path};
         if (read_trace(loader, &cell, *path, folder, err))
             return -1;
         if (cell.traces.count || cell.verdict.status != STATUS_OK)
@@ -183,6 +183,24 @@ static int take_path(struct loader *loader, const char *path, struct error *err)
     return 0;
 }
 
+/* Plain traces are labelled by their paths, of which the folders that all share say nothing. */
+static void drop_shared_folders(const struct cells *cells) {
+    const char *first = cells->items[0].label;
+    size_t shared = 0;
+    for (const char *slash = first; (slash = strchr(slash, '/')) && slash[1];
+         shared = (size_t)(++slash - first)) {
+        bool everywhere = true;
+        size_t length = (size_t)(slash - first) + 1;
+        EACH (cell, cells)
+            everywhere &=
+                !cell->unit.variant && strncmp(cell->label, first, length) == 0 && cell->label[length];
+        if (!everywhere)
+            break;
+    }
+    EACH (cell, cells)
+        cell->label += shared;
+}
+
 int sweep_load(struct arena *arena, struct sweep *sweep, const struct sweep_source *source,
                enum ranking ranking, struct error *err) {
     *sweep = (struct sweep){.label = strings_join(arena, &source->paths, ", ")};
@@ -192,6 +210,8 @@ int sweep_load(struct arena *arena, struct sweep *sweep, const struct sweep_sour
     EACH (path, &source->paths)
         if (take_path(&loader, *path, err))
             return -1;
+    if (sweep->cells.count)
+        drop_shared_folders(&sweep->cells);
     EACH (cell, &sweep->cells) {
         cell_summarise(arena, cell, ranking);
         bool is_one_file = !cell->unit.variant && cell->traces.count == 1;

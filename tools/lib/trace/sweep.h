@@ -14,8 +14,8 @@ struct cell {
 
     /* Over its traces that hold device work. */
     size_t measured_traces;
-    struct timeline timeline; /* the mean */
-    struct matmuls matmuls;   /* calls and totals add up; an inner quantile is the median of the traces' */
+    struct device_timeline timeline; /* the mean */
+    struct matmuls matmuls; /* calls and totals add up; an inner quantile is the median of the traces' */
 };
 
 struct cells {

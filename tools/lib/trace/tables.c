@@ -1,19 +1,11 @@
 #include "trace/tables.h"
 
-#include <math.h>
-
 enum { LONGEST_SHOWN_NAME = 60 };
 
 #define TABLE(arena, columns) ((struct table){arena, columns, COUNT_OF(columns), {0}})
 
 const char *microseconds_text(struct arena *arena, double us) {
     return arena_printf(arena, "%.*f", us >= 1000 || us == 0 ? 0 : us >= 10 ? 1 : us >= 1 ? 2 : 3, us);
-}
-
-const char *change_text(struct arena *arena, struct number change) {
-    if (!change.known)
-        return NULL;
-    return fabs(change.value) < 0.0005 ? "0.0%" : arena_printf(arena, "%+.1f%%", 100 * change.value);
 }
 
 const char *short_name(struct arena *arena, const char *name) {
@@ -26,8 +18,16 @@ const char *absence_word(const struct cell *cell) {
     return cell->verdict.status == STATUS_OK ? "not called" : status_names[cell->verdict.status];
 }
 
-const char *reference_phrase(const struct comparison *comparison) {
-    return comparison->base ? "the same cell of the base" : "the first measured cell of the same variant";
+const char *reference_phrase(const struct survey *survey) {
+    if (survey->base)
+        return "the same cell of the base";
+    const struct cell *reference = NULL;
+    EACH (contrast, &survey->contrasts) {
+        if (reference && contrast->reference && contrast->reference != reference)
+            return "the first measured cell of its variant and platform";
+        reference = reference ? reference : contrast->reference;
+    }
+    return "the first measured cell";
 }
 
 const char *trace_title(struct arena *arena, const struct cell *cell, const struct trace *trace) {
@@ -52,16 +52,16 @@ static void add_cell_row(struct table *table, const struct cell *cell, const cha
                                    times[TIME_IDLE], times[TIME_TOTAL], cell->verdict.reason});
 }
 
-struct table table_of_cells(struct arena *arena, const struct comparison *comparison) {
+struct table table_of_cells(struct arena *arena, const struct survey *survey) {
     static const struct column columns[] = {
         {"cell", false},   {"sweep", false},       {"status", false},        {"traces", true},
         {"compute", true}, {"exposed comm", true}, {"exposed copies", true}, {"idle", true},
         {"total", true},   {"note", false}};
     struct table table = TABLE(arena, columns);
-    EACH (contrast, &comparison->contrasts) {
-        if (comparison->base && contrast->reference)
+    EACH (contrast, &survey->contrasts) {
+        if (survey->base && contrast->reference)
             add_cell_row(&table, contrast->reference, "base");
-        add_cell_row(&table, contrast->cell, comparison->base ? "head" : NULL);
+        add_cell_row(&table, contrast->cell, survey->base ? "head" : NULL);
     }
     return table;
 }
@@ -75,31 +75,31 @@ static const char *median_in(struct arena *arena, const struct cell *cell, const
     return matmul ? median_text(arena, &matmul->calls) : absence_word(cell);
 }
 
-struct table table_of_changes(struct arena *arena, const struct comparison *comparison) {
+struct table table_of_changes(struct arena *arena, const struct survey *survey) {
     static const struct column columns[] = {{"matmul", false}, {"cell", false}, {"calls", true},
                                             {"range", true},   {"base", true},  {"median", true},
                                             {"change", true}};
     struct table table = TABLE(arena, columns);
-    EACH (shown, &comparison->shown)
-        EACH (contrast, &comparison->contrasts) {
+    EACH (shown, &survey->shown)
+        EACH (contrast, &survey->contrasts) {
             const struct matmul *matmul = cell_matmul(contrast->cell, shown->label);
-            table_add_row(
-                &table, (const char *[]){
-                            contrast == comparison->contrasts.items ? short_name(arena, shown->label) : NULL,
-                            contrast->cell->label, matmul ? count_text(arena, matmul->calls.count) : NULL,
-                            matmul ? microseconds_text(arena, matmul_range(matmul)) : NULL,
-                            comparison->base ? median_in(arena, contrast->reference, shown->label) : NULL,
-                            median_in(arena, contrast->cell, shown->label),
-                            change_text(arena, contrast_change(contrast, shown->label))});
+            table_add_row(&table,
+                          (const char *[]){
+                              contrast == survey->contrasts.items ? short_name(arena, shown->label) : NULL,
+                              contrast->cell->label, matmul ? count_text(arena, matmul->calls.count) : NULL,
+                              matmul ? microseconds_text(arena, matmul_range(matmul)) : NULL,
+                              survey->base ? median_in(arena, contrast->reference, shown->label) : NULL,
+                              median_in(arena, contrast->cell, shown->label),
+                              change_text(arena, contrast_change(contrast, shown->label))});
         }
     return table;
 }
 
-static const char *overlap_text(struct arena *arena, const struct matmul *matmul) {
+const char *overlap_text(struct arena *arena, const struct matmul *matmul) {
     const struct overlap *overlap = &matmul->slowest_overlap;
     if (!overlap->count)
         return NULL;
-    return arena_printf(arena, "%s%s, %.0f%%", short_name(arena, overlap->longest),
+    return arena_printf(arena, "%s%s for %.0f%% of it", short_name(arena, overlap->longest),
                         overlap->count > 1 ? arena_printf(arena, " and %zu more", overlap->count - 1) : "",
                         100 * overlap->us / matmul->calls.us[Q_MAX]);
 }

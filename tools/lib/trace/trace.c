@@ -130,7 +130,7 @@ static void classify_kernels(struct collector *collector) {
 /* Each sorter is closed as soon as it is spent, so that few hold memory and disk at once. */
 static int join(struct arena *arena, struct collector *collector, struct error *err) {
     int64_t origin = 0;
-    collector->trace->timeline = timeline_of(&collector->spans, &origin);
+    collector->trace->timeline = device_timeline_of(&collector->spans, &origin);
     if (sorter_close(&collector->spans, err))
         return -1;
     collector->links = links_of(&collector->host);

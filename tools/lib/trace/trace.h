@@ -2,8 +2,8 @@
 #ifndef KERNLAP_TRACE_TRACE_H
 #define KERNLAP_TRACE_TRACE_H
 
+#include "trace/device_timeline.h"
 #include "trace/matmuls.h"
-#include "trace/timeline.h"
 
 enum kernel_class {
     CLASS_MATMUL,
@@ -21,7 +21,7 @@ struct trace {
     struct trace_header header;
     size_t device_events;
     bool several_devices;
-    struct timeline timeline;
+    struct device_timeline timeline;
     size_t class_kernels[CLASS_COUNT];
     double class_us[CLASS_COUNT]; /* sums of durations, so overlapping kernels both count */
     struct matmuls matmuls;

@@ -1,4 +1,4 @@
-#include "trace/timeline.h"
+#include "trace/device_timeline.h"
 
 const char *const timeline_part_names[TIME_PART_COUNT] = {"compute", "exposed_comm", "exposed_memcpy", "idle",
                                                           "total",   "total_comm",   "total_memcpy"};
@@ -18,12 +18,12 @@ void cover_add(struct cover *cover, int64_t start, int64_t end) {
     cover->end = end;
 }
 
-struct timeline timeline_of(struct sorter *spans, int64_t *origin) {
+struct device_timeline device_timeline_of(struct sorter *spans, int64_t *origin) {
     const struct cover empty = {.end = INT64_MIN};
     struct cover own[] = {empty, empty, empty}, kernels = empty, busy = empty;
     const struct span *span = sorter_take(spans);
     if (!span)
-        return (struct timeline){{0}};
+        return (struct device_timeline){{0}};
     *origin = span->start;
     for (; span; span = sorter_take(spans)) {
         cover_add(&own[span->activity], span->start, span->end);
@@ -40,7 +40,7 @@ struct timeline timeline_of(struct sorter *spans, int64_t *origin) {
         [TIME_ALL_COMM] = own[ACTIVITY_COMM].length,
         [TIME_ALL_MEMCPY] = own[ACTIVITY_MEMCPY].length,
     };
-    struct timeline timeline;
+    struct device_timeline timeline;
     for (size_t i = 0; i < TIME_PART_COUNT; i++)
         timeline.us[i] = (double)nanoseconds[i] / 1000;
     return timeline;

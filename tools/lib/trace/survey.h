@@ -1,7 +1,7 @@
 /* What every report shows: each cell beside the one that it is compared with, and the matmuls worth showing.
  */
-#ifndef KERNLAP_TRACE_COMPARISON_H
-#define KERNLAP_TRACE_COMPARISON_H
+#ifndef KERNLAP_TRACE_SURVEY_H
+#define KERNLAP_TRACE_SURVEY_H
 
 #include "trace/sweep.h"
 
@@ -10,7 +10,7 @@ struct contrast {
     const struct cell *reference; /* the base's same cell, or else the first of its kind; may be NULL */
 };
 
-struct comparison {
+struct survey {
     const struct sweep *head, *base; /* the base may be NULL */
     struct {
         LIST_OF(struct contrast);
@@ -20,19 +20,19 @@ struct comparison {
     enum ranking ranking;
 };
 
-struct comparison comparison_of(struct arena *arena, const struct sweep *head, const struct sweep *base,
-                                size_t top, enum ranking ranking);
+struct survey survey_of(struct arena *arena, const struct sweep *head, const struct sweep *base, size_t top,
+                        enum ranking ranking);
 
 /* False for a lone trace or run, which has nothing to be compared with. */
-bool comparison_has_cells(const struct comparison *comparison);
+bool survey_has_cells(const struct survey *survey);
 
 /* The first `top` of a ranked list. */
-struct matmuls comparison_top(const struct comparison *comparison, const struct matmuls *ranked);
+struct matmuls survey_top(const struct survey *survey, const struct matmuls *ranked);
 
 /* The matmul's median over that in the reference, less 1. Unknown unless both made the call. */
 struct number contrast_change(const struct contrast *contrast, const char *label);
 
 /* A line for each cell of the head that has no figures and should have. */
-struct strings comparison_problems(struct arena *arena, const struct comparison *comparison);
+struct strings survey_problems(struct arena *arena, const struct survey *survey);
 
 #endif

@@ -1,6 +1,6 @@
 /* Where a device's time went, counting each moment once however many streams were busy. */
-#ifndef KERNLAP_TRACE_TIMELINE_H
-#define KERNLAP_TRACE_TIMELINE_H
+#ifndef KERNLAP_TRACE_DEVICE_TIMELINE_H
+#define KERNLAP_TRACE_DEVICE_TIMELINE_H
 
 #include <stdint.h>
 
@@ -20,7 +20,7 @@ enum timeline_part {
 
 extern const char *const timeline_part_names[TIME_PART_COUNT];
 
-struct timeline {
+struct device_timeline {
     double us[TIME_PART_COUNT];
 };
 
@@ -34,7 +34,7 @@ struct span {
 struct sorter timeline_sorter(void);
 
 /* Takes every span. `origin` is set to the first one's start. */
-struct timeline timeline_of(struct sorter *spans, int64_t *origin);
+struct device_timeline device_timeline_of(struct sorter *spans, int64_t *origin);
 
 /* Grows a union of intervals that come in order of their starts. Start with `{.end = INT64_MIN}`. */
 struct cover {

@@ -1,4 +1,4 @@
-#include "trace/comparison.h"
+#include "trace/survey.h"
 
 #include "base/map.h"
 
@@ -21,55 +21,55 @@ static const struct cell *counterpart(const struct sweep *sweep, const struct ce
     return NULL;
 }
 
-struct matmuls comparison_top(const struct comparison *comparison, const struct matmuls *ranked) {
+struct matmuls survey_top(const struct survey *survey, const struct matmuls *ranked) {
     struct matmuls top = *ranked;
-    top.count = top.count < comparison->top ? top.count : comparison->top;
+    top.count = top.count < survey->top ? top.count : survey->top;
     return top;
 }
 
-static void choose_shown(struct arena *arena, struct comparison *comparison) {
+static void choose_shown(struct arena *arena, struct survey *survey) {
     struct matmuls candidates = {0};
-    EACH (contrast, &comparison->contrasts) {
-        const struct cell *sides[] = {contrast->cell, comparison->base ? contrast->reference : NULL};
+    EACH (contrast, &survey->contrasts) {
+        const struct cell *sides[] = {contrast->cell, survey->base ? contrast->reference : NULL};
         for (size_t i = 0; i < COUNT_OF(sides) && sides[i]; i++) {
-            struct matmuls top = comparison_top(comparison, &sides[i]->matmuls);
+            struct matmuls top = survey_top(survey, &sides[i]->matmuls);
             EACH (matmul, &top)
                 LIST_PUSH(arena, &candidates, *matmul);
         }
     }
-    matmuls_rank(&candidates, comparison->ranking);
+    matmuls_rank(&candidates, survey->ranking);
     struct map seen = {.arena = arena};
     EACH (matmul, &candidates)
         if (map_add(&seen, matmul->label, matmul))
-            LIST_PUSH(arena, &comparison->shown, *matmul);
+            LIST_PUSH(arena, &survey->shown, *matmul);
 }
 
-static void add_cells_only_in_base(struct arena *arena, struct comparison *comparison) {
-    EACH (cell, &comparison->base->cells) {
-        if (counterpart(comparison->base, cell, comparison->head))
+static void add_cells_only_in_base(struct arena *arena, struct survey *survey) {
+    EACH (cell, &survey->base->cells) {
+        if (counterpart(survey->base, cell, survey->head))
             continue;
         struct cell *absent = ARENA_NEW(arena, struct cell);
         *absent = (struct cell){.label = cell->label,
                                 .unit = cell->unit,
                                 .verdict = {STATUS_SKIPPED, "only the base has this cell"}};
-        LIST_PUSH(arena, &comparison->contrasts, (struct contrast){absent, cell});
+        LIST_PUSH(arena, &survey->contrasts, (struct contrast){absent, cell});
     }
 }
 
-struct comparison comparison_of(struct arena *arena, const struct sweep *head, const struct sweep *base,
-                                size_t top, enum ranking ranking) {
-    struct comparison comparison = {.head = head, .base = base, .top = top, .ranking = ranking};
+struct survey survey_of(struct arena *arena, const struct sweep *head, const struct sweep *base, size_t top,
+                        enum ranking ranking) {
+    struct survey survey = {.head = head, .base = base, .top = top, .ranking = ranking};
     EACH (cell, &head->cells)
-        LIST_PUSH(arena, &comparison.contrasts,
+        LIST_PUSH(arena, &survey.contrasts,
                   (struct contrast){cell, base ? counterpart(head, cell, base) : first_of_kind(head, cell)});
     if (base)
-        add_cells_only_in_base(arena, &comparison);
-    choose_shown(arena, &comparison);
-    return comparison;
+        add_cells_only_in_base(arena, &survey);
+    choose_shown(arena, &survey);
+    return survey;
 }
 
-bool comparison_has_cells(const struct comparison *comparison) {
-    return comparison->base || comparison->contrasts.count > 1;
+bool survey_has_cells(const struct survey *survey) {
+    return survey->base || survey->contrasts.count > 1;
 }
 
 struct number contrast_change(const struct contrast *contrast, const char *label) {
@@ -80,9 +80,9 @@ struct number contrast_change(const struct contrast *contrast, const char *label
     return (struct number){now->calls.us[Q_MEDIAN] / before->calls.us[Q_MEDIAN] - 1, true};
 }
 
-struct strings comparison_problems(struct arena *arena, const struct comparison *comparison) {
+struct strings survey_problems(struct arena *arena, const struct survey *survey) {
     struct strings problems = {0};
-    EACH (cell, &comparison->head->cells)
+    EACH (cell, &survey->head->cells)
         if (!status_is_fine(cell->verdict.status))
             LIST_PUSH(arena, &problems,
                       arena_printf(arena, "%s: %s: %s", cell->label, status_names[cell->verdict.status],
