@@ -1,8 +1,11 @@
 #include "trace/matmuls.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/map.h"
+
+enum { LONGEST_KEY = 48 };
 
 double matmul_range(const struct matmul *matmul) {
     return round((matmul->calls.us[Q_MAX] - matmul->calls.us[Q_MIN]) * 1000) / 1000;
@@ -55,7 +58,7 @@ static int compare_samples(const void *a, const void *b) {
 struct grouper {
     struct arena arena;
     const struct collectives *collectives;
-    struct map by_label;
+    struct map by_key;
     struct {
         LIST_OF(struct group *);
     } groups;
@@ -65,19 +68,19 @@ struct grouper {
 };
 
 static struct group *group_of(struct grouper *grouper, const struct piece *piece) {
-    struct arena scratch = {0};
-    const char *label = shape_label(&scratch, piece->shape, piece->kernel);
-    struct group *group = map_get(&grouper->by_label, label);
+    char key[LONGEST_KEY];
+    snprintf(key, sizeof key, "%p %p", (const void *)piece->shape,
+             piece->shape->sized ? NULL : (const void *)piece->kernel);
+    struct group *group = map_get(&grouper->by_key, key);
     if (!group) {
         group = ARENA_NEW(&grouper->arena, struct group);
-        *group =
-            (struct group){.matmul = {.label = arena_copy(&grouper->arena, label), .shape = *piece->shape},
-                           .slowest = -1,
-                           .first_start = INT64_MAX};
-        map_add(&grouper->by_label, group->matmul.label, group);
+        *group = (struct group){.matmul = {.label = shape_label(&grouper->arena, piece->shape, piece->kernel),
+                                           .shape = *piece->shape},
+                                .slowest = -1,
+                                .first_start = INT64_MAX};
+        map_add(&grouper->by_key, arena_copy(&grouper->arena, key), group);
         LIST_PUSH(&grouper->arena, &grouper->groups, group);
     }
-    arena_free(&scratch);
     return group;
 }
 
@@ -133,7 +136,7 @@ int matmuls_of(struct arena *arena, struct matmuls *matmuls, struct sorter *piec
                const struct collectives *collectives, int64_t origin, struct error *err) {
     struct grouper grouper = {.collectives = collectives,
                               .samples = SORTER_OF(struct sample, compare_samples)};
-    grouper.by_label.arena = &grouper.arena;
+    grouper.by_key.arena = &grouper.arena;
     for (const struct piece *piece; (piece = sorter_take(pieces));) {
         if (piece->call != grouper.longest.call)
             end_call(&grouper);

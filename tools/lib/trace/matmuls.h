@@ -32,7 +32,7 @@ enum ranking { BY_RANGE, BY_TOTAL };
 double matmul_range(const struct matmul *matmul);
 void matmuls_rank(struct matmuls *matmuls, enum ranking ranking);
 
-/* One kernel of a matmul call. */
+/* One kernel of a matmul call. Equal shapes, and equal names, must be the same pointer. */
 struct piece {
     uint64_t call;
     struct interval when;

@@ -38,11 +38,15 @@ static void take_sizes(struct shape *shape, const struct operator_input *left,
     size_t count = left->sizes.count;
     if (count < 2 || count > MOST_DIMENSIONS || right->sizes.count != count)
         return;
-    shape->batch = count == 3 ? left->sizes.values[0] : 1;
-    shape->m = left->sizes.values[count - 2];
-    shape->k = left->sizes.values[count - 1];
-    shape->n = right->sizes.values[count - 1];
-    shape->sized = shape->batch >= 0 && shape->m >= 0 && shape->n >= 0 && shape->k >= 0;
+    struct shape sized = {.operator_name = shape->operator_name,
+                          .sized = true,
+                          .batch = count == 3 ? left->sizes.values[0] : 1,
+                          .m = left->sizes.values[count - 2],
+                          .k = left->sizes.values[count - 1],
+                          .n = right->sizes.values[count - 1]};
+    if (sized.batch < 0 || sized.m < 0 || sized.n < 0 || sized.k < 0)
+        return;
+    *shape = sized;
     shape->layout[0] = layout_of(left);
     shape->layout[1] = layout_of(right);
     snprintf(shape->type, sizeof shape->type, "%s",

@@ -84,8 +84,10 @@ void mark_box(const struct plot *plot, const struct distribution *distribution) 
 
 void mark_timeline(const struct plot *plot, const struct device_timeline *timeline) {
     double from = 0;
-    for (size_t part = 0; part < TIME_TOTAL; from += timeline->us[part++])
+    for (size_t part = 0; part < TIME_TOTAL; part++) {
         add_bar(plot, timeline_part_names[part], from, timeline->us[part]);
+        from += timeline->us[part];
+    }
 }
 
 void mark_dot(const struct plot *plot, double us, const char *description) {

@@ -1,7 +1,12 @@
 #include "trace/trace.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/map.h"
 #include "trace/links.h"
+
+enum { LONGEST_SHAPE_KEY = 256 };
 
 const char *const kernel_class_names[CLASS_COUNT] = {"matmul", "matmul_by_name", "other_operator",
                                                      "collective", "unclassified"};
@@ -49,15 +54,15 @@ static const struct shape *known_shape(struct collector *collector, const struct
     struct shape shape;
     if (!shape_of_operator(&shape, event))
         return NULL;
-    struct arena scratch = {0};
-    const char *label = shape_label(&scratch, &shape, "");
-    struct shape *known = map_get(&collector->shapes, label);
+    char key[LONGEST_SHAPE_KEY];
+    snprintf(key, sizeof key, "%s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s %s", shape.operator_name,
+             shape.batch, shape.m, shape.n, shape.k, shape.layout, shape.type);
+    struct shape *known = map_get(&collector->shapes, key);
     if (!known) {
         known = ARENA_NEW(&collector->arena, struct shape);
         *known = shape;
-        map_add(&collector->shapes, arena_copy(&collector->arena, label), known);
+        map_add(&collector->shapes, arena_copy(&collector->arena, key), known);
     }
-    arena_free(&scratch);
     return known;
 }
 
