@@ -21,11 +21,12 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help setup demo test test-programs test-workflows tools runner benchmarks lint format clean
+.PHONY: all help setup demo test test-programs test-workflows test-dashboard tools runner benchmarks lint format clean
 
 # The included files add to PROGRAMS and TEST_PROGRAMS.
 include tools/tools.mk
 include kernels/kernels.mk
+include $(wildcard kernels/*/*.mk)
 include tools/lib/trace/trace.mk tools/serving/serving.mk
 
 all: $(PROGRAMS)
@@ -42,12 +43,15 @@ $(BUILD)/obj/%.o: %.c Makefile
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 help:
-	@printf '%-22s%s\n' \
+	@printf '%-24s%s\n' \
 	  "make" "build the tools into $(BUILD)/bin" \
 	  "make setup" "install the missing Debian or Ubuntu packages" \
 	  "make demo" "run the linear-attention suite on the CPU, from plan to store" \
 	  "make test" "run the tests under ASan and UBSan" \
 	  "make test-workflows" "run the shipped workflows under act" \
+	  "make test-dashboard" "drive the dashboard in headless Chromium" \
+	  "make gpu-check" "on a GPU host: build, verify and time the GPU benchmarks" \
+	  "make gpu-compile-check" "compile for CUDA and HIP and inspect the code; needs no GPU" \
 	  "make lint" "run the linters; make format rewrites the layout" \
 	  "make clean" "remove $(BUILD)"
 
@@ -70,12 +74,17 @@ test-workflows:
 	@$(MAKE) $(parallel) tools $(BUILD)/bin/kernlap-cpu
 	@tests/workflows/run $(BUILD)
 
+test-dashboard:
+	@$(MAKE) $(parallel) tools
+	@tests/run $(BUILD) --only dashboard
+
 lint:
 	@tools/scripts/lint $(SOURCE_FLAGS)
 
 format:
-	find tools kernels tests -name '*.[ch]' -exec clang-format -i {} +
-	ruff format tests matrix
+	find tools kernels tests \( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' \) -exec clang-format -i {} +
+	ruff format tests matrix kernels
+	tools/scripts/lint-page format
 
 clean:
 	rm -rf $(BUILD)
