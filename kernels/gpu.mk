@@ -55,7 +55,7 @@ $(BUILD)/bin/kernlap-$(1): $(GPU_MAIN) $(KERNEL_LIBRARY) \
 		$(patsubst %.cu,$(BUILD)/obj/$(1)/%.o,$(GPU_SOURCES) $(wildcard kernels/*/gpu/$(1)/*.cu))
 	@mkdir -p $$(@D)
 	@echo "  link  $$@"
-	@$$($(1)_COMPILER) $$($(1)_TARGETS) $$(filter %.o,$$^) -L$(BUILD) -lkernels $$($(1)_LIBS) -lpthread -lm -o $$@
+	@$$($(1)_COMPILER) $$($(1)_TARGETS) $$(filter %.o,$$^) -L$(BUILD) -lkernels $$($(1)_LIBS) -lpthread -lm -ldl -o $$@
 endef
 $(foreach backend,cuda hip,$(eval $(call gpu_program,$(backend))))
 

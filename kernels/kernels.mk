@@ -1,7 +1,7 @@
 # The shipped benchmarks and their tests. They link only libc, libm and pthreads, so that they run on a bare
 # GPU host; tools/lib/base is compiled in.
 KERNEL_LIBRARY := $(BUILD)/libkernels.a
-KERNEL_LIBS := -pthread -lm
+KERNEL_LIBS := -pthread -lm -ldl
 KERNEL_TESTS := $(patsubst tests/kernels/%.c,$(BUILD)/tests/%,$(wildcard tests/kernels/test_*.c))
 
 PROGRAMS += $(BUILD)/bin/kernlap-cpu

@@ -1,10 +1,13 @@
 /* The benchmarks that run on the host's processors. */
+#include "bandwidth/cpu/copy.h"
 #include "device/cpu.h"
+#include "gemm/cpu/openblas.h"
 #include "harness/command.h"
+#include "latency/cpu/dispatch.h"
 #include "linattn/cpu/launch.h"
 
 static const struct benchmark *const benchmarks[] = {
-    &linattn_on_cpu,
+    &linattn_on_cpu, &gemm_on_cpu, &blas_on_cpu, &latency_on_cpu, &bandwidth_on_cpu,
 };
 
 int main(int argc, char **argv) {

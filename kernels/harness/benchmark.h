@@ -62,6 +62,12 @@ struct benchmark {
 
     /* Compares the host's copy of the row's outputs, which are all finite, with a reference. */
     void (*verify)(void *state, const struct row *row, struct verdict *verdict);
+
+    /* Optional: stands in for the device's timer, where the way of timing is what is measured. */
+    int (*time)(void *state, const struct row *row, size_t calls, struct lap *lap, struct error *err);
+
+    /* Optional: frees what a case took beside its tensors. It follows every plan, even one that failed. */
+    void (*release)(void *state);
 };
 
 #endif

@@ -80,6 +80,8 @@ static int run_case(const struct run *run, size_t case_index, struct report *rep
     int status = run->benchmark->plan(run->state, case_index, &job, err);
     if (status == 0)
         status = run_job(run, &job, report, err);
+    if (run->benchmark->release)
+        run->benchmark->release(run->state);
     job_release(&job);
     arena_free(&arena);
     return status;

@@ -16,6 +16,8 @@ static int call_untimed(struct subject *subject, struct error *err) {
 static int time_calls(void *context, size_t calls, struct lap *lap, struct error *err) {
     const struct subject *subject = context;
     struct device *device = subject->job->device;
+    if (subject->benchmark->time)
+        return subject->benchmark->time(subject->state, subject->row, calls, lap, err);
     return device->time(device, &(struct batch){launch, context, calls, subject->row->hot}, lap, err);
 }
 

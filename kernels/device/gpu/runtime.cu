@@ -27,6 +27,7 @@ static int read_facts(gpu_facts *facts, struct error *err) {
     facts->kernel_module = GPU_KERNEL_MODULE;
     facts->multiprocessors = properties.multiProcessorCount;
     facts->l2_bytes = (size_t)properties.l2CacheSize;
+    facts->capability = 10 * properties.major + properties.minor;
     if (properties.warpSize != WARP)
         return fail_system(err,
                            "%s has warps of %d lanes, but the matrix instructions in this program need %d",
@@ -69,6 +70,14 @@ int gpu_allocate(void **address, size_t bytes, struct error *err) {
 
 int gpu_release(void *address, struct error *err) {
     return GPU_CALL(err, Free, address);
+}
+
+int gpu_pin(void *host, size_t bytes, struct error *err) {
+    return GPU_CALL(err, HostRegister, host, bytes, 0);
+}
+
+int gpu_unpin(void *host, struct error *err) {
+    return GPU_CALL(err, HostUnregister, host);
 }
 
 int gpu_fill(gpu_stream *stream, void *address, int byte, size_t bytes, struct error *err) {

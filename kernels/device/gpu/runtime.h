@@ -27,6 +27,7 @@ struct gpu_facts {
     int multiprocessors, rated_clock_khz, memory_clock_khz;
     int driver_version, runtime_version; /* of the API, as the vendor encodes them */
     size_t l2_bytes;
+    int capability; /* 90 for compute capability 9.0 */
 };
 
 /* "cuda" or "hip". */
@@ -40,6 +41,10 @@ int gpu_wait(struct gpu_stream *stream, struct error *err);
 int gpu_free_bytes(size_t *bytes, struct error *err);
 int gpu_allocate(void **address, size_t bytes, struct error *err);
 int gpu_release(void *address, struct error *err);
+
+/* Locks the host's pages, so that the device can copy to and from them directly. */
+int gpu_pin(void *host, size_t bytes, struct error *err);
+int gpu_unpin(void *host, struct error *err);
 
 /* These are only queued on the stream. */
 int gpu_fill(struct gpu_stream *stream, void *address, int byte, size_t bytes, struct error *err);

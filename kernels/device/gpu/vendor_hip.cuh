@@ -49,6 +49,12 @@ DEVICE float fast_exp2(float x) {
     return exp2f(x);
 }
 
+DEVICE uint32_t fma_fp16_pairs(uint32_t a, uint32_t b, uint32_t c) {
+    typedef _Float16 pair __attribute__((ext_vector_type(2)));
+    return __builtin_bit_cast(uint32_t, __builtin_bit_cast(pair, a) * __builtin_bit_cast(pair, b) +
+                                            __builtin_bit_cast(pair, c));
+}
+
 /* gfx90a cannot copy 16 bytes a lane to shared memory in the background, so these copies end at once. */
 DEVICE void copy_async(void *to, const void *from, bool present) {
     typedef uint32_t four_words __attribute__((ext_vector_type(4)));

@@ -29,3 +29,10 @@ $(EMULATED_PROGRAMS): $(EMULATOR_OBJECTS) $(KERNEL_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "  link  $@"
 	@$(EMULATOR_CXX) $(INSTRUMENT) $(LDFLAGS) $(filter %.o,$^) $(KERNEL_LIBRARY) $(KERNEL_LIBS) -o $@
+
+TEST_PROGRAMS += $(BUILD)/tests/mocks/libhipblas.so.3
+$(BUILD)/tests/mocks/libhipblas.so.3: tests/kernels/mock-hipblas.c kernels/gemm/format.c kernels/gemm/format.h \
+		kernels/gemm/gpu/hip/hipblas.h
+	@mkdir -p $(@D)
+	@echo "  link  $@"
+	@$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(WERROR) -O1 -shared -fPIC $(filter %.c,$^) -lm -o $@

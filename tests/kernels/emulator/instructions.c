@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "gemm/format.h"
 #include "scheduler.h"
 
 enum { SIDE = 16, NVIDIA_LANES = 32, AMD_LANES = 64 };
@@ -25,6 +26,17 @@ float emulate_shuffle_xor(float value, int lane_mask, int lanes) {
     struct shuffle own = {.given = value, .lane_mask = lane_mask, .lanes = lanes};
     emulator_meet(shuffle_lanes, &own);
     return own.taken;
+}
+
+uint32_t emulate_fma_fp16_pairs(uint32_t a, uint32_t b, uint32_t c) {
+    if (!a || !b)
+        return c; /* most of a small test's tile is padding */
+    const uint32_t words[] = {a, b, c};
+    double values[6];
+    format_read(FORMAT_FP16, values, words, 0, 6);
+    const double sums[] = {values[0] * values[2] + values[4], values[1] * values[3] + values[5]};
+    format_write(FORMAT_FP16, &c, sums, 0, 2);
+    return c;
 }
 
 struct matrix_load {
@@ -93,6 +105,37 @@ static void multiply_as_nvidia(void *const *operands) {
 
 void emulate_mma_m16n8k16(float sum[4], const uint32_t a[4], uint32_t b0, uint32_t b1) {
     emulator_meet(multiply_as_nvidia, &(struct product){sum, a, (uint32_t[]){b0, b1}});
+}
+
+struct int4_product {
+    int32_t *sum;
+    const uint32_t *a, *b;
+};
+
+/* A register has eight neighbours along k, the first in its lowest bits. */
+static void unpack_int4(float *to, uint32_t word) {
+    for (int i = 0; i < 8; i++)
+        to[i] = (float)((int)((word >> 4 * i & 15) ^ 8) - 8);
+}
+
+static void multiply_int4(void *const *operands) {
+    float a[SIDE][4 * SIDE], b[SIDE / 2][4 * SIDE];
+    for (int lane = 0; lane < NVIDIA_LANES; lane++) {
+        const struct int4_product *own = operands[lane];
+        for (int r = 0; r < 4; r++)
+            unpack_int4(&a[lane / 4 + r % 2 * 8][lane % 4 * 8 + r / 2 * 32], own->a[r]);
+        for (int r = 0; r < 2; r++)
+            unpack_int4(&b[lane / 4][lane % 4 * 8 + r * 32], own->b[r]);
+    }
+    for (int lane = 0; lane < NVIDIA_LANES; lane++)
+        for (int e = 0; e < 4; e++)
+            for (int k = 0; k < 4 * SIDE; k += SIDE)
+                ((struct int4_product *)operands[lane])->sum[e] +=
+                    (int32_t)dot(&a[lane / 4 + (e & 2) * 4][k], &b[lane % 4 * 2 + (e & 1)][k]);
+}
+
+void emulate_mma_m16n8k64_int4(int32_t sum[4], const uint32_t a[4], uint32_t b0, uint32_t b1) {
+    emulator_meet(multiply_int4, &(struct int4_product){sum, a, (uint32_t[]){b0, b1}});
 }
 
 /* The same indices. A lane has four of a row of a, of a row of b, and of a column of the sum. */

@@ -41,11 +41,15 @@ inline emulatedError_t emulatedGetLastError() {
 /* Few multiprocessors, so that small problems reach the launch shapes of large ones. */
 struct gpu_properties {
     char name[32] = "Emulator";
-    int multiProcessorCount = 8, l2CacheSize = 1 << 20, warpSize = WARP;
+    int multiProcessorCount = 8, l2CacheSize = 1 << 20, warpSize = WARP, major = 8, minor = 0;
 };
 
+/* $EMULATOR_MAJOR gives another compute capability. */
 inline emulatedError_t emulatedGetDeviceProperties(gpu_properties *properties, int) {
-    return emulated_answer(properties, gpu_properties());
+    gpu_properties answer;
+    if (const char *major = getenv("EMULATOR_MAJOR"))
+        answer.major = atoi(major);
+    return emulated_answer(properties, answer);
 }
 
 /* $EMULATOR_DEVICES can take the device away. */
@@ -76,6 +80,14 @@ inline emulatedError_t emulatedMalloc(void **address, size_t bytes) {
 
 inline emulatedError_t emulatedFree(void *address) {
     free(address);
+    return emulatedSuccess;
+}
+
+inline emulatedError_t emulatedHostRegister(void *, size_t, unsigned) {
+    return emulatedSuccess;
+}
+
+inline emulatedError_t emulatedHostUnregister(void *) {
     return emulatedSuccess;
 }
 

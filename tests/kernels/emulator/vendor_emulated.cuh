@@ -94,6 +94,8 @@ inline void ldmatrix_x4_trans(uint32_t (&to)[4], const void *row) {
 }
 
 constexpr auto mma_m16n8k16 = emulate_mma_m16n8k16;
+constexpr auto mma_m16n8k64_int4 = emulate_mma_m16n8k64_int4;
+constexpr auto fma_fp16_pairs = emulate_fma_fp16_pairs;
 constexpr auto mfma_16x16x16 = emulate_mfma_16x16x16;
 
 #endif

@@ -1,0 +1,15 @@
+/* Checks a whole product in the time that it takes to read it. With random weights w, each column of w'C must
+ * equal that of (w' op(A)) op(B), in fp64. This is Freivalds's test, with room for rounding. */
+#ifndef KERNLAP_GEMM_CHECKSUM_H
+#define KERNLAP_GEMM_CHECKSUM_H
+
+#include "gemm/product.h"
+#include "harness/verdict.h"
+
+/* The operands are in the host's memory. */
+void checksum_verify(const struct product *product, const struct operands *operands, struct verdict *verdict);
+
+/* The memory that it takes. */
+double checksum_bytes(const struct product *product);
+
+#endif
