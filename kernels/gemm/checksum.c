@@ -54,9 +54,9 @@ static void draw_weights(struct sum *weights, int count) {
 static double tolerance_of(const struct product *product) {
     const struct arithmetic *arithmetic = &product->arithmetic;
     double of_sums =
-        format_facts(arithmetic->sum).roundoff * sqrt((double)product->k * (double)parts_of(product));
-    double of_this_check = format_facts(FORMAT_FP64).roundoff * sqrt((double)product->m + product->k);
-    return ROUNDOFFS_ALLOWED * (of_sums + of_this_check + format_facts(arithmetic->output).roundoff +
+        facts_of(arithmetic->sum).roundoff * sqrt((double)product->k * (double)parts_of(product));
+    double of_this_check = facts_of(FORMAT_FP64).roundoff * sqrt((double)product->m + product->k);
+    return ROUNDOFFS_ALLOWED * (of_sums + of_this_check + facts_of(arithmetic->output).roundoff +
                                 (arithmetic->tf32 ? TF32_ROUNDOFF : 0));
 }
 

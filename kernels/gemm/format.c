@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-struct format_facts format_facts(enum format format) {
+struct format_facts facts_of(enum format format) {
     static const struct format_facts facts[] = {
         [FORMAT_FP64] = {64, 0x1p-53, 0}, [FORMAT_FP32] = {32, 0x1p-24, 0},
         [FORMAT_FP16] = {16, 0x1p-11, 0}, [FORMAT_BF16] = {16, 0x1p-8, 0},

@@ -26,7 +26,7 @@ struct format_facts {
     double largest_integer; /* 0 for floating point */
 };
 
-struct format_facts format_facts(enum format format);
+struct format_facts facts_of(enum format format);
 
 /* `first` counts numbers into `packed`. Writing rounds to nearest; an integer must be in range. */
 void format_read(enum format format, double *values, const void *packed, size_t first, size_t count);

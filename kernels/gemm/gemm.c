@@ -37,7 +37,7 @@ static struct tensor *add_matrices(struct job *job, const struct product *produc
         EXTENTS((size_t)product->batch, (size_t)columns, (size_t)rows * parts_of(product));
     if (format == FORMAT_FP32)
         return job_add_tensor(job, name, role, extents);
-    double words = ceil(extents_product(&extents) * format_facts(format).bits / (8 * ELEMENT_BYTES));
+    double words = ceil(extents_product(&extents) * facts_of(format).bits / (8 * ELEMENT_BYTES));
     struct tensor *tensor = job_add_tensor(job, name, role, EXTENTS((size_t)fmin(words, 0x1p63)));
     tensor->type = ELEMENT_INT32;
     return tensor;
@@ -61,10 +61,13 @@ int gemm_plan(const struct gemm_engine *engine, struct gemm *gemm, size_t case_i
                 engine->operations_in_unit,
         .rate_unit = p->arithmetic.sum == FORMAT_INT32 ? engine->integer_unit : engine->float_unit,
         .hot = true,
+        .verified_again = true,
     };
     /* A function's default cases have one name between them. A given shape is a suite's axis. */
-    if (p->function != FUNCTION_BEST && !gemm->shape)
+    if (p->function != FUNCTION_BEST && !gemm->shape) {
+        job->label = "default case";
         pairs_set(job->arena, &row.params, "shape", chosen->shape);
+    }
     if (engine->prepare(gemm, job, &row, err))
         return fail_within(err, "%s", row.name);
     LIST_PUSH(job->arena, &row.outputs, gemm->c);
@@ -75,7 +78,7 @@ int gemm_plan(const struct gemm_engine *engine, struct gemm *gemm, size_t case_i
 /* Every bit of the format varies: constants draw less power, and so run at a higher clock. */
 static void fill(const struct tensor *tensor, enum format format, uint64_t seed) {
     enum { AT_ONCE = 1024 };
-    const struct format_facts facts = format_facts(format);
+    const struct format_facts facts = facts_of(format);
     size_t count = tensor->host_bytes * 8 / (size_t)facts.bits;
     uint64_t stream = hash_mix(hash_add(hash_mix(seed), tensor->name));
     double values[AT_ONCE], largest = fmax(facts.largest_integer, 1);

@@ -17,6 +17,7 @@ struct row {
     struct pairs params;    /* what tells it from other rows of its name */
     const char *skipped;    /* why this device cannot run it, or NULL */
     bool hot;               /* it is always timed with warm caches */
+    bool verified_again;    /* after timing too, when a sick device is at its hottest */
 };
 
 struct job {

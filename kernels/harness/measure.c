@@ -51,5 +51,9 @@ int measure_row(struct subject *subject, const struct sampling_rule *rule, struc
         return 0;
     if (sampler_warm_up(&batch, rule, &watch, err) || sampler_measure(samples, batch, rule, &watch, err))
         return -1;
-    return job_inspect(subject->job, subject->row, verdict, err);
+    if (job_inspect(subject->job, subject->row, verdict, err))
+        return -1;
+    if (subject->row->verified_again && !verdict->faults.count)
+        subject->benchmark->verify(subject->state, subject->row, verdict);
+    return 0;
 }

@@ -74,7 +74,8 @@ $1 == "own" {
         listed[key] = row[commands, ++rows[commands]] = name
     if (text("status") != "")
         trouble[key] = text("status") ": " text("reason")
-    value = rate[key, text("unit")] = field("value", "[-+.0-9eE]+") + 0
+    unit = text("unit") == "TOP/s" ? "TFLOP/s" : text("unit")
+    value = rate[key, unit] = field("value", "[-+.0-9eE]+") + 0
     if (command[commands] ~ /^roofline/ && text("metric") == "throughput") {
         if (name == "memory")
             memory_roof = value

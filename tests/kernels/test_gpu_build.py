@@ -29,7 +29,8 @@ def test_these_call_no_vendors_compiler(tmp_path, goal):
 
 def test_gpu_check_builds_one_program_and_needs_no_library(tmp_path):
     plan = plan_of(tmp_path, "gpu-check")
-    assert f"gpu-check {tmp_path}/bin/kernlap-cuda kernels/linattn/gpu/checks" in plan
+    checks = plan.partition(f"gpu-check {tmp_path}/bin/kernlap-cuda ")[2].split()
+    assert {f"kernels/{name}/gpu/checks" for name in ("linattn", "gemm", "latency", "bandwidth")} <= {*checks}
     assert not [
         word for word in ("the-hipcc", "jansson", "yaml", "git2", "curl", "lib/model") if word in plan
     ]

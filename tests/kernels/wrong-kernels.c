@@ -2,6 +2,8 @@
  * benchmark of its own. They show that the harness catches what it claims to, and are never shipped. */
 #include <math.h>
 
+#include "bandwidth/bandwidth.h"
+#include "bandwidth/cpu/copy.h"
 #include "device/cpu.h"
 #include "harness/command.h"
 #include "linattn/cpu/launch.h"
@@ -78,9 +80,19 @@ static const struct {
     int (*launch)(void *state, const struct row *row, struct error *err);
 } launches[] = {FAULTS(TABLE_ENTRY) TABLE_ENTRY(failing_backward, 0)};
 
+/* Finite, so that only verifying again can find it. */
+static int launch_copy_wrong_while_timed(void *state, const struct row *row, struct error *err) {
+    static size_t calls;
+    int result = bandwidth_on_cpu.launch(state, row, err);
+    *last_of(((struct bandwidth *)state)->copy) += (float)(++calls > 3);
+    return result;
+}
+
 int main(int argc, char **argv) {
-    struct benchmark wrong[COUNT_OF(launches)];
-    const struct benchmark *table[COUNT_OF(launches)];
+    struct benchmark wrong[COUNT_OF(launches)], wrong_copy = bandwidth_on_cpu;
+    const struct benchmark *table[COUNT_OF(launches) + 1] = {[COUNT_OF(launches)] = &wrong_copy};
+    wrong_copy.name = "copy_wrong_while_timed";
+    wrong_copy.launch = launch_copy_wrong_while_timed;
     for (size_t i = 0; i < COUNT_OF(launches); i++) {
         wrong[i] = linattn_on_cpu;
         wrong[i].name = launches[i].name;

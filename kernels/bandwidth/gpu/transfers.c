@@ -21,8 +21,8 @@ static int plan(void *context, size_t case_index, struct job *job, struct error 
     struct state *state = context;
     const struct row copy = bandwidth_plan(&state->bandwidth, job);
     job->reference_bytes = tensor_device_bytes(state->bandwidth.source);
-    struct row transfer = {"device_to_host", ROW_TO_HOST, .work = copy.work / 2, .rate_unit = "GB/s",
-                           .hot = true};
+    struct row transfer = {"device_to_host",    ROW_TO_HOST, .work = copy.work / 2,
+                           .rate_unit = "GB/s", .hot = true, .verified_again = true};
     LIST_PUSH(job->arena, &job->rows, transfer);
     transfer.name = "host_to_device";
     transfer.kind = ROW_TO_DEVICE;

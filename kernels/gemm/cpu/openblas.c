@@ -56,7 +56,7 @@ static int multiply(const struct gemm *gemm, const struct operands *operands, st
     const struct product *p = gemm->product;
     const struct strides s = strides_of(p);
     int op_a = p->transpose_a ? TRANSPOSED : AS_STORED, op_b = p->transpose_b ? TRANSPOSED : AS_STORED;
-    long long bytes = (long long)parts_of(p) * format_facts(p->arithmetic.input).bits / 8;
+    long long bytes = (long long)parts_of(p) * facts_of(p->arithmetic.input).bits / 8;
     for (int i = 0; i < p->batch; i++) {
         const char *a = (const char *)operands->a + i * s.a * bytes,
                    *b = (const char *)operands->b + i * s.b * bytes;

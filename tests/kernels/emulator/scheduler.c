@@ -62,11 +62,12 @@ static unsigned in_order(unsigned step, unsigned count) {
 }
 
 static void run_warp_to_barrier(unsigned first) {
+    unsigned lanes = launch->threads - first < launch->lanes ? launch->threads - first : launch->lanes;
     for (;;) {
         void *operands[EMULATED_MOST_LANES];
         warp_instruction *instruction = NULL;
-        for (unsigned step = 0; step < launch->lanes; step++) {
-            threadIdx.x = first + in_order(step, launch->lanes);
+        for (unsigned step = 0; step < lanes; step++) {
+            threadIdx.x = first + in_order(step, lanes);
             fiber_switch(&scheduler, &current()->fiber);
             if (current()->stop == AT_INSTRUCTION)
                 instruction = current()->instruction;
@@ -75,7 +76,7 @@ static void run_warp_to_barrier(unsigned first) {
             return;
         for (unsigned lane = 0; lane < launch->lanes; lane++) {
             threadIdx.x = first + lane;
-            if (current()->stop != AT_INSTRUCTION || current()->instruction != instruction)
+            if (lane >= lanes || current()->stop != AT_INSTRUCTION || current()->instruction != instruction)
                 fault("it is missing from an instruction that needs its whole warp", "");
             operands[lane] = current()->operands;
         }
@@ -85,7 +86,7 @@ static void run_warp_to_barrier(unsigned first) {
 
 /* Returns whether the block is at a barrier, and not at its end. */
 static bool run_block_to_barrier(void) {
-    unsigned warps = launch->threads / launch->lanes;
+    unsigned warps = (launch->threads + launch->lanes - 1) / launch->lanes;
     for (unsigned step = 0; step < warps; step++)
         run_warp_to_barrier(in_order(step, warps) * launch->lanes);
     const struct thread *first = &threads[0];
@@ -117,8 +118,6 @@ void emulator_launch(const struct emulated_launch *wanted) {
     blockIdx.x = threadIdx.x = 0;
     blockDim.x = launch->threads;
     gridDim.x = launch->blocks;
-    if (launch->threads % launch->lanes)
-        fault("the block is not made of whole warps", "");
     for (; blockIdx.x < launch->blocks; blockIdx.x++)
         run_block();
 }
