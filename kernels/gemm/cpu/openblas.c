@@ -9,15 +9,14 @@
 /* From the CBLAS standard. */
 enum { COLUMN_MAJOR = 102, AS_STORED = 111, TRANSPOSED = 112 };
 
-#define CBLAS_GEMM(name, scalar)                                                                             \
-    void (*name)(int order, int op_a, int op_b, int m, int n, int k, scalar alpha, const void *a, int lda,   \
-                 const void *b, int ldb, scalar beta, void *c,                                               \
-                 int ldc) /* NOLINT(bugprone-macro-parentheses): a declaration */
+#define CBLAS_GEMM_PARAMETERS(scalar)                                                                        \
+    int order, int op_a, int op_b, int m, int n, int k, scalar alpha, const void *a, int lda, const void *b, \
+        int ldb, scalar beta, void *c, int ldc
 
 struct openblas {
-    CBLAS_GEMM(sgemm, float);
-    CBLAS_GEMM(dgemm, double);
-    CBLAS_GEMM(cgemm, const float *); /* or cgemm3m */
+    void (*sgemm)(CBLAS_GEMM_PARAMETERS(float));
+    void (*dgemm)(CBLAS_GEMM_PARAMETERS(double));
+    void (*cgemm)(CBLAS_GEMM_PARAMETERS(const float *)); /* or cgemm3m */
     void (*set_threads)(int threads);
 };
 
