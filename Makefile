@@ -46,7 +46,7 @@ help:
 	@printf '%-24s%s\n' \
 	  "make" "build the tools into $(BUILD)/bin" \
 	  "make setup" "install the missing Debian or Ubuntu packages" \
-	  "make demo" "run the linear-attention suite on the CPU, from plan to store" \
+	  "make demo" "run the linear-attention suite on the CPU, from plan to dashboard" \
 	  "make test" "run the tests under ASan and UBSan" \
 	  "make test-workflows" "run the shipped workflows under act" \
 	  "make test-dashboard" "drive the dashboard in headless Chromium" \

@@ -4,7 +4,7 @@ branding: {icon: activity, color: green}
 
 inputs:
   mode:
-    description: "The job that this is: plan, run, collect or gate."
+    description: "The job that this is: plan, run, collect, gate or dashboard."
     required: true
   name:
     description: The start of the artifacts' names. Give each use of kernlap in one workflow its own.
@@ -70,13 +70,13 @@ inputs:
     description: "collect: SuperBench's rules, for a fleet."
     default: ""
   threshold:
-    description: "plan, collect, gate: the change that counts, such as 5%, where the suite sets none."
+    description: "all but run: the change that counts, such as 5%, where the suite sets none."
     default: ""
   metrics:
     description: "collect, gate: the metrics to gate, if not each row's first."
     default: ""
   waivers:
-    description: "collect, gate: the waivers file. It need not exist."
+    description: "collect, gate, dashboard: the waivers file. It need not exist."
     default: ""
   comment:
     description: "gate: false to leave no comment on the pull request."
@@ -91,13 +91,13 @@ inputs:
     description: "run: true to put the shipped benchmarks on PATH, building them if need be."
     default: "false"
   store:
-    description: "plan, collect: the store's git URL or path, or none. By default, this repository."
+    description: "all but run: the store's git URL or path, or none. By default, this repository."
     default: ""
   store-refs:
-    description: "plan, collect: where the store's refs are, if not under refs/kernlap."
+    description: "all but run: where the store's refs are, if not under refs/kernlap."
     default: ""
   store-token:
-    description: "plan, collect: the store's token. By default the job's own, for a store on this GitHub server."
+    description: "all but run: the store's token. By default the job's own, for a store on this GitHub server."
     default: ""
   post:
     description: "collect: also send the rows to this HTTP endpoint."
@@ -128,6 +128,9 @@ outputs:
   verdict:
     description: "collect, gate: pass, inconclusive or fail."
     value: ${{ steps.compare.outputs.verdict }}
+  site:
+    description: "dashboard: the site's folder."
+    value: ${{ steps.prepare.outputs.folder }}/site
   report:
     description: "collect, gate: the path of the verdict's report, in Markdown."
     value: ${{ steps.prepare.outputs.folder }}/report.md
@@ -156,7 +159,7 @@ runs:
         KERNLAP_SHARD: ${{ inputs.shard }}
 
     - name: Fetch the plan
-      if: inputs.mode != 'plan'
+      if: inputs.mode != 'plan' && inputs.mode != 'dashboard'
       uses: actions/download-artifact@v8
       with:
         # A pattern, so that its absence reaches our own message.
@@ -314,6 +317,20 @@ runs:
         KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
         KERNLAP_HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
         GITHUB_TOKEN: ${{ github.token }}
+
+    - name: Build the dashboard
+      if: inputs.mode == 'dashboard'
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/dashboard"
+      env:
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
+        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
+        KERNLAP_THRESHOLD: ${{ inputs.threshold }}
+        KERNLAP_WAIVERS: ${{ inputs.waivers }}
+        KERNLAP_STORE: ${{ inputs.store }}
+        KERNLAP_STORE_REFS: ${{ inputs.store-refs }}
+        KERNLAP_STORE_TOKEN: ${{ inputs.store-token }}
+        KERNLAP_JOB_TOKEN: ${{ github.token }}
 
     # In a container we may be root, and the runner's own user must be able to empty its temporary folder.
     - name: Let the runner tidy up

@@ -9,6 +9,11 @@ fail() {
     exit 2
 }
 
+require_plan() {
+    [ -f "$KERNLAP_FOLDER/plan/plan.json" ] ||
+        fail "there is no plan, so nothing was measured: see why the plan job failed, or whether its artifact has expired"
+}
+
 set_output() {
     printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"
 }

@@ -94,3 +94,33 @@ jobs:
         with:
           mode: collect # stores, accounts for every row, and judges against earlier nights
           waivers: ${{ env.WAIVERS }}
+
+  # To publish the dashboard, have Pages deploy from Actions, and set the repository variable KERNLAP_PAGES to true.
+  # That replaces any other Pages site of this repository, and is usually public even if the repository is not.
+  dashboard:
+    needs: collect
+    if: always() && vars.KERNLAP_PAGES == 'true' # a bad night is when it is needed most
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    concurrency: pages
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    permissions:
+      contents: read
+      pages: write # to deploy
+      id-token: write # by which Pages knows this run
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - id: build
+        uses: ./
+        with:
+          mode: dashboard
+          waivers: ${{ env.WAIVERS }}
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: ${{ steps.build.outputs.site }}
+      - id: deploy
+        uses: actions/deploy-pages@v4

@@ -64,6 +64,7 @@ class Consumer:
     def __init__(self, work, server, action, home):
         self.work, self.server, self.action, self.home = work, server, action, home
         self.folder, self.runs = work / "consumer", 0
+        self.variables = {}
         self.folder.mkdir()
         self.git("init", "--quiet", "--initial-branch", "main")
         self.git("config", "uploadpack.allowAnySHA1InWant", "true")
@@ -130,8 +131,11 @@ class Consumer:
         command += ["--secret", f"GITHUB_TOKEN={token or self.server.WRITE_TOKEN}"]
         command += [f"--platform={label}=-self-hosted" for label in ("ubuntu-latest", "self-hosted")]
         command += [f"--env={name}={value}" for name, value in variables.items()]
+        command += [f"--var={name}={value}" for name, value in self.variables.items()]
         repositories = {
             ACTION: self.action,
+            "actions/upload-pages-artifact@v4": STAND_INS / "upload-pages-artifact",
+            "actions/deploy-pages@v4": STAND_INS / "deploy-pages",
             "actions/checkout@v7": STAND_INS / "checkout",
             "actions/upload-artifact@v7": STAND_INS / "upload-artifact",
             "actions/download-artifact@v8": STAND_INS / "download-artifact",

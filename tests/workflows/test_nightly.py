@@ -52,7 +52,8 @@ def give_inputs(repo, mode, **inputs):
 
 def test_a_good_night_is_stored_and_the_next_plans_from_it(repo, work):
     night = scheduled(repo, 1)
-    assert night.results == {"plan": "success", "run": "success", "collect": "success"}
+    assert [night.results[job] for job in ("plan", "run", "collect")] == ["success"] * 3
+    assert not (work / "pages").exists()
     assert night.outputs("plan")["count"] == "4"
     assert "Building" not in night.said("run")
     assert repo.stored(1) == ALL_OK
@@ -168,6 +169,15 @@ def test_a_night_with_every_shard_lost_is_stored_as_such(repo):
     night = dispatched(repo, 1, {"variants": "gla"}, env={"STAND_IN_LOSES": "results"})
     assert night.results["collect"] == "failure"
     assert repo.stored(1) == {"gla": "missing", "gla-bwd": "missing"}
+
+
+def test_the_dashboard_is_published_after_a_bad_night_too(repo, work):
+    repo.variables["KERNLAP_PAGES"] = "true"
+    work.write("kda", "echo illegal address; exit 1")
+    night = dispatched(repo, 1, {"variants": "kda"})
+    assert (night.results["collect"], night.results["dashboard"]) == ("failure", "success")
+    assert (work / "pages/index.html").exists()
+    assert "illegal address" in (work / "pages/data/cells-0.js").read_text()
 
 
 def test_a_plan_that_fails_says_why_in_both_jobs(repo):

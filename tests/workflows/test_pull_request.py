@@ -105,10 +105,13 @@ def test_skipped_shards_fail_the_gate(scripted):
     assert push(scripted).results["gate"] == "failure"
 
 
-def test_a_suite_that_does_not_load_fails_the_gate(scripted):
+def test_a_suite_that_does_not_load_fails_the_gate_and_takes_back_a_pass(scripted, gitea):
+    push(scripted)
     scripted.write(".github/benchmarks.yml", "variants: [")
     night = push(scripted)
     assert (night.results["plan"], night.results["gate"]) == ("failure", "failure")
+    (comment,) = gitea.comments(scripted.number)
+    assert "could not be judged" in comment
 
 
 def test_a_fork_gets_its_report_in_the_summary(scripted, gitea):

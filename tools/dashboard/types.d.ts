@@ -9,6 +9,7 @@ interface Run {
   id: string;
   /** Milliseconds; 0 for an import that had none. */
   date: number;
+  suites: string;
   commit?: string;
   branch?: string;
   event?: string;

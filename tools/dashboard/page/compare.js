@@ -106,7 +106,7 @@ function runChoice(run) {
     : run.trial
       ? "trial"
       : run.partial && "partial";
-  return [timeText(run).slice(0, 16), run.id, run.branch, run.commit?.slice(0, 7), kind]
+  return [timeText(run).slice(0, 16), run.id, run.suites, run.branch, run.commit?.slice(0, 7), kind]
     .filter(Boolean)
     .join(" · ");
 }
@@ -134,6 +134,19 @@ async function sideOf(side, runs, fallback) {
 }
 
 /**
+ * The last whole run of the same suites, or else the nearest thing to it.
+ * @param {Run[]} runs
+ * @param {number} head
+ */
+function usualBase(runs, head) {
+  const earlier = runs.slice(head + 1);
+  const whole = earlier.filter((run) => !run.trial && !run.partial);
+  return runs.indexOf(
+    whole.find((run) => run.suites === runs[head].suites) ?? whole[0] ?? earlier[0] ?? runs[head],
+  );
+}
+
+/**
  * @param {Index} index
  * @returns {Promise<View>}
  */
@@ -141,13 +154,7 @@ async function compare(index) {
   /** @type {Run[]} */
   const runs = await load("runs");
   const head = await sideOf("head", runs, index.sources[0]?.[0] ?? 0);
-  const nightly = (/** @type {number} */ after) =>
-    runs.findIndex((run, number) => number > after && !run.trial && !run.partial);
-  const base = await sideOf(
-    "base",
-    runs,
-    [nightly(head.number), head.number + 1, head.number].find((number) => runs[number]) ?? 0,
-  );
+  const base = await sideOf("base", runs, usualBase(runs, head.number));
   const only = base.platform || head.platform;
   const across = Boolean(base.platform && head.platform && base.platform !== head.platform);
   const keyOf = (/** @type {Result} */ each) =>

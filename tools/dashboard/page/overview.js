@@ -79,7 +79,7 @@ function problemList(index, cells, unloaded) {
       changeText(cell.change),
       cell.commitAfter ? cell.reason.replace(/; commits \S+?\.\.[^;]+/, "") : cell.reason,
       commitLink(index, cell.commitAfter, cell.commitBefore),
-      outsideLink(cell.run.url, cell.shard || `run ${cell.run.id}`),
+      outsideLink(cell.run.url, cell.shard || `run\u00a0${cell.run.id}`),
     ];
   });
   return [
@@ -91,11 +91,12 @@ function problemList(index, cells, unloaded) {
 /** @param {Cell} cell */
 function gridCell(cell) {
   const status = cell.verdict === "broken" && /^[a-z-]+(?=:|$)/.exec(cell.reason)?.[0];
+  const verdict = cell.verdict !== "same" && badge(cell.verdict, status || cell.verdict);
   const content = [
-    el("span", { class: "value" }, valueText(cell.value, cell.unit)),
+    el("span", { class: "value" }, cell.value === null ? verdict : valueText(cell.value, cell.unit)),
     el("span", { class: "change" }, changeText(cell.change)),
     sparkline(cell.spark),
-    el("span", {}, cell.verdict !== "same" && badge(cell.verdict, status || cell.verdict)),
+    cell.value !== null && verdict,
   ];
   const href = cell.key ? addressOf({ view: "series", row: cell.key }) : undefined;
   return el(
@@ -155,6 +156,35 @@ function grids(cells, unloaded) {
 }
 
 /**
+ * Rows that have a history, and that no latest run expects.
+ * @param {Index} index
+ */
+async function earlierRows(index) {
+  if (!setting("earlier"))
+    return el(
+      "p",
+      {},
+      el("a", { id: "earlier", href: addressWith({ earlier: "1" }) }, "Rows that only earlier runs had"),
+    );
+  /** @type {[Catalogue, Cell[]]} */
+  const [catalogue, cells] = await Promise.all([load("catalogue"), loadCells(index)]);
+  const current = new Set(cells.map((cell) => cell.key));
+  const matches = searchTest();
+  const names = catalogue.rows.map(([key, name]) => ({ key, ...nameOf(name) }));
+  const [shown, more] = firstOf(
+    "earlier",
+    names.filter((name) => name.key && !current.has(name.key) && matches(searchText(name))),
+    100,
+  );
+  const rows = shown.map((name) => [name.suite, rowLink(name), placeText(name)]);
+  return [
+    el("h2", {}, "Rows that only earlier runs had"),
+    rows.length ? table("earlier-rows", ["Suite", "Row", "Platform"], rows) : remark("There are none."),
+    more,
+  ];
+}
+
+/**
  * @param {Index} index
  * @returns {Promise<View>}
  */
@@ -199,6 +229,7 @@ async function overview(index) {
             unloaded(() => true),
           )
         : remark("No row matches. ", el("a", { href: "#" }, "Show all")),
+      await earlierRows(index),
     ],
     csv: async () => [
       [...NAME_TITLES, "metric", "value", "unit", "change", "verdict", "reason", "run"],

@@ -16,13 +16,6 @@ struct gatherer {
     bool by_node; /* the head spans nodes */
 };
 
-/* A visited record does not last, and its stored form is the one deep copy that there is. */
-static void keep_record(struct arena *arena, struct record *copy, const struct record *record) {
-    struct text files[RECORD_FILES];
-    record_files_write(arena, files, record);
-    record_files_read(arena, copy, files, &(struct error){0});
-}
-
 static void take_head(struct gatherer *gatherer) {
     gatherer->by_node = spans_nodes(gatherer->head);
     *gatherer->head = without_lone_nodes(gatherer->timeline->arena, gatherer->head);
@@ -49,7 +42,7 @@ static bool gather(void *context, const struct record *record) {
     const struct run_info *run = &record->run, *head = &gatherer->head->run;
     if (!head->id) {
         if (gatherer->wanted_run ? text_equal(run->id, gatherer->wanted_run) : !run->trial) {
-            keep_record(gatherer->timeline->arena, gatherer->head, record);
+            *gatherer->head = record_copy(gatherer->timeline->arena, record);
             take_head(gatherer);
         }
         return true;

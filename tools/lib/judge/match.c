@@ -86,7 +86,9 @@ static void add_vanished(struct judgement *judgement, const struct sheet *head, 
                 .row = *line, .kind = expected ? FOUND_BROKEN : FOUND_REMOVED, .base = line->value};
             finding.row.value = (struct number){0};
             finding.reason = arena_printf(arena, "%sthe %s has no such %s", expected ? "missing: " : "",
-                                          judgement->baseline == AGAINST_FLEET ? "node" : "head",
+                                          judgement->baseline == AGAINST_FLEET     ? "node"
+                                          : judgement->baseline == AGAINST_HISTORY ? "run"
+                                                                                   : "head",
                                           successor ? "metric" : "row");
             LIST_PUSH(arena, judgement, finding);
         }

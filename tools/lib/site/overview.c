@@ -145,7 +145,7 @@ static int write_pages(const struct survey *survey, const struct cells *cells) {
 
 static const char *repository_of(const struct survey *survey) {
     EACH (run, &survey->runs) {
-        const char *url = (*run)->url, *end = url ? strstr(url, "/actions/runs/") : NULL;
+        const char *url = run->info->url, *end = url ? strstr(url, "/actions/runs/") : NULL;
         if (end)
             return arena_copy_bytes(survey->arena, url, (size_t)(end - url));
     }
@@ -193,8 +193,9 @@ void overview_write(const struct survey *survey, const struct site_settings *set
     text_add(&out, ",\"sources\":[");
     EACH (record, &survey->latest) {
         json_open(&out, '[');
-        json_count(&out, (int64_t)survey_run_number(survey, &record->run));
-        json_run(&out, &record->run);
+        size_t number = survey_run_number(survey, &record->run);
+        json_count(&out, (int64_t)number);
+        json_run(&out, &survey->runs.items[number]);
         json_close(&out, ']');
     }
     text_add(&out, "]}");

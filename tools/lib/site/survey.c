@@ -1,10 +1,11 @@
 #include "site/survey.h"
 
 #include "base/hash.h"
+#include "gate/run_file.h"
 #include "model/record_files.h"
 #include "site/json_out.h"
 
-enum { LONGEST_REASON = 500 };
+enum { LONGEST_REASON = 500, LONGEST_SUITE_LIST = 60 };
 
 static size_t *boxed(struct arena *arena, size_t number) {
     size_t *box = ARENA_NEW(arena, size_t);
@@ -99,10 +100,22 @@ static void keep_as_latest(struct survey *survey, const struct sheet *sheet) {
             map_add(&survey->closed_places, place_key(survey->arena, (*group)->gravest), "");
 }
 
+static const char *suites_of(struct arena *arena, const struct sheet *sheet) {
+    struct pairs sorted = {0};
+    struct strings names = {0};
+    EACH (group, sheet)
+        if ((*group)->gravest->suite)
+            pairs_set(arena, &sorted, (*group)->gravest->suite, "");
+    EACH (suite, &sorted)
+        LIST_PUSH(arena, &names, suite->key);
+    return text_shorten(arena, strings_join(arena, &names, ", "), LONGEST_SUITE_LIST);
+}
+
 static bool visit(void *context, const struct record *record) {
     struct survey *survey = context;
     struct arena scratch = {0};
-    struct sheet sheet = sheet_of(&scratch, record);
+    struct record placed = without_lone_nodes(&scratch, record);
+    struct sheet sheet = sheet_of(&scratch, &placed);
     if (write_run(survey, &scratch, &sheet))
         keep_as_latest(survey, &sheet);
     if (!record->run.trial) {
@@ -111,7 +124,9 @@ static bool visit(void *context, const struct record *record) {
     }
     map_add(&survey->run_numbers, run_key(survey->arena, &record->run),
             boxed(survey->arena, survey->runs.count));
-    LIST_PUSH(survey->arena, &survey->runs, run_keep(survey->arena, &survey->timeline.keeper, &record->run));
+    LIST_PUSH(survey->arena, &survey->runs,
+              (struct listed_run){run_keep(survey->arena, &survey->timeline.keeper, &record->run),
+                                  arena_copy(survey->arena, suites_of(&scratch, &sheet))});
     arena_free(&scratch);
     return !survey->site->failed;
 }
@@ -123,10 +138,12 @@ size_t survey_run_number(const struct survey *survey, const struct run_info *run
     return *number;
 }
 
-void json_run(struct text *out, const struct run_info *run) {
+void json_run(struct text *out, const struct listed_run *listed) {
+    const struct run_info *run = listed->info;
     const struct pair texts[] = {
         {"key", run_key(out->arena, run)}, {"id", run->id},       {"commit", run->commit},
-        {"branch", run->branch},           {"event", run->event}, {"url", run->url}};
+        {"branch", run->branch},           {"event", run->event}, {"url", run->url},
+        {"suites", listed->suites}};
     json_open(out, '{');
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (texts[i].value) {
@@ -145,7 +162,7 @@ static void write_lists(const struct survey *survey) {
     struct text runs = {.arena = &scratch}, catalogue = {.arena = &scratch};
     json_open(&runs, '[');
     EACH (run, &survey->runs)
-        json_run(&runs, *run);
+        json_run(&runs, run);
     json_close(&runs, ']');
     site_folder_write(survey->site, "runs", &runs);
     text_add(&catalogue,

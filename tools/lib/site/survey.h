@@ -28,13 +28,18 @@ struct known_row {
     } metrics;
 };
 
+struct listed_run {
+    const struct run_info *info;
+    const char *suites;
+};
+
 /* Runs are numbered from 0, the newest. */
 struct survey {
     struct arena *arena;
     struct site_folder *site;
     struct timeline timeline; /* without trials */
     struct {
-        LIST_OF(const struct run_info *);
+        LIST_OF(struct listed_run);
     } runs;
     struct {
         LIST_OF(struct known_row *);
@@ -54,6 +59,6 @@ int survey_store(struct arena *arena, struct survey *survey, struct site_folder 
                  const struct store_address *store, struct error *err);
 
 size_t survey_run_number(const struct survey *survey, const struct run_info *run);
-void json_run(struct text *out, const struct run_info *run);
+void json_run(struct text *out, const struct listed_run *run);
 
 #endif

@@ -1,0 +1,246 @@
+"""Each view, and what they share."""
+
+import csv
+import io
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from nights import report
+from selenium.webdriver.common.keys import Keys
+
+HOSTILE = "=1+1</script><img src=x onerror=\"document.title='owned'\">\u2028&amp;'"
+
+
+def imported(work, nights_of_rows, days_ago=0):
+    start = datetime.now(UTC) - timedelta(days=len(nights_of_rows) + days_ago)
+    rows = [
+        {"run": f"r{night}", "commit": f"c{night}", "date": (start + timedelta(days=night)).isoformat()} | row
+        for night, some in enumerate(nights_of_rows)
+        for row in some
+    ]
+    work.tool("upload-results", "--rows", work.write_rows("past", rows), "--store", "store")
+
+
+@pytest.fixture
+def two_platforms(nights):
+    def both(value):
+        return report(value) + report(3 * value, row="kda-bwd")
+
+    gpu = {"kda 64": both(1), "kda 512": both(8), "kda-a 64": report(2) + report(6, row="kda-a-bwd")}
+    big = gpu | {"kda 64": both(0.5), "kda 512": "exit 3"}
+    nights.repeat(2, gpu=gpu, big=big, rows=["${variant}", "${variant}-bwd"])
+
+
+def test_an_empty_store_says_what_to_do(show):
+    assert "upload-results" in show().text()
+
+
+def test_a_store_of_trials_offers_to_compare_them(nights, show):
+    nights.run("--trial", gpu={"a 1": 1})
+    assert "level" in show().click("main a").text("#aggregate")
+
+
+def test_the_grid_has_platforms_across_and_a_backward_under_its_forward(two_platforms, show):
+    page = show()
+    assert page.texts(".grid thead th") == ["Row", "big", "gpu"]
+    assert page.texts(".grid tbody th") == [
+        "kda shape=512",
+        "kda-bwd",
+        "kda shape=64",
+        "kda-bwd",
+        "kda-a shape=64",
+        "kda-a-bwd",
+    ]
+    assert page.texts(".grid tbody tr:first-child td") == ["✕ failed", "8 ms +0.0%"]
+
+
+def test_verdicts_are_those_of_compare_results(work, show):
+    levels = {
+        "same": [1] * 9,
+        "slower": [1] * 6 + [2] * 3,
+        "suspect": [1] * 8 + [2],
+        "faster": [2] * 7 + [1] * 2,
+        "waived": [1] * 6 + [2] * 3,
+    }
+    imported(
+        work,
+        [[{"row": name, "value": values[night]} for name, values in levels.items()] for night in range(9)],
+    )
+    options = ["--waivers", work.write("waivers", [{"row": "waived", "reason": "exact"}])]
+    saved = csv.DictReader(io.StringIO(show("", *options).download(work / "saved")))
+    assert (
+        {row["row"]: row["verdict"] for row in saved}
+        == work.compare("--store", "store", *options).verdicts
+        == {name: name for name in levels}
+    )
+
+
+def test_a_partial_run_updates_its_rows_and_a_trial_none(nights, show):
+    nights.run(gpu={"a 1": 1, "b 1": "exit 1"})
+    nights.run("--variants", "b", gpu={"a 1": 9, "b 1": 2})
+    nights.run("--trial", gpu={"a 1": 7, "b 1": 7})
+    assert show().texts(".grid .value") == ["1 ms", "2 ms"]
+
+
+def test_a_night_that_never_ran_is_noticed(work, show):
+    imported(
+        work,
+        [[{"row": "a", "value": 1, "platform": "old"}]] + [[{"row": "a", "value": 1, "platform": "new"}]] * 5,
+        days_ago=9,
+    )
+    assert [text.split("overdue ")[1][:26] for text in show().texts(".notice")] == [
+        "The newest run is 10 days ",
+        "old has not run since " + (datetime.now(UTC) - timedelta(days=15)).strftime("%Y"),
+    ]
+
+
+def test_a_row_that_is_long_gone_can_still_be_reached(work, show):
+    imported(work, [[{"row": "old", "value": 7}]] + [[{"row": "a", "value": 1}]] * 2)
+    assert "7 ms" in show().click("#earlier").click("#earlier-rows a").text()
+
+
+def test_a_series_has_each_shape_its_events_and_the_keyboard(work, show):
+    def night(number):
+        changes = {"driver": "580" if number > 7 else "570", "revision": "2" if number > 11 else "1"}
+        slow = {"status": "timeout", "reason": "hung"} if number == 4 else {"value": 12 if number > 7 else 10}
+        return [
+            {"row": "a", "params": {"n": 1}} | slow | changes,
+            {"row": "a", "params": {"n": 2}, "value": 5},
+        ]
+
+    imported(work, [night(number) for number in range(14)])
+    page = show("", "--repository", "https://forge.invalid/a/b.git")
+    assert not any("/rows/" in url for url in page.requests())
+    page.click(".cell")
+    assert len(page.all(".chart canvas")) == 2
+    events = page.text(".card details")
+    for words in (
+        "revision c11..c12 from 1 to 2",
+        "driver c7..c8 from 570 to 580",
+        "slower +20.0% c7..c8",
+        "timeout c3..c4 hung",
+    ):
+        assert words in events
+    page.all(".chart")[0].send_keys(Keys.HOME, Keys.ARROW_RIGHT)
+    assert page.texts(".readout")[0].startswith("10 ms in run r1,")
+    assert page.all(".readout a")[0].get_attribute("href") == "https://forge.invalid/a/b/commit/c1"
+
+
+def test_any_two_runs_and_a_mean_that_keeps_its_signs(nights, show):
+    nights.run(gpu={"a 1": 100, "b 1": 100, "c 1": 100, "gone 1": 1000})
+    pull_request = {"GITHUB_EVENT_NAME": "pull_request", "GITHUB_HEAD_REF": "topic"}
+    nights.run(gpu={"a 1": 101, "b 1": report(0.101, unit="s"), "c 1": 50}, env=pull_request)
+    page = show("view=compare").choose("head", "pull request")
+    assert "25.2% better, by the geometric mean of the 3 series" in page.text("#aggregate")
+    assert "1 only in base" in page.text("#aggregate")
+    assert "25.2% better" in page.open(page.address()).text("#aggregate")
+
+
+def test_two_platforms_by_what_both_have(two_platforms, show):
+    page = show("view=compare").choose("base-platform", "gpu").choose("head-platform", "big")
+    assert "41.4% better, by the geometric mean of the 4 series" in page.text("#aggregate")
+    assert "2 failed" in page.text("#aggregate")
+
+
+def test_a_timeout_is_seen_coming(nights, show):
+    for minutes in (40, 45, 50, 55, 60):
+        nights.run(gpu={"a 1": 1}, seconds=60 * minutes)
+    page = show("view=capacity")
+    assert page.text(".card h3") == "gpu-a suite ? growing"
+    assert "1h00m of 1h40m (60%). At its recent growth it reaches the limit in about 8 runs." in page.text()
+
+
+def test_a_sweep_as_lines_and_as_a_heat_map(two_platforms, show):
+    page = show("view=sweeps")
+    assert page.all(".chart canvas")
+    page.choose("form", "heat map")
+    assert not page.all(".chart")
+    assert page.texts("#sweep tr") == ["shape 64 512", "big 0.5 ms ✕ failed", "gpu 1 ms 8 ms"]
+    assert (
+        len(
+            {
+                cell.value_of_css_property("background-color")
+                for cell in page.all("#sweep tbody tr:last-child td")
+            }
+        )
+        == 2
+    )
+
+
+def test_search_and_filters_are_in_the_address(two_platforms, show):
+    page = show().choose("platform", "gpu")
+    page.all("main")[0].send_keys("/")
+    page.press("bwd 512")
+    assert page.texts(".grid .value") == ["24 ms"]
+    assert page.driver.switch_to.active_element.get_attribute("id") == "search"
+    assert page.open(page.address()).texts(".grid .value") == ["24 ms"]
+    assert page.all("#search")[0].get_attribute("value") == "bwd 512"
+    assert page.open().click("#tally-broken").texts(".grid .value") == ["✕ failed"] * 2
+
+
+def test_a_large_overview_loads_a_page_and_searches_them_all(work, show):
+    rows = [{"row": f"kernel-{number:05}-{'x' * 60}", "value": 1} for number in range(14000)]
+    imported(work, [[*rows, {"row": "zzz", "status": "crashed"}]])
+    page = show()
+    assert "zzz" in page.text("#problems")
+    loaded = [
+        page.site / url.removeprefix(page.site.as_uri() + "/").partition("?")[0]
+        for url in page.requests()
+        if url.startswith("file:")
+    ]
+    assert (
+        sum(path.stat().st_size for path in loaded)
+        < 2_000_000
+        < sum(path.stat().st_size for path in page.site.glob("data/c*.js"))
+    )
+    assert len(page.open("q=kernel-13999").all(".cell")) == 1
+
+
+def test_a_hostile_name_stays_text_everywhere(work, show):
+    place = dict.fromkeys(["suite", "platform", "row", "unit", "metric", "branch", "device"], HOSTILE) | {
+        "better": "lower"
+    }
+
+    def night(number):
+        run = {"run": HOSTILE + str(number), "commit": f"{number}{HOSTILE}", "driver": HOSTILE + str(number)}
+        failed = {"params": {"__proto__": HOSTILE}, "status": "failed", "reason": HOSTILE}
+        return [place | run | {"params": {"__proto__": "1"}, "value": 1}, place | run | failed]
+
+    imported(work, [night(0), night(1)])
+    page = show("", "--title", HOSTILE)
+    series = page.all(".cell")[0].get_attribute("href").partition("#")[2]
+    for address in ("", series, "view=compare", "view=sweeps"):
+        assert "<img src=x" in page.open(address).text()
+        assert not page.all("img")
+        assert page.driver.title != "owned"
+    saved = list(csv.reader(io.StringIO(page.open().download(work / "saved"), newline="")))
+    assert saved[1][0] == "'" + HOSTILE
+    assert not any(field.startswith("=") for row in saved for field in row)
+
+
+def test_a_runs_address_is_linked_only_if_it_is_on_the_web(nights, show):
+    nights.run(gpu={"a 1": "exit 1"}, env={"GITHUB_SERVER_URL": "javascript:alert(1)//"})
+    page = show()
+    assert "run 1" in page.text()
+    assert not page.all("a[href^=javascript]")
+
+
+def test_the_theme_is_switched_and_remembered(two_platforms, show):
+    page = show()
+    light = page.all("body")[0].value_of_css_property("background-color")
+    dark = page.click("#theme").open().all("body")[0].value_of_css_property("background-color")
+    assert dark != light
+
+
+def test_no_view_is_wider_than_a_phone(two_platforms, show):
+    page = show()
+    page.resize(360, 740)
+    series = page.all(".cell")[0].get_attribute("href").partition("#")[2]
+    for address in ("", series, "view=compare", "view=capacity", "view=sweeps"):
+        assert page.open(address).driver.execute_script("return document.documentElement.scrollWidth") <= 360
+
+
+def test_a_page_that_is_open_during_a_rebuild_says_so(work, two_platforms, show):
+    page = show()
+    work.tool("build-dashboard", "--store", "store", "--out", "site")
+    assert "Reload" in page.click("#view-Compare").text()

@@ -1,0 +1,60 @@
+"""What build-dashboard does to its folder. tests/dashboard has the page itself."""
+
+import re
+import resource
+
+import pytest
+from nights import Nights
+from workspace import PROJECT
+
+
+@pytest.fixture
+def build_site(work):
+    nights = Nights(work)
+    nights.run(gpu={"a 1": 1, "b 1": "exit 1"})
+    nights.run("--variants", "a", gpu={"a 1": 2})
+    return lambda *options, **more: work.tool(
+        "build-dashboard", "--store", "store", "--out", "site", *options, **more
+    )
+
+
+def files_of(work):
+    return {
+        path.relative_to(work / "site"): path.read_bytes()
+        for path in (work / "site").rglob("*")
+        if path.is_file()
+    }
+
+
+def test_the_site_has_every_file_of_the_page_and_uplots_licence(work, build_site):
+    assert build_site().out == "site/index.html\n"
+    source = PROJECT / "tools/dashboard"
+    for path in (source / "page").rglob("*"):
+        assert path.is_dir() or (work / "site" / path.relative_to(source)).read_bytes() == path.read_bytes()
+    linked = re.findall(r'(?:src|href)="(page/.*?)"', (work / "site/index.html").read_text())
+    assert linked
+    assert all((work / "site" / name).exists() for name in linked)
+
+
+def test_a_rebuild_drops_old_data_and_keeps_other_files(work, build_site):
+    work.write("site/CNAME", "benchmarks.example.org")
+    build_site()
+    work.write("site/data/rows/old.js", "")
+    build_site()
+    assert (work / "site/CNAME").exists()
+    assert not (work / "site/data/rows/old.js").exists()
+
+
+@pytest.mark.parametrize("name", ["index.html", "data/precious"])
+def test_someone_elses_site_is_not_overwritten(work, build_site, name):
+    work.write(f"site/{name}", "mine")
+    assert "choose another folder" in build_site(status=2).err
+    assert list(files_of(work).values()) == [b"mine"]
+
+
+def test_a_build_that_fails_leaves_the_old_site(work, build_site):
+    build_site()
+    before = files_of(work)
+    failed = build_site(status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+    assert "cannot write" in failed.err
+    assert files_of(work) == before
