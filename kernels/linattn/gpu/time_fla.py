@@ -139,9 +139,16 @@ def main() -> int:
         print(f"flash-linear-attention cannot be imported: {error}", file=sys.stderr)
         return NOT_INSTALLED
     torch.manual_seed(1)
+    failures = []
     for variant in arguments.variant or (["kda_varlen"] if arguments.shape.starts else FUNCTIONS):
-        time_variant(torch, operators, variant, arguments.shape)
-    return 0
+        try:
+            time_variant(torch, operators, variant, arguments.shape)
+        except Exception as error:  # it refuses some variants on some GPUs, and the others still count
+            reason = str(error).strip().partition("\n")[0]
+            failures.append(f"{variant}: {type(error).__name__}: {reason}")
+    if failures:
+        print("; ".join(failures), file=sys.stderr)  # gpu-check shows only the last line
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":
