@@ -33,3 +33,11 @@ def test_a_refused_variant_does_not_cost_the_later_ones(peer, capsys):
     libraries.chunk_simple_gla.side_effect = RuntimeError("not on Hopper\nand more")
     assert run("retention,simple_gla,kda_fused") == (1, ["retention", "retention-bwd", "kda_fused"])
     assert capsys.readouterr().err == "simple_gla: RuntimeError: not on Hopper\n"
+
+
+def test_the_time_to_launch_a_call_is_hidden_behind_a_wait(peer):
+    libraries, run = peer
+    assert run("kda_fused") == (0, ["kda_fused"])
+    sample = ["empty().zero_", "cuda._sleep", "cuda.Event().record", "chunk_kda", "cuda.Event().record"]
+    calls = [name for name, _, _ in libraries.mock_calls if name in sample]
+    assert calls[-len(sample) :] == sample

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times flash-linear-attention on the rows of `kernlap-cuda linattn`, as the peer in `make gpu-check`.
 
-The inputs have the same types and distributions, and a sample is also one call between two events after L2
-has been emptied. Its outputs are not checked.
+The inputs have the same types and distributions, and a sample is also one call between two events, queued
+behind an emptying of L2 and a wait. Its outputs are not checked.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 NOT_INSTALLED = 77
 WARM_UP_CALLS, SAMPLES, FILLER_BYTES = 5, 25, 256 << 20
+WAIT_CYCLES = 20_000_000  # about 10 ms: Python can take longer to launch a call than the GPU to run it
 FUNCTIONS = {
     "vanilla_linear_attn": "chunk_linear_attn",
     "simple_gla": "chunk_simple_gla",
@@ -102,6 +103,7 @@ def report(torch: Any, row: str, call: Callable[[], object]) -> None:
     ]
     for start, end in events:
         filler.zero_()
+        torch.cuda._sleep(WAIT_CYCLES)
         start.record()
         call()
         end.record()
