@@ -55,6 +55,8 @@ def test_linattn_matches_the_reference(gpu, options, rows):
         ("full_gla", "g", lambda i, g: -200 if i % 29 == 0 else g / 10),
         ("gated_delta_rule", "g", lambda i, g: -3e38 if i % 7 == 0 else g),
         ("gated_delta_rule", "beta", lambda i, beta: i % 2),
+        ("gated_delta_rule", "beta", lambda i, beta: beta * 1e-8),
+        ("kda", "beta", lambda i, beta: 0),
         ("kda_fused", "g", lambda i, g: g + 500),
         ("kda_fused", "a_log", lambda i, a_log: 100),
         ("kda_fused", "k", lambda i, k: 0 if i < 40 else k),
@@ -70,7 +72,7 @@ def test_extreme_inputs_match_the_reference(gpu, build, tmp_path, variant, name,
     assert_right(gpu(f"{loading} --save gpu"), 1)
     assert run(build / "bin/kernlap-cpu", tmp_path, *loading.split(), "--save", "cpu").status == 0
     saved, expected = (read_npy(tmp_path / folder / "o.npy")[1] for folder in ("gpu", "cpu"))
-    assert math.dist(saved, expected) < 0.015 * math.hypot(*expected)
+    assert math.dist(saved, expected) < 0.015 * max(math.hypot(*expected), 1e-8)
 
 
 def test_the_roofline_is_exact(gpu):

@@ -69,8 +69,9 @@ __host__ DEVICE int segments_in(const linattn_call &call) {
     return SEGMENTS_IN(call.tokens);
 }
 
-/* dbeta is found by dividing by beta, so zero is replaced by this, which no bf16 sum can tell from it. */
-constexpr float LEAST_BETA = 0x1p-20f;
+/* dbeta is found by dividing by beta squared, so zero is replaced by this. It is small enough to pass for
+ * zero even if every beta is, and its square leaves dbeta room down to 1e-9 in fp32. */
+constexpr float LEAST_BETA = 0x1p-48f;
 
 DEVICE float nonzero_beta_at(const linattn_call &call, const chunk &part, int token) {
     const float beta = token < part.tokens ? beta_at(call, part.row + (size_t)(token * call.heads)) : 0;
