@@ -63,13 +63,14 @@ def test_linattn_matches_the_reference(gpu, options, rows):
         ("kda", "v", lambda i, v: v * 1.001),  # not bf16 any more
     ],
 )
-def test_extreme_inputs_match_the_reference(gpu, build, tmp_path, variant, name, edit):
+@pytest.mark.parametrize("kernel", ["chunked", "recurrent"])
+def test_extreme_inputs_match_the_reference(gpu, build, tmp_path, kernel, variant, name, edit):
     options = f"linattn --variant {variant} --shape B1_T40_H1_D8 --save in"
     assert run(build / "bin/kernlap-cpu", tmp_path, *options.split()).status == 0
     shape, values = read_npy(tmp_path / f"in/{name}.npy")
     write_npy(tmp_path / f"in/{name}.npy", shape, [edit(i, value) for i, value in enumerate(values)])
     loading = f"linattn --variant {variant} --load in"
-    assert_right(gpu(f"{loading} --save gpu"), 1)
+    assert_right(gpu(f"{loading} --kernel {kernel} --save gpu"), 1)
     assert run(build / "bin/kernlap-cpu", tmp_path, *loading.split(), "--save", "cpu").status == 0
     saved, expected = (read_npy(tmp_path / folder / "o.npy")[1] for folder in ("gpu", "cpu"))
     assert math.dist(saved, expected) < 0.015 * max(math.hypot(*expected), 1e-8)

@@ -156,7 +156,9 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_values
     }
 }
 
-/* Writes dq, and the terms of dk and dg that come from the state. */
+/* Writes dq, and the terms of dk and dg that come from the state. What a token reads of its own update is
+ * left out of dg, here and in the next kernel: the two would cancel, and under strong decay leave only
+ * rounding. */
 template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_queries(const linattn_call call) {
     const line mine = own_line(call);
     const gate g = gate_of(call, mine, mine.index);
@@ -167,12 +169,14 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_querie
         state.scale(decay_at(g, t));
         const float dk =
             call.delta ? -now.beta * state.dot(state.read(call.dim, call.recurrent.d_update + now.start)) : 0;
+        const auto d_o = state.read(call.dim, call.d_o + now.start);
+        const float earlier_dq = call.query_scale * state.dot(d_o);
         state.add(now.beta * k, state.read(call.dim, call.recurrent.residual + now.start));
-        const float dq = call.query_scale * state.dot(state.read(call.dim, call.d_o + now.start));
+        const float dq = call.query_scale * state.dot(d_o);
         if (lane_index() == 0) {
             call.dq[now.own] = narrow(dq);
             call.recurrent.d_key[now.own] = dk;
-            call.recurrent.d_gate[now.own] = widen(call.q[now.own]) * dq + k * dk;
+            call.recurrent.d_gate[now.own] = widen(call.q[now.own]) * earlier_dq + k * dk;
         }
     }
 }
@@ -186,13 +190,15 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_keys(c
     for (int t = mine.within.tokens - 1; t >= 0; t--) {
         const token now = token_at(call, mine, t);
         const float k = widen(call.k[now.own]);
+        const auto residual = d_state.read(call.dim, call.recurrent.residual + now.start);
+        const float later_dk = now.beta * d_state.dot(residual);
         d_state.add(call.query_scale * widen(call.q[now.own]), d_state.read(call.dim, call.d_o + now.start));
-        const float dk = now.beta * d_state.dot(d_state.read(call.dim, call.recurrent.residual + now.start));
+        const float dk = now.beta * d_state.dot(residual);
         if (call.delta)
             d_state.add(-now.beta * k, d_state.read(call.dim, call.recurrent.d_update + now.start));
         d_state.scale(decay_at(g, t));
         if (lane_index() == 0) {
-            dg += call.recurrent.d_gate[now.own] - k * dk;
+            dg += call.recurrent.d_gate[now.own] - k * later_dk;
             call.recurrent.d_gate[now.own] = dg;
             call.dk[now.own] = narrow(call.recurrent.d_key[now.own] + dk);
             if (call.decay == DECAY_PER_CHANNEL)
