@@ -8,6 +8,7 @@
 
 namespace {
 
+/* The kernels ask for only one resident block, or the compiler would spill for the sake of more. */
 constexpr int WARPS = 4, THREADS = WARPS * WARP;
 static_assert(GPU_DIM_STEP % WARPS == 0, "a head's lines fill whole blocks");
 
@@ -113,7 +114,8 @@ template <int WIDTH> struct column_gates {
 };
 
 /* Writes o, and for a backward r, where u = beta r. */
-template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_outputs(const linattn_call call) {
+template <int WIDTH>
+__global__ void __launch_bounds__(THREADS, 1) recurrent_outputs(const linattn_call call) {
     const line mine = own_line(call);
     const column_gates<WIDTH> gates(call, mine);
     spread<WIDTH> state = {};
@@ -137,7 +139,7 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_output
 }
 
 /* Writes dv, and du, where dv = beta du. */
-template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_values(const linattn_call call) {
+template <int WIDTH> __global__ void __launch_bounds__(THREADS, 1) recurrent_values(const linattn_call call) {
     const line mine = own_line(call);
     const column_gates<WIDTH> gates(call, mine);
     spread<WIDTH> d_state = {};
@@ -159,7 +161,8 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_values
 /* Writes dq, and the terms of dk and dg that come from the state. What a token reads of its own update is
  * left out of dg, here and in the next kernel: the two would cancel, and under strong decay leave only
  * rounding. */
-template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_queries(const linattn_call call) {
+template <int WIDTH>
+__global__ void __launch_bounds__(THREADS, 1) recurrent_queries(const linattn_call call) {
     const line mine = own_line(call);
     const gate g = gate_of(call, mine, mine.index);
     spread<WIDTH> state = {};
@@ -182,7 +185,7 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_querie
 }
 
 /* Finishes dk, and dg for each channel, which is a sum over this token and all later ones. */
-template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_keys(const linattn_call call) {
+template <int WIDTH> __global__ void __launch_bounds__(THREADS, 1) recurrent_keys(const linattn_call call) {
     const line mine = own_line(call);
     const gate g = gate_of(call, mine, mine.index);
     spread<WIDTH> d_state = {};
@@ -208,7 +211,8 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_keys(c
 }
 
 /* The gradients that are sums over channels. A warp takes one token of one head. */
-template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_scalars(const linattn_call call) {
+template <int WIDTH>
+__global__ void __launch_bounds__(THREADS, 1) recurrent_scalars(const linattn_call call) {
     using values = spread<WIDTH>;
     const size_t row = global_warp(), start = row * (size_t)call.dim;
     if (row >= row_of(call, call.sequences * call.tokens, 0))
