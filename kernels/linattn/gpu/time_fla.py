@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times flash-linear-attention on the rows of `kernlap-cuda linattn`, as the peer in `make gpu-check`.
 
-The inputs have the same types and distributions, and a sample is also one call between two events after L2
-has been emptied. Its outputs are not checked.
+The inputs have the same types and distributions, and a sample is also one call between two events, queued
+behind an emptying of L2 and a wait. Its outputs are not checked.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 NOT_INSTALLED = 77
 WARM_UP_CALLS, SAMPLES, FILLER_BYTES = 5, 25, 256 << 20
+WAIT_CYCLES = 20_000_000  # about 10 ms: Python can take longer to launch a call than the GPU to run it
 FUNCTIONS = {
     "vanilla_linear_attn": "chunk_linear_attn",
     "simple_gla": "chunk_simple_gla",
@@ -102,6 +103,7 @@ def report(torch: Any, row: str, call: Callable[[], object]) -> None:
     ]
     for start, end in events:
         filler.zero_()
+        torch.cuda._sleep(WAIT_CYCLES)
         start.record()
         call()
         end.record()
@@ -139,9 +141,16 @@ def main() -> int:
         print(f"flash-linear-attention cannot be imported: {error}", file=sys.stderr)
         return NOT_INSTALLED
     torch.manual_seed(1)
+    failures = []
     for variant in arguments.variant or (["kda_varlen"] if arguments.shape.starts else FUNCTIONS):
-        time_variant(torch, operators, variant, arguments.shape)
-    return 0
+        try:
+            time_variant(torch, operators, variant, arguments.shape)
+        except Exception as error:  # it refuses some variants on some GPUs, and the others still count
+            reason = str(error).strip().partition("\n")[0]
+            failures.append(f"{variant}: {type(error).__name__}: {reason}")
+    if failures:
+        print("; ".join(failures), file=sys.stderr)  # gpu-check shows only the last line
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":
