@@ -73,7 +73,7 @@ inputs:
     description: "all but run: the change that counts, such as 5%, where the suite sets none."
     default: ""
   metrics:
-    description: "collect, gate: the metrics to gate, if not each row's first."
+    description: "plan, collect, gate: the metrics to gate, if not each row's first."
     default: ""
   waivers:
     description: "collect, gate, dashboard: the waivers file. It need not exist."
@@ -197,6 +197,7 @@ runs:
         KERNLAP_STRICT: ${{ inputs.strict }}
         KERNLAP_PAIRED: ${{ inputs.paired }}
         KERNLAP_PAIRS: ${{ inputs.pairs }}
+        KERNLAP_METRICS: ${{ inputs.metrics }}
         KERNLAP_THRESHOLD: ${{ inputs.threshold }}
         KERNLAP_HEAD_DIR: ${{ inputs.head-dir }}
         KERNLAP_BASE_DIR: ${{ inputs.base-dir }}

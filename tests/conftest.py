@@ -45,7 +45,7 @@ def certificate(tmp_path_factory):
 def pytest_unconfigure(config):
     """Ends with one line of counts, which CI adds to those of the linters."""
     reporter = config.pluginmanager.get_plugin("terminalreporter")
-    if reporter:
+    if reporter and not hasattr(config, "workerinput"):
         passed, failed, errors, skipped = (
             len(reporter.stats.get(name, [])) for name in ("passed", "failed", "error", "skipped")
         )

@@ -21,7 +21,7 @@
 enum { HISTORY_MONTHS = 3, HISTORY_RUNS = 1000 };
 
 struct settings {
-    struct strings suites, kernels;
+    struct strings suites, kernels, metrics;
     struct selection selection;
     struct store_address store;
     const char *out, *run, *base_dir;
@@ -46,6 +46,8 @@ static const struct option_spec options[] = {
     {"pairs", "N", OPTION_COUNT, AT(pairs), "paired: the most pairs for a unit (default 12)"},
     {"threshold", "3%", OPTION_PERCENT, AT(threshold),
      "paired: the change to decide on, where the suite sets none"},
+    {"metrics", "A,B", OPTION_NAMES, AT(metrics),
+     "paired: the metrics to decide on, if not each row's first"},
     {"base-dir", "DIR", OPTION_TEXT, AT(base_dir),
      "paired: take the base's commands and thresholds from its suites there"},
     {"strict", NULL, OPTION_FLAG, AT(strict), "exit 1 if there is a warning"},
@@ -138,7 +140,8 @@ static struct run_info describe_run(struct arena *arena, const struct settings *
 static int plan_pairs(struct arena *arena, struct paired_plan *paired, struct workload *workload,
                       const struct settings *settings, struct strings *warnings, struct error *err) {
     *paired = (struct paired_plan){.pairs = settings->pairs ? settings->pairs : DEFAULT_PAIRS,
-                                   .threshold = {settings->threshold.fraction, settings->threshold.given}};
+                                   .threshold = {settings->threshold.fraction, settings->threshold.given},
+                                   .metrics = settings->metrics};
     budget_for_pairs(workload, paired->pairs);
     return settings->base_dir ? base_suites_resolve(arena, paired, settings->base_dir, &settings->suites,
                                                     &settings->selection, warnings, err)
@@ -146,8 +149,9 @@ static int plan_pairs(struct arena *arena, struct paired_plan *paired, struct wo
 }
 
 static int check_pairing(const struct settings *settings, struct error *err) {
-    if (!settings->paired && (settings->pairs || settings->threshold.given || settings->base_dir))
-        return fail_input(err, "--pairs, --threshold and --base-dir go with --paired");
+    if (!settings->paired &&
+        (settings->pairs || settings->threshold.given || settings->metrics.count || settings->base_dir))
+        return fail_input(err, "--pairs, --threshold, --metrics and --base-dir go with --paired");
     if (settings->paired && (settings->kernels.count || settings->only_lacking))
         return fail_input(err, "--paired does not go with --kernels or --only-lacking");
     if (settings->pairs &&

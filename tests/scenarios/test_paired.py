@@ -94,6 +94,13 @@ def test_the_suites_threshold_wins_over_the_command_lines(work):
     assert judge(work, "--threshold", "6%").verdicts == {"a": "same", "b": "same"}
 
 
+def test_the_plans_metrics_decide_when_to_stop_and_what_is_gated(work):
+    plan(work, "--metrics", "time", command=f"{emit(metric='steady')}\n{MEASURE}")
+    work.run_shard("--head-env", "TIME=11")
+    series = judge(work, status=1)["a"]
+    assert (series["metric"], series["pairs"]) == ("time", 12)
+
+
 def test_each_side_has_its_folder_and_is_set_up_and_cleaned_once(work):
     for side, time in (("old", 10), ("new", 12)):
         work.script(f"{side}/measure", f"TIME={time}; test -e built\n{MEASURE}")

@@ -214,6 +214,10 @@ int comparison_judge(struct judgement *judgement, const struct comparison_reques
     struct comparer comparer = {.arena = judgement->arena, .request = request, .judgement = judgement};
     if (load_head(&comparer, err))
         return -1;
+    struct comparison_request as_planned = *request;
+    if (!request->policy.metrics.count)
+        as_planned.policy.metrics = comparer.plan.paired.metrics;
+    comparer.request = &as_planned;
     int result = request->fleet                                ? among_nodes(&comparer, request->golden, err)
                  : request->golden                             ? against_golden(&comparer, err)
                  : request->base                               ? against_file(&comparer, err)

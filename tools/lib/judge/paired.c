@@ -97,7 +97,9 @@ bool paired_is_done(const struct plan *plan, const struct terms *terms, const st
     bool settled = true;
     EACH (each, &table) {
         struct samples *samples = *each;
-        if (!settled || !samples->leads || !samples->head->better)
+        const struct strings *metrics = &plan->paired.metrics;
+        bool gated = metrics->count ? strings_contain(metrics, samples->head->metric) : samples->leads;
+        if (!settled || !gated || !samples->head->better)
             continue;
         struct pair_estimate estimate = pair_estimate_of(samples->items, samples->count);
         settled = pair_is_settled(&estimate,

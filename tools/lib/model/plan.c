@@ -100,6 +100,7 @@ static const struct schema matrix_job_schema = SCHEMA(matrix_job_fields);
 static const struct field paired_fields[] = {
     FIELD("pairs", COUNT, OPTIONAL, pairs),
     FIELD("threshold", NUMBER, OPTIONAL, threshold),
+    FIELD("metrics", STRINGS, OPTIONAL, metrics),
     FIELD("has_base", BOOL, OPTIONAL, has_base),
     FIELD_OF("base_units", LIST, OPTIONAL, base_units, &unit_schema),
     FIELD_OF("base_fixtures", LIST, OPTIONAL, base_fixtures, &fixture_schema),

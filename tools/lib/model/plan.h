@@ -93,7 +93,8 @@ struct shards {
 struct paired_plan {
     int pairs; /* the most for a unit; 0 if the run is not paired */
     struct number threshold;
-    bool has_base; /* the base's own suites were read; otherwise it runs the head's commands */
+    struct strings metrics; /* those that must be settled; empty for each row's first */
+    bool has_base;          /* the base's own suites were read; otherwise it runs the head's commands */
     struct units base_units;
     struct fixtures base_fixtures;
 };
