@@ -1,0 +1,67 @@
+"""A network with random weights, one batch for it, and the two kinds of step."""
+
+from typing import Any
+
+from . import sequence
+from .catalog import BERT, CNN, DTYPES, GPT2, Case
+from .pytorch import Module, Tensor, load, nn, torch
+
+LEARNING_RATE = 1e-5
+
+
+def make_network_and_inputs(case: Case) -> tuple[Module, Tensor]:
+    family, shape = case.model.family, (case.batch, case.size)
+    if family is CNN:
+        network = getattr(load("torchvision.models"), case.name)(num_classes=family.classes)
+        return network, torch.randn(case.batch, 3, case.size, case.size)
+    if family is BERT:
+        return sequence.Bert(case.model), torch.randint(sequence.BERT_VOCABULARY, shape)
+    if family is GPT2:
+        return sequence.Gpt2(case.model), torch.randint(sequence.GPT2_VOCABULARY, shape)
+    return sequence.Lstm(case.model), torch.randn(*shape, sequence.LSTM_FEATURES)
+
+
+class Workload:
+    def __init__(self, case: Case, place: str, seed: int) -> None:
+        torch.manual_seed(seed)
+        self.case, self.place = case, place
+        dtype = getattr(torch, DTYPES[case.precision])
+        network, inputs = make_network_and_inputs(case)
+        self.network = network.to(place, dtype)
+        self.inputs = inputs.to(dtype) if inputs.is_floating_point() else inputs
+        self.labels = torch.randint(case.model.family.classes, (case.batch,))
+        if place != "cpu":
+            self.inputs, self.labels = self.inputs.pin_memory(), self.labels.pin_memory()
+
+    def prepare_inference(self) -> None:
+        # With their initial statistics these layers normalize nothing, and a deep ResNet overflows fp16.
+        norms = [layer for layer in self.network.modules() if isinstance(layer, nn.BatchNorm2d)]
+        if norms:
+            for norm in norms:
+                norm.momentum = 1.0
+            self.network.train()
+            self.infer()
+        self.network.eval()
+
+    def infer(self) -> Tensor:
+        with torch.no_grad():
+            return self.network(self.inputs.to(self.place))
+
+    def prepare_training(self) -> None:
+        self.network.train()
+        self.optimizer = self.make_optimizer()
+
+    def make_optimizer(self) -> Any:
+        weights = self.network.parameters()
+        if self.case.model.family.optimizer == "sgd":
+            return torch.optim.SGD(weights, LEARNING_RATE, momentum=0.9, weight_decay=1e-4, nesterov=True)
+        # In fp16 the usual epsilon and a small gradient's square are both 0, and AdamW divides by their sum.
+        return torch.optim.AdamW(weights, LEARNING_RATE, eps=1e-3 if self.case.precision == "fp16" else 1e-8)
+
+    def train(self) -> Tensor:
+        self.optimizer.zero_grad(set_to_none=True)
+        logits = self.network(self.inputs.to(self.place))
+        loss = nn.functional.cross_entropy(logits.float(), self.labels.to(self.place))
+        loss.backward()
+        self.optimizer.step()
+        return loss.detach()
