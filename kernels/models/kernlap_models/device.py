@@ -19,6 +19,7 @@ class Cpu:
         found = re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
         self.name = found[1].strip() if found else platform.machine()
         self.description = f"{self.name}, {torch.get_num_threads()} threads"
+        memory.keep_freed_blocks()
         memory.limit_to_available()
 
     def wait(self) -> None:

@@ -1,13 +1,23 @@
-"""Turns running out of memory into an error that can be reported."""
+"""Sets up the host's allocator, and recognizes running out of memory."""
 
+import ctypes
 import re
 import resource
 from contextlib import suppress
 from pathlib import Path
 
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 # The allocators of PyTorch, and those of the vendors' libraries, have no exception in common.
 EXHAUSTED = re.compile(r"out of memory|can't allocate memory|not enough memory|ALLOC_?FAILED|bad_alloc", re.I)
+
+
+def keep_freed_blocks() -> None:
+    """Otherwise glibc maps every large tensor afresh, and a step's time is mostly page faults."""
+    with suppress(AttributeError):  # another libc
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_MMAP_MAX, 0)
+        mallopt(M_TRIM_THRESHOLD, -1)
 
 
 def read_bytes(path: str, field: str) -> int:

@@ -21,6 +21,13 @@ def make_network_and_inputs(case: Case) -> tuple[Module, Tensor]:
     return sequence.Lstm(case.model), torch.randn(*shape, sequence.LSTM_FEATURES)
 
 
+def adopt_statistics(norm: Module, inputs: tuple[Tensor]) -> None:
+    """A training forward would store the unbiased variance, whose mismatch grows from layer to layer."""
+    variance, mean = torch.var_mean(inputs[0].float(), dim=(0, 2, 3), unbiased=False)
+    norm.running_mean.copy_(mean)
+    norm.running_var.copy_(variance)
+
+
 class Workload:
     def __init__(self, case: Case, place: str, seed: int) -> None:
         torch.manual_seed(seed)
@@ -34,14 +41,16 @@ class Workload:
             self.inputs, self.labels = self.inputs.pin_memory(), self.labels.pin_memory()
 
     def prepare_inference(self) -> None:
+        self.network.eval()
         # With their initial statistics these layers normalize nothing, and a deep ResNet overflows fp16.
         norms = [layer for layer in self.network.modules() if isinstance(layer, nn.BatchNorm2d)]
-        if norms:
-            for norm in norms:
-                norm.momentum = 1.0
-            self.network.train()
-            self.infer()
-        self.network.eval()
+        hooks = [norm.register_forward_pre_hook(adopt_statistics) for norm in norms]
+        try:
+            if hooks:
+                self.infer()
+        finally:
+            for hook in hooks:
+                hook.remove()
 
     def infer(self) -> Tensor:
         with torch.no_grad():
