@@ -8,6 +8,7 @@
 
 namespace {
 
+/* The kernels ask for only one resident block, or the compiler would spill for the sake of more. */
 constexpr int WARPS = 4, THREADS = WARPS * WARP;
 static_assert(GPU_DIM_STEP % WARPS == 0, "a head's lines fill whole blocks");
 
@@ -113,7 +114,8 @@ template <int WIDTH> struct column_gates {
 };
 
 /* Writes o, and for a backward r, where u = beta r. */
-template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_outputs(const linattn_call call) {
+template <int WIDTH>
+__global__ void __launch_bounds__(THREADS, 1) recurrent_outputs(const linattn_call call) {
     const line mine = own_line(call);
     const column_gates<WIDTH> gates(call, mine);
     spread<WIDTH> state = {};
@@ -137,7 +139,7 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_output
 }
 
 /* Writes dv, and du, where dv = beta du. */
-template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_values(const linattn_call call) {
+template <int WIDTH> __global__ void __launch_bounds__(THREADS, 1) recurrent_values(const linattn_call call) {
     const line mine = own_line(call);
     const column_gates<WIDTH> gates(call, mine);
     spread<WIDTH> d_state = {};
@@ -156,8 +158,11 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_values
     }
 }
 
-/* Writes dq, and the terms of dk and dg that come from the state. */
-template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_queries(const linattn_call call) {
+/* Writes dq, and the terms of dk and dg that come from the state. What a token reads of its own update is
+ * left out of dg, here and in the next kernel: the two would cancel, and under strong decay leave only
+ * rounding. */
+template <int WIDTH>
+__global__ void __launch_bounds__(THREADS, 1) recurrent_queries(const linattn_call call) {
     const line mine = own_line(call);
     const gate g = gate_of(call, mine, mine.index);
     spread<WIDTH> state = {};
@@ -167,18 +172,20 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_querie
         state.scale(decay_at(g, t));
         const float dk =
             call.delta ? -now.beta * state.dot(state.read(call.dim, call.recurrent.d_update + now.start)) : 0;
+        const auto d_o = state.read(call.dim, call.d_o + now.start);
+        const float earlier_dq = call.query_scale * state.dot(d_o);
         state.add(now.beta * k, state.read(call.dim, call.recurrent.residual + now.start));
-        const float dq = call.query_scale * state.dot(state.read(call.dim, call.d_o + now.start));
+        const float dq = call.query_scale * state.dot(d_o);
         if (lane_index() == 0) {
             call.dq[now.own] = narrow(dq);
             call.recurrent.d_key[now.own] = dk;
-            call.recurrent.d_gate[now.own] = widen(call.q[now.own]) * dq + k * dk;
+            call.recurrent.d_gate[now.own] = widen(call.q[now.own]) * earlier_dq + k * dk;
         }
     }
 }
 
 /* Finishes dk, and dg for each channel, which is a sum over this token and all later ones. */
-template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_keys(const linattn_call call) {
+template <int WIDTH> __global__ void __launch_bounds__(THREADS, 1) recurrent_keys(const linattn_call call) {
     const line mine = own_line(call);
     const gate g = gate_of(call, mine, mine.index);
     spread<WIDTH> d_state = {};
@@ -186,13 +193,15 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_keys(c
     for (int t = mine.within.tokens - 1; t >= 0; t--) {
         const token now = token_at(call, mine, t);
         const float k = widen(call.k[now.own]);
+        const auto residual = d_state.read(call.dim, call.recurrent.residual + now.start);
+        const float later_dk = now.beta * d_state.dot(residual);
         d_state.add(call.query_scale * widen(call.q[now.own]), d_state.read(call.dim, call.d_o + now.start));
-        const float dk = now.beta * d_state.dot(d_state.read(call.dim, call.recurrent.residual + now.start));
+        const float dk = now.beta * d_state.dot(residual);
         if (call.delta)
             d_state.add(-now.beta * k, d_state.read(call.dim, call.recurrent.d_update + now.start));
         d_state.scale(decay_at(g, t));
         if (lane_index() == 0) {
-            dg += call.recurrent.d_gate[now.own] - k * dk;
+            dg += call.recurrent.d_gate[now.own] - k * later_dk;
             call.recurrent.d_gate[now.own] = dg;
             call.dk[now.own] = narrow(call.recurrent.d_key[now.own] + dk);
             if (call.decay == DECAY_PER_CHANNEL)
@@ -202,7 +211,8 @@ template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_keys(c
 }
 
 /* The gradients that are sums over channels. A warp takes one token of one head. */
-template <int WIDTH> __global__ void __launch_bounds__(THREADS) recurrent_scalars(const linattn_call call) {
+template <int WIDTH>
+__global__ void __launch_bounds__(THREADS, 1) recurrent_scalars(const linattn_call call) {
     using values = spread<WIDTH>;
     const size_t row = global_warp(), start = row * (size_t)call.dim;
     if (row >= row_of(call, call.sequences * call.tokens, 0))
