@@ -19,7 +19,7 @@ HIP_ARCHS ?= $(or $(shell test -e /dev/kfd && "$(dir $(HIPCC))rocm_agent_enumera
 	grep -Eo '^gfx9(0a|[4-9][0-9a-f])' | sort -u),gfx90a)
 
 # The PTX lets the driver compile the kernels for a GPU that is newer than any of these.
-OLDEST_PTX = compute_$(firstword $(CUDA_ARCHS))
+OLDEST_PTX = compute_$(patsubst %a,%,$(firstword $(CUDA_ARCHS)))
 cuda_TARGETS = $(foreach arch,$(CUDA_ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
 	-gencode=arch=$(OLDEST_PTX),code=$(OLDEST_PTX)
 hip_TARGETS = $(HIP_ARCHS:%=--offload-arch=%)
