@@ -1,5 +1,6 @@
 """What build-dashboard does to its folder. tests/dashboard has the page itself."""
 
+import os
 import re
 import resource
 
@@ -58,3 +59,20 @@ def test_a_build_that_fails_leaves_the_old_site(work, build_site):
     failed = build_site(status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
     assert "cannot write" in failed.err
     assert files_of(work) == before
+
+
+def test_memory_does_not_grow_with_the_square_of_the_suites(work):
+    def peak(suites):
+        rows = [
+            {"run": f"r{run}", "suite": f"s{run % suites}", "row": f"k{row}", "value": 1}
+            for run in range(400)
+            for row in range(20)
+        ]
+        work.tool("upload-results", "--rows", work.write_rows("past", rows), "--store", f"store{suites}")
+        build = work.start("build-dashboard", "--store", f"store{suites}", "--out", "site")
+        _, status, usage = os.wait4(build.pid, 0)
+        build.communicate()
+        assert status == 0
+        return usage.ru_maxrss
+
+    assert peak(400) < 2 * peak(100)

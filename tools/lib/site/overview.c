@@ -3,77 +3,14 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "judge/cost.h"
-#include "judge/history.h"
+#include "site/cells.h"
 #include "site/json_out.h"
 
 enum { PAGE_BYTES = 1000000, SPARK_RUNS = 30, SPARK_LEVELS = 26, LONGEST_REASON = 500 };
 
 /* A sparkline spans at least this much, so that quiet noise looks quiet. */
 #define LEAST_SPARK_SPAN 0.2
-
-struct cell {
-    struct finding finding;
-    size_t source;      /* among the survey's latest runs */
-    const char *family; /* a row at one point on every platform, with its backward */
-    bool troubled;      /* some cell of the family is */
-};
-
-struct cells {
-    LIST_OF(struct cell);
-};
-
-static const char *family_of(struct arena *arena, const struct row *row) {
-    int length = (int)(strlen(row->name) - (text_ends_with(row->name, "-bwd") ? strlen("-bwd") : 0));
-    return arena_printf(arena, "%s\1%.*s\1%s", row->suite ? row->suite : "", length, row->name,
-                        pairs_text(arena, &row->params));
-}
-
-/* A newer run's word on a row stands, and a whole run has the last word on its suite and platform. */
-static struct cells gather(const struct survey *survey, const struct site_settings *settings) {
-    struct arena *arena = survey->arena;
-    struct cells cells = {0};
-    struct map speakers = {.arena = arena}, closers = {.arena = arena};
-    EACH (record, &survey->latest) {
-        struct judgement judgement = {.arena = arena};
-        struct sheet sheet = sheet_of(arena, record);
-        judge_history(&judgement, &sheet, &survey->timeline, &settings->policy);
-        waivers_apply(&judgement, &settings->waivers, date_now());
-        EACH (finding, &judgement) {
-            const char *place = place_key(arena, &finding->row), *key = row_key(arena, &finding->row);
-            if (!record->run.partial)
-                map_add(&closers, place, record);
-            map_add(&speakers, key, record);
-            if (map_get(&speakers, key) == record &&
-                (!map_get(&closers, place) || map_get(&closers, place) == record))
-                LIST_PUSH(arena, &cells,
-                          (struct cell){*finding, (size_t)(record - survey->latest.items),
-                                        family_of(arena, &finding->row), false});
-        }
-    }
-    return cells;
-}
-
-static int compare_cells(const void *left, const void *right) {
-    const struct cell *a = left, *b = right;
-    int order = COMPARE(b->troubled, a->troubled);
-    order = order ? order : strverscmp(a->family, b->family);
-    order = order ? order : strcmp(a->finding.row.name, b->finding.row.name);
-    order = order ? order : text_compare(a->finding.row.platform, b->finding.row.platform);
-    order = order ? order : text_compare(a->finding.row.node, b->finding.row.node);
-    return order ? order : COMPARE(a->finding.kind, b->finding.kind);
-}
-
-static void put_troubled_first(struct arena *arena, struct cells *cells) {
-    struct map troubled = {.arena = arena};
-    EACH (cell, cells)
-        if (cell->finding.kind <= FOUND_REMOVED)
-            map_add(&troubled, cell->family, "");
-    EACH (cell, cells)
-        cell->troubled = map_get(&troubled, cell->family);
-    LIST_SORT(cells, compare_cells);
-}
 
 /* A letter for each recent value, from "a" for the lowest. */
 static const char *sparkline(struct arena *arena, const struct known_row *row, const char *metric) {
@@ -174,9 +111,8 @@ static void add_totals(struct text *out, const struct cells *cells) {
 }
 
 void overview_write(const struct survey *survey, const struct site_settings *settings) {
-    struct cells cells = gather(survey, settings);
+    struct cells cells = cells_judge(survey, &settings->policy, &settings->waivers);
     struct text out = {.arena = survey->arena};
-    put_troubled_first(survey->arena, &cells);
     json_open(&out, '{');
     json_key(&out, "title");
     json_text(&out, settings->title);

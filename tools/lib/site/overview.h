@@ -1,4 +1,4 @@
-/* The newest verdict on every row, from the code that compare-results uses. */
+/* The files that the overview loads. */
 #ifndef KERNLAP_SITE_OVERVIEW_H
 #define KERNLAP_SITE_OVERVIEW_H
 

@@ -1,0 +1,24 @@
+/* The newest verdict on every row, from the code that compare-results uses. */
+#ifndef KERNLAP_SITE_CELLS_H
+#define KERNLAP_SITE_CELLS_H
+
+#include "judge/match.h"
+#include "judge/waiver.h"
+#include "site/survey.h"
+
+struct cell {
+    struct finding finding;
+    size_t source;      /* among the survey's latest runs */
+    const char *family; /* a row at one point on every platform, with its backward */
+    bool troubled;      /* some cell of the family is */
+};
+
+struct cells {
+    LIST_OF(struct cell);
+};
+
+/* Families with problems come first. */
+struct cells cells_judge(const struct survey *survey, const struct policy *policy,
+                         const struct waivers *waivers);
+
+#endif
