@@ -244,3 +244,13 @@ def test_a_page_that_is_open_during_a_rebuild_says_so(work, two_platforms, show)
     page = show()
     work.tool("build-dashboard", "--store", "store", "--out", "site")
     assert "Reload" in page.click("#view-Compare").text()
+
+
+def test_a_broken_row_is_not_pushed_off_the_first_page_by_lesser_problems(work, show):
+    def rows(value):
+        return [{"row": f"kernel-{number}-{'x' * 200}", "value": value} for number in range(5000)]
+
+    imported(work, [rows(1), [*rows(2), {"row": "zzz", "status": "crashed"}]])
+    page = show()
+    assert (page.site / "data/cells-1.js").exists()
+    assert page.texts("#problems tbody tr")[0].startswith("✕ broken zzz")

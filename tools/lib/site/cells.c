@@ -77,7 +77,7 @@ static void keep_findings(struct gatherer *gatherer, const struct record *record
 
 static int compare_cells(const void *left, const void *right) {
     const struct cell *a = left, *b = right;
-    int order = COMPARE(b->troubled, a->troubled);
+    int order = COMPARE(a->worst, b->worst);
     order = order ? order : strverscmp(a->family, b->family);
     order = order ? order : strcmp(a->finding.row.name, b->finding.row.name);
     order = order ? order : text_compare(a->finding.row.platform, b->finding.row.platform);
@@ -85,13 +85,16 @@ static int compare_cells(const void *left, const void *right) {
     return order ? order : COMPARE(a->finding.kind, b->finding.kind);
 }
 
-static void put_troubled_first(struct arena *arena, struct cells *cells) {
-    struct map troubled = {.arena = arena};
-    EACH (cell, cells)
-        if (cell->finding.kind <= FOUND_REMOVED)
-            map_add(&troubled, cell->family, "");
-    EACH (cell, cells)
-        cell->troubled = map_get(&troubled, cell->family);
+static void put_worst_first(struct arena *arena, struct cells *cells) {
+    struct map worst = {.arena = arena};
+    for (enum finding_kind kind = FOUND_BROKEN; kind <= FOUND_REMOVED; kind++)
+        EACH (cell, cells)
+            if (cell->finding.kind == kind)
+                map_add(&worst, cell->family, &cell->finding);
+    EACH (cell, cells) {
+        const struct finding *finding = map_get(&worst, cell->family);
+        cell->worst = finding ? finding->kind : FOUND_SAME;
+    }
     LIST_SORT(cells, compare_cells);
 }
 
@@ -111,6 +114,6 @@ struct cells cells_judge(const struct survey *survey, const struct policy *polic
         keep_findings(&gatherer, record, &judgement);
         arena_free(&scratch);
     }
-    put_troubled_first(survey->arena, &gatherer.cells);
+    put_worst_first(survey->arena, &gatherer.cells);
     return gatherer.cells;
 }

@@ -8,16 +8,16 @@
 
 struct cell {
     struct finding finding;
-    size_t source;      /* among the survey's latest runs */
-    const char *family; /* a row at one point on every platform, with its backward */
-    bool troubled;      /* some cell of the family is */
+    size_t source;           /* among the survey's latest runs */
+    const char *family;      /* a row at one point on every platform, with its backward */
+    enum finding_kind worst; /* the gravest problem in the family, or else FOUND_SAME */
 };
 
 struct cells {
     LIST_OF(struct cell);
 };
 
-/* Families with problems come first. */
+/* The families with the gravest problems come first. */
 struct cells cells_judge(const struct survey *survey, const struct policy *policy,
                          const struct waivers *waivers);
 
