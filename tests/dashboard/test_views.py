@@ -254,3 +254,18 @@ def test_a_broken_row_is_not_pushed_off_the_first_page_by_lesser_problems(work, 
     page = show()
     assert (page.site / "data/cells-1.js").exists()
     assert page.texts("#problems tbody tr")[0].startswith("✕ broken zzz")
+
+
+def test_a_dispatch_of_one_row_does_not_hide_that_the_nightly_stopped(work, nights, show):
+    place = {"suite": "suite", "platform": "gpu", "params": {"shape": "1"}, "value": 1}
+    imported(work, [[place | {"row": "a"}, place | {"row": "b"}]], days_ago=9)
+    nights.run("--variants", "a", gpu={"a 1": 1, "b 1": 1})
+    assert "suite on gpu has not run in full since" in show().text(".notice")
+
+
+def test_an_overdue_platform_is_noticed_beyond_the_first_page(work, show):
+    rows = [{"row": f"kernel-{number}-{'x' * 200}", "value": 1, "platform": "new"} for number in range(5000)]
+    imported(work, [[{"row": "zzz", "value": 1, "platform": "old"}], [], [], [], rows])
+    page = show()
+    assert (page.site / "data/cells-1.js").exists()
+    assert "old has not run since" in page.text(".notice")

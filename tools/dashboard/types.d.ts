@@ -28,6 +28,8 @@ interface Index {
   platforms: string[];
   suites: string[];
   counts: Record<string, number>;
+  /** With the first and the last of `sources` that its cells come from. */
+  places: [suite: string, platform: string, newest: number, oldest: number][];
   /** The runs that the cells come from, newest first. */
   sources: [number: number, run: Run][];
 }

@@ -30,21 +30,22 @@ function tallies(index) {
 /**
  * A night that never ran leaves no row to go red, so it is told by its age.
  * @param {Index} index
- * @param {Cell[]} cells
  */
-function overdueNotices(index, cells) {
+function overdueNotices(index) {
   const newest = index.sources[0][1];
   const daysBetween = (/** @type {Run} */ run, /** @type {number} */ now) =>
     run.date ? Math.floor((now - run.date) / DAY) : 0;
   const notices = [];
   if (daysBetween(newest, Date.now()) >= OVERDUE_DAYS)
     notices.push(`The newest run is ${daysBetween(newest, Date.now())} days old.`);
-  for (const place of groupsOf(cells, (cell) => [cell.suite, cell.platform])) {
-    const { run, suite, platform } = place.reduce((a, b) => (b.runNumber < a.runNumber ? b : a));
+  for (const [suite, platform, first, last] of index.places) {
+    const run = index.sources[last][1];
+    const place = [suite, platform].filter(Boolean).join(" on ") || "The unnamed suite";
     if (daysBetween(run, newest.date) >= OVERDUE_DAYS)
-      notices.push(`${[suite, platform].filter(Boolean).join(" on ")} has not run since ${dayText(run)}.`);
+      notices.push(`${place} has not run ${first === last ? "" : "in full "}since ${dayText(run)}.`);
   }
-  return notices.map((text) => el("p", { class: "notice" }, badge("suspect", "overdue"), " ", text));
+  const [shown, more] = firstOf("overdue", notices, 4);
+  return [shown.map((text) => el("p", { class: "notice" }, badge("suspect", "overdue"), " ", text)), more];
 }
 
 /**
@@ -213,7 +214,7 @@ async function overview(index) {
         runLine(index, index.sources[0][1]),
         ". A change is from the row's own recent level.",
       ),
-      overdueNotices(index, all),
+      overdueNotices(index),
       tallies(index),
       controls(
         menu("suite", "Suite", optionsOf([...index.suites].sort(byName), "All")),

@@ -110,6 +110,40 @@ static void add_totals(struct text *out, const struct cells *cells) {
     json_close(out, '}');
 }
 
+/* Here, as the page may not have loaded any cell of a place that has stopped running. */
+static void add_places(struct text *out, const struct cells *cells) {
+    struct map by_key = {.arena = out->arena};
+    struct place {
+        const struct row *row;
+        size_t newest, oldest;
+    };
+    struct {
+        LIST_OF(struct place *);
+    } places = {0};
+    EACH (cell, cells) {
+        const char *key = place_key(out->arena, &cell->finding.row);
+        struct place *place = map_get(&by_key, key);
+        if (!place) {
+            map_add(&by_key, key, place = ARENA_NEW(out->arena, struct place));
+            *place = (struct place){&cell->finding.row, cell->source, cell->source};
+            LIST_PUSH(out->arena, &places, place);
+        }
+        place->newest = cell->source < place->newest ? cell->source : place->newest;
+        place->oldest = cell->source > place->oldest ? cell->source : place->oldest;
+    }
+    json_key(out, "places");
+    json_open(out, '[');
+    EACH (place, &places) {
+        json_open(out, '[');
+        json_text(out, (*place)->row->suite);
+        json_text(out, (*place)->row->platform);
+        json_count(out, (int64_t)(*place)->newest);
+        json_count(out, (int64_t)(*place)->oldest);
+        json_close(out, ']');
+    }
+    json_close(out, ']');
+}
+
 void overview_write(const struct survey *survey, const struct site_settings *settings) {
     struct cells cells = cells_judge(survey, &settings->policy, &settings->waivers);
     struct text out = {.arena = survey->arena};
@@ -126,6 +160,7 @@ void overview_write(const struct survey *survey, const struct site_settings *set
     json_key(&out, "pageCount");
     json_count(&out, write_pages(survey, &cells));
     add_totals(&out, &cells);
+    add_places(&out, &cells);
     text_add(&out, ",\"sources\":[");
     EACH (record, &survey->latest) {
         json_open(&out, '[');
