@@ -269,3 +269,18 @@ def test_an_overdue_platform_is_noticed_beyond_the_first_page(work, show):
     page = show()
     assert (page.site / "data/cells-1.js").exists()
     assert "old has not run since" in page.text(".notice")
+
+
+def test_what_the_gate_says_of_a_whole_run_is_shown(work, show):
+    imported(work, [[{"row": f"k{row}", "value": value} for row in range(8)] for value in (1, 1, 1, 1, 2)])
+    assert "Run r4: 8 of 8 series got worse at once" in show().text(".notice")
+
+
+def test_a_skipped_or_waived_row_is_not_said_to_be_there(work, nights, show):
+    nights.run(gpu={"a 1": 1, "b 1": 1, "c 1": 1})
+    nights.run(gpu={"a 1": 1, "b 1": report(1, status="skipped", reason="no fp8"), "c 1": "exit 1"})
+    page = show(
+        "", "--waivers", work.write("waivers", [{"row": "c", "verdict": "broken", "reason": "known"}])
+    )
+    assert "No problems, apart from 1 waived and 1 skipped." in page.text()
+    assert page.text(".notice") == "Run 2: b shape=1 on gpu is now skipped."

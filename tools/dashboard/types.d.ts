@@ -28,6 +28,7 @@ interface Index {
   platforms: string[];
   suites: string[];
   counts: Record<string, number>;
+  notes: string[];
   /** With the first and the last of `sources` that its cells come from. */
   places: [suite: string, platform: string, newest: number, oldest: number][];
   /** The runs that the cells come from, newest first. */

@@ -48,6 +48,24 @@ function overdueNotices(index) {
   return [shown.map((text) => el("p", { class: "notice" }, badge("suspect", "overdue"), " ", text)), more];
 }
 
+/** @param {Index} index */
+function gateNotes(index) {
+  const [shown, more] = firstOf("notes", index.notes, 3);
+  return [shown.map((text) => el("p", { class: "notice" }, text)), more];
+}
+
+/** @param {Index} index */
+function allClear({ counts }) {
+  const aside = ["waived", "skipped"].flatMap((verdict) =>
+    counts[verdict] ? `${counts[verdict]} ${verdict}` : [],
+  );
+  return remark(
+    aside.length
+      ? `No problems, apart from ${aside.join(" and ")}.`
+      : "No problems: every expected row is there, and none is slower.",
+  );
+}
+
 /**
  * Rows that broke for one reason share a line, so that one lost shard does not bury everything else.
  * @param {Index} index
@@ -59,7 +77,7 @@ function problemList(index, cells, unloaded) {
   problems.sort(
     (a, b) => rankOf(a.verdict) - rankOf(b.verdict) || Math.abs(b.change ?? 0) - Math.abs(a.change ?? 0),
   );
-  if (!problems.length) return remark("No problems: every expected row is there, and none is slower.");
+  if (!problems.length) return allClear(index);
   const groups = groupsOf(problems, (cell) =>
     cell.change === null
       ? [cell.verdict, cell.suite, placeText(cell), cell.shard, cell.reason, cell.runNumber]
@@ -215,6 +233,7 @@ async function overview(index) {
         ". A change is from the row's own recent level.",
       ),
       overdueNotices(index),
+      gateNotes(index),
       tallies(index),
       controls(
         menu("suite", "Suite", optionsOf([...index.suites].sort(byName), "All")),

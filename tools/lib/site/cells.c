@@ -57,14 +57,17 @@ static bool claim(struct map *claims, const char *key, const struct record *reco
     return !owner || owner == record;
 }
 
-/* A newer run's word on a row stands, and a whole run has the last word on its suite and platform. */
-static void keep_findings(struct gatherer *gatherer, const struct record *record,
+/* A newer run's word on a row stands, and a whole run has the last word on its suite and platform. Returns
+ * whether no newer run has taken a place from this one. */
+static bool keep_findings(struct gatherer *gatherer, const struct record *record,
                           const struct judgement *judgement) {
     struct arena *arena = gatherer->survey->arena;
+    bool current = true;
     EACH (finding, judgement) {
-        if (!claim(&gatherer->closers, place_key(judgement->arena, &finding->row), record,
-                   !record->run.partial) ||
-            !claim(&gatherer->speakers, row_key(judgement->arena, &finding->row), record, true))
+        bool open = claim(&gatherer->closers, place_key(judgement->arena, &finding->row), record,
+                          !record->run.partial);
+        current &= open;
+        if (!open || !claim(&gatherer->speakers, row_key(judgement->arena, &finding->row), record, true))
             continue;
         struct cell cell = {.finding = *finding,
                             .source = (size_t)(record - gatherer->survey->latest.items),
@@ -73,6 +76,13 @@ static void keep_findings(struct gatherer *gatherer, const struct record *record
         cell.finding.reason = arena_copy(arena, finding->reason);
         LIST_PUSH(arena, &gatherer->cells, cell);
     }
+    return current;
+}
+
+static void keep_notes(struct gatherer *gatherer, const struct record *record, const struct strings *notes) {
+    struct arena *arena = gatherer->survey->arena;
+    EACH (note, notes)
+        LIST_PUSH(arena, &gatherer->cells.notes, arena_printf(arena, "Run %s: %s", record->run.id, *note));
 }
 
 static int compare_cells(const void *left, const void *right) {
@@ -111,7 +121,10 @@ struct cells cells_judge(const struct survey *survey, const struct policy *polic
         struct timeline history = history_of(&scratch, &gatherer, &sheet);
         judge_history(&judgement, &sheet, &history, policy);
         waivers_apply(&judgement, waivers, date_now());
-        keep_findings(&gatherer, record, &judgement);
+        if (keep_findings(&gatherer, record, &judgement)) {
+            keep_notes(&gatherer, record, &judgement.notes);
+            keep_notes(&gatherer, record, &judgement.review);
+        }
         arena_free(&scratch);
     }
     put_worst_first(survey->arena, &gatherer.cells);

@@ -15,6 +15,7 @@ struct cell {
 
 struct cells {
     LIST_OF(struct cell);
+    struct strings notes; /* what the gate says of a run as a whole */
 };
 
 /* The families with the gravest problems come first. */

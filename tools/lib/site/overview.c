@@ -7,7 +7,7 @@
 #include "site/cells.h"
 #include "site/json_out.h"
 
-enum { PAGE_BYTES = 1000000, SPARK_RUNS = 30, SPARK_LEVELS = 26, LONGEST_REASON = 500 };
+enum { PAGE_BYTES = 1000000, SPARK_RUNS = 30, SPARK_LEVELS = 26, LONGEST_REASON = 500, MOST_NOTES = 50 };
 
 /* A sparkline spans at least this much, so that quiet noise looks quiet. */
 #define LEAST_SPARK_SPAN 0.2
@@ -144,6 +144,16 @@ static void add_places(struct text *out, const struct cells *cells) {
     json_close(out, ']');
 }
 
+static void add_notes(struct text *out, const struct strings *notes) {
+    json_key(out, "notes");
+    json_open(out, '[');
+    for (size_t i = 0; i < notes->count && i < MOST_NOTES; i++)
+        json_text(out, text_shorten(out->arena, notes->items[i], LONGEST_REASON));
+    if (notes->count > MOST_NOTES)
+        json_text(out, arena_printf(out->arena, "And %zu more.", notes->count - MOST_NOTES));
+    json_close(out, ']');
+}
+
 void overview_write(const struct survey *survey, const struct site_settings *settings) {
     struct cells cells = cells_judge(survey, &settings->policy, &settings->waivers);
     struct text out = {.arena = survey->arena};
@@ -161,6 +171,7 @@ void overview_write(const struct survey *survey, const struct site_settings *set
     json_count(&out, write_pages(survey, &cells));
     add_totals(&out, &cells);
     add_places(&out, &cells);
+    add_notes(&out, &cells.notes);
     text_add(&out, ",\"sources\":[");
     EACH (record, &survey->latest) {
         json_open(&out, '[');
