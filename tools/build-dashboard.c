@@ -21,6 +21,7 @@ static const struct option_spec options[] = {
     {"repository", "URL", OPTION_TEXT, AT(site.repository),
      "where commits link to (default: where the runs ran)"},
     {"threshold", "3%", OPTION_PERCENT, AT(threshold), "as compare-results takes it"},
+    {"metrics", "A,B", OPTION_NAMES, AT(site.policy.metrics), "as compare-results takes it"},
     {"waivers", "FILE", OPTION_TEXT, AT(waivers), "as compare-results takes it"},
 };
 

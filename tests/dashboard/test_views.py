@@ -284,3 +284,19 @@ def test_a_skipped_or_waived_row_is_not_said_to_be_there(work, nights, show):
     )
     assert "No problems, apart from 1 waived and 1 skipped." in page.text()
     assert page.text(".notice") == "Run 2: b shape=1 on gpu is now skipped."
+
+
+def test_the_gates_metrics_can_be_named(work, show):
+    def night(memory):
+        return [
+            {"row": "a", "value": 1},
+            {"row": "a", "metric": "memory", "value": memory, "unit": "MB", "better": "lower"},
+        ]
+
+    imported(work, [night(memory) for memory in (5, 5, 5, 5, 10, 10)])
+    options = ["--metrics", "time,memory"]
+    work.compare("--store", "store", *options, status=1)
+    page = show("", *options)
+    assert page.text("#problems tbody").startswith("▼ slower a memory +100.0%")
+    assert page.click("#problems a").text(".card h3") == "a ▼ slower +100.0%"
+    assert page.choose("metric", "time").text(".card h3") == "a = same +0.0%"

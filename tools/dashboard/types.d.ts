@@ -23,6 +23,8 @@ interface Index {
   title: string;
   repository: string;
   threshold: number;
+  /** With --metrics, a row has a cell for each of them. */
+  metricsNamed?: boolean;
   runCount: number;
   pageCount: number;
   platforms: string[];

@@ -81,7 +81,7 @@ function problemList(index, cells, unloaded) {
   const groups = groupsOf(problems, (cell) =>
     cell.change === null
       ? [cell.verdict, cell.suite, placeText(cell), cell.shard, cell.reason, cell.runNumber]
-      : searchText(cell),
+      : [cell.key, cell.metric],
   );
   const [shown, more] = firstOf("problems", groups, 10, unloaded);
   const rows = shown.map(([cell, ...others]) => {
@@ -95,6 +95,7 @@ function problemList(index, cells, unloaded) {
       index.suites.length > 1 && cell.suite,
       [names([cell]), folded],
       placeText(cell),
+      index.metricsNamed && cell.metric,
       changeText(cell.change),
       cell.commitAfter ? cell.reason.replace(/; commits \S+?\.\.[^;]+/, "") : cell.reason,
       commitLink(index, cell.commitAfter, cell.commitBefore),
@@ -102,7 +103,11 @@ function problemList(index, cells, unloaded) {
     ];
   });
   return [
-    table("problems", ["Verdict", "Suite", "Row", "Platform", ">Change", "Reason", "Commits", "Job"], rows),
+    table(
+      "problems",
+      ["Verdict", "Suite", "Row", "Platform", "Metric", ">Change", "Reason", "Commits", "Job"],
+      rows,
+    ),
     more,
   ];
 }

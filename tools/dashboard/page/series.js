@@ -155,21 +155,23 @@ async function series(index) {
   /** @type {RowFile[]} */
   const files = await Promise.all(keys.map((each) => load(`rows/${each}`)));
   const metrics = [...new Set(files.flatMap((file) => file.metrics.map((each) => each.metric)))];
-  const metricName = chosen("metric", metrics);
+  const gated = shapes.find((cell) => cell.key === key)?.metric;
+  const metricName = chosen("metric", [...metrics.filter((each) => each === gated), ...metrics]);
   const histories = files.map((file, at) => {
     const metric = file.metrics.find((each) => each.metric === metricName);
     return { key: keys[at], name: nameOf(file.name), metric, moments: momentsOf(file, metric, runs) };
   });
   const cards = histories.map(({ key: shapeKey, name: { params }, metric, moments }) => {
     const first = setting("range") ? 0 : Math.max(moments.length - RECENT_RUNS, 0);
-    const cell = shapes.find((each) => each.key === shapeKey);
-    const judged = cell && (cell.metric === metricName || cell.value === null);
+    const cell = shapes.find(
+      (each) => each.key === shapeKey && (each.metric === metricName || each.value === null),
+    );
     const title = paramsText(params) || name.row;
     return el(
       "section",
       { class: "card" },
-      el("h3", {}, title, " ", judged && badge(cell.verdict), " ", judged && changeText(cell.change)),
-      judged && cell.reason && remark(cell.reason),
+      el("h3", {}, title, " ", cell && badge(cell.verdict), " ", cell && changeText(cell.change)),
+      cell?.reason && remark(cell.reason),
       metric
         ? historyChart(index, moments.slice(first), metric.unit, title)
         : remark(metricName ? `It has never reported ${metricName}.` : "It has never produced a result."),

@@ -92,7 +92,8 @@ static int compare_cells(const void *left, const void *right) {
     order = order ? order : strcmp(a->finding.row.name, b->finding.row.name);
     order = order ? order : text_compare(a->finding.row.platform, b->finding.row.platform);
     order = order ? order : text_compare(a->finding.row.node, b->finding.row.node);
-    return order ? order : COMPARE(a->finding.kind, b->finding.kind);
+    order = order ? order : COMPARE(a->finding.kind, b->finding.kind);
+    return order ? order : text_compare(a->finding.row.metric, b->finding.row.metric);
 }
 
 static void put_worst_first(struct arena *arena, struct cells *cells) {

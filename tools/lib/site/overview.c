@@ -165,6 +165,7 @@ void overview_write(const struct survey *survey, const struct site_settings *set
     json_key(&out, "threshold");
     json_number(&out,
                 settings->policy.threshold.known ? settings->policy.threshold.value : DEFAULT_THRESHOLD);
+    text_add(&out, settings->policy.metrics.count ? ",\"metricsNamed\":true" : "");
     json_key(&out, "runCount");
     json_count(&out, (int64_t)survey->runs.count);
     json_key(&out, "pageCount");
