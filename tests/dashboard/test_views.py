@@ -300,3 +300,27 @@ def test_the_gates_metrics_can_be_named(work, show):
     assert page.text("#problems tbody").startswith("▼ slower a memory +100.0%")
     assert page.click("#problems a").text(".card h3") == "a ▼ slower +100.0%"
     assert page.choose("metric", "time").text(".card h3") == "a = same +0.0%"
+
+
+def test_platforms_that_each_have_their_own_runs(work, show):
+    times = [("h100", 4), ("b200", 2), ("h100", 4), ("b200", 2)]
+    imported(work, [[{"row": "a", "platform": platform, "value": value}] for platform, value in times])
+    page = show("view=compare")
+    assert "From run r1," in page.text()
+    page.choose("base", "r2 · h100")
+    assert "From h100 in run r2," in page.text()
+    assert "2.00 times better" in page.text("#aggregate")
+
+
+def test_between_platforms_no_node_stands_for_its_fleet(work, show):
+    rows = [
+        {"row": "a", "platform": "old", "node": "n0", "value": 4},
+        {"row": "a", "platform": "new", "node": "n1", "status": "crashed"},
+        {"row": "a", "platform": "new", "node": "n2", "value": 2},
+        {"row": "a", "platform": "new", "node": "n3", "value": 1},
+    ]
+    imported(work, [rows])
+    page = show("view=compare&base-platform=old&head-platform=new")
+    assert "no measurement in common" in page.text("#aggregate")
+    assert "1 crashed" in page.text("#aggregate")
+    assert "2.00 times better" in page.choose("head-platform", "n2").text("#aggregate")

@@ -10,6 +10,7 @@ interface Run {
   /** Milliseconds; 0 for an import that had none. */
   date: number;
   suites: string;
+  platforms: string;
   commit?: string;
   branch?: string;
   event?: string;

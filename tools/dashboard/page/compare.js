@@ -106,7 +106,15 @@ function runChoice(run) {
     : run.trial
       ? "trial"
       : run.partial && "partial";
-  return [timeText(run).slice(0, 16), run.id, run.suites, run.branch, run.commit?.slice(0, 7), kind]
+  return [
+    timeText(run).slice(0, 16),
+    run.id,
+    run.suites,
+    run.platforms,
+    run.branch,
+    run.commit?.slice(0, 7),
+    kind,
+  ]
     .filter(Boolean)
     .join(" · ");
 }
@@ -122,28 +130,41 @@ async function sideOf(side, runs, fallback) {
     throw new Error(`The ${side} of this link is a run that the store no longer has.`);
   const number = named < 0 ? fallback : named;
   const all = await loadResults(number);
-  const platforms = [...new Set(all.map((result) => result.platform))].sort(byName);
+  const platforms = [...new Set(all.flatMap((result) => [result.platform, placeText(result)]))].sort(byName);
   const platform = platforms.includes(setting(`${side}-platform`)) ? setting(`${side}-platform`) : "";
-  return {
-    number,
-    run: runs[number],
-    platforms,
-    platform,
-    results: all.filter((result) => !platform || result.platform === platform),
-  };
+  // A run on one platform has no menu to choose it from.
+  const sole = platform || (platforms.length === 1 ? platforms[0] : "");
+  return { number, run: runs[number], platforms, platform, sole, results: all };
 }
 
 /**
- * The last whole run of the same suites, or else the nearest thing to it.
+ * The last whole run of the same suites and platforms, or else the nearest thing to it.
  * @param {Run[]} runs
  * @param {number} head
  */
 function usualBase(runs, head) {
   const earlier = runs.slice(head + 1);
   const whole = earlier.filter((run) => !run.trial && !run.partial);
-  return runs.indexOf(
-    whole.find((run) => run.suites === runs[head].suites) ?? whole[0] ?? earlier[0] ?? runs[head],
+  const alike = whole.filter((run) => run.suites === runs[head].suites);
+  const twin = alike.find((run) => run.platforms === runs[head].platforms);
+  return runs.indexOf(twin ?? alike[0] ?? whole[0] ?? earlier[0] ?? runs[head]);
+}
+
+/**
+ * By what pairs a result with the other side's.
+ * @param {Result[]} results
+ * @param {boolean} acrossPlatforms
+ */
+function byPairingKey(results, acrossPlatforms) {
+  const rowOf = (/** @type {Result} */ each) => [each.suite, each.row, each.params];
+  // No node of a fleet may stand for the others.
+  const entries = groupsOf(results, rowOf).flatMap((group) =>
+    group.map((each) => {
+      const place = acrossPlatforms && group.length === 1 ? "" : [each.platform, each.node];
+      return /** @type {const} */ ([JSON.stringify([rowOf(each), place]), each]);
+    }),
   );
+  return new Map(entries);
 }
 
 /**
@@ -156,16 +177,21 @@ async function compare(index) {
   const head = await sideOf("head", runs, index.sources[0]?.[0] ?? 0);
   const base = await sideOf("base", runs, usualBase(runs, head.number));
   const only = base.platform || head.platform;
-  const across = Boolean(base.platform && head.platform && base.platform !== head.platform);
-  const keyOf = (/** @type {Result} */ each) =>
-    JSON.stringify([each.suite, !across && each.platform, !across && each.node, each.row, each.params]);
+  const across = Boolean(base.sole && head.sole && base.sole !== head.sole);
   const matches = searchTest();
-  const [before, after] = [base, head].map(({ results }) => {
-    const wanted = results.filter(
-      (each) => (across || !only || each.platform === only) && matches(searchText(each)),
+  const [before, after] = [base, head].map(({ results, sole }) => {
+    const place = across ? sole : only;
+    const isThere = (/** @type {Result} */ each) =>
+      !place || [each.platform, placeText(each)].includes(place);
+    return byPairingKey(
+      results.filter((each) => isThere(each) && matches(searchText(each))),
+      across,
     );
-    return new Map(wanted.map((each) => [keyOf(each), each]));
   });
+  const sideLine = (/** @type {typeof base} */ side) => [
+    across && [el("b", {}, side.sole), " in "],
+    runLine(index, side.run),
+  ];
   const differences = [...new Set([...after.keys(), ...before.keys()])].map((key) =>
     differenceOf(before.get(key), after.get(key), across, index.threshold),
   );
@@ -178,7 +204,7 @@ async function compare(index) {
     badge(each.verdict, each.word),
     index.suites.length > 1 && each.name.suite,
     rowLink(each.name),
-    !across && placeText(each.name),
+    across ? each.name.node : placeText(each.name),
     text(each.before),
     text(each.after),
     changeText(each.change),
@@ -209,7 +235,7 @@ async function compare(index) {
     content: [
       el("h2", {}, "Compare"),
       menus,
-      el("p", {}, "From ", runLine(index, base.run), " to ", runLine(index, head.run), "."),
+      el("p", {}, "From ", sideLine(base), " to ", sideLine(head), "."),
       aggregate(differences),
       remark(
         `Each side is one value, so a change beyond ${+(100 * index.threshold).toFixed(2)}% may still be noise. To compare two platforms, give each side its own.`,
@@ -217,7 +243,7 @@ async function compare(index) {
       rows.length > 0 &&
         table(
           "differences",
-          ["Head is", "Suite", "Row", "Platform", ">Base", ">Head", ">Change", "Note"],
+          ["Head is", "Suite", "Row", across ? "Node" : "Platform", ">Base", ">Head", ">Change", "Note"],
           rows,
         ),
       more,

@@ -5,7 +5,7 @@
 #include "model/record_files.h"
 #include "site/json_out.h"
 
-enum { LONGEST_REASON = 500, LONGEST_SUITE_LIST = 60 };
+enum { LONGEST_REASON = 500, LONGEST_NAME_LIST = 60 };
 
 static size_t *boxed(struct arena *arena, size_t number) {
     size_t *box = ARENA_NEW(arena, size_t);
@@ -100,15 +100,24 @@ static void keep_as_latest(struct survey *survey, const struct sheet *sheet) {
             map_add(&survey->closed_places, place_key(survey->arena, (*group)->gravest), "");
 }
 
-static const char *suites_of(struct arena *arena, const struct sheet *sheet) {
+static const char *suite_of(const struct row *row) {
+    return row->suite;
+}
+
+static const char *platform_of(const struct row *row) {
+    return row->platform;
+}
+
+static const char *names_in(struct arena *arena, const struct sheet *sheet,
+                            const char *(*name_of)(const struct row *)) {
     struct pairs sorted = {0};
     struct strings names = {0};
     EACH (group, sheet)
-        if ((*group)->gravest->suite)
-            pairs_set(arena, &sorted, (*group)->gravest->suite, "");
-    EACH (suite, &sorted)
-        LIST_PUSH(arena, &names, suite->key);
-    return text_shorten(arena, strings_join(arena, &names, ", "), LONGEST_SUITE_LIST);
+        if (name_of((*group)->gravest))
+            pairs_set(arena, &sorted, name_of((*group)->gravest), "");
+    EACH (name, &sorted)
+        LIST_PUSH(arena, &names, name->key);
+    return text_shorten(arena, strings_join(arena, &names, ", "), LONGEST_NAME_LIST);
 }
 
 static bool visit(void *context, const struct record *record) {
@@ -126,7 +135,8 @@ static bool visit(void *context, const struct record *record) {
             boxed(survey->arena, survey->runs.count));
     LIST_PUSH(survey->arena, &survey->runs,
               (struct listed_run){run_keep(survey->arena, &survey->timeline.keeper, &record->run),
-                                  arena_copy(survey->arena, suites_of(&scratch, &sheet))});
+                                  arena_copy(survey->arena, names_in(&scratch, &sheet, suite_of)),
+                                  arena_copy(survey->arena, names_in(&scratch, &sheet, platform_of))});
     arena_free(&scratch);
     return !survey->site->failed;
 }
@@ -140,10 +150,14 @@ size_t survey_run_number(const struct survey *survey, const struct run_info *run
 
 void json_run(struct text *out, const struct listed_run *listed) {
     const struct run_info *run = listed->info;
-    const struct pair texts[] = {
-        {"key", run_key(out->arena, run)}, {"id", run->id},       {"commit", run->commit},
-        {"branch", run->branch},           {"event", run->event}, {"url", run->url},
-        {"suites", listed->suites}};
+    const struct pair texts[] = {{"key", run_key(out->arena, run)},
+                                 {"id", run->id},
+                                 {"commit", run->commit},
+                                 {"branch", run->branch},
+                                 {"event", run->event},
+                                 {"url", run->url},
+                                 {"suites", listed->suites},
+                                 {"platforms", listed->platforms}};
     json_open(out, '{');
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (texts[i].value) {

@@ -30,7 +30,7 @@ struct known_row {
 
 struct listed_run {
     const struct run_info *info;
-    const char *suites;
+    const char *suites, *platforms;
 };
 
 /* Runs are numbered from 0, the newest. */
