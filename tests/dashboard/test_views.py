@@ -324,3 +324,9 @@ def test_between_platforms_no_node_stands_for_its_fleet(work, show):
     assert "no measurement in common" in page.text("#aggregate")
     assert "1 crashed" in page.text("#aggregate")
     assert "2.00 times better" in page.choose("head-platform", "n2").text("#aggregate")
+
+
+def test_a_sweep_shows_a_point_that_went_missing(work, show):
+    rows = [{"row": "a", "params": {"n": n}, "value": n} for n in (1, 2, 3)]
+    imported(work, [rows, rows[:2]])
+    assert show("view=sweeps").texts("#sweep tr") == ["n 1 2 3", "time 1 ms 2 ms ✕ missing"]

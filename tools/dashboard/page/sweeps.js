@@ -53,7 +53,7 @@ function extremesOf({ tracks }) {
 
 /** @param {string} status */
 function absence(status) {
-  return status !== "ok" && badge(status === "skipped" ? status : "broken", status);
+  return status !== "ok" && badge(VERDICTS.has(status) ? status : "broken", status);
 }
 
 /** @param {Sweep} sweep */
@@ -129,8 +129,12 @@ function sweepTable(sweep, shaded) {
 /** @param {Cell[]} cells */
 async function latestResults(cells) {
   const perRun = groupsOf(cells, (cell) => cell.runNumber).map(async (group) => {
-    const keys = new Set(group.map((cell) => cell.key));
-    return (await loadResults(group[0].runNumber)).filter((result) => keys.has(result.key));
+    const results = new Map((await loadResults(group[0].runNumber)).map((result) => [result.key, result]));
+    // A point that the run lacks altogether has a cell and no result.
+    return group.map((cell) => {
+      const status = cell.verdict === "removed" ? "removed" : "missing";
+      return results.get(cell.key) ?? { ...cell, measurements: [], status };
+    });
   });
   return (await Promise.all(perRun)).flat();
 }
@@ -141,7 +145,7 @@ async function latestResults(cells) {
  */
 async function sweeps(index) {
   const heading = el("h2", {}, "Sweeps");
-  const cells = (await loadCells(index)).filter((cell) => cell.params.length);
+  const cells = (await loadCells(index)).filter((cell) => cell.key && cell.params.length);
   const rows = groupsOf(cells, (cell) => [cell.suite, cell.row]).filter(
     (group) => groupsOf(group, (cell) => cell.params).length > 1,
   );
