@@ -330,3 +330,11 @@ def test_a_sweep_shows_a_point_that_went_missing(work, show):
     rows = [{"row": "a", "params": {"n": n}, "value": n} for n in (1, 2, 3)]
     imported(work, [rows, rows[:2]])
     assert show("view=sweeps").texts("#sweep tr") == ["n 1 2 3", "time 1 ms 2 ms ✕ missing"]
+
+
+def test_a_sweep_whose_axes_move_together_is_shown_in_parts(work, show):
+    imported(work, [[{"row": "a", "params": {"m": n, "n": n}, "value": 1} for n in range(300)]])
+    page = show("view=sweeps")
+    assert len(page.texts("#sweep td")) == 100 * 100
+    assert "200 left" in page.text("#more-lines")
+    assert len(page.download(work / "saved").splitlines()) == 1 + 300

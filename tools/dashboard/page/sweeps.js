@@ -4,6 +4,7 @@
 const LINE_COLOURS = 6;
 const DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3]];
 const MOST_LINES = 12;
+const TABLE_LINES = 100;
 
 /**
  * @typedef {object} Sweep
@@ -14,33 +15,44 @@ const MOST_LINES = 12;
  */
 
 /**
+ * Sparse: axes that move together, as a model's M, N and K do, leave nearly all of the grid empty.
  * @param {Result[]} results
  * @param {string} axis
  * @param {Measurement} like
- * @returns {Sweep}
  */
-function sweepOf(results, axis, like) {
-  const stopOf = (/** @type {Result} */ result) =>
-    result.params.find(([name]) => name === axis)?.[1] ?? "none";
-  const labelOf = (/** @type {Result} */ result) =>
-    [placeText(result), paramsText(result.params.filter(([name]) => name !== axis))]
-      .filter(Boolean)
-      .join(" ");
-  const stops = [...new Set(results.map(stopOf))];
-  stops.sort(stops.every((stop) => Number.isFinite(Number(stop))) ? (a, b) => Number(a) - Number(b) : byName);
-  const tracks = groupsOf(results, labelOf).map((group) => {
-    const byStop = new Map(group.map((result) => [stopOf(result), result]));
-    const values = stops.map((stop) => {
-      const measurement = byStop.get(stop)?.measurements.find((each) => each.metric === like.metric);
-      return measurement ? valueLike(measurement, like) : null;
-    });
+function pointsOf(results, axis, like) {
+  const points = results.map((result) => {
+    const measurement = result.measurements.find((each) => each.metric === like.metric);
+    const others = paramsText(result.params.filter(([name]) => name !== axis));
     return {
-      label: labelOf(group[0]) || like.metric,
-      values,
+      label: [placeText(result), others].filter(Boolean).join(" ") || like.metric,
+      stop: result.params.find(([name]) => name === axis)?.[1] ?? "none",
+      value: measurement ? valueLike(measurement, like) : null,
+      status: result.status,
+    };
+  });
+  const numeric = points.every(({ stop }) => Number.isFinite(Number(stop)));
+  points.sort((a, b) => (numeric ? Number(a.stop) - Number(b.stop) : byName(a.stop, b.stop)));
+  return {
+    stops: [...new Set(points.map(({ stop }) => stop))],
+    lines: groupsOf(points, ({ label }) => label).sort((a, b) => byName(a[0].label, b[0].label)),
+  };
+}
+
+/**
+ * @param {ReturnType<typeof pointsOf>["lines"]} lines
+ * @param {string[]} stops
+ * @returns {Sweep["tracks"]}
+ */
+function tracksOf(lines, stops) {
+  return lines.map((line) => {
+    const byStop = new Map(line.map((point) => [point.stop, point]));
+    return {
+      label: line[0].label,
+      values: stops.map((stop) => byStop.get(stop)?.value ?? null),
       statuses: stops.map((stop) => byStop.get(stop)?.status ?? "ok"),
     };
   });
-  return { axis, stops, tracks: tracks.sort((a, b) => byName(a.label, b.label)), like };
 }
 
 /** @param {Sweep} sweep */
@@ -182,8 +194,13 @@ async function sweeps(index) {
     return {
       content: [heading, controls(choices), remark("None of its points has a value in the latest run.")],
     };
-  const sweep = sweepOf(results, chosen("axis", axes), like);
-  const forms = sweep.tracks.length > MOST_LINES ? ["heat map"] : ["lines", "heat map"];
+  const axis = chosen("axis", axes);
+  const { stops, lines } = pointsOf(results, axis, like);
+  const [shownLines, more] = firstOf("lines", lines, TABLE_LINES);
+  const used = new Set(shownLines.flat().map(({ stop }) => stop));
+  const shownStops = stops.filter((stop) => used.has(stop));
+  const sweep = { axis, stops: shownStops, tracks: tracksOf(shownLines, shownStops), like };
+  const forms = lines.length > MOST_LINES ? ["heat map"] : ["lines", "heat map"];
   const form = chosen("form", forms);
   return {
     content: [
@@ -200,16 +217,11 @@ async function sweeps(index) {
       ),
       form === "lines" && sweepLines(sweep),
       sweepTable(sweep, form === "heat map"),
+      more,
     ],
     csv: async () => [
       ["row", "line", sweep.axis, like.metric, "unit", "status"],
-      ...sweep.tracks.flatMap(({ label, values, statuses }) =>
-        sweep.stops.flatMap((stop, at) =>
-          values[at] === null && statuses[at] === "ok"
-            ? []
-            : [[title, label, stop, values[at], like.unit, statuses[at]]],
-        ),
-      ),
+      ...lines.flat().map(({ label, stop, value, status }) => [title, label, stop, value, like.unit, status]),
     ],
   };
 }
