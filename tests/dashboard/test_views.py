@@ -338,3 +338,14 @@ def test_a_sweep_whose_axes_move_together_is_shown_in_parts(work, show):
     assert len(page.texts("#sweep td")) == 100 * 100
     assert "200 left" in page.text("#more-lines")
     assert len(page.download(work / "saved").splitlines()) == 1 + 300
+
+
+def test_a_value_in_an_earlier_unit_keeps_it(work, show):
+    imported(
+        work, [[{"row": "a", "metric": "speed", "value": 7, "unit": unit}] for unit in ("tok/s", "GB/s")]
+    )
+    page = show().click(".cell")
+    page.all(".chart")[0].send_keys(Keys.HOME)
+    assert page.text(".readout").startswith("7 tok/s")
+    saved = csv.DictReader(io.StringIO(page.download(work / "saved")))
+    assert [row["unit"] for row in saved] == ["tok/s", "GB/s"]

@@ -81,6 +81,8 @@ interface StoredMetric {
   better: string;
   /** Fours, oldest first: a run, its value, and the ends of its band. */
   points: (number | null)[];
+  /** The points whose unit cannot be converted to `unit`. */
+  otherUnits: [point: number, unit: string][];
   events: [point: number, kind: string, change: number | null, text: string][];
 }
 

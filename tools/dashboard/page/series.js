@@ -8,6 +8,7 @@ const RECENT_RUNS = 100;
  * @property {number} number
  * @property {Run} run
  * @property {number | null} value
+ * @property {string} unit
  * @property {number | null} low
  * @property {number | null} high
  * @property {string} status
@@ -30,17 +31,19 @@ function momentsOf(file, metric, runs) {
       number: Number(number),
       run: runs[Number(number)],
       value,
+      unit: metric?.unit ?? "",
       low,
       high,
       status: "ok",
       events: [],
     });
   }
+  for (const [point, unit] of metric?.otherUnits ?? []) moments[point].unit = unit;
   for (const [point, kind, change, text] of metric?.events ?? [])
     moments[point].events.push({ kind, word: kind, change, text });
   for (const [number, status, text] of file.gaps) {
     const events = [{ kind: status === "skipped" ? status : "broken", word: status, change: null, text }];
-    moments.push({ number, run: runs[number], value: null, low: null, high: null, status, events });
+    moments.push({ number, run: runs[number], value: null, unit: "", low: null, high: null, status, events });
   }
   return moments.sort((a, b) => b.number - a.number);
 }
@@ -75,9 +78,9 @@ function historyChart(index, moments, unit, label) {
     band: [moments.map((moment) => capped(moment.low)), moments.map((moment) => capped(moment.high))],
     marks,
     describe: (at) => {
-      const { run, value, events } = moments[at];
+      const { run, value, unit: own, events } = moments[at];
       const told = events.map((event) => [" ", badge(event.kind, event.word)]);
-      return [el("b", {}, valueText(value, unit) || "No value"), told, " in ", runLine(index, run)];
+      return [el("b", {}, valueText(value, own) || "No value"), told, " in ", runLine(index, run)];
     },
   });
 }
@@ -90,8 +93,11 @@ function historyChart(index, moments, unit, label) {
  * @param {boolean} open
  */
 function eventList(index, all, first, key, open) {
+  /** @type {string | undefined} */
+  let lastMeasured;
   const rows = all.flatMap((moment, at) => {
-    const before = all.slice(0, at).findLast((earlier) => earlier.value !== null)?.run.commit;
+    const before = lastMeasured;
+    if (moment.value !== null) lastMeasured = moment.run.commit;
     return at < first
       ? []
       : moment.events.map((event) => [
@@ -208,7 +214,7 @@ async function series(index) {
     csv: async () => [
       [...NAME_TITLES, "metric", "run", "date", "commit", "status", "value", "unit", "band_low", "band_high"],
       ...histories.flatMap((each) =>
-        each.moments.map(({ run, status, value, low, high }) => [
+        each.moments.map(({ run, status, value, unit, low, high }) => [
           ...nameColumns(each.name),
           metricName,
           run.id,
@@ -216,7 +222,7 @@ async function series(index) {
           run.commit,
           status,
           value,
-          each.metric?.unit,
+          unit,
           low,
           high,
         ]),

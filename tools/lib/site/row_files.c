@@ -27,6 +27,20 @@ static void add_points(struct text *out, const struct survey *survey, const stru
     json_close(out, ']');
 }
 
+static void add_other_units(struct text *out, const struct series *series) {
+    const char *unit = series->items[series->count - 1].conditions->unit;
+    json_key(out, "otherUnits");
+    json_open(out, '[');
+    for (size_t i = 0; i < series->count; i++)
+        if (unit_factor(series->items[i].conditions->unit, unit) == 0) {
+            json_open(out, '[');
+            json_count(out, (int64_t)i);
+            json_text(out, series->items[i].conditions->unit);
+            json_close(out, ']');
+        }
+    json_close(out, ']');
+}
+
 static void add_event(struct text *out, size_t point, const char *kind, struct number change,
                       const char *text) {
     json_open(out, '[');
@@ -93,6 +107,7 @@ static void add_metric(struct text *out, const struct survey *survey, const stru
     json_key(out, "better");
     json_text(out, direction_names[newest->conditions->better]);
     add_points(out, survey, series, findings);
+    add_other_units(out, series);
     json_key(out, "events");
     json_open(out, '[');
     add_changes(out, series, findings);
