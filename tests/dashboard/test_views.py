@@ -349,3 +349,9 @@ def test_a_value_in_an_earlier_unit_keeps_it(work, show):
     assert page.text(".readout").startswith("7 tok/s")
     saved = csv.DictReader(io.StringIO(page.download(work / "saved")))
     assert [row["unit"] for row in saved] == ["tok/s", "GB/s"]
+
+
+def test_the_tallies_follow_the_filters(two_platforms, show):
+    page = show("platform=gpu")
+    assert page.texts(".tallies a") == ["0 broken", "0 slower", "6 = same"]
+    assert page.click("#tally-same").text("#tally-same") == "6 = same"

@@ -9,14 +9,14 @@ function rankOf(verdict) {
   return [...VERDICTS.keys()].indexOf(verdict);
 }
 
-/** @param {Index} index */
-function tallies(index) {
+/** @param {Record<string, number>} counts */
+function tallies(counts) {
   const shown = [...VERDICTS.keys()].filter(
-    (verdict) => index.counts[verdict] || ["broken", "slower"].includes(verdict),
+    (verdict) => counts[verdict] || ["broken", "slower"].includes(verdict),
   );
   const link = (/** @type {string} */ verdict) => {
     const current = setting("verdict") === verdict;
-    const count = index.counts[verdict];
+    const count = counts[verdict] ?? 0;
     const attributes = {
       id: `tally-${verdict}`,
       href: addressWith({ verdict: current ? "" : verdict }),
@@ -217,11 +217,18 @@ async function overview(index) {
   const whole = narrowed || setting("rows") || setting("problems");
   const all = await loadCells(index, whole ? index.pageCount : 1);
   const matches = searchTest();
-  const isWanted = (/** @type {Cell} */ cell) =>
-    /** @type {const} */ (["suite", "platform", "verdict"]).every(
-      (name) => !setting(name) || setting(name) === cell[name],
-    ) && matches(`${searchText(cell)} ${cell.verdict} ${cell.reason}`);
+  const passes = (/** @type {Cell} */ cell, /** @type {"suite" | "platform" | "verdict"} */ name) =>
+    !setting(name) || setting(name) === cell[name];
+  const isInScope = (/** @type {Cell} */ cell) =>
+    passes(cell, "suite") &&
+    passes(cell, "platform") &&
+    matches(`${searchText(cell)} ${cell.verdict} ${cell.reason}`);
+  const isWanted = (/** @type {Cell} */ cell) => isInScope(cell) && passes(cell, "verdict");
   const cells = all.filter(isWanted);
+  const byVerdict = groupsOf(all.filter(isInScope), (cell) => cell.verdict);
+  const counts = narrowed
+    ? Object.fromEntries(byVerdict.map((group) => [group[0].verdict, group.length]))
+    : index.counts;
   const unloaded = (/** @type {(verdict: string) => boolean} */ test) =>
     Object.entries(index.counts).reduce((sum, [verdict, count]) => sum + (test(verdict) ? count : 0), 0) -
     all.filter((cell) => test(cell.verdict)).length;
@@ -239,7 +246,7 @@ async function overview(index) {
       ),
       overdueNotices(index),
       gateNotes(index),
-      tallies(index),
+      tallies(counts),
       controls(
         menu("suite", "Suite", optionsOf([...index.suites].sort(byName), "All")),
         menu("platform", "Platform", optionsOf([...index.platforms].sort(byName), "All")),
