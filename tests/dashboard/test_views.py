@@ -355,3 +355,10 @@ def test_the_tallies_follow_the_filters(two_platforms, show):
     page = show("platform=gpu")
     assert page.texts(".tallies a") == ["0 broken", "0 slower", "6 = same"]
     assert page.click("#tally-same").text("#tally-same") == "6 = same"
+
+
+def test_a_chart_leaves_the_browser_its_back_key(two_platforms, show):
+    page = show("view=capacity")
+    press = """return document.querySelector(".chart").dispatchEvent(
+        new KeyboardEvent("keydown", {key: "ArrowLeft", altKey: arguments[0], cancelable: true}))"""
+    assert [page.driver.execute_script(press, alt) for alt in (False, True)] == [False, True]

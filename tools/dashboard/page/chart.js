@@ -144,7 +144,8 @@ function chart(spec) {
   point(last);
   holder.onkeydown = (event) => {
     const wanted = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[event.key];
-    if (wanted === undefined || !plot) return;
+    // With Alt or Meta an arrow is the browser's Back or Forward.
+    if (wanted === undefined || !plot || event.altKey || event.metaKey) return;
     event.preventDefault();
     const index = Math.min(Math.max(wanted, 0), last);
     plot.setCursor({ left: plot.valToPos(index, "x"), top: 1 });
