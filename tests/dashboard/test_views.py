@@ -362,3 +362,8 @@ def test_a_chart_leaves_the_browser_its_back_key(two_platforms, show):
     press = """return document.querySelector(".chart").dispatchEvent(
         new KeyboardEvent("keydown", {key: "ArrowLeft", altKey: arguments[0], cancelable: true}))"""
     assert [page.driver.execute_script(press, alt) for alt in (False, True)] == [False, True]
+
+
+def test_a_short_time_in_seconds_is_shown_in_a_smaller_unit(work, show):
+    imported(work, [[{"row": "a", "value": 2.02e-5, "unit": "s"}]])
+    assert show().text(".grid .value") == "20.2 us"

@@ -42,6 +42,7 @@ function valueText(value, unit) {
   let step = TIME_UNITS.indexOf(unit);
   for (; step >= 0 && step < TIME_UNITS.length - 1 && value >= 10000; value /= 1000)
     unit = TIME_UNITS[++step];
+  for (; step > 0 && value > 0 && value < 0.1; value *= 1000) unit = TIME_UNITS[--step];
   const size = Math.abs(value);
   const digits =
     size && (size < 1e-4 || size >= 1e9)
