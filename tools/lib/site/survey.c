@@ -200,8 +200,10 @@ int survey_store(struct arena *arena, struct survey *survey, struct site_folder 
     if (store_read(store, &(struct store_query){STORE_WITH_ROWS, STORE_ALL_MONTHS, true}, visit, survey, err))
         return -1;
     timeline_reverse(&survey->timeline);
-    EACH (series, &survey->timeline)
-        LIST_PUSH(arena, &known_row(survey, arena, &(*series)->name)->metrics, *series);
+    EACH (series, &survey->timeline) {
+        struct known_row *row = known_row(survey, arena, &(*series)->name);
+        LIST_PUSH(arena, &row->metrics, *series);
+    }
     write_lists(survey);
     return 0;
 }

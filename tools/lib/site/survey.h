@@ -59,6 +59,6 @@ int survey_store(struct arena *arena, struct survey *survey, struct site_folder 
                  const struct store_address *store, struct error *err);
 
 size_t survey_run_number(const struct survey *survey, const struct run_info *run);
-void json_run(struct text *out, const struct listed_run *run);
+void json_run(struct text *out, const struct listed_run *listed);
 
 #endif
