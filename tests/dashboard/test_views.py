@@ -367,3 +367,13 @@ def test_a_chart_leaves_the_browser_its_back_key(two_platforms, show):
 def test_a_short_time_in_seconds_is_shown_in_a_smaller_unit(work, show):
     imported(work, [[{"row": "a", "value": 2.02e-5, "unit": "s"}]])
     assert show().text(".grid .value") == "20.2 us"
+
+
+def test_a_rerun_clears_a_failure_that_had_the_units_name(nights, show):
+    def fast(variant):
+        return report(1, row=f"{variant}-fast")
+
+    nights.run(gpu={"a 1": fast("a"), "b 1": fast("b") + "exit 1"}, rows=["${variant}-fast"])
+    assert "broken b shape=1" in show().text("#problems")
+    nights.run("--variants", "b", gpu={"b 1": fast("b")}, rows=["${variant}-fast"])
+    assert "No problems" in show().text()

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "judge/history.h"
+#include "judge/scope.h"
 
 struct series_list {
     LIST_OF(struct series *);
@@ -14,6 +15,7 @@ struct gatherer {
     struct cells cells;
     struct map series_by_place;
     struct map speakers, closers; /* the run that has the last word on a row, and on a place */
+    struct map runners;           /* the newest run of each unit */
     struct row_keeper keeper;
 };
 
@@ -57,6 +59,15 @@ static bool claim(struct map *claims, const char *key, const struct record *reco
     return !owner || owner == record;
 }
 
+/* A unit that fails is named after its variant, and the rows of its rerun need not be. */
+static bool was_rerun(struct gatherer *gatherer, const struct record *record, const struct finding *finding,
+                      struct arena *scratch) {
+    if (!finding->outcome)
+        return false;
+    struct row unit = outcome_place(finding->outcome);
+    return !claim(&gatherer->runners, row_key(scratch, &unit), record, true);
+}
+
 /* A newer run's word on a row stands, and a whole run has the last word on its suite and platform. Returns
  * whether no newer run has taken a place from this one. */
 static bool keep_findings(struct gatherer *gatherer, const struct record *record,
@@ -67,6 +78,8 @@ static bool keep_findings(struct gatherer *gatherer, const struct record *record
         bool open = claim(&gatherer->closers, place_key(judgement->arena, &finding->row), record,
                           !record->run.partial);
         current &= open;
+        if (was_rerun(gatherer, record, finding, judgement->arena) && finding->kind == FOUND_BROKEN)
+            continue;
         if (!open || !claim(&gatherer->speakers, row_key(judgement->arena, &finding->row), record, true))
             continue;
         struct cell cell = {.finding = *finding,
@@ -114,7 +127,8 @@ struct cells cells_judge(const struct survey *survey, const struct policy *polic
     struct gatherer gatherer = {.survey = survey,
                                 .series_by_place = series_by_place(survey->arena, &survey->timeline),
                                 .speakers.arena = survey->arena,
-                                .closers.arena = survey->arena};
+                                .closers.arena = survey->arena,
+                                .runners.arena = survey->arena};
     EACH (record, &survey->latest) {
         struct arena scratch = {0};
         struct judgement judgement = {.arena = &scratch};
