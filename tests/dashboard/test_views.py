@@ -377,3 +377,11 @@ def test_a_rerun_clears_a_failure_that_had_the_units_name(nights, show):
     assert "broken b shape=1" in show().text("#problems")
     nights.run("--variants", "b", gpu={"b 1": fast("b")}, rows=["${variant}-fast"])
     assert "No problems" in show().text()
+
+
+def test_zeros_and_negative_values_stay_out_of_the_mean(work, show):
+    nights = [{"a": 1, "zero": 0, "negative": -1}, {"a": 2, "zero": 0, "negative": -2}]
+    imported(work, [[{"row": row, "value": value} for row, value in night.items()] for night in nights])
+    assert "2.00 times worse, by the geometric mean of the 1 series" in show("view=compare").text(
+        "#aggregate"
+    )

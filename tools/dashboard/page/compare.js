@@ -53,7 +53,7 @@ function differenceOf(base, head, acrossPlatforms, threshold) {
     return told("incomparable", "other device", `${before.device}, then ${after.device}`);
   const ratio = after.value === from ? 1 : after.value / from;
   const change = Number.isFinite(ratio) ? ratio - 1 : null;
-  if (!after.better || !(ratio > 0) || change === null)
+  if (!after.better || from <= 0 || after.value <= 0 || change === null)
     return { ...(ratio === 1 ? told("same", "equal") : told("inconclusive", "changed")), change };
   const loss = (after.better === "lower" ? 1 : -1) * Math.log(ratio);
   const beyond = Math.abs(change) > threshold + 1e-9;
