@@ -244,3 +244,144 @@ def test_a_page_that_is_open_during_a_rebuild_says_so(work, two_platforms, show)
     page = show()
     work.tool("build-dashboard", "--store", "store", "--out", "site")
     assert "Reload" in page.click("#view-Compare").text()
+
+
+def test_a_broken_row_is_not_pushed_off_the_first_page_by_lesser_problems(work, show):
+    def rows(value):
+        return [{"row": f"kernel-{number}-{'x' * 200}", "value": value} for number in range(5000)]
+
+    imported(work, [rows(1), [*rows(2), {"row": "zzz", "status": "crashed"}]])
+    page = show()
+    assert (page.site / "data/cells-1.js").exists()
+    assert page.texts("#problems tbody tr")[0].startswith("✕ broken zzz")
+
+
+def test_a_dispatch_of_one_row_does_not_hide_that_the_nightly_stopped(work, nights, show):
+    place = {"suite": "suite", "platform": "gpu", "params": {"shape": "1"}, "value": 1}
+    imported(work, [[place | {"row": "a"}, place | {"row": "b"}]], days_ago=9)
+    nights.run("--variants", "a", gpu={"a 1": 1, "b 1": 1})
+    assert "suite on gpu has not run in full since" in show().text(".notice")
+
+
+def test_an_overdue_platform_is_noticed_beyond_the_first_page(work, show):
+    rows = [{"row": f"kernel-{number}-{'x' * 200}", "value": 1, "platform": "new"} for number in range(5000)]
+    imported(work, [[{"row": "zzz", "value": 1, "platform": "old"}], [], [], [], rows])
+    page = show()
+    assert (page.site / "data/cells-1.js").exists()
+    assert "old has not run since" in page.text(".notice")
+
+
+def test_what_the_gate_says_of_a_whole_run_is_shown(work, show):
+    imported(work, [[{"row": f"k{row}", "value": value} for row in range(8)] for value in (1, 1, 1, 1, 2)])
+    assert "Run r4: 8 of 8 series got worse at once" in show().text(".notice")
+
+
+def test_a_skipped_or_waived_row_is_not_said_to_be_there(work, nights, show):
+    nights.run(gpu={"a 1": 1, "b 1": 1, "c 1": 1})
+    nights.run(gpu={"a 1": 1, "b 1": report(1, status="skipped", reason="no fp8"), "c 1": "exit 1"})
+    page = show(
+        "", "--waivers", work.write("waivers", [{"row": "c", "verdict": "broken", "reason": "known"}])
+    )
+    assert "No problems, apart from 1 waived and 1 skipped." in page.text()
+    assert page.text(".notice") == "Run 2: b shape=1 on gpu is now skipped."
+
+
+def test_the_gates_metrics_can_be_named(work, show):
+    def night(memory):
+        return [
+            {"row": "a", "value": 1},
+            {"row": "a", "metric": "memory", "value": memory, "unit": "MB", "better": "lower"},
+        ]
+
+    imported(work, [night(memory) for memory in (5, 5, 5, 5, 10, 10)])
+    options = ["--metrics", "time,memory"]
+    work.compare("--store", "store", *options, status=1)
+    page = show("", *options)
+    assert page.text("#problems tbody").startswith("▼ slower a memory +100.0%")
+    assert page.click("#problems a").text(".card h3") == "a ▼ slower +100.0%"
+    assert page.choose("metric", "time").text(".card h3") == "a = same +0.0%"
+
+
+def test_platforms_that_each_have_their_own_runs(work, show):
+    times = [("h100", 4), ("b200", 2), ("h100", 4), ("b200", 2)]
+    imported(work, [[{"row": "a", "platform": platform, "value": value}] for platform, value in times])
+    page = show("view=compare")
+    assert "From run r1," in page.text()
+    page.choose("base", "r2 · h100")
+    assert "From h100 in run r2," in page.text()
+    assert "2.00 times better" in page.text("#aggregate")
+
+
+def test_between_platforms_no_node_stands_for_its_fleet(work, show):
+    rows = [
+        {"row": "a", "platform": "old", "node": "n0", "value": 4},
+        {"row": "a", "platform": "new", "node": "n1", "status": "crashed"},
+        {"row": "a", "platform": "new", "node": "n2", "value": 2},
+        {"row": "a", "platform": "new", "node": "n3", "value": 1},
+    ]
+    imported(work, [rows])
+    page = show("view=compare&base-platform=old&head-platform=new")
+    assert "no measurement in common" in page.text("#aggregate")
+    assert "1 crashed" in page.text("#aggregate")
+    assert "2.00 times better" in page.choose("head-platform", "n2").text("#aggregate")
+
+
+def test_a_sweep_shows_a_point_that_went_missing(work, show):
+    rows = [{"row": "a", "params": {"n": n}, "value": n} for n in (1, 2, 3)]
+    imported(work, [rows, rows[:2]])
+    assert show("view=sweeps").texts("#sweep tr") == ["n 1 2 3", "time 1 ms 2 ms ✕ missing"]
+
+
+def test_a_sweep_whose_axes_move_together_is_shown_in_parts(work, show):
+    imported(work, [[{"row": "a", "params": {"m": n, "n": n}, "value": 1} for n in range(300)]])
+    page = show("view=sweeps")
+    assert len(page.texts("#sweep td")) == 100 * 100
+    assert "200 left" in page.text("#more-lines")
+    assert len(page.download(work / "saved").splitlines()) == 1 + 300
+
+
+def test_a_value_in_an_earlier_unit_keeps_it(work, show):
+    imported(
+        work, [[{"row": "a", "metric": "speed", "value": 7, "unit": unit}] for unit in ("tok/s", "GB/s")]
+    )
+    page = show().click(".cell")
+    page.all(".chart")[0].send_keys(Keys.HOME)
+    assert page.text(".readout").startswith("7 tok/s")
+    saved = csv.DictReader(io.StringIO(page.download(work / "saved")))
+    assert [row["unit"] for row in saved] == ["tok/s", "GB/s"]
+
+
+def test_the_tallies_follow_the_filters(two_platforms, show):
+    page = show("platform=gpu")
+    assert page.texts(".tallies a") == ["0 broken", "0 slower", "6 = same"]
+    assert page.click("#tally-same").text("#tally-same") == "6 = same"
+
+
+def test_a_chart_leaves_the_browser_its_back_key(two_platforms, show):
+    page = show("view=capacity")
+    press = """return document.querySelector(".chart").dispatchEvent(
+        new KeyboardEvent("keydown", {key: "ArrowLeft", altKey: arguments[0], cancelable: true}))"""
+    assert [page.driver.execute_script(press, alt) for alt in (False, True)] == [False, True]
+
+
+def test_a_short_time_in_seconds_is_shown_in_a_smaller_unit(work, show):
+    imported(work, [[{"row": "a", "value": 2.02e-5, "unit": "s"}]])
+    assert show().text(".grid .value") == "20.2 us"
+
+
+def test_a_rerun_clears_a_failure_that_had_the_units_name(nights, show):
+    def fast(variant):
+        return report(1, row=f"{variant}-fast")
+
+    nights.run(gpu={"a 1": fast("a"), "b 1": fast("b") + "exit 1"}, rows=["${variant}-fast"])
+    assert "broken b shape=1" in show().text("#problems")
+    nights.run("--variants", "b", gpu={"b 1": fast("b")}, rows=["${variant}-fast"])
+    assert "No problems" in show().text()
+
+
+def test_zeros_and_negative_values_stay_out_of_the_mean(work, show):
+    nights = [{"a": 1, "zero": 0, "negative": -1}, {"a": 2, "zero": 0, "negative": -2}]
+    imported(work, [[{"row": row, "value": value} for row, value in night.items()] for night in nights])
+    assert "2.00 times worse, by the geometric mean of the 1 series" in show("view=compare").text(
+        "#aggregate"
+    )

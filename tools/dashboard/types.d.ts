@@ -10,6 +10,7 @@ interface Run {
   /** Milliseconds; 0 for an import that had none. */
   date: number;
   suites: string;
+  platforms: string;
   commit?: string;
   branch?: string;
   event?: string;
@@ -23,11 +24,16 @@ interface Index {
   title: string;
   repository: string;
   threshold: number;
+  /** With --metrics, a row has a cell for each of them. */
+  metricsNamed?: boolean;
   runCount: number;
   pageCount: number;
   platforms: string[];
   suites: string[];
   counts: Record<string, number>;
+  notes: string[];
+  /** With the first and the last of `sources` that its cells come from. */
+  places: [suite: string, platform: string, newest: number, oldest: number][];
   /** The runs that the cells come from, newest first. */
   sources: [number: number, run: Run][];
 }
@@ -75,6 +81,8 @@ interface StoredMetric {
   better: string;
   /** Fours, oldest first: a run, its value, and the ends of its band. */
   points: (number | null)[];
+  /** The points whose unit cannot be converted to `unit`. */
+  otherUnits: [point: number, unit: string][];
   events: [point: number, kind: string, change: number | null, text: string][];
 }
 

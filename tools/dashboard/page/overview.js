@@ -9,14 +9,14 @@ function rankOf(verdict) {
   return [...VERDICTS.keys()].indexOf(verdict);
 }
 
-/** @param {Index} index */
-function tallies(index) {
+/** @param {Record<string, number>} counts */
+function tallies(counts) {
   const shown = [...VERDICTS.keys()].filter(
-    (verdict) => index.counts[verdict] || ["broken", "slower"].includes(verdict),
+    (verdict) => counts[verdict] || ["broken", "slower"].includes(verdict),
   );
   const link = (/** @type {string} */ verdict) => {
     const current = setting("verdict") === verdict;
-    const count = index.counts[verdict];
+    const count = counts[verdict] ?? 0;
     const attributes = {
       id: `tally-${verdict}`,
       href: addressWith({ verdict: current ? "" : verdict }),
@@ -30,21 +30,40 @@ function tallies(index) {
 /**
  * A night that never ran leaves no row to go red, so it is told by its age.
  * @param {Index} index
- * @param {Cell[]} cells
  */
-function overdueNotices(index, cells) {
+function overdueNotices(index) {
   const newest = index.sources[0][1];
   const daysBetween = (/** @type {Run} */ run, /** @type {number} */ now) =>
     run.date ? Math.floor((now - run.date) / DAY) : 0;
   const notices = [];
   if (daysBetween(newest, Date.now()) >= OVERDUE_DAYS)
     notices.push(`The newest run is ${daysBetween(newest, Date.now())} days old.`);
-  for (const place of groupsOf(cells, (cell) => [cell.suite, cell.platform])) {
-    const { run, suite, platform } = place.reduce((a, b) => (b.runNumber < a.runNumber ? b : a));
+  for (const [suite, platform, first, last] of index.places) {
+    const run = index.sources[last][1];
+    const place = [suite, platform].filter(Boolean).join(" on ") || "The unnamed suite";
     if (daysBetween(run, newest.date) >= OVERDUE_DAYS)
-      notices.push(`${[suite, platform].filter(Boolean).join(" on ")} has not run since ${dayText(run)}.`);
+      notices.push(`${place} has not run ${first === last ? "" : "in full "}since ${dayText(run)}.`);
   }
-  return notices.map((text) => el("p", { class: "notice" }, badge("suspect", "overdue"), " ", text));
+  const [shown, more] = firstOf("overdue", notices, 4);
+  return [shown.map((text) => el("p", { class: "notice" }, badge("suspect", "overdue"), " ", text)), more];
+}
+
+/** @param {Index} index */
+function gateNotes(index) {
+  const [shown, more] = firstOf("notes", index.notes, 3);
+  return [shown.map((text) => el("p", { class: "notice" }, text)), more];
+}
+
+/** @param {Index} index */
+function allClear({ counts }) {
+  const aside = ["waived", "skipped"].flatMap((verdict) =>
+    counts[verdict] ? `${counts[verdict]} ${verdict}` : [],
+  );
+  return remark(
+    aside.length
+      ? `No problems, apart from ${aside.join(" and ")}.`
+      : "No problems: every expected row is there, and none is slower.",
+  );
 }
 
 /**
@@ -58,11 +77,11 @@ function problemList(index, cells, unloaded) {
   problems.sort(
     (a, b) => rankOf(a.verdict) - rankOf(b.verdict) || Math.abs(b.change ?? 0) - Math.abs(a.change ?? 0),
   );
-  if (!problems.length) return remark("No problems: every expected row is there, and none is slower.");
+  if (!problems.length) return allClear(index);
   const groups = groupsOf(problems, (cell) =>
     cell.change === null
       ? [cell.verdict, cell.suite, placeText(cell), cell.shard, cell.reason, cell.runNumber]
-      : searchText(cell),
+      : [cell.key, cell.metric],
   );
   const [shown, more] = firstOf("problems", groups, 10, unloaded);
   const rows = shown.map(([cell, ...others]) => {
@@ -76,6 +95,7 @@ function problemList(index, cells, unloaded) {
       index.suites.length > 1 && cell.suite,
       [names([cell]), folded],
       placeText(cell),
+      index.metricsNamed && cell.metric,
       changeText(cell.change),
       cell.commitAfter ? cell.reason.replace(/; commits \S+?\.\.[^;]+/, "") : cell.reason,
       commitLink(index, cell.commitAfter, cell.commitBefore),
@@ -83,7 +103,11 @@ function problemList(index, cells, unloaded) {
     ];
   });
   return [
-    table("problems", ["Verdict", "Suite", "Row", "Platform", ">Change", "Reason", "Commits", "Job"], rows),
+    table(
+      "problems",
+      ["Verdict", "Suite", "Row", "Platform", "Metric", ">Change", "Reason", "Commits", "Job"],
+      rows,
+    ),
     more,
   ];
 }
@@ -193,11 +217,18 @@ async function overview(index) {
   const whole = narrowed || setting("rows") || setting("problems");
   const all = await loadCells(index, whole ? index.pageCount : 1);
   const matches = searchTest();
-  const isWanted = (/** @type {Cell} */ cell) =>
-    /** @type {const} */ (["suite", "platform", "verdict"]).every(
-      (name) => !setting(name) || setting(name) === cell[name],
-    ) && matches(`${searchText(cell)} ${cell.verdict} ${cell.reason}`);
+  const passes = (/** @type {Cell} */ cell, /** @type {"suite" | "platform" | "verdict"} */ name) =>
+    !setting(name) || setting(name) === cell[name];
+  const isInScope = (/** @type {Cell} */ cell) =>
+    passes(cell, "suite") &&
+    passes(cell, "platform") &&
+    matches(`${searchText(cell)} ${cell.verdict} ${cell.reason}`);
+  const isWanted = (/** @type {Cell} */ cell) => isInScope(cell) && passes(cell, "verdict");
   const cells = all.filter(isWanted);
+  const byVerdict = groupsOf(all.filter(isInScope), (cell) => cell.verdict);
+  const counts = narrowed
+    ? Object.fromEntries(byVerdict.map((group) => [group[0].verdict, group.length]))
+    : index.counts;
   const unloaded = (/** @type {(verdict: string) => boolean} */ test) =>
     Object.entries(index.counts).reduce((sum, [verdict, count]) => sum + (test(verdict) ? count : 0), 0) -
     all.filter((cell) => test(cell.verdict)).length;
@@ -213,8 +244,9 @@ async function overview(index) {
         runLine(index, index.sources[0][1]),
         ". A change is from the row's own recent level.",
       ),
-      overdueNotices(index, all),
-      tallies(index),
+      overdueNotices(index),
+      gateNotes(index),
+      tallies(counts),
       controls(
         menu("suite", "Suite", optionsOf([...index.suites].sort(byName), "All")),
         menu("platform", "Platform", optionsOf([...index.platforms].sort(byName), "All")),

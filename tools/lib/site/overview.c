@@ -3,77 +3,14 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "judge/cost.h"
-#include "judge/history.h"
+#include "site/cells.h"
 #include "site/json_out.h"
 
-enum { PAGE_BYTES = 1000000, SPARK_RUNS = 30, SPARK_LEVELS = 26, LONGEST_REASON = 500 };
+enum { PAGE_BYTES = 1000000, SPARK_RUNS = 30, SPARK_LEVELS = 26, LONGEST_REASON = 500, MOST_NOTES = 50 };
 
 /* A sparkline spans at least this much, so that quiet noise looks quiet. */
 #define LEAST_SPARK_SPAN 0.2
-
-struct cell {
-    struct finding finding;
-    size_t source;      /* among the survey's latest runs */
-    const char *family; /* a row at one point on every platform, with its backward */
-    bool troubled;      /* some cell of the family is */
-};
-
-struct cells {
-    LIST_OF(struct cell);
-};
-
-static const char *family_of(struct arena *arena, const struct row *row) {
-    int length = (int)(strlen(row->name) - (text_ends_with(row->name, "-bwd") ? strlen("-bwd") : 0));
-    return arena_printf(arena, "%s\1%.*s\1%s", row->suite ? row->suite : "", length, row->name,
-                        pairs_text(arena, &row->params));
-}
-
-/* A newer run's word on a row stands, and a whole run has the last word on its suite and platform. */
-static struct cells gather(const struct survey *survey, const struct site_settings *settings) {
-    struct arena *arena = survey->arena;
-    struct cells cells = {0};
-    struct map speakers = {.arena = arena}, closers = {.arena = arena};
-    EACH (record, &survey->latest) {
-        struct judgement judgement = {.arena = arena};
-        struct sheet sheet = sheet_of(arena, record);
-        judge_history(&judgement, &sheet, &survey->timeline, &settings->policy);
-        waivers_apply(&judgement, &settings->waivers, date_now());
-        EACH (finding, &judgement) {
-            const char *place = place_key(arena, &finding->row), *key = row_key(arena, &finding->row);
-            if (!record->run.partial)
-                map_add(&closers, place, record);
-            map_add(&speakers, key, record);
-            if (map_get(&speakers, key) == record &&
-                (!map_get(&closers, place) || map_get(&closers, place) == record))
-                LIST_PUSH(arena, &cells,
-                          (struct cell){*finding, (size_t)(record - survey->latest.items),
-                                        family_of(arena, &finding->row), false});
-        }
-    }
-    return cells;
-}
-
-static int compare_cells(const void *left, const void *right) {
-    const struct cell *a = left, *b = right;
-    int order = COMPARE(b->troubled, a->troubled);
-    order = order ? order : strverscmp(a->family, b->family);
-    order = order ? order : strcmp(a->finding.row.name, b->finding.row.name);
-    order = order ? order : text_compare(a->finding.row.platform, b->finding.row.platform);
-    order = order ? order : text_compare(a->finding.row.node, b->finding.row.node);
-    return order ? order : COMPARE(a->finding.kind, b->finding.kind);
-}
-
-static void put_troubled_first(struct arena *arena, struct cells *cells) {
-    struct map troubled = {.arena = arena};
-    EACH (cell, cells)
-        if (cell->finding.kind <= FOUND_REMOVED)
-            map_add(&troubled, cell->family, "");
-    EACH (cell, cells)
-        cell->troubled = map_get(&troubled, cell->family);
-    LIST_SORT(cells, compare_cells);
-}
 
 /* A letter for each recent value, from "a" for the lowest. */
 static const char *sparkline(struct arena *arena, const struct known_row *row, const char *metric) {
@@ -173,10 +110,53 @@ static void add_totals(struct text *out, const struct cells *cells) {
     json_close(out, '}');
 }
 
+/* Here, as the page may not have loaded any cell of a place that has stopped running. */
+static void add_places(struct text *out, const struct cells *cells) {
+    struct map by_key = {.arena = out->arena};
+    struct place {
+        const struct row *row;
+        size_t newest, oldest;
+    };
+    struct {
+        LIST_OF(struct place *);
+    } places = {0};
+    EACH (cell, cells) {
+        const char *key = place_key(out->arena, &cell->finding.row);
+        struct place *place = map_get(&by_key, key);
+        if (!place) {
+            map_add(&by_key, key, place = ARENA_NEW(out->arena, struct place));
+            *place = (struct place){&cell->finding.row, cell->source, cell->source};
+            LIST_PUSH(out->arena, &places, place);
+        }
+        place->newest = cell->source < place->newest ? cell->source : place->newest;
+        place->oldest = cell->source > place->oldest ? cell->source : place->oldest;
+    }
+    json_key(out, "places");
+    json_open(out, '[');
+    EACH (place, &places) {
+        json_open(out, '[');
+        json_text(out, (*place)->row->suite);
+        json_text(out, (*place)->row->platform);
+        json_count(out, (int64_t)(*place)->newest);
+        json_count(out, (int64_t)(*place)->oldest);
+        json_close(out, ']');
+    }
+    json_close(out, ']');
+}
+
+static void add_notes(struct text *out, const struct strings *notes) {
+    json_key(out, "notes");
+    json_open(out, '[');
+    for (size_t i = 0; i < notes->count && i < MOST_NOTES; i++)
+        json_text(out, text_shorten(out->arena, notes->items[i], LONGEST_REASON));
+    if (notes->count > MOST_NOTES)
+        json_text(out, arena_printf(out->arena, "And %zu more.", notes->count - MOST_NOTES));
+    json_close(out, ']');
+}
+
 void overview_write(const struct survey *survey, const struct site_settings *settings) {
-    struct cells cells = gather(survey, settings);
+    struct cells cells = cells_judge(survey, &settings->policy, &settings->waivers);
     struct text out = {.arena = survey->arena};
-    put_troubled_first(survey->arena, &cells);
     json_open(&out, '{');
     json_key(&out, "title");
     json_text(&out, settings->title);
@@ -185,11 +165,14 @@ void overview_write(const struct survey *survey, const struct site_settings *set
     json_key(&out, "threshold");
     json_number(&out,
                 settings->policy.threshold.known ? settings->policy.threshold.value : DEFAULT_THRESHOLD);
+    text_add(&out, settings->policy.metrics.count ? ",\"metricsNamed\":true" : "");
     json_key(&out, "runCount");
     json_count(&out, (int64_t)survey->runs.count);
     json_key(&out, "pageCount");
     json_count(&out, write_pages(survey, &cells));
     add_totals(&out, &cells);
+    add_places(&out, &cells);
+    add_notes(&out, &cells.notes);
     text_add(&out, ",\"sources\":[");
     EACH (record, &survey->latest) {
         json_open(&out, '[');
