@@ -1,0 +1,90 @@
+/* NCCL, or RCCL, which has the same names. Collectives have a stream of their own, tied to the computation's
+ * by an event at each end. */
+#include <stdio.h>
+#include <string.h>
+
+#include "collectives/gpu/calls.h"
+#include "device/gpu/launch.cuh"
+
+#ifdef __NVCC__
+#include <nccl.h>
+#define LIBRARY_NAME "NCCL"
+#else
+#include <rccl/rccl.h>
+#define LIBRARY_NAME "RCCL"
+#endif
+
+#define NCCL_CALL(err, name, ...) check(name(__VA_ARGS__), #name, err)
+
+static_assert(sizeof(nccl_id) == sizeof(ncclUniqueId), "the id is copied whole");
+
+static ncclComm_t communicator;
+static GPU(Stream_t) computation, communication;
+static GPU(Event_t) computed, communicated;
+
+static int check(ncclResult_t status, const char *call, struct error *err) {
+    if (status == ncclSuccess)
+        return 0;
+    return fail_system(err, "%s: %s; NCCL_DEBUG=WARN says more", call, ncclGetErrorString(status));
+}
+
+int nccl_count_devices(int *count, struct error *err) {
+    *count = 0; /* a failed call may leave it unwritten */
+    return GPU_CALL(err, GetDeviceCount, count);
+}
+
+const char *nccl_name(void) {
+    static char name[32];
+    int version;
+    if (ncclGetVersion(&version) != ncclSuccess)
+        return LIBRARY_NAME;
+    snprintf(name, sizeof name, LIBRARY_NAME " %d", version);
+    return name;
+}
+
+int nccl_make_id(nccl_id *id, struct error *err) {
+    ncclUniqueId made;
+    if (NCCL_CALL(err, ncclGetUniqueId, &made))
+        return -1;
+    memcpy(id, &made, sizeof made);
+    return 0;
+}
+
+int nccl_connect(const nccl_id *id, int rank, int ranks, gpu_stream *compute, struct error *err) {
+    ncclUniqueId given;
+    memcpy(&given, id, sizeof given);
+    computation = (GPU(Stream_t))compute;
+    if (GPU_CALL(err, StreamCreateWithFlags, &communication, GPU(StreamNonBlocking)) ||
+        GPU_CALL(err, EventCreateWithFlags, &computed, GPU(EventDisableTiming)) ||
+        GPU_CALL(err, EventCreateWithFlags, &communicated, GPU(EventDisableTiming)))
+        return -1;
+    return NCCL_CALL(err, ncclCommInitRank, &communicator, ranks, given, rank);
+}
+
+int nccl_disconnect(struct error *err) {
+    if (NCCL_CALL(err, ncclCommDestroy, communicator) || GPU_CALL(err, EventDestroy, computed) ||
+        GPU_CALL(err, EventDestroy, communicated))
+        return -1;
+    return GPU_CALL(err, StreamDestroy, communication);
+}
+
+static int make_wait(GPU(Stream_t) follower, GPU(Stream_t) leader, GPU(Event_t) event, struct error *err) {
+    return GPU_CALL(err, EventRecord, event, leader) ? -1
+                                                     : GPU_CALL(err, StreamWaitEvent, follower, event, 0);
+}
+
+int nccl_start_all_reduce(float *sum, const float *part, size_t count, struct error *err) {
+    if (make_wait(communication, computation, computed, err))
+        return -1;
+    return NCCL_CALL(err, ncclAllReduce, part, sum, count, ncclFloat, ncclSum, communicator, communication);
+}
+
+int nccl_start_all_gather(float *whole, const float *part, size_t count, struct error *err) {
+    if (make_wait(communication, computation, computed, err))
+        return -1;
+    return NCCL_CALL(err, ncclAllGather, part, whole, count, ncclFloat, communicator, communication);
+}
+
+int nccl_join(struct error *err) {
+    return make_wait(computation, communication, communicated, err);
+}

@@ -1,0 +1,158 @@
+#include "collectives/lockstep.h"
+
+#include "base/clock.h"
+#include "harness/job.h"
+#include "harness/measure.h"
+#include "harness/report.h"
+
+struct finding {
+    double error;
+    char fault[MOST_MESSAGE_BYTES - sizeof(double)];
+};
+
+/* Leaves every rank with the worst error, and with the faults of the first rank that has any. */
+static int agree_on(const struct team *team, struct verdict *verdict, struct error *err) {
+    struct finding mine = {.error = verdict->worst_error};
+    struct finding *all = ARENA_ARRAY(verdict->arena, struct finding, (size_t)team->size);
+    const char *reason = verdict_reason(verdict), *first = NULL;
+    snprintf(mine.fault, sizeof mine.fault, "%s", reason ? reason : "");
+    if (team->backend->share(all, &mine, sizeof mine, err))
+        return -1;
+    int wrong = 0;
+    for (int rank = 0; rank < team->size; rank++) {
+        if (all[rank].error > verdict->worst_error)
+            verdict->worst_error = all[rank].error;
+        if (*all[rank].fault && wrong++ == 0)
+            first = arena_printf(verdict->arena, "rank %d: %s", rank, all[rank].fault);
+    }
+    verdict->faults = (struct strings){0};
+    if (wrong)
+        LIST_PUSH(verdict->arena, &verdict->faults,
+                  arena_printf(verdict->arena, "%s (wrong on %d of %d ranks)", first, wrong, team->size));
+    return 0;
+}
+
+struct timed_row {
+    const struct team *team;
+    struct subject subject;
+    double elapsed, start; /* by the wall clock; all ranks have the same `elapsed` */
+};
+
+static int launch(void *context, struct error *err) {
+    const struct subject *subject = context;
+    return subject->benchmark->launch(subject->state, subject->row, err);
+}
+
+static int time_calls(void *context, size_t calls, struct lap *lap, struct error *err) {
+    struct timed_row *timed = context;
+    const struct team *team = timed->team;
+    const struct batch batch = {.launch = launch, .context = &timed->subject, .calls = calls, .hot = true};
+    if (team_barrier(team, err) || team->device->time(team->device, &batch, lap, err) ||
+        team_slowest(team, lap, err))
+        return -1;
+    timed->elapsed = clock_seconds() - timed->start;
+    return team_largest(team, &timed->elapsed, err);
+}
+
+static double agreed_clock(void *context) {
+    return ((const struct timed_row *)context)->elapsed;
+}
+
+static int check(struct timed_row *timed, struct verdict *verdict, struct error *err) {
+    return measure_once(&timed->subject, verdict, err) ? -1 : agree_on(timed->team, verdict, err);
+}
+
+/* The second check is of a warm transport, whose buffers have all been used before. */
+static int measure(const struct lockstep *run, const struct job *job, const struct row *row,
+                   struct verdict *verdict, struct samples *samples, struct error *err) {
+    struct timed_row timed = {.team = run->team, .subject = {run->benchmark, run->state, job, row}};
+    const struct stopwatch watch = {time_calls, agreed_clock, &timed};
+    size_t batch;
+    if (check(&timed, verdict, err))
+        return -1;
+    if (verdict->faults.count || run->check_only)
+        return 0;
+    timed.start = clock_seconds();
+    if (sampler_warm_up(&batch, &run->rule, &watch, err) ||
+        sampler_measure(samples, batch, &run->rule, &watch, err) || job_inspect(job, row, verdict, err) ||
+        agree_on(run->team, verdict, err))
+        return -1;
+    return verdict->faults.count ? 0 : check(&timed, verdict, err);
+}
+
+static int report_row(const struct lockstep *run, const struct job *job, const struct row *row,
+                      const struct verdict *verdict, const struct samples *samples, struct report *report,
+                      struct error *err) {
+    const char *reason = verdict_reason(verdict);
+    if (run->team->rank != 0)
+        return 0;
+    if (run->check_only) {
+        report_checked(job, row, verdict);
+        return 0;
+    }
+    return reason ? report_unmeasured(report, job, row, "incorrect", reason, err)
+                  : report_measured(report, job, row, verdict, samples, err);
+}
+
+static int run_rows(const struct lockstep *run, const struct job *job, struct report *report,
+                    struct error *err) {
+    int status = EXIT_FINE;
+    EACH (row, &job->rows) {
+        struct verdict verdict = {.arena = job->arena};
+        struct samples *samples = ARENA_NEW(job->arena, struct samples);
+        if (measure(run, job, row, &verdict, samples, err))
+            return fail_within(err, "%s", row->name);
+        if (report_row(run, job, row, &verdict, samples, report, err))
+            return -1;
+        if (verdict.faults.count)
+            status = EXIT_VERDICT;
+        else if (run->measured && !run->check_only)
+            run->measured(run->state, row, samples->median);
+    }
+    return status;
+}
+
+static int skip_rows(const struct lockstep *run, const struct job *job, struct report *report,
+                     struct error *err) {
+    const char *why = run->team->why_alone ? run->team->why_alone : "one rank was asked for";
+    EACH (row, &job->rows) {
+        row->skipped = arena_printf(job->arena, "a collective needs two devices, but %s", why);
+        if (run->check_only)
+            report_not_checked(job, row);
+        else if (report_unmeasured(report, job, row, "skipped", row->skipped, err))
+            return -1;
+    }
+    return EXIT_FINE;
+}
+
+/* The ranks share one host, so each counts the others' memory too, before any has touched its own. */
+static int allocate(const struct team *team, struct job *job, struct error *err) {
+    EACH (tensor, &job->tensors)
+        job->reference_bytes += tensor_host_bytes(*tensor, job->device) * (team->size - 1);
+    return job_allocate(job, err) ? -1 : team_barrier(team, err);
+}
+
+static int run_job(const struct lockstep *run, struct job *job, struct report *report, struct error *err) {
+    if (run->benchmark->plan(run->state, 0, job, err))
+        return -1;
+    if (run->team->size == 1)
+        return skip_rows(run, job, report, err);
+    if (allocate(run->team, job, err))
+        return -1;
+    run->benchmark->generate(run->state, run->seed);
+    return run_rows(run, job, report, err);
+}
+
+int lockstep_run(const struct lockstep *run, struct error *err) {
+    struct report report;
+    if (report_open(&report, run->team->rank == 0 && !run->check_only ? run->results : NULL, err))
+        return -1;
+    struct arena arena = {0};
+    struct job job = {.arena = &arena, .device = run->team->device};
+    int status = run_job(run, &job, &report, err);
+    /* Freeing a GPU's memory waits for its collectives, which after a failure may never end. */
+    if (status >= 0)
+        job_release(&job);
+    arena_free(&arena);
+    return status < 0 || report_close(&report, err) ? -1 : status;
+}

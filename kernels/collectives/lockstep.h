@@ -1,0 +1,26 @@
+/* Takes every rank through the harness's steps together. The ranks share each verdict, time and reading of
+ * the clock, so all decide alike when to stop. Rank 0 reports. */
+#ifndef KERNLAP_COLLECTIVES_LOCKSTEP_H
+#define KERNLAP_COLLECTIVES_LOCKSTEP_H
+
+#include "collectives/team.h"
+#include "harness/benchmark.h"
+#include "harness/sampler.h"
+
+struct lockstep {
+    const struct team *team;
+    const struct benchmark *benchmark; /* of one case; its `select` and its options are not used */
+    void *state;
+    /* Hears each right row's median, before the next row is run. May be NULL. */
+    void (*measured)(void *state, const struct row *row, double seconds);
+    struct sampling_rule rule;
+    uint64_t seed;
+    const char *results; /* the file for result lines, or NULL */
+    bool check_only;
+};
+
+/* Returns EXIT_FINE, EXIT_VERDICT if a row was incorrect on any rank, or -1. A team of one skips every row.
+ */
+int lockstep_run(const struct lockstep *run, struct error *err);
+
+#endif
