@@ -26,11 +26,12 @@ $(BUILD)/bin/kernlap-collectives-cpu: $(MPI_OBJECTS) $(KERNEL_LIBRARY)
 # NCCL and cuBLAS, or RCCL and hipBLAS: beside the compiler, or the system's.
 COLLECTIVES_GPU_MAIN := $(call objects,$(COLLECTIVES)/gpu/libraries/main.c)
 COLLECTIVES_GPU_SOURCES := kernels/device/gpu/runtime.cu $(wildcard $(COLLECTIVES)/gpu/*.cu $(COLLECTIVES)/gpu/libraries/*.cu)
-has_header = $(wildcard $(dir $(1))../include/$(2) /usr/include/$(2))
+has_header = $(wildcard $(call toolkit_folder,$(1),include)/$(2) /usr/include/$(2))
 cuda_HAS_COLLECTIVES = $(and $(call has_header,$(NVCC),nccl.h),$(call has_header,$(NVCC),cublas_v2.h))
 hip_HAS_COLLECTIVES = $(and $(call has_header,$(HIPCC),rccl/rccl.h),$(call has_header,$(HIPCC),hipblas/hipblas.h))
-cuda_COLLECTIVES_LIBS = -lnccl -lcublas
-hip_COLLECTIVES_LIBS = -L$(dir $(HIPCC))../lib -lrccl -lhipblas
+toolkit_folder = $(abspath $(dir $(realpath $(1)))../$(2))
+cuda_COLLECTIVES_LIBS = -lnccl -lcublas -Xlinker -rpath=$(call toolkit_folder,$(NVCC),lib64)
+hip_COLLECTIVES_LIBS = -L$(call toolkit_folder,$(HIPCC),lib) -Wl,-rpath,$(call toolkit_folder,$(HIPCC),lib) -lrccl -lhipblas
 cuda_COLLECTIVES_NEED := NCCL and cuBLAS
 hip_COLLECTIVES_NEED := RCCL and hipBLAS
 
@@ -53,6 +54,12 @@ COLLECTIVES_LEFT_OUT += $(foreach backend,$(filter-out $(COLLECTIVES_BACKENDS),$
 all benchmarks: collectives-left-out
 collectives-left-out:
 	@$(if $(strip $(COLLECTIVES_LEFT_OUT)),printf '%s\n' $(COLLECTIVES_LEFT_OUT) >&2,:)
+
+CHECKED_COLLECTIVES := $(filter $(firstword $(CHOSEN_BACKENDS)),$(COLLECTIVES_BACKENDS))
+.PHONY: collectives-for-gpu-check
+gpu-check: $(if $(CHECKED_COLLECTIVES),collectives-for-gpu-check)
+collectives-for-gpu-check:
+	@$(MAKE) $(parallel) $(BUILD)/bin/kernlap-collectives-$(CHECKED_COLLECTIVES)
 
 # `make gpu-compile-check` builds both. Where AMD's libraries are missing, the tests' stand-ins take their place.
 STAND_IN_LIBRARIES := $(call objects,$(COLLECTIVES_STAND_INS)/libraries.c)
