@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/program.h"
 #include "base/quantity.h"
@@ -17,6 +18,7 @@ static const struct workload *const workloads[] = {&mul_beside_all_reduce, &matm
 /* The parser fills one block, in which the device's struct follows this. */
 struct settings {
     struct team team;
+    const char *name;
     char **argv;
     struct strings operands;
     struct problem problem;
@@ -87,8 +89,13 @@ static int complete_problem(struct arena *arena, struct problem *problem, const 
     return parse_shape(arena, problem, workload->shape, err);
 }
 
-/* A failure leaves everything open: closing it could wait for ranks that are themselves waiting for this one.
- */
+/* Closing anything, or a library's exit handler, could wait for ranks that are themselves waiting for this
+ * one. */
+static _Noreturn void abandon(const struct settings *settings, const struct error *err) {
+    say("%s: rank %d: %s", settings->name, settings->team.rank, err->message);
+    _exit((int)err->status);
+}
+
 static int run_rank(struct arena *arena, const struct lockstep *run, struct error *err) {
     const struct team *team = run->team;
     const struct team_backend *backend = team->backend;
@@ -136,7 +143,9 @@ static int run_program(struct arena *arena, void *block, struct error *err) {
     if (team->backend->assemble(team, arena, settings->ranks, settings->argv, err))
         return -1;
     int status = run_rank(arena, &run, err);
-    return status < 0 ? fail_within(err, "rank %d", team->rank) : status;
+    if (status < 0)
+        abandon(settings, err);
+    return status;
 }
 
 static const char *list_workloads(struct arena *arena) {
@@ -154,6 +163,7 @@ int collectives_main(const char *name, const struct team_backend *backend, int a
     struct settings *settings = arena_alloc(&arena, sizeof *settings + device->size, 1);
     *settings = (struct settings){
         .team = {.backend = backend, .device = (struct device *)(settings + 1)},
+        .name = name,
         .argv = argv,
         .problem = {.team = &settings->team},
         .seed = 1,

@@ -22,6 +22,8 @@ static const struct pair defaults[] = {
     {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"}, /* most containers forbid the others */
     {"OMPI_MCA_hwloc_base_binding_policy", "none"},       /* take_own_cpus binds instead */
     {"HWLOC_COMPONENTS", "-gl"},                          /* it would try to connect to X displays */
+    {"HWLOC_PLUGINS_PATH", ""},                           /* they load GPU drivers, which is slow */
+    {"OMPI_MCA_odls_base_sigkill_timeout", "0"}, /* after a failure, the other ranks have nothing to save */
     {"OPENBLAS_NUM_THREADS", "1"},
 };
 
