@@ -11,11 +11,14 @@ struct route {
 };
 
 static int prepare(struct gemm *gemm, struct job *job, struct row *row, struct error *err) {
-    const struct gpu_device *gpu = gpu_of(job->device);
+    struct gpu_device *gpu = gpu_of(job->device);
     const struct product *product = gemm->product;
     struct route *route = gemm->prepared = ARENA_NEW(job->arena, struct route);
     bool int4 = product->arithmetic.input == FORMAT_INT4; /* which no library has */
     route->stream = gpu->stream;
+    /* A large product runs at the power limit, and a sick device's slow samples are the ones that show it. */
+    if (!gpu->least_clock)
+        gpu->timer.rule.least_clock = 0;
     if (int4 || gemm->own_kernels)
         row->skipped = "only the vendor's library has this product";
     else if (gemm_library_open(&route->library, product, gpu->stream, &row->skipped, err))
