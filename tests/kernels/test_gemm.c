@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "gemm/checksum.h"
+#include "gemm/gpu/cuda/tensor_cores.h"
 #include "testing.h"
 
 static void formats_have_their_standard_bits(void **state) {
@@ -139,12 +140,30 @@ static void a_lower_precision_does_not_pass_for_a_higher(void **state) {
     assert_false(refuses(tf32, keep_14_bits));
 }
 
+static bool is_due(struct arithmetic arithmetic, int k, int capability) {
+    arithmetic.tensor_cores = true;
+    const struct product product = {FUNCTION_BEST, arithmetic, 16384, 16384, k, 1, true, false};
+    return tensor_kernel_is_due(&product, capability);
+}
+
+static void only_what_nvidia_lacks_may_be_skipped(void **state) {
+    (void)state;
+    const struct arithmetic present[] = {fp64, tf32, fp16, fp8, int8};
+    for (size_t i = 0; i < COUNT_OF(present); i++) {
+        assert_true(is_due(present[i], 16384, 90) && is_due(present[i], 16384, 100));
+        assert_false(is_due(present[i], 16383, 90) || is_due(present[i], 16, 90));
+    }
+    assert_false(is_due(fp32, 16384, 90) || is_due(fp8, 16384, 80) || is_due(fp64, 16384, 89));
+    assert_null(tensor_cores_lack(&fp32, 90));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formats_have_their_standard_bits),
         cmocka_unit_test(one_wrong_element_is_found_in_every_precision),
         cmocka_unit_test(what_is_no_number_is_found),
         cmocka_unit_test(a_lower_precision_does_not_pass_for_a_higher),
+        cmocka_unit_test(only_what_nvidia_lacks_may_be_skipped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

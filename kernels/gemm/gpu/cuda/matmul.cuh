@@ -3,7 +3,9 @@
 #ifndef KERNLAP_GEMM_GPU_CUDA_MATMUL_CUH
 #define KERNLAP_GEMM_GPU_CUDA_MATMUL_CUH
 
+#include "device/gpu/launch.cuh"
 #include "gemm/gpu/cuda/names.cuh"
+#include "gemm/gpu/cuda/tensor_cores.h"
 
 constexpr uint64_t WORKSPACE_BYTES = 32 << 20; /* what NVIDIA recommends from Hopper on */
 constexpr int MOST_OFFERS = 16;
@@ -53,8 +55,24 @@ inline int matmul_describe(matmul &made, const product &p, struct error *err) {
     return failed ? -1 : 0;
 }
 
+inline int read_capability(int *capability, struct error *err) {
+    int device, major, minor;
+    if (GPU_CALL(err, GetDevice, &device) ||
+        GPU_CALL(err, DeviceGetAttribute, &major, cudaDevAttrComputeCapabilityMajor, device) ||
+        GPU_CALL(err, DeviceGetAttribute, &minor, cudaDevAttrComputeCapabilityMinor, device))
+        return -1;
+    *capability = 10 * major + minor;
+    return 0;
+}
+
 inline int matmul_open(matmul &made, const product &p, cudaStream_t stream, const char **lack,
                        struct error *err) {
+    int capability;
+    if (read_capability(&capability, err))
+        return -1;
+    *lack = tensor_cores_lack(&p.arithmetic, capability);
+    if (*lack)
+        return 0;
     made.stream = stream;
     if (BLAS_CALL(err, LtCreate, &made.handle) || matmul_describe(made, p, err))
         return -1;
@@ -82,6 +100,11 @@ inline int matmul_open(matmul &made, const product &p, cudaStream_t stream, cons
             return gpu_allocate(&made.workspace, WORKSPACE_BYTES, err);
         }
     }
+    if (tensor_kernel_is_due(&p, capability))
+        return fail_system(err,
+                           "the device has tensor cores for this, but cuBLASLt %zu offers no kernel that "
+                           "uses them (%s, %d others)",
+                           cublasLtGetVersion(), cublasGetStatusName(status), count);
     *lack = "cuBLASLt offers no kernel of this kind for this device and shape";
     return 0;
 }
