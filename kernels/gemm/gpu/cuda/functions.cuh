@@ -1,4 +1,4 @@
-/* The six functions of cuBLAS, in its default math mode. */
+/* The six functions of cuBLAS. */
 #ifndef KERNLAP_GEMM_GPU_CUDA_FUNCTIONS_CUH
 #define KERNLAP_GEMM_GPU_CUDA_FUNCTIONS_CUH
 

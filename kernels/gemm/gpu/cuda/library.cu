@@ -16,7 +16,10 @@ int gemm_library_open(gemm_library **library, const product *p, gpu_stream *stre
     gemm_library *made = *library = new gemm_library();
     if (p->function == FUNCTION_BEST)
         return matmul_open(made->chosen, *p, (cudaStream_t)stream, lack, err);
+    /* By default a split K is added up in the output's format, which the checksum does not allow for. */
     return BLAS_CALL(err, Create, &made->handle) ||
+                   BLAS_CALL(err, SetMathMode, made->handle,
+                             CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) ||
                    BLAS_CALL(err, SetStream, made->handle, (cudaStream_t)stream)
                ? -1
                : 0;

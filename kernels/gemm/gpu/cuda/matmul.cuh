@@ -39,6 +39,10 @@ inline int matmul_describe(matmul &made, const product &p, struct error *err) {
     const uint64_t workspace = WORKSPACE_BYTES;
     const uint64_t allowed =
         p.arithmetic.tensor_cores ? UINT64_MAX : ~CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK;
+    /* A kernel that splits K may otherwise add up the parts in the output's narrower format. */
+    const uint32_t reductions = p.arithmetic.output == p.arithmetic.sum
+                                    ? CUBLASLT_REDUCTION_SCHEME_MASK
+                                    : CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
     const bool failed =
         BLAS_CALL(err, LtMatmulDescCreate, &made.description, compute_type_of(p.arithmetic),
                   type_of(p.arithmetic.sum)) ||
@@ -50,6 +54,8 @@ inline int matmul_describe(matmul &made, const product &p, struct error *err) {
         BLAS_CALL(err, LtMatmulPreferenceCreate, &made.preference) ||
         BLAS_CALL(err, LtMatmulPreferenceSetAttribute, made.preference,
                   CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace, sizeof workspace) ||
+        BLAS_CALL(err, LtMatmulPreferenceSetAttribute, made.preference,
+                  CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &reductions, sizeof reductions) ||
         BLAS_CALL(err, LtMatmulPreferenceSetAttribute, made.preference, CUBLASLT_MATMUL_PREF_IMPL_MASK,
                   &allowed, sizeof allowed);
     return failed ? -1 : 0;
