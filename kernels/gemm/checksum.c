@@ -60,6 +60,11 @@ static double tolerance_of(const struct product *product) {
                                 (arithmetic->tf32 ? TF32_ROUNDOFF : 0));
 }
 
+/* An output of zeros has errors of about a half, and none reaches 1. */
+bool checksum_can_judge(const struct product *product) {
+    return tolerance_of(product) < 0.5;
+}
+
 static double error_of(const struct sum *found, const struct sum *expected) {
     double distance = hypot(found->real - expected->real, found->imaginary - expected->imaginary);
     double size = sqrt(expected->squares) + hypot(expected->real, expected->imaginary);

@@ -12,4 +12,7 @@ void checksum_verify(const struct product *product, const struct operands *opera
 /* The memory that it takes. */
 double checksum_bytes(const struct product *product);
 
+/* False if rounding alone could excuse any output. */
+bool checksum_can_judge(const struct product *product);
+
 #endif

@@ -70,6 +70,8 @@ int gemm_plan(const struct gemm_engine *engine, struct gemm *gemm, size_t case_i
     }
     if (engine->prepare(gemm, job, &row, err))
         return fail_within(err, "%s", row.name);
+    if (!row.skipped && !checksum_can_judge(p))
+        row.skipped = "K is too long for sums in this precision to be checked";
     LIST_PUSH(job->arena, &row.outputs, gemm->c);
     LIST_PUSH(job->arena, &job->rows, row);
     return 0;

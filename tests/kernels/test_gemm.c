@@ -157,6 +157,13 @@ static void only_what_nvidia_lacks_may_be_skipped(void **state) {
     assert_null(tensor_cores_lack(&fp32, 90));
 }
 
+static void the_suites_longest_fp16_sums_can_be_judged(void **state) {
+    (void)state;
+    const struct arithmetic all_fp16 = {FORMAT_FP16, FORMAT_FP16, .output = FORMAT_FP16};
+    assert_true(
+        checksum_can_judge(&(struct product){FUNCTION_BEST, all_fp16, 16384, 16384, 16384, .batch = 1}));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formats_have_their_standard_bits),
@@ -164,6 +171,7 @@ int main(void) {
         cmocka_unit_test(what_is_no_number_is_found),
         cmocka_unit_test(a_lower_precision_does_not_pass_for_a_higher),
         cmocka_unit_test(only_what_nvidia_lacks_may_be_skipped),
+        cmocka_unit_test(the_suites_longest_fp16_sums_can_be_judged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

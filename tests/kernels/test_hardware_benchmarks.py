@@ -174,6 +174,11 @@ def test_what_an_own_kernel_cannot_do_is_skipped(gpu, variant, k, major, reason)
     assert ran.status == 0 and "skipped" in ran.out and reason in ran.out
 
 
+def test_a_product_whose_check_would_pass_zeros_is_not_run(gpu):
+    ran = gpu("gemm --variant fp16 --shape M1_N1_K42000")
+    assert ran.status == 0 and "skipped: K is too long" in ran.out
+
+
 @pytest.mark.parametrize("call", [*SMALL_CALLS, "gemm_ex --shape M7_N5_K3_TN_half"])
 def test_hipblas_is_given_each_product_and_a_wrong_answer_is_caught(gpu, call):
     assert outcomes(gpu(f"blas --variant {call}")) == {call.split()[0]: "ok"}
