@@ -1,7 +1,8 @@
 # The machine's own limits: matrix products by precision, six BLAS functions, launch latency and memory bandwidth.
 # What a device lacks is reported by the benchmark, as a skipped row with its reason.
 suite: gemm
-command: ["kernlap-${backend}", gemm, --variant, "${variant}", --shape, "${shape}"]
+# A GPU takes seconds to settle at its power limit, and one product without tensor cores takes about 0.2 s.
+command: ["kernlap-${backend}", gemm, --variant, "${variant}", --shape, "${shape}", --max-time, 10s]
 estimate: 10s
 timeout: 15m
 
@@ -11,7 +12,10 @@ variants:
     axes: {shape: [M16384_N16384_K16384]}
     estimate: 1m
     platforms:
-      cpu: {axes: {shape: [M1024_N1024_K1024]}, estimate: 2s}
+      cpu:
+        command: [kernlap-cpu, gemm, --variant, "${variant}", --shape, "${shape}"]
+        axes: {shape: [M1024_N1024_K1024]}
+        estimate: 2s
   - {<<: *precision, name: fp32}
   - {<<: *precision, name: fp16}
   - {<<: *precision, name: fp64_tc}

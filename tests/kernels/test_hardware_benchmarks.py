@@ -116,6 +116,13 @@ def test_bad_usage_is_status_2(cpu, command, message):
     assert (ran.status, ran.lines) == (2, []) and message in ran.err
 
 
+@pytest.mark.parametrize(("platform", "sustained"), [("h100", True), ("cpu", False)])
+def test_the_suite_keeps_only_a_gpu_busy_for_seconds(work, tmp_path, platform, sustained):
+    chosen = ("--platform", platform, "--variants", "bf16_tc")
+    work.tool("compute-matrix", PROJECT / "matrix/gemm.yml", *chosen, "--out", "plan.json")
+    assert ("--max-time" in (tmp_path / "plan.json").read_text()) == sustained
+
+
 def test_the_suite_has_the_19_default_cases():
     table, suite = (
         re.findall(r"M\d+_N\d+_K\d+(?:_B\d+)?_[NT]{2}\w*", (PROJECT / path).read_text())
