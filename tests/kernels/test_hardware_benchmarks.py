@@ -116,6 +116,13 @@ def test_bad_usage_is_status_2(cpu, command, message):
     assert (ran.status, ran.lines) == (2, []) and message in ran.err
 
 
+@pytest.mark.parametrize(("platform", "sustained"), [("h100", True), ("cpu", False)])
+def test_the_suite_keeps_only_a_gpu_busy_for_seconds(work, tmp_path, platform, sustained):
+    chosen = ("--platform", platform, "--variants", "bf16_tc")
+    work.tool("compute-matrix", PROJECT / "matrix/gemm.yml", *chosen, "--out", "plan.json")
+    assert ("--max-time" in (tmp_path / "plan.json").read_text()) == sustained
+
+
 def test_the_suite_has_the_19_default_cases():
     table, suite = (
         re.findall(r"M\d+_N\d+_K\d+(?:_B\d+)?_[NT]{2}\w*", (PROJECT / path).read_text())
@@ -172,6 +179,11 @@ def test_each_precision_takes_its_route_on_amd(gpu):
 def test_what_an_own_kernel_cannot_do_is_skipped(gpu, variant, k, major, reason):
     ran = gpu(f"gemm --variant {variant} --shape M8_N8_K{k}", EMULATOR_MAJOR=str(major))
     assert ran.status == 0 and "skipped" in ran.out and reason in ran.out
+
+
+def test_a_product_whose_check_would_pass_zeros_is_not_run(gpu):
+    ran = gpu("gemm --variant fp16 --shape M1_N1_K42000")
+    assert ran.status == 0 and "skipped: K is too long" in ran.out
 
 
 @pytest.mark.parametrize("call", [*SMALL_CALLS, "gemm_ex --shape M7_N5_K3_TN_half"])
