@@ -73,7 +73,7 @@ inputs:
     description: "all but run: the change that counts, such as 5%, where the suite sets none."
     default: ""
   metrics:
-    description: "plan, collect, gate: the metrics to gate, if not each row's first."
+    description: "all but run: the metrics to gate, if not each row's first."
     default: ""
   waivers:
     description: "collect, gate, dashboard: the waivers file. It need not exist."
@@ -327,6 +327,7 @@ runs:
         KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
         KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
         KERNLAP_THRESHOLD: ${{ inputs.threshold }}
+        KERNLAP_METRICS: ${{ inputs.metrics }}
         KERNLAP_WAIVERS: ${{ inputs.waivers }}
         KERNLAP_STORE: ${{ inputs.store }}
         KERNLAP_STORE_REFS: ${{ inputs.store-refs }}

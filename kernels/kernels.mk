@@ -22,4 +22,4 @@ $(BUILD)/bin/kernlap-cpu $(BUILD)/tests/wrong-kernels $(KERNEL_TESTS):
 	@$(LINK) $^ $(KERNEL_LIBS) -o $@
 
 include kernels/gpu.mk
-include tests/kernels/emulator/emulator.mk
+-include tests/kernels/emulator/emulator.mk

@@ -150,7 +150,7 @@ def test_every_gpu_benchmark_is_verified_and_timed(build):
     lines = [
         line.split()
         for file in PROJECT.glob("kernels/*/gpu/checks")
-        for line in file.read_text().splitlines()
+        for line in file.read_text().partition("\nprogram ")[0].splitlines()
     ]
     for verb in ("verify", "time"):
         assert {words[1] for words in lines if words[:1] == [verb]} == benchmarks
@@ -160,3 +160,14 @@ def test_the_fla_peer_says_when_it_is_not_installed():
     peer = [sys.executable, "-I", "-S", PROJECT / "kernels/linattn/gpu/time_fla.py"]
     done = subprocess.run([*peer, "linattn", "--shape", "ragged_T64_H1_D8"], capture_output=True, text=True)
     assert done.returncode == 77 and "cannot be imported" in done.stderr
+
+
+def test_a_benchmark_with_a_program_of_its_own_is_timed_if_that_was_built(gpu_check, tmp_path):
+    checks = "time roofline\nprogram team\ntime toy --size 9"
+    done = gpu_check(checks=checks, backend="hip")
+    assert done.returncode == 0 and "kernlap-team-hip is not built" in done.stdout
+    assert done.calls == ["kernlap-hip roofline --check", "kernlap-hip roofline"]
+    (tmp_path / "kernlap-team-hip").symlink_to("kernlap-hip")
+    done = gpu_check("kernlap-team-hip *|exit 1", checks=checks, backend="hip")
+    assert done.returncode == 1 and "not ok - toy --size 9, timed" in done.lines
+    assert done.calls[-1] == "kernlap-team-hip toy --size 9"

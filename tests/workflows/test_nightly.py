@@ -236,6 +236,8 @@ def test_a_shard_job_gets_the_shipped_benchmarks(consumer):
     consumer.copy_workflow("nightly.yml")
     shutil.copytree(PROJECT / "matrix", consumer.folder / "matrix")
     consumer.commit()
-    night = dispatched(consumer, 1, {"platforms": "cpu", "variants": "kda,kda_fused"})
+    night = dispatched(
+        consumer, 1, {"platforms": "cpu", "variants": "kda,kda_fused"}, env={"NVCC": "", "HIPCC": ""}
+    )
     assert night.results["collect"] == "success"
     assert consumer.stored(1) == {"kda": "ok", "kda-bwd": "ok", "kda_fused": "ok"}
