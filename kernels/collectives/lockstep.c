@@ -102,7 +102,8 @@ static int run_rows(const struct lockstep *run, const struct job *job, struct re
         struct samples *samples = ARENA_NEW(job->arena, struct samples);
         if (measure(run, job, row, &verdict, samples, err))
             return fail_within(err, "%s", row->name);
-        if (report_row(run, job, row, &verdict, samples, report, err))
+        /* No rank goes on until the row is written: one that died in the next would end the writer too. */
+        if (report_row(run, job, row, &verdict, samples, report, err) || team_barrier(run->team, err))
             return -1;
         if (verdict.faults.count)
             status = EXIT_VERDICT;

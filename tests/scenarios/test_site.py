@@ -62,6 +62,8 @@ def test_a_build_that_fails_leaves_the_old_site(work, build_site):
 
 
 def test_memory_does_not_grow_with_the_square_of_the_suites(work):
+    work.env["ASAN_OPTIONS"] += ":quarantine_size_mb=0"  # or freed memory would count
+
     def peak(suites):
         rows = [
             {"run": f"r{run}", "suite": f"s{run % suites}", "row": f"k{row}", "value": 1}
