@@ -62,7 +62,17 @@ static int check(struct timed_row *timed, struct verdict *verdict, struct error 
     return measure_once(&timed->subject, verdict, err) ? -1 : agree_on(timed->team, verdict, err);
 }
 
-/* The second check is of a warm transport, whose buffers have all been used before. */
+/* Only timed calls run back to back, so a race between them shows nowhere else. */
+static int check_last_timed_call(const struct timed_row *timed, struct verdict *verdict, struct error *err) {
+    const struct subject *subject = &timed->subject;
+    if (job_inspect(subject->job, subject->row, verdict, err))
+        return -1;
+    if (!verdict->faults.count)
+        subject->benchmark->verify(subject->state, subject->row, verdict);
+    return agree_on(timed->team, verdict, err);
+}
+
+/* The last check is of a warm transport, whose buffers have all been used before. */
 static int measure(const struct lockstep *run, const struct job *job, const struct row *row,
                    struct verdict *verdict, struct samples *samples, struct error *err) {
     struct timed_row timed = {.team = run->team, .subject = {run->benchmark, run->state, job, row}};
@@ -74,8 +84,8 @@ static int measure(const struct lockstep *run, const struct job *job, const stru
         return 0;
     timed.start = clock_seconds();
     if (sampler_warm_up(&batch, &run->rule, &watch, err) ||
-        sampler_measure(samples, batch, &run->rule, &watch, err) || job_inspect(job, row, verdict, err) ||
-        agree_on(run->team, verdict, err))
+        sampler_measure(samples, batch, &run->rule, &watch, err) ||
+        check_last_timed_call(&timed, verdict, err))
         return -1;
     return verdict->faults.count ? 0 : check(&timed, verdict, err);
 }

@@ -70,6 +70,7 @@ def test_a_sharded_product_is_timed_until_its_collective_ends(collectives, bench
     [
         ("matmul", "sum", ["all-reduce-alone", "overlapped"], "rank 1: sum[0,1000] has error"),
         ("matmul", "late-sum", ["all-reduce-alone", "overlapped"], "rank 1: sum[0,1000] has error"),
+        ("matmul", "timed-sum", ["all-reduce-alone", "overlapped"], "rank 1: sum[0,1000] has error"),
         ("matmul", "unwritten", ["all-reduce-alone", "overlapped"], "rank 1: sum[0,0] was never written"),
         ("matmul", "product", ["alone", "overlapped"], "of c has error"),
         ("sharded-all-reduce", "sum", [""], "rank 1: row 4 of c has error"),

@@ -1,7 +1,9 @@
 /* Stands in for RCCL and hipBLAS, between the processes of one parent. In the pretended time, a product takes
  * 1 ms on rank 0, 2 ms on rank 1 and so on, and a collective takes 5 ms.
  *
- * $STAND_IN_FAULT makes rank 1 go wrong: sum, late-sum, order, product, unwritten, error or killed. */
+ * $STAND_IN_FAULT makes rank 1 go wrong: sum, late-sum, timed-sum, order, product, unwritten, error or
+ * killed. */
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -95,12 +97,13 @@ ncclResult_t ncclAllReduce(const void *send, void *receive, size_t count, ncclDa
     float *sums = receive;
     if (result != ncclSuccess || has_fault("unwritten"))
         return result;
+    bool timed = !isnan(sums[0]); /* a checked call's outputs are poisoned first */
     for (size_t i = 0; i < count; i++) {
         sums[i] = 0;
         for (int rank = 0; rank < self.ranks; rank++)
             sums[i] += wire->parts[rank][i];
     }
-    if (has_fault("sum") || (has_fault("late-sum") && self.collectives > 2))
+    if (has_fault("sum") || (timed ? has_fault("timed-sum") : has_fault("late-sum") && self.collectives > 2))
         sums[count - 1] += 0.1f;
     return ncclSuccess;
 }
