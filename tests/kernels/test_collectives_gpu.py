@@ -109,6 +109,12 @@ def test_each_rank_has_its_own_gpu_first_and_sees_the_rest(collectives, env, ord
     ]
 
 
+def test_throttled_gpus_are_measured_and_show_their_clock(collectives):
+    ran = collectives("sharded-all-gather", STAND_IN_THROTTLED="1")
+    assert ran.status == 0 and list(medians(ran)) == ["sharded-all-gather"]
+    assert [line["value"] for line in ran.lines if line["metric"] == "clock"] == pytest.approx([0.002])
+
+
 def test_one_gpu_skips_every_row_with_the_reason(collectives):
     ran = collectives("mul", devices=1)
     assert ran.status == 0 and len(ran.lines) == 3

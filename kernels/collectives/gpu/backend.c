@@ -23,8 +23,14 @@ static int assemble(struct team *team, struct arena *arena, int wanted, char **a
 
 /* Calls run back to back: emptying L2 before each would put the ranks out of step. */
 static int open_device(struct device *device, struct arena *arena, struct error *err) {
-    gpu_of(device)->cache = "hot";
-    return gpu_backend.open(device, arena, err) ? -1 : blas_open(gpu_of(device)->stream, err);
+    struct gpu_device *gpu = gpu_of(device);
+    gpu->cache = "hot";
+    if (gpu_backend.open(device, arena, err))
+        return -1;
+    /* As for gemm: products run at the power limit, and a sick GPU's slow samples are what shows it. */
+    if (!gpu->least_clock)
+        gpu->timer.rule.least_clock = 0;
+    return blas_open(gpu->stream, err);
 }
 
 static void close_device(struct device *device) {
@@ -52,7 +58,7 @@ static int square(struct device *device, float *to, const float *from, size_t co
 
 static const struct option_spec options[] = {
     {"least-clock", "PERCENT", OPTION_TEXT, offsetof(struct gpu_device, least_clock),
-     "drop samples in which any GPU is below this share of its rated clock"},
+     "drop samples in which any GPU is below this share of its rated clock; default: keep all"},
 };
 
 static const struct backend one_gpu = {

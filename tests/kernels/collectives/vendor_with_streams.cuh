@@ -29,9 +29,9 @@ inline emulatedError_t create_moment(void **handle, int = 0) {
     return status == emulatedSuccess ? emulated_answer(&time_of(*handle), 0) : status;
 }
 
-/* The timer refuses two events at one instant. */
+/* The timer refuses two events at one instant. With 1 ms between them, it finds half the rated clock. */
 inline emulatedError_t record_moment(void *event, void *stream) {
-    return emulated_answer(&time_of(event), time_of(stream) += 1e-7);
+    return emulated_answer(&time_of(event), time_of(stream) += getenv("STAND_IN_THROTTLED") ? 1 : 1e-7);
 }
 
 inline emulatedError_t wait_for_moment(void *stream, void *event, int) {
