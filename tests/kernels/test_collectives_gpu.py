@@ -70,6 +70,7 @@ def test_a_sharded_product_is_timed_until_its_collective_ends(collectives, bench
     [
         ("matmul", "sum", ["all-reduce-alone", "overlapped"], "rank 1: sum[0,1000] has error"),
         ("matmul", "late-sum", ["all-reduce-alone", "overlapped"], "rank 1: sum[0,1000] has error"),
+        ("matmul", "timed-sum", ["all-reduce-alone", "overlapped"], "rank 1: sum[0,1000] has error"),
         ("matmul", "unwritten", ["all-reduce-alone", "overlapped"], "rank 1: sum[0,0] was never written"),
         ("matmul", "product", ["alone", "overlapped"], "of c has error"),
         ("sharded-all-reduce", "sum", [""], "rank 1: row 4 of c has error"),
@@ -106,6 +107,12 @@ def test_each_rank_has_its_own_gpu_first_and_sees_the_rest(collectives, env, ord
     assert sorted(ran.err.splitlines()) == [
         f"stand-in: rank {i} sees {order}" for i, order in enumerate(orders)
     ]
+
+
+def test_throttled_gpus_are_measured_and_show_their_clock(collectives):
+    ran = collectives("sharded-all-gather", STAND_IN_THROTTLED="1")
+    assert ran.status == 0 and list(medians(ran)) == ["sharded-all-gather"]
+    assert [line["value"] for line in ran.lines if line["metric"] == "clock"] == pytest.approx([0.002])
 
 
 def test_one_gpu_skips_every_row_with_the_reason(collectives):
