@@ -112,7 +112,7 @@ static const struct option_spec options[] = {
      "cold, the default, empties L2 before each call; hot runs calls back to back"},
     {"least-clock", "PERCENT", OPTION_TEXT, offsetof(struct gpu_device, least_clock),
      "drop samples taken below this share of the rated clock; default " DEFAULT_LEAST_CLOCK
-     ", but none for gemm and blas"},
+     ", but none for gemm, blas and collectives"},
 };
 
 const struct backend gpu_backend = {
