@@ -78,7 +78,7 @@ backends: $(BUILD)/bin/kernlap-cpu
 
 CHECKED_PROGRAM = $(or $(firstword $(GPU_PROGRAMS)),$(error gpu-check needs nvcc or hipcc, and GPU_BACKENDS to allow it))
 gpu-check:
-	@$(MAKE) $(parallel) $(CHECKED_PROGRAM)
+	@$(MAKE) $(parallel) $(CHECKED_PROGRAM) $(BUILD)/bin/kernlap-models
 	@kernels/scripts/gpu-check $(CHECKED_PROGRAM) $(wildcard kernels/*/gpu/checks)
 
 COMPILE_CHECK := $(BUILD)/gpu-compile-check

@@ -171,3 +171,19 @@ def test_a_benchmark_with_a_program_of_its_own_is_timed_if_that_was_built(gpu_ch
     done = gpu_check("kernlap-team-hip *|exit 1", checks=checks, backend="hip")
     assert done.returncode == 1 and "not ok - toy --size 9, timed" in done.lines
     assert done.calls[-1] == "kernlap-team-hip toy --size 9"
+
+
+def test_the_models_run_where_there_is_a_pytorch_for_the_device(gpu_check, tmp_path):
+    checks = "time roofline\nmodels --variant lstm"
+    (tmp_path / "kernlap-models").symlink_to("kernlap-hip")
+    done = gpu_check("kernlap-models *--check|echo no PyTorch; exit 3", checks=checks)
+    assert done.returncode == 0 and "The models were not checked: no PyTorch" in done.lines
+    done = gpu_check("kernlap-models --backend cuda --variant lstm|exit 1", checks=checks)
+    assert done.returncode == 1 and "not ok - models --variant lstm" in done.lines
+
+
+def test_a_line_whose_rows_are_all_skipped_does_not_count_as_passed(gpu_check, tmp_path):
+    (tmp_path / "skip").write_text('{"row":"sum","status":"skipped","reason":"one device"}\n')
+    done = gpu_check('* sum|cat skip >>"$KERNLAP_RESULTS"', checks="time roofline\ntime sum")
+    assert 'Not checked: every row of "sum" was skipped.' in done.lines
+    assert "ok - sum, timed" not in done.lines
