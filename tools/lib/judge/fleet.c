@@ -56,15 +56,6 @@ static double in_typical_unit(const struct peers *peers, const struct row *line)
     return line->value.value * unit_factor(line->unit, peers->typical.unit);
 }
 
-/* Not from the quartiles, which a quarter of the nodes could stretch by falling sick together. */
-static double deviation_of(struct arena *arena, const struct peers *peers) {
-    double *distances = ARENA_ARRAY(arena, double, peers->sorted_count);
-    for (size_t i = 0; i < peers->sorted_count; i++)
-        distances[i] = fabs(peers->sorted[i] - peers->typical.value.value);
-    sort_numbers(distances, peers->sorted_count);
-    return MEDIAN_DISTANCE_TO_DEVIATION * quantile_of_sorted(distances, peers->sorted_count, 0.5);
-}
-
 static void summarise_peers(struct arena *arena, struct peers *peers) {
     peers->typical = *commonest(peers);
     peers->typical.node = NULL;
@@ -74,7 +65,9 @@ static void summarise_peers(struct arena *arena, struct peers *peers) {
             peers->sorted[peers->sorted_count++] = in_typical_unit(peers, *line);
     peers->typical.value.known = false;
     row_summarise(&peers->typical, peers->sorted, peers->sorted_count);
-    peers->deviation = deviation_of(arena, peers);
+    /* Not from the quartiles, which a quarter of the nodes could stretch by falling sick together. */
+    peers->deviation = MEDIAN_DISTANCE_TO_DEVIATION *
+                       median_distance(peers->sorted, peers->sorted_count, peers->typical.value.value);
 }
 
 static struct fleet survey(struct arena *arena, const struct sheet *head, const struct map *left_out) {
@@ -89,9 +82,7 @@ static struct fleet survey(struct arena *arena, const struct sheet *head, const 
             LIST_PUSH(arena, (struct strings *)map_get(&fleet.nodes_by_place, place), node);
         if (!status_is_fine(group->gravest->status) || (left_out && map_get(left_out, node)))
             continue;
-        EACH (line, group) {
-            if (*line != group_metric(group, (*line)->metric))
-                continue;
+        EACH (line, &group->measured) {
             const char *key = key_without_node(arena, *line);
             if (map_add(&fleet.by_series, key, ARENA_NEW(arena, struct peers)))
                 LIST_PUSH(arena, &fleet, map_get(&fleet.by_series, key));

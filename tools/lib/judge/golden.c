@@ -127,9 +127,7 @@ size_t golden_update(struct arena *arena, struct golden *golden, const struct sh
         }
     }
     EACH (group, head)
-        EACH (line, *group) {
-            if (*line != group_metric(*group, (*line)->metric))
-                continue;
+        EACH (line, &(*group)->measured) {
             const struct golden_value *before = map_get(&old, row_series_key(arena, *line));
             struct golden_set *set = set_for(arena, golden, *line);
             set->source = head->record->run;

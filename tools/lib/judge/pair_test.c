@@ -17,11 +17,6 @@
 /* Only this share of the pairs, the slowest, can be outliers. */
 #define OUTLIER_SHARE 0.25
 
-static double median_of(double *values, size_t count) {
-    sort_numbers(values, count);
-    return quantile_of_sorted(values, count, 0.5);
-}
-
 static int compare_slowest_first(const void *left, const void *right) {
     const struct pair_sample *a = left, *b = right;
     return COMPARE(b->base + b->head, a->base + a->head);
@@ -33,10 +28,9 @@ static int compare_slowest_first(const void *left, const void *right) {
 static size_t keep_undisturbed(double *kept, struct pair_sample *samples, size_t count) {
     for (size_t i = 0; i < count; i++)
         kept[i] = samples[i].head - samples[i].base;
-    double median = median_of(kept, count);
-    for (size_t i = 0; i < count; i++)
-        kept[i] = fabs(kept[i] - median);
-    double reach = OUTLIER_DISTANCE * median_of(kept, count);
+    sort_numbers(kept, count);
+    double median = quantile_of_sorted(kept, count, 0.5);
+    double reach = OUTLIER_DISTANCE * median_distance(kept, count, median);
     size_t slowest = count > LEAST_PAIRS ? (size_t)(OUTLIER_SHARE * (double)count) : 0, taken = 0;
     sort_items(samples, count, sizeof *samples, compare_slowest_first);
     for (size_t i = 0; i < count; i++) {

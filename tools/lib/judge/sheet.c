@@ -12,8 +12,10 @@ static void add_line(struct arena *arena, struct sheet *sheet, const struct row 
     LIST_PUSH(arena, group, row);
     if (status_gravity(row->status) > status_gravity(group->gravest->status))
         group->gravest = row;
-    if (!group->lead && row->status == STATUS_OK && row->value.known)
-        group->lead = row;
+    if (row->status == STATUS_OK && row->value.known && !group_metric(group, row->metric)) {
+        LIST_PUSH(arena, &group->measured, row);
+        group->lead = group->measured.items[0];
+    }
 }
 
 struct sheet sheet_of(struct arena *arena, const struct record *record) {
@@ -40,8 +42,8 @@ const struct line_group *sheet_find(const struct sheet *sheet, const struct row 
 
 const struct row *group_metric(const struct line_group *group, const char *metric) {
     if (group)
-        EACH (line, group)
-            if ((*line)->status == STATUS_OK && (*line)->value.known && text_equal((*line)->metric, metric))
+        EACH (line, &group->measured)
+            if (text_equal((*line)->metric, metric))
                 return *line;
     return NULL;
 }

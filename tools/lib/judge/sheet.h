@@ -8,6 +8,9 @@
 /* The lines of one row at one point: one for each metric. */
 struct line_group {
     LIST_OF(const struct row *);
+    struct {
+        LIST_OF(const struct row *);
+    } measured; /* the first line that is ok, of each metric */
     const struct row *gravest;
     const struct row *lead;        /* the first that is ok: the gated one. NULL if none is */
     const struct outcome *outcome; /* NULL for an imported row */

@@ -48,14 +48,13 @@ const struct run_info *timeline_add(struct timeline *timeline, const struct shee
         if (!status_is_fine(group->gravest->status) ||
             (places && !map_get(places, place_key(&scratch, group->gravest))))
             continue;
-        EACH (line, group)
-            if (*line == group_metric(group, (*line)->metric)) {
-                struct series *series = series_for(timeline, &scratch, *line);
-                LIST_PUSH(arena, series,
-                          (struct point){(*line)->value.value,
-                                         conditions_of(timeline, &scratch, *line, group->outcome), run,
-                                         *line == group->lead});
-            }
+        EACH (line, &group->measured) {
+            struct series *series = series_for(timeline, &scratch, *line);
+            LIST_PUSH(arena, series,
+                      (struct point){(*line)->value.value,
+                                     conditions_of(timeline, &scratch, *line, group->outcome), run,
+                                     *line == group->lead});
+        }
     }
     arena_free(&scratch);
     return run;

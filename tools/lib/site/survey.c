@@ -80,12 +80,11 @@ static bool write_run(struct survey *survey, struct arena *scratch, const struct
             add_gap(survey, &gaps, row, group->gravest, run->trial);
             continue;
         }
-        EACH (line, group)
-            if (*line == group_metric(group, (*line)->metric)) {
-                json_count(&values, (int64_t)row->number);
-                json_count(&values, (int64_t)measure_number(survey, scratch, *line));
-                json_number(&values, (*line)->value.value);
-            }
+        EACH (line, &group->measured) {
+            json_count(&values, (int64_t)row->number);
+            json_count(&values, (int64_t)measure_number(survey, scratch, *line));
+            json_number(&values, (*line)->value.value);
+        }
     }
     text_add(&out, arena_printf(scratch, "{\"values\":[%s],\"gaps\":[%s]}", text_string(&values),
                                 text_string(&gaps)));
