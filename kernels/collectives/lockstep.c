@@ -150,7 +150,8 @@ static int run_job(const struct lockstep *run, struct job *job, struct report *r
         return skip_rows(run, job, report, err);
     if (allocate(run->team, job, err))
         return -1;
-    run->benchmark->generate(run->state, run->seed);
+    if (run->benchmark->generate)
+        run->benchmark->generate(run->state, run->seed);
     return run_rows(run, job, report, err);
 }
 

@@ -49,13 +49,15 @@ struct benchmark {
     size_t option_count;
     size_t state_size;
 
-    /* Checks the options, and counts the cases that they select. `load` is as in a job. */
+    /* Checks the options, and counts the cases that they select. `load` is as in a job. Without it there is
+     * one case. */
     int (*select)(void *state, struct arena *arena, const char *load, size_t *case_count, struct error *err);
 
     /* Declares the tensors and rows of one case. */
     int (*plan)(void *state, size_t case_index, struct job *job, struct error *err);
 
-    /* Fills in the host's copy of each input. A job whose rows are all skipped does not get this far. */
+    /* Fills in the host's copy of each input. A job whose rows are all skipped does not get this far. NULL if
+     * there are no inputs. */
     void (*generate)(void *state, uint64_t seed);
 
     /* Starts one call. This is all that is timed. */

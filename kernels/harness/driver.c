@@ -56,7 +56,8 @@ static int prepare_job(const struct run *run, struct job *job, struct error *err
         return -1;
     if (run->load)
         return job_load_inputs(job, err);
-    run->benchmark->generate(run->state, run->seed);
+    if (run->benchmark->generate)
+        run->benchmark->generate(run->state, run->seed);
     return 0;
 }
 
@@ -88,8 +89,8 @@ static int run_case(const struct run *run, size_t case_index, struct report *rep
 }
 
 int driver_run(struct arena *arena, const struct run *run, struct error *err) {
-    size_t case_count;
-    if (run->benchmark->select(run->state, arena, run->load, &case_count, err))
+    size_t case_count = 1;
+    if (run->benchmark->select && run->benchmark->select(run->state, arena, run->load, &case_count, err))
         return -1;
     bool uses_files = run->load || run->save;
     if (uses_files && case_count != 1)

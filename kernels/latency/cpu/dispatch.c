@@ -8,13 +8,6 @@ struct state {
     struct tensor *marks;
 };
 
-static int select_cases(void *context, struct arena *arena, const char *load, size_t *case_count,
-                        struct error *err) {
-    (void)context, (void)arena, (void)load, (void)err;
-    *case_count = 1;
-    return 0;
-}
-
 static int plan(void *context, size_t case_index, struct job *job, struct error *err) {
     (void)case_index, (void)err;
     struct state *state = context;
@@ -25,10 +18,6 @@ static int plan(void *context, size_t case_index, struct job *job, struct error 
     LIST_PUSH(job->arena, &row.outputs, state->marks);
     LIST_PUSH(job->arena, &job->rows, row);
     return 0;
-}
-
-static void generate(void *context, uint64_t seed) {
-    (void)context, (void)seed;
 }
 
 /* Only the checked call leaves marks. */
@@ -69,9 +58,7 @@ const struct benchmark latency_on_cpu = {
     .summary = "The time to give each thread of the pool an empty task, and wait for them all.",
     .usage = "[options]",
     .state_size = sizeof(struct state),
-    .select = select_cases,
     .plan = plan,
-    .generate = generate,
     .launch = launch,
     .verify = verify,
     .time = time_calls,

@@ -11,13 +11,6 @@ struct state {
     struct tensor *mark;
 };
 
-static int select_cases(void *context, struct arena *arena, const char *load, size_t *case_count,
-                        struct error *err) {
-    (void)context, (void)arena, (void)load, (void)err;
-    *case_count = 1;
-    return 0;
-}
-
 static int plan(void *context, size_t case_index, struct job *job, struct error *err) {
     (void)case_index, (void)err;
     struct state *state = context;
@@ -29,10 +22,6 @@ static int plan(void *context, size_t case_index, struct job *job, struct error 
     LIST_PUSH(job->arena, &job->rows, (struct row){"launch_event", ROW_EVENT, .outputs = outputs});
     LIST_PUSH(job->arena, &job->rows, (struct row){"launch_wall", ROW_WALL, .outputs = outputs});
     return 0;
-}
-
-static void generate(void *context, uint64_t seed) {
-    (void)context, (void)seed;
 }
 
 /* Only the checked call leaves a mark. */
@@ -84,9 +73,7 @@ const struct benchmark latency_on_gpu = {
     .summary = "The time to launch an empty kernel, by events and by the host's clock.",
     .usage = "[options]",
     .state_size = sizeof(struct state),
-    .select = select_cases,
     .plan = plan,
-    .generate = generate,
     .launch = launch,
     .verify = verify,
     .time = time_calls,
