@@ -17,6 +17,10 @@ const char *layout_month_ref(struct arena *arena, const char *prefix, int64_t da
     return arena_printf(arena, "%s/%.7s", prefix, date_text(arena, date));
 }
 
+const char *layout_month_name(const struct month *month) {
+    return strrchr(month->ref, '/') + 1;
+}
+
 const char *layout_run_name(struct arena *arena, const struct run_info *run) {
     return arena_printf(arena, "%.15s.%03dZ-%s-%s", date_stamp(arena, run->date), (int)(run->date % 1000),
                         text_slug(arena, run->id, 40), run_key(arena, run));
@@ -40,7 +44,9 @@ int layout_list_months(struct arena *arena, struct repository *repository, const
         if (fnmatch(pattern, refs.strings[i], 0) == 0) {
             struct month month = {.ref = arena_copy(arena, refs.strings[i])};
             result = git_reference_name_to_id(&month.commit, repository->git, month.ref);
-            LIST_PUSH(arena, months, month);
+            if (result == 0)
+                LIST_PUSH(arena, months, month);
+            result = result == GIT_ENOTFOUND ? 0 : result; /* pruned since it was listed */
         }
     git_strarray_dispose(&refs);
     LIST_SORT(months, compare_months);

@@ -28,6 +28,7 @@ struct run_folders {
 
 const char *layout_month_pattern(struct arena *arena, const char *prefix);
 const char *layout_month_ref(struct arena *arena, const char *prefix, int64_t date);
+const char *layout_month_name(const struct month *month); /* "2026-12" */
 const char *layout_run_name(struct arena *arena, const struct run_info *run);
 const char *layout_key_of_name(const char *name);
 

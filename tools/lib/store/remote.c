@@ -53,6 +53,7 @@ struct call {
     int credentials_given;
     bool denied, acknowledged;
     const char *refusal;
+    const git_oid *expected; /* of the ref that is pushed */
     struct text server_words;
 };
 
@@ -103,6 +104,12 @@ static int note_verdict(const char *ref, const char *status, void *context) {
     return 0;
 }
 
+/* The server compares the ref with what it advertised for this push, which may be later than our fetch. */
+static int check_unmoved(const git_push_update **updates, size_t count, void *context) {
+    const struct call *call = context;
+    return count == 1 && git_oid_equal(&updates[0]->src, call->expected) ? 0 : GIT_ENONFASTFORWARD;
+}
+
 static int call_begin(struct call *call, struct repository *repository) {
     *call = (struct call){.repository = repository};
     git_remote_init_callbacks(&call->callbacks, GIT_REMOTE_CALLBACKS_VERSION);
@@ -111,6 +118,7 @@ static int call_begin(struct call *call, struct repository *repository) {
     call->callbacks.transfer_progress = note_download;
     call->callbacks.push_transfer_progress = note_upload;
     call->callbacks.push_update_reference = note_verdict;
+    call->callbacks.push_negotiation = check_unmoved;
     call->callbacks.payload = call;
     git_proxy_options_init(&call->proxy, GIT_PROXY_OPTIONS_VERSION);
     /* Given a proxy for plain http, libgit2 goes round it and sends the server a broken request. */
@@ -163,8 +171,27 @@ static int list_refs(struct call *call, const git_remote_head ***heads, size_t *
     return result ? result : git_remote_ls(heads, count, call->git);
 }
 
+static const git_remote_head *find_head(const git_remote_head **heads, size_t count, const char *ref) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(heads[i]->name, ref) == 0)
+            return heads[i];
+    return NULL;
+}
+
 static int compare_newest_first(const void *a, const void *b) {
     return strcmp(*(const char *const *)b, *(const char *const *)a);
+}
+
+/* An earlier try may have fetched a month that has been pruned since. */
+static int forget_pruned(git_repository *git, const char *pattern, const git_remote_head **heads,
+                         size_t count) {
+    git_strarray refs = {0};
+    int result = git_reference_list(&refs, git);
+    for (size_t i = 0; result == 0 && i < refs.count; i++)
+        if (fnmatch(pattern, refs.strings[i], 0) == 0 && !find_head(heads, count, refs.strings[i]))
+            result = git_reference_remove(git, refs.strings[i]);
+    git_strarray_dispose(&refs);
+    return result;
 }
 
 static int fetch_once(struct call *call, const struct month_range *range) {
@@ -172,6 +199,7 @@ static int fetch_once(struct call *call, const struct month_range *range) {
     size_t count = 0;
     struct strings specs = {0};
     int result = list_refs(call, &heads, &count);
+    result = result ? result : forget_pruned(call->repository->git, range->pattern, heads, count);
     for (size_t i = 0; result == 0 && i < count; i++) {
         const char *ref = heads[i]->name;
         if (fnmatch(range->pattern, ref, 0) == 0 && text_compare(ref, range->earliest) >= 0)
@@ -205,9 +233,11 @@ int remote_fetch(struct repository *repository, const struct month_range *range,
 /* Never forced, so the server takes it only if no other writer came first. */
 static int push_once(struct call *call, const char *ref, const git_oid *commit) {
     git_reference *staged = NULL;
-    int result = git_reference_create(&staged, call->repository->git, STAGING_REF, commit, true, NULL);
+    bool removing = git_oid_is_zero(commit);
+    int result =
+        removing ? 0 : git_reference_create(&staged, call->repository->git, STAGING_REF, commit, true, NULL);
     git_reference_free(staged);
-    char *spec = arena_printf(&call->arena, STAGING_REF ":%s", ref);
+    char *spec = arena_printf(&call->arena, "%s:%s", removing ? "" : STAGING_REF, ref);
     git_push_options options;
     git_push_options_init(&options, GIT_PUSH_OPTIONS_VERSION);
     options.callbacks = call->callbacks;
@@ -223,12 +253,10 @@ static bool has_moved(struct repository *repository, const char *ref, const git_
     struct call call;
     const git_remote_head **heads = NULL;
     size_t count = 0;
-    git_oid current = {0};
     int result = call_begin(&call, repository);
     result = result ? result : list_refs(&call, &heads, &count);
-    for (size_t i = 0; result == 0 && i < count; i++)
-        if (strcmp(heads[i]->name, ref) == 0)
-            current = heads[i]->oid;
+    const git_remote_head *head = result ? NULL : find_head(heads, count, ref);
+    git_oid current = head ? head->oid : (git_oid){0};
     call_end(&call, result, "list the store", &(struct error){0});
     return result == 0 && !git_oid_equal(&current, expected);
 }
@@ -240,6 +268,7 @@ int remote_swap_ref(struct repository *repository, const char *ref, const git_oi
     struct remote *remote = repository->remote;
     struct call call;
     int result = call_begin(&call, repository);
+    call.expected = expected;
     result = result ? result : push_once(&call, ref, commit);
     enum prospect prospect = call_end(&call, result, "push to the store", err);
     if (prospect == NOTHING_TO_RETRY)
@@ -261,10 +290,10 @@ static int forbid_redirects(git_repository *git) {
     return result;
 }
 
-int remote_open(struct arena *arena, struct repository *repository, const char *url, bool writing,
+int remote_open(struct arena *arena, struct repository *repository, const char *url, enum store_use use,
                 struct error *err) {
     struct remote *remote = repository->remote = ARENA_NEW(arena, struct remote);
-    remote->writing = writing;
+    remote->writing = use != STORE_TO_READ;
     network_complete_proxy(arena);
     if (url_take_token(arena, &remote->token, url, TOKEN_VARIABLE, err))
         return fail_within(err, "--store");

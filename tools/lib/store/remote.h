@@ -13,13 +13,13 @@ struct month_range {
 };
 
 /* Makes the private repository. Contacts nothing. */
-int remote_open(struct arena *arena, struct repository *repository, const char *url, bool writing,
+int remote_open(struct arena *arena, struct repository *repository, const char *url, enum store_use use,
                 struct error *err);
 void remote_close(struct repository *repository);
 
 int remote_fetch(struct repository *repository, const struct month_range *range, struct error *err);
 
-/* As repository_swap_ref. It returns 1 only if the server said that it moved the ref. */
+/* As local_swap_ref. It returns 1 only if the server said that it moved the ref. */
 int remote_swap_ref(struct repository *repository, const char *ref, const git_oid *expected,
                     const git_oid *commit, struct error *err);
 

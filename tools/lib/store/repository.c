@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -14,9 +13,6 @@
 /* Present while a repository is being made, so that one cut short is finished and not taken for a stranger's.
  */
 #define UNFINISHED_MARK "kernlap-unfinished"
-
-/* git holds a ref's lock for milliseconds. One this old was left by a writer that was killed. */
-enum { STALE_LOCK_SECONDS = 10 };
 
 void repository_error(const struct repository *repository, const char *doing, struct error *err) {
     const git_error *cause = git_error_last();
@@ -37,7 +33,7 @@ static bool is_vacant(struct arena *arena, const char *path) {
 }
 
 /* Writers on one host take turns, which spares them retries and lets only one make the repository. Where the
- * file system has no such locks, repository_swap_ref still keeps every upload. */
+ * file system has no such locks, local_swap_ref still keeps every upload. */
 static void take_turn(struct repository *repository, const char *path) {
     repository->turn_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (repository->turn_fd >= 0)
@@ -74,55 +70,20 @@ static int open_existing(struct arena *arena, struct repository *repository, con
     return result ? fail_git(repository, "open the store", err) : 0;
 }
 
-int repository_open(struct arena *arena, struct repository *repository, const char *path, bool writing,
+int repository_open(struct arena *arena, struct repository *repository, const char *path, enum store_use use,
                     struct error *err) {
     git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1); /* an upload that succeeded must survive a power cut */
-    if (!writing)
-        return is_vacant(arena, path) ? 0 : open_existing(arena, repository, path, err);
-    if (folder_make(path, err))
+    if (use == STORE_TO_ADD && folder_make(path, err))
         return -1;
-    take_turn(repository, path);
-    return is_vacant(arena, path) ? make_bare(arena, repository, path, err)
-                                  : open_existing(arena, repository, path, err);
+    if (use != STORE_TO_READ)
+        take_turn(repository, path);
+    if (!is_vacant(arena, path))
+        return open_existing(arena, repository, path, err);
+    return use == STORE_TO_ADD ? make_bare(arena, repository, path, err) : 0;
 }
 
 void repository_close(struct repository *repository) {
     git_repository_free(repository->git);
     if (repository->turn_fd >= 0)
         close(repository->turn_fd);
-}
-
-static void break_stale_lock(struct arena *arena, const struct repository *repository, const char *ref) {
-    const char *path = arena_printf(arena, "%s%s.lock", git_repository_path(repository->git), ref);
-    struct stat lock;
-    if (stat(path, &lock) == 0 && time(NULL) - lock.st_mtime > STALE_LOCK_SECONDS)
-        unlink(path);
-}
-
-/* Compare and swap under the ref's own lock. libgit2's push to a path reports success and loses commits when
- * two race, and its "create if absent" looks before it locks. */
-int repository_swap_ref(struct arena *arena, struct repository *repository, const char *ref,
-                        const git_oid *expected, const git_oid *commit, struct error *err) {
-    git_transaction *transaction = NULL;
-    git_oid current = {0};
-    int result = git_transaction_new(&transaction, repository->git);
-    if (result == 0)
-        result = git_transaction_lock_ref(transaction, ref);
-    if (result == 0 && (result = git_reference_name_to_id(&current, repository->git, ref)) == GIT_ENOTFOUND)
-        result = 0;
-    if (result == 0 && !git_oid_equal(&current, expected))
-        result = GIT_EMODIFIED;
-    if (result == 0)
-        result = git_transaction_set_target(transaction, ref, commit, NULL, "upload-results");
-    if (result == 0)
-        result = git_transaction_commit(transaction);
-    /* libgit2 says "locked" also of a lock file that it may not create. */
-    bool held = result == GIT_ELOCKED && access(git_repository_path(repository->git), W_OK) == 0;
-    int moved = result == 0                       ? 1
-                : held || result == GIT_EMODIFIED ? 0
-                                                  : fail_git(repository, "update the store", err);
-    git_transaction_free(transaction);
-    if (held)
-        break_stale_lock(arena, repository, ref);
-    return moved;
 }

@@ -1,5 +1,4 @@
-/* The git repository under a store: opening or making it, and moving its refs safely. Private to this folder.
- */
+/* The git repository under a store: opening or making it. Private to this folder. */
 #ifndef KERNLAP_STORE_REPOSITORY_H
 #define KERNLAP_STORE_REPOSITORY_H
 
@@ -15,16 +14,13 @@ struct repository {
     struct remote *remote; /* NULL for a path */
 };
 
-/* For reading, `git` stays NULL if nothing has been stored there yet. For writing, a bare repository is made
- * if need be. */
-int repository_open(struct arena *arena, struct repository *repository, const char *path, bool writing,
+enum store_use { STORE_TO_READ, STORE_TO_PRUNE, STORE_TO_ADD };
+
+/* If nothing has been stored there yet, a bare repository is made to add to; for other uses `git` stays NULL.
+ */
+int repository_open(struct arena *arena, struct repository *repository, const char *path, enum store_use use,
                     struct error *err);
 void repository_close(struct repository *repository);
-
-/* Points `ref` at `commit` if it still points at `expected`, which is zero for an absent ref. Returns 1 if it
- * was moved, 0 if another writer came first, or -1. */
-int repository_swap_ref(struct arena *arena, struct repository *repository, const char *ref,
-                        const git_oid *expected, const git_oid *commit, struct error *err);
 
 /* Sets `err` from libgit2's last error. */
 void repository_error(const struct repository *repository, const char *doing, struct error *err);

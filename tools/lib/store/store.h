@@ -45,4 +45,30 @@ struct store_changes {
 int store_add(const struct store_address *address, const struct records *runs, struct store_changes *changes,
               struct error *err);
 
+/* Which months go. Give one of the two. */
+struct store_cutoff {
+    const char *before; /* "2025-01" */
+    int keep_months;    /* whole ones, before this month or the store's newest, whichever is earlier */
+};
+
+enum month_fate { MONTH_OLD, MONTH_REMOVED, MONTH_ADDED_TO };
+
+struct old_month {
+    const char *name, *commit;
+    size_t runs;
+    enum month_fate fate;
+};
+
+struct store_pruning {
+    LIST_OF(struct old_month); /* oldest first */
+    size_t newer_months;
+    bool at_path;
+};
+
+/* Finds the old months and, if `remove` is set, removes their refs. No object is touched. A month that an
+ * upload adds to meanwhile is kept. After an error, `pruning` still says which months are known to be gone.
+ */
+int store_prune(struct arena *arena, const struct store_address *address, struct store_cutoff cutoff,
+                bool remove, struct store_pruning *pruning, struct error *err);
+
 #endif

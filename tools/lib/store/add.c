@@ -1,0 +1,142 @@
+#include "base/map.h"
+#include "store/session.h"
+
+/* A workflow run lasts 35 days at most, and may be run again for 30 more. */
+#define LONGEST_RUN_MILLISECONDS (INT64_C(65) * 24 * 3600 * 1000)
+
+/* A month, and the runs that are to be committed to it. */
+struct draft {
+    struct month month;
+    struct run_folders changed;
+};
+
+struct stored_run {
+    struct run_folder folder;
+    struct draft *draft;
+};
+
+enum change { UNCHANGED, EXTENDED, ADDED };
+
+/* One try at an upload, made against the refs as they were at its start. */
+struct upload {
+    struct arena arena;
+    struct session *store;
+    struct map draft_of_ref, stored_runs;
+    LIST_OF(struct draft *);
+};
+
+static struct draft *draft_for(struct upload *upload, const struct month *month) {
+    struct draft *draft = map_get(&upload->draft_of_ref, month->ref);
+    if (!draft) {
+        draft = ARENA_NEW(&upload->arena, struct draft);
+        draft->month = *month;
+        map_add(&upload->draft_of_ref, month->ref, draft);
+        LIST_PUSH(&upload->arena, upload, draft);
+    }
+    return draft;
+}
+
+/* The months in which any of these runs may already be. */
+static struct month_range months_near(struct upload *upload, const struct records *runs) {
+    int64_t earliest = INT64_MAX;
+    EACH (record, runs) {
+        int64_t since = record->run.undated ? 0 : record->run.date - LONGEST_RUN_MILLISECONDS;
+        earliest = since < earliest ? since : earliest;
+    }
+    return (struct month_range){
+        .earliest = earliest > 0 ? layout_month_ref(&upload->arena, upload->store->prefix, earliest) : NULL};
+}
+
+/* A run stays in the month of its first upload, even if it is planned again in the next. */
+static int find_stored_runs(struct upload *upload, const struct records *records, struct error *err) {
+    struct months months = {0};
+    if (session_list_months(&upload->arena, upload->store, months_near(upload, records), &months, err))
+        return -1;
+    EACH (month, &months) {
+        struct run_folders runs = {0};
+        struct draft *draft = draft_for(upload, month);
+        if (layout_list_runs(&upload->arena, &upload->store->repository, month, &runs, err))
+            return -1;
+        EACH (folder, &runs) {
+            struct stored_run *run = ARENA_NEW(&upload->arena, struct stored_run);
+            *run = (struct stored_run){*folder, draft};
+            map_add(&upload->stored_runs, layout_key_of_name(folder->name), run);
+        }
+    }
+    return 0;
+}
+
+static int stage_run(struct upload *upload, const struct record *record, enum change *change,
+                     struct error *err) {
+    struct repository *repository = &upload->store->repository;
+    struct arena *arena = &upload->arena, scratch = {0};
+    const struct stored_run *stored = map_get(&upload->stored_runs, run_key(arena, &record->run));
+    struct run_folder folder = {.name = stored ? stored->folder.name : layout_run_name(arena, &record->run)};
+    struct record merged = {.run = record->run};
+    int result =
+        stored ? layout_read_run(&scratch, repository, &stored->folder, STORE_WITH_ROWS, &merged, err) : 0;
+    if (result == 0) {
+        record_merge(&scratch, &merged, record);
+        result = layout_write_run(repository, &merged, &folder.tree, err);
+    }
+    arena_free(&scratch);
+    if (result || (stored && git_oid_equal(&stored->folder.tree, &folder.tree)))
+        return result;
+    struct month month = {.ref = layout_month_ref(arena, upload->store->prefix, record->run.date)};
+    struct draft *draft = stored ? stored->draft : draft_for(upload, &month);
+    LIST_PUSH(arena, &draft->changed, folder);
+    *change = stored ? EXTENDED : ADDED;
+    return 0;
+}
+
+/* Returns 1 when every month is in, 0 if another writer came first, or -1. Months that got in stay in. */
+static int try_upload(struct upload *upload, const struct records *runs, enum change *changes,
+                      struct error *err) {
+    struct repository *repository = &upload->store->repository;
+    if (find_stored_runs(upload, runs, err))
+        return -1;
+    for (size_t i = 0; i < runs->count; i++)
+        if (stage_run(upload, &runs->items[i], &changes[i], err))
+            return -1;
+    int moved = 1;
+    for (size_t i = 0; moved == 1 && i < upload->count; i++) {
+        const struct draft *draft = upload->items[i];
+        git_oid commit;
+        if (!draft->changed.count)
+            continue;
+        if (layout_commit(&upload->arena, repository, &draft->month, &draft->changed, &commit, err))
+            return -1;
+        moved = session_swap_month(upload->store, &draft->month, &commit, err);
+    }
+    return moved;
+}
+
+struct delivery {
+    const struct records *runs;
+    enum change *changes; /* of each run */
+};
+
+static int try_delivery(struct session *store, void *context, struct error *err) {
+    const struct delivery *delivery = context;
+    struct upload upload = {.store = store};
+    upload.draft_of_ref.arena = upload.stored_runs.arena = &upload.arena;
+    int result = try_upload(&upload, delivery->runs, delivery->changes, err);
+    arena_free(&upload.arena);
+    return result;
+}
+
+int store_add(const struct store_address *address, const struct records *runs, struct store_changes *changes,
+              struct error *err) {
+    struct session store;
+    int result = session_open(&store, address, STORE_TO_ADD, err);
+    enum change *change_of = ARENA_ARRAY(&store.arena, enum change, runs->count);
+    if (result == 0)
+        result = session_retry(&store, try_delivery, &(struct delivery){runs, change_of}, err);
+    *changes = (struct store_changes){0};
+    for (size_t i = 0; i < runs->count; i++)
+        ++*(change_of[i] == ADDED      ? &changes->added
+            : change_of[i] == EXTENDED ? &changes->extended
+                                       : &changes->unchanged);
+    session_close(&store);
+    return result;
+}
