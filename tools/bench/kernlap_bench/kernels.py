@@ -1,0 +1,64 @@
+"""The CPU benchmarks' speed. Each takes turns with its peer, so that a busy spell touches both."""
+
+from collections import defaultdict
+from statistics import geometric_mean, median
+
+from .lab import Lab
+from .openblas import Sgemm
+from .table import Table
+
+THREADS = 2
+
+
+def throughputs(lab: Lab, *options: object) -> dict[str, float]:
+    lines = lab.result_lines("kernlap-cpu", *options, "--max-time", lab.size("200ms", smoke="1ms"))
+    return {line["row"]: line["value"] for line in lines if line.get("metric") == "throughput"}
+
+
+def linattn(lab: Lab) -> Table:
+    shape = lab.size("B2_T1024_H8_D64", smoke="B1_T8_H1_D8")
+    sgemm, peak = Sgemm(lab.size(1536, smoke=8), THREADS), 0.0
+    runs: dict[str, defaultdict[str, list[float]]] = {
+        isa: defaultdict(list) for isa in ("", "--isa=portable")
+    }
+    for _ in range(lab.size(5, smoke=1)):
+        for isa, rates in runs.items():
+            for row, rate in throughputs(
+                lab, "linattn", "--shape", shape, "--threads", THREADS, *isa.split()
+            ).items():
+                rates[row].append(rate)
+            peak = max(peak, *sgemm.rates(10))
+    columns = [
+        {
+            row.removesuffix("-bwd"): median(each)
+            for row, each in rates.items()
+            if row.endswith("-bwd") == backward
+        }
+        for rates in runs.values()
+        for backward in (False, True)
+    ]
+    rows = [
+        [f"`{name}`", *(f"{each[name]:.0f}" if name in each else "" for each in columns)]
+        for name in columns[0]
+    ]
+    shares = [geometric_mean(each[name] for name in columns[1]) / peak for each in columns]
+    rows.append([f"Share of `sgemm`'s {peak:.0f}", *(f"{share:.0%}" for share in shares)])
+    return Table("Linear attention", ["GFLOP/s", "Forward", "`-bwd`", "`portable`", "`-bwd`"], rows)
+
+
+def gemm(lab: Lab) -> Table:
+    side = lab.size(1024, smoke=16)
+    options = ["gemm", "--variant=fp32", f"--shape=M{side}_N{side}_K{side}", "--threads=1"]
+    sgemm, ours, direct = Sgemm(side, threads=1), [], []
+    for _ in range(lab.size(9, smoke=1)):
+        ours.append(throughputs(lab, *options)["fp32"])
+        direct.append(median(sgemm.rates(8)))
+    rows = [
+        ["`kernlap-cpu gemm`", f"{median(ours):.1f}"],
+        ["A loop over `cblas_sgemm`", f"{median(direct):.1f}"],
+    ]
+    return Table("GEMM", ["Timed by", "GFLOP/s"], rows)
+
+
+def measure(lab: Lab) -> list[Table]:
+    return [linattn(lab), gemm(lab)]

@@ -1,0 +1,116 @@
+"""The pull-request gate, beside holding one run of each side to the same threshold."""
+
+import math
+import random
+import shutil
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from .lab import Lab
+from .table import Table
+
+PAIRS, SLOWDOWN = 12, 1.05
+ROWS_OF_UNITS = {"a": 50, "b": 50, "c": 50, "d": 50, "slowed": 4}
+# Each process takes the next of its unit's scripted results, as its own side would have measured them.
+SCRIPTED = """read -r call <"script/$variant"; echo $((call + 1)) >"script/$variant"
+cat "script/$variant-$call-${KERNLAP_SIDE:-$side}" >>"$KERNLAP_RESULTS"
+"""
+
+
+@dataclass
+class Tally:
+    trials: int = 0
+    false_alarms: int = 0
+    unchanged: Counter[str] = field(default_factory=Counter)
+    slowed: Counter[str] = field(default_factory=Counter)
+
+    def add(self, report: Any) -> None:
+        unchanged = Counter(series["verdict"] for series in report["series"] if series["row"] != "slowed")
+        self.slowed.update(series["verdict"] for series in report["series"] if series["row"] == "slowed")
+        self.unchanged += unchanged
+        self.false_alarms += unchanged["slower"] > 0
+        self.trials += 1
+
+    def cells(self) -> list[str]:
+        caught = f"{self.slowed['slower'] / self.slowed.total():.0%}" if self.slowed else ""
+        unsure = self.unchanged["inconclusive"] / self.unchanged.total()
+        return [f"{self.false_alarms} of {self.trials}", f"{unsure:.0%}", caught]
+
+
+def heavy_tailed(draw: random.Random) -> float:
+    """Student's t with four degrees of freedom, scaled to a variance of 1."""
+    return draw.gauss(0, 1) / math.sqrt(draw.gammavariate(2, 1))
+
+
+def script_pull_request(lab: Lab, draw: random.Random) -> None:
+    for unit, rows in ROWS_OF_UNITS.items():
+        phase = draw.uniform(0, math.tau)
+        for call in range(2 * PAIRS):
+            drift = 1 + 0.04 * math.sin(phase + call / 6)
+            level = drift * draw.gauss(1, 0.005) * (1.2 if draw.random() < 1 / 50 else 1)
+            values = [level * math.exp(0.0087 * heavy_tailed(draw)) for _ in range(rows)]
+            for side, factor in ("base", 1), ("head", SLOWDOWN if unit == "slowed" else 1):
+                lines = (
+                    {"params": {"n": n}, "value": v * factor, "unit": "ms"} for n, v in enumerate(values)
+                )
+                lab.write_lines(f"script/{unit}-{call}-{side}", lines)
+
+
+def run_plan(lab: Lab, plan: str, results: str, side: str = "") -> list[str]:
+    shutil.rmtree(lab.folder / results, ignore_errors=True)
+    lab.run("run-shard", "--plan", plan, "--shard=all", "--out", results, env={"side": side})
+    return ["--plan", plan, "--results", results]
+
+
+def judge_pairs(lab: Lab) -> Any:
+    return lab.judge(*run_plan(lab, "paired.json", "results"))
+
+
+def judge_one_run_each(lab: Lab) -> Any:
+    for side in "base", "head":
+        lab.run("convert-results", *run_plan(lab, "plan.json", "results", side)).rename(lab.folder / side)
+    return lab.judge("--base=base", "--head=head")
+
+
+def plan_both_ways(lab: Lab, suite: dict[str, object]) -> None:
+    lab.plan(suite, "--paired", "--pairs", PAIRS, "--max-shards=1")
+    (lab.folder / "plan.json").rename(lab.folder / "paired.json")
+    lab.plan(suite, "--max-shards=1")
+
+
+def rows_of(name: str, paired: Tally, single: Tally) -> list[list[str]]:
+    return [[f"{name}, paired", *paired.cells()], [f"{name}, one run of each side", *single.cells()]]
+
+
+def simulated(lab: Lab) -> list[list[str]]:
+    plan_both_ways(lab, {"command": SCRIPTED, "variants": list(ROWS_OF_UNITS), "estimate": "1s"})
+    (lab.folder / "script").mkdir()
+    paired, single, draw = Tally(), Tally(), random.Random(1)
+    for _ in range(lab.size(200, smoke=1)):
+        script_pull_request(lab, draw)
+        for tally, judge in (paired, judge_pairs), (single, judge_one_run_each):
+            for unit in ROWS_OF_UNITS:
+                (lab.folder / "script" / unit).write_text("0\n")
+            tally.add(judge(lab))
+    return rows_of("Simulated", paired, single)
+
+
+def real(lab: Lab) -> list[list[str]]:
+    options = lab.size("--max-time 50ms", smoke="--max-time 1ms --shape B1_T8_H1_D8")
+    suite: dict[str, object] = {
+        "command": f'kernlap-cpu linattn --variant "$variant" --threads 1 {options}',
+        "variants": lab.size(["simple_gla", "kda"], smoke=["kda"]),
+        "rows": ["${variant}", "${variant}-bwd"],
+    }
+    plan_both_ways(lab, suite | {"estimate": "1s"})
+    paired, single = Tally(), Tally()
+    for _ in range(lab.size(20, smoke=1)):
+        paired.add(judge_pairs(lab))
+        single.add(judge_one_run_each(lab))
+    return rows_of("Real", paired, single)
+
+
+def measure(lab: Lab) -> list[Table]:
+    columns = ["Trial", "Failed falsely", "Unchanged rows inconclusive", "Slowdowns caught"]
+    return [Table("The pull-request gate", columns, simulated(lab) + real(lab))]
