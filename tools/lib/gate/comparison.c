@@ -8,6 +8,7 @@
 #include "gate/rules_file.h"
 #include "gate/run_file.h"
 #include "gate/waivers_file.h"
+#include "judge/defects.h"
 #include "judge/fleet.h"
 #include "judge/history.h"
 #include "judge/paired.h"
@@ -226,7 +227,7 @@ int comparison_judge(struct judgement *judgement, const struct comparison_reques
     if (result || check_metrics(&comparer, err) || (request->waivers && apply_waivers(&comparer, err)))
         return -1;
     if (request->fleet)
-        fleet_summarise(judgement);
+        defects_summarise(judgement);
     judgement_conclude(judgement, request->strict);
     return 0;
 }
@@ -251,7 +252,7 @@ static int values_to_record(struct comparer *comparer, const struct golden *gold
     }
     if (among_nodes(comparer, false, err))
         return -1;
-    fleet_summarise(judgement);
+    defects_summarise(judgement);
     struct rows baseline = fleet_baseline(comparer->arena, &comparer->sheet, judgement);
     comparer->head = (struct record){.run = comparer->head.run, .imported = baseline};
     judgement->count = head_sheet(comparer)->count ? 0 : judgement->count;

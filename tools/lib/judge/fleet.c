@@ -2,23 +2,13 @@
 
 #include <math.h>
 
-#include "base/quantile.h"
-#include "judge/cost.h"
+#include "judge/defects.h"
+#include "judge/peers.h"
 
 /* With this many peers their spread means something, and a node within this many deviations of them is no
  * outlier. */
-enum { PEERS_FOR_SPREAD = 8, LISTED_CAUSES = 3 };
+enum { PEERS_FOR_SPREAD = 8 };
 #define OUTLIER_DEVIATIONS 4.0
-#define MEDIAN_DISTANCE_TO_DEVIATION 1.4826
-
-/* One series on every node that measured it. Only those on the commonest device are peers. */
-struct peers {
-    LIST_OF(const struct row *);
-    struct row typical; /* with no node */
-    double *sorted;
-    size_t sorted_count;
-    double deviation;
-};
 
 struct fleet {
     struct arena *arena;
@@ -35,39 +25,6 @@ static const char *key_without_node(struct arena *arena, const struct row *row) 
     struct row anywhere = *row;
     anywhere.node = NULL;
     return row_series_key(arena, &anywhere);
-}
-
-/* A majority's device, if there is a majority, by Boyer and Moore's vote. */
-static const struct row *commonest(const struct peers *peers) {
-    const struct row *leader = peers->items[0];
-    size_t lead = 0;
-    EACH (line, peers) {
-        leader = lead ? leader : *line;
-        lead = text_equal((*line)->device, leader->device) ? lead + 1 : lead - 1;
-    }
-    return leader;
-}
-
-static bool is_peer(struct arena *arena, const struct peers *peers, const struct row *line) {
-    return !why_incomparable(arena, &peers->typical, line);
-}
-
-static double in_typical_unit(const struct peers *peers, const struct row *line) {
-    return line->value.value * unit_factor(line->unit, peers->typical.unit);
-}
-
-static void summarise_peers(struct arena *arena, struct peers *peers) {
-    peers->typical = *commonest(peers);
-    peers->typical.node = NULL;
-    peers->sorted = ARENA_ARRAY(arena, double, peers->count);
-    EACH (line, peers)
-        if (is_peer(arena, peers, *line))
-            peers->sorted[peers->sorted_count++] = in_typical_unit(peers, *line);
-    peers->typical.value.known = false;
-    row_summarise(&peers->typical, peers->sorted, peers->sorted_count);
-    /* Not from the quartiles, which a quarter of the nodes could stretch by falling sick together. */
-    peers->deviation = MEDIAN_DISTANCE_TO_DEVIATION *
-                       median_distance(peers->sorted, peers->sorted_count, peers->typical.value.value);
 }
 
 static struct fleet survey(struct arena *arena, const struct sheet *head, const struct map *left_out) {
@@ -99,15 +56,6 @@ static struct rows typical_rows(const struct fleet *fleet) {
     EACH (peers, fleet)
         LIST_PUSH(fleet->arena, &rows, (*peers)->typical);
     return rows;
-}
-
-/* Without the node's own value, or of two nodes the slow one would be only half as far from the median. */
-static struct number median_of_others(const struct peers *peers, double own) {
-    size_t others = peers->sorted_count - 1;
-    if (!others)
-        return (struct number){0};
-    const double *low = &peers->sorted[(others - 1) / 2], *high = &peers->sorted[others / 2];
-    return (struct number){(low[own <= *low] + high[own <= *high]) / 2, true};
 }
 
 /* SuperBench's baselines give one value for all ranks of a metric. */
@@ -263,38 +211,6 @@ int judge_fleet(struct judgement *judgement, const struct sheet *head, const str
     condemn_skips(judgement, &fleet);
     rules_check_matched(judgement, rules, head);
     return fleet.result;
-}
-
-static bool is_defect(const struct finding *finding) {
-    return finding->row.node && (finding->kind == FOUND_SLOWER || finding->kind == FOUND_BROKEN);
-}
-
-void fleet_summarise(struct judgement *judgement) {
-    struct arena *arena = judgement->arena;
-    struct map causes = {.arena = arena}, nodes = {.arena = arena};
-    struct strings defective = {0};
-    EACH (finding, judgement) {
-        const struct row *row = &finding->row;
-        if (row->node)
-            map_add(&nodes, row->node, row->node);
-        if (!is_defect(finding))
-            continue;
-        if (map_add(&causes, row->node, ARENA_NEW(arena, struct strings)))
-            LIST_PUSH(arena, &defective, row->node);
-        const char *how = finding->change.known ? arena_printf(arena, "%+.1f%%", 100 * finding->change.value)
-                                                : finding_names[finding->kind];
-        LIST_PUSH(arena, (struct strings *)map_get(&causes, row->node),
-                  arena_printf(arena, "%s %s", label_with_params(arena, row->name, &row->params), how));
-    }
-    JUDGEMENT_ADD(judgement, notes, "%zu of %zu node%s %s defective.", defective.count, nodes.count,
-                  plural(nodes.count), defective.count == 1 ? "is" : "are");
-    EACH (node, &defective) {
-        struct strings listed = *(struct strings *)map_get(&causes, *node);
-        size_t more = listed.count > LISTED_CAUSES ? listed.count - LISTED_CAUSES : 0;
-        listed.count -= more;
-        JUDGEMENT_ADD(judgement, notes, "%s: %s%s", *node, strings_join(arena, &listed, ", "),
-                      more ? arena_printf(arena, ", and %zu more", more) : "");
-    }
 }
 
 struct rows fleet_baseline(struct arena *arena, const struct sheet *head, const struct judgement *judgement) {

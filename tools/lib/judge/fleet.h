@@ -10,9 +10,6 @@
 int judge_fleet(struct judgement *judgement, const struct sheet *head, const struct rows *baseline,
                 const struct node_rules *rules, const struct policy *policy, struct error *err);
 
-/* Adds a note that names each defective node, and why. For after the waivers. */
-void fleet_summarise(struct judgement *judgement);
-
 /* The median of each series over the nodes, less those that `judgement` finds defective. */
 struct rows fleet_baseline(struct arena *arena, const struct sheet *head, const struct judgement *judgement);
 

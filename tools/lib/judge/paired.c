@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "judge/pair_test.h"
+#include "judge/pair_samples.h"
+#include "judge/suite_review.h"
 
 /* A head that the deadline stopped this far beyond the base's time was hanging. */
 #define HANG_FACTOR 3.0
@@ -24,51 +25,6 @@ struct terms paired_terms(const struct plan *plan, const struct map *base_units,
     bool comparable = old && !old->skip && text_equal(old->key.revision, unit->key.revision);
     return (struct terms){comparable ? old : NULL, old,
                           threshold.known ? threshold.value : DEFAULT_THRESHOLD};
-}
-
-/* One series, over the pairs in which both sides measured it. */
-struct samples {
-    const struct row *head, *base; /* of the last such pair */
-    bool leads;
-    LIST_OF(struct pair_sample);
-};
-
-struct sample_table {
-    struct map by_series;
-    LIST_OF(struct samples *);
-};
-
-static void add_pair(struct arena *arena, struct sample_table *table, const struct attempt_pair *pair) {
-    struct map base_lines = {.arena = arena}, rows_seen = {.arena = arena};
-    EACH (line, &pair->base.rows)
-        if (line->status == STATUS_OK && !why_no_cost(line))
-            map_add(&base_lines, series_in_unit(arena, line), line);
-    EACH (line, &pair->head.rows) {
-        const char *key = series_in_unit(arena, line);
-        const struct row *base = map_get(&base_lines, key);
-        bool leads = line->status == STATUS_OK && map_add(&rows_seen, row_key(arena, line), line);
-        double factor = base ? unit_factor(base->unit, line->unit) : 0;
-        if (!base || line->status != STATUS_OK || why_no_cost(line) || factor == 0)
-            continue;
-        struct samples *samples = map_get(&table->by_series, key);
-        if (!samples) {
-            map_add(&table->by_series, key, samples = ARENA_NEW(arena, struct samples));
-            LIST_PUSH(arena, table, samples);
-        }
-        samples->head = line;
-        samples->base = base;
-        samples->leads |= leads;
-        LIST_PUSH(arena, samples,
-                  (struct pair_sample){cost_of(base->value.value * factor, line->better),
-                                       cost_of(line->value.value, line->better)});
-    }
-}
-
-static struct sample_table samples_of(struct arena *arena, const struct pairing *pairing) {
-    struct sample_table table = {.by_series.arena = arena};
-    EACH (pair, pairing)
-        add_pair(arena, &table, pair);
-    return table;
 }
 
 static bool measured_anything(const struct attempt *attempt) {
@@ -214,48 +170,6 @@ static bool ran_out_of_time(const struct outcome *outcome) {
     return head->out_of_time &&
            (!head->number ||
             (base_was_timed && head->seconds < HANG_FACTOR * base->seconds + HANG_SLACK_SECONDS));
-}
-
-static void add_removed_unit(struct judgement *judgement, const struct unit_key *unit) {
-    EACH (name, &unit->rows)
-        LIST_PUSH(judgement->arena, judgement,
-                  (struct finding){.row = {.suite = unit->suite,
-                                           .platform = unit->platform,
-                                           .name = *name,
-                                           .params = unit->params},
-                                   .kind = FOUND_REMOVED,
-                                   .reason = "the head's suite does not have it, or no longer selects it"});
-}
-
-static const char *percent_or_default(struct arena *arena, struct number threshold) {
-    return threshold.known ? arena_printf(arena, "%g%%", 100 * threshold.value) : "the default";
-}
-
-static void review_unit(struct judgement *judgement, const struct unit *old, const struct unit *unit) {
-    struct arena *arena = judgement->arena;
-    const char *label = arena_printf(arena, "%s on %s", unit_label(arena, &unit->key), unit->key.platform);
-    const struct number before = old->key.threshold, after = unit->key.threshold;
-    if (!text_equal(old->key.revision, unit->key.revision))
-        JUDGEMENT_ADD(judgement, review, "%s has a new revision, so it was not compared.", label);
-    if (unit->skip && !old->skip)
-        JUDGEMENT_ADD(judgement, review, "%s is now skipped: %s", label, unit->skip);
-    if (before.known != after.known || before.value != after.value)
-        JUDGEMENT_ADD(judgement, review, "The threshold of %s goes from %s to %s, once this is merged.",
-                      label, percent_or_default(arena, before), percent_or_default(arena, after));
-}
-
-static void review_suites(struct judgement *judgement, const struct plan *plan) {
-    struct map planned = {.arena = judgement->arena};
-    EACH (shard, &plan->shards)
-        EACH (unit, &shard->units)
-            map_add(&planned, unit->key.id, unit);
-    EACH (old, &plan->paired.base_units) {
-        const struct unit *unit = map_get(&planned, old->key.id);
-        if (unit)
-            review_unit(judgement, old, unit);
-        else if (!old->skip)
-            add_removed_unit(judgement, &old->key);
-    }
 }
 
 void judge_pairs(struct judgement *judgement, const struct sheet *head, const struct plan *plan,

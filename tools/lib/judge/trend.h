@@ -1,5 +1,4 @@
-/* Follows one series from run to run, knowing at each only the runs up to it. docs/gate.md gives the method.
- */
+/* Follows one series, knowing at each run only the runs up to it. docs/history.md gives the method. */
 #ifndef KERNLAP_JUDGE_TREND_H
 #define KERNLAP_JUDGE_TREND_H
 

@@ -4,7 +4,7 @@
 #include "model/limits.h"
 #include "model/row.h"
 #include "plan/estimate.h"
-#include "plan/shards.h"
+#include "plan/shard_times.h"
 
 #define TIGHT_SHARE 0.8
 #define FULL_SHARE 0.95
@@ -35,8 +35,7 @@ static void advise_unit(struct arena *arena, struct advice *advice, const struct
         processes > 1 ? arena_printf(arena, " for all of %d pairs (see --pairs)", processes / 2) : "");
     if (seconds > budget)
         WARN("%s, more than the %s that a shard has for it; it gets a shard to itself and will time out "
-             "unless "
-             "you split it along an axis or raise job-limit",
+             "unless you split it along an axis or raise job-limit",
              needs, duration_text(arena, budget));
     else if (seconds > TIGHT_SHARE * budget)
         WARN("%s, %.0f%% of the %s that a shard has for it; split it along an axis or raise job-limit", needs,
@@ -70,8 +69,7 @@ static void advise_queue(struct arena *arena, struct advice *advice, const struc
     }
     if (late.count)
         WARN("with %zu runner%s for %s, %zu shard%s would queue for up to %s, and GitHub cancels a job after "
-             "24h "
-             "in the queue (%s); add runners or plan less",
+             "24h in the queue (%s); add runners or plan less",
              runners, plural(runners), shards->items[0].platform, late.count, plural(late.count),
              duration_text(arena, longest), text_shorten(arena, strings_join(arena, &late, ", "), 200));
 }
@@ -104,8 +102,7 @@ static void advise_full_shards(struct arena *arena, struct advice *advice, const
             running += !unit->skip;
         if (running > 1 && shard->estimate_seconds > FULL_SHARE * shard->budget_seconds)
             WARN("shard %s needs %s of its %s, so a slow night will cut its last unit; ask for more shards "
-                 "with "
-                 "--max-shards, or raise job-limit",
+                 "with --max-shards, or raise job-limit",
                  shard->id, duration_text(arena, shard->estimate_seconds),
                  duration_text(arena, shard->budget_seconds));
     }

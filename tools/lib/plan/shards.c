@@ -4,15 +4,8 @@
 
 #include "base/map.h"
 #include "base/quantity.h"
-#include "model/attempt.h"
-#include "model/limits.h"
 #include "plan/pack.h"
-
-#define DEFAULT_RESERVE_SHARE 0.05
-
-/* Of the job limit, for the user's own steps before the shard. We never see them, and a job that is killed in
- * a slow build leaves nothing to learn from, so this is generous. */
-#define EARLIER_STEPS_SHARE 0.5
+#include "plan/shard_times.h"
 
 /* One platform's units, and how they are divided. */
 struct division {
@@ -22,18 +15,6 @@ struct division {
     size_t *shard_of, shard_count;
     bool by_variant;
 };
-
-double platform_reserve(const struct platform *platform) {
-    return platform->reserve.known ? platform->reserve.value : DEFAULT_RESERVE_SHARE * platform->job_limit;
-}
-
-double platform_budget(const struct platform *platform) {
-    return platform->job_limit - platform_reserve(platform);
-}
-
-static bool starts_suite(const struct units *units, const struct unit *unit) {
-    return unit == units->items || !text_equal(unit[-1].key.suite, unit->key.suite);
-}
 
 /* Room for units, in milliseconds, in a shard that may have to set up every suite among these. */
 static int64_t room_for(const struct workload *workload, const struct platform *platform,
@@ -133,36 +114,6 @@ static int share_jobs(struct arena *arena, struct division *divisions, const str
     return 0;
 }
 
-/* The longest that a shard can take when every limit in it is reached; infinite if something has none. */
-static double worst_case(const struct fixture *fixture, const struct unit *unit, bool first_of_suite) {
-    double health = command_is_set(&fixture->health) ? HEALTH_LIMIT : 0;
-    double seconds = unit->timeout_seconds > 0 ? (unit->timeout_seconds + UNIT_OVERHEAD + health) : INFINITY;
-    seconds = fmax(seconds * (unit->retries + 1) * unit_processes(unit), unit->estimate_seconds);
-    if (first_of_suite && command_is_set(&fixture->setup))
-        seconds +=
-            fixture->setup_estimate_seconds > 0 ? timeout_after(fixture->setup_estimate_seconds) : INFINITY;
-    if (first_of_suite)
-        seconds +=
-            health +
-            (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT * (unit->processes ? SIDE_COUNT : 1) : 0);
-    return seconds;
-}
-
-static void set_times(struct shard *shard, const struct workload *workload, const struct platform *platform) {
-    double worst = START_ALLOWANCE;
-    EACH (unit, &shard->units) {
-        const struct fixture *fixture = fixture_of(&workload->fixtures, &unit->key);
-        bool first = starts_suite(&shard->units, unit);
-        shard->estimate_seconds += unit->estimate_seconds + (first ? fixture->setup_estimate_seconds : 0);
-        worst += worst_case(fixture, unit, first);
-    }
-    shard->budget_seconds = platform_budget(platform);
-    shard->deadline_seconds = fmin(ceil(fmax(worst, shard->estimate_seconds)), shard->budget_seconds);
-    shard->reserve_seconds = platform_reserve(platform);
-    double job = shard->deadline_seconds + shard->reserve_seconds + EARLIER_STEPS_SHARE * platform->job_limit;
-    shard->timeout_minutes = (int)ceil(fmin(job, platform->job_limit) / MINUTE - 1e-9);
-}
-
 /* Ids become artifact names, so they hold no punctuation and differ by more than case. */
 static const char *unique_id(struct arena *arena, struct map *taken, const char *wanted) {
     const char *id = wanted;
@@ -192,7 +143,7 @@ static void add_shards(struct arena *arena, struct shards *shards, struct map *i
     for (size_t i = 0; i < division->units.count; i++)
         LIST_PUSH(arena, &made[division->shard_of[i]].units, division->units.items[i]);
     for (size_t i = 0; i < count; i++)
-        set_times(&made[i], workload, platform);
+        shard_set_times(&made[i], workload, platform);
     EACH (unit, &division->skipped) /* they need no runner of their own */
         LIST_PUSH(arena, &made[0].units, *unit);
     EACH (site, &platform->sites)

@@ -1,0 +1,55 @@
+#include "plan/shard_times.h"
+
+#include <math.h>
+
+#include "base/quantity.h"
+#include "model/attempt.h"
+#include "model/limits.h"
+
+#define DEFAULT_RESERVE_SHARE 0.05
+
+/* Of the job limit, for the user's own steps before the shard. We never see them, and a job that is killed in
+ * a slow build leaves nothing to learn from, so this is generous. */
+#define EARLIER_STEPS_SHARE 0.5
+
+double platform_reserve(const struct platform *platform) {
+    return platform->reserve.known ? platform->reserve.value : DEFAULT_RESERVE_SHARE * platform->job_limit;
+}
+
+double platform_budget(const struct platform *platform) {
+    return platform->job_limit - platform_reserve(platform);
+}
+
+bool starts_suite(const struct units *units, const struct unit *unit) {
+    return unit == units->items || !text_equal(unit[-1].key.suite, unit->key.suite);
+}
+
+/* The longest that a shard can take when every limit in it is reached; infinite if something has none. */
+static double worst_case(const struct fixture *fixture, const struct unit *unit, bool first_of_suite) {
+    double health = command_is_set(&fixture->health) ? HEALTH_LIMIT : 0;
+    double seconds = unit->timeout_seconds > 0 ? (unit->timeout_seconds + UNIT_OVERHEAD + health) : INFINITY;
+    seconds = fmax(seconds * (unit->retries + 1) * unit_processes(unit), unit->estimate_seconds);
+    if (first_of_suite && command_is_set(&fixture->setup))
+        seconds +=
+            fixture->setup_estimate_seconds > 0 ? timeout_after(fixture->setup_estimate_seconds) : INFINITY;
+    if (first_of_suite)
+        seconds +=
+            health +
+            (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT * (unit->processes ? SIDE_COUNT : 1) : 0);
+    return seconds;
+}
+
+void shard_set_times(struct shard *shard, const struct workload *workload, const struct platform *platform) {
+    double worst = START_ALLOWANCE;
+    EACH (unit, &shard->units) {
+        const struct fixture *fixture = fixture_of(&workload->fixtures, &unit->key);
+        bool first = starts_suite(&shard->units, unit);
+        shard->estimate_seconds += unit->estimate_seconds + (first ? fixture->setup_estimate_seconds : 0);
+        worst += worst_case(fixture, unit, first);
+    }
+    shard->budget_seconds = platform_budget(platform);
+    shard->deadline_seconds = fmin(ceil(fmax(worst, shard->estimate_seconds)), shard->budget_seconds);
+    shard->reserve_seconds = platform_reserve(platform);
+    double job = shard->deadline_seconds + shard->reserve_seconds + EARLIER_STEPS_SHARE * platform->job_limit;
+    shard->timeout_minutes = (int)ceil(fmin(job, platform->job_limit) / MINUTE - 1e-9);
+}

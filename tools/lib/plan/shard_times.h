@@ -1,0 +1,18 @@
+/* A shard's budget, deadline and job timeout. */
+#ifndef KERNLAP_PLAN_SHARD_TIMES_H
+#define KERNLAP_PLAN_SHARD_TIMES_H
+
+#include "model/workload.h"
+
+double platform_reserve(const struct platform *platform);
+
+/* What a shard may use: the job limit less the reserve. */
+double platform_budget(const struct platform *platform);
+
+/* Whether `unit`, one of `units`, is where its suite is set up. */
+bool starts_suite(const struct units *units, const struct unit *unit);
+
+/* For a shard that has its units. */
+void shard_set_times(struct shard *shard, const struct workload *workload, const struct platform *platform);
+
+#endif
