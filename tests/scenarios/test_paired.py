@@ -272,3 +272,15 @@ def test_a_base_that_hangs_leaves_time_for_the_head_that_cures_it(work):
     series = judge(work)["a"]
     assert series["verdict"] == "new"
     assert "in the base, timeout" in series["reason"]
+
+
+@pytest.mark.parametrize(("estimate", "verdict"), [("1m", "inconclusive"), ("10ms", "broken")])
+def test_a_new_unit_that_the_deadline_stops_has_hung_only_if_it_is_far_past_its_estimate(
+    work, estimate, verdict
+):
+    work.write("base/suite.yml", {"command": MEASURE, "variants": ["a"]})
+    slow = {"name": "b", "command": "sleep 600", "estimate": estimate}
+    plan(work, "--base-dir", "base", variants=["a", slow])
+    work.run_shard("--base-dir", "base", "--deadline", "3s", shard="local-b", status=1)
+    work.run_shard("--base-dir", "base", shard="local-a")
+    assert judge(work, status=int(verdict == "broken")).verdicts == {"a": "same", "b": verdict}

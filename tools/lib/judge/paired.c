@@ -5,7 +5,7 @@
 #include "judge/pair_samples.h"
 #include "judge/suite_review.h"
 
-/* A head that the deadline stopped this far beyond the base's time was hanging. */
+/* A head that the deadline stopped this far beyond the time that it should take was hanging. */
 #define HANG_FACTOR 3.0
 #define HANG_SLACK_SECONDS 1.0
 
@@ -68,6 +68,7 @@ bool paired_is_done(const struct plan *plan, const struct terms *terms, const st
 struct judged_unit {
     struct terms terms;
     struct sample_table samples;
+    double process_estimate;
 };
 
 struct referee {
@@ -163,13 +164,13 @@ static struct sheet base_sheet(struct arena *arena, const struct record *head) {
 }
 
 /* A unit that the deadline left no time for says nothing against the head. */
-static bool ran_out_of_time(const struct outcome *outcome) {
+static bool ran_out_of_time(const struct referee *referee, const struct outcome *outcome) {
     const struct attempt *head = &outcome->attempt, *base = &outcome->pairing.base;
     bool base_was_timed =
         base->number && !base->interrupted && (base->ending == STATUS_OK || base->ending == STATUS_TIMEOUT);
-    return head->out_of_time &&
-           (!head->number ||
-            (base_was_timed && head->seconds < HANG_FACTOR * base->seconds + HANG_SLACK_SECONDS));
+    double usual =
+        base_was_timed ? base->seconds : referee->units[outcome - referee->outcomes].process_estimate;
+    return head->out_of_time && (!head->number || head->seconds < HANG_FACTOR * usual + HANG_SLACK_SECONDS);
 }
 
 void judge_pairs(struct judgement *judgement, const struct sheet *head, const struct plan *plan,
@@ -184,7 +185,8 @@ void judge_pairs(struct judgement *judgement, const struct sheet *head, const st
         EACH (unit, &shard->units) {
             referee.units[index] =
                 (struct judged_unit){paired_terms(plan, &base_units, unit, policy->threshold),
-                                     samples_of(arena, &outcomes->items[index].pairing)};
+                                     samples_of(arena, &outcomes->items[index].pairing),
+                                     unit->estimate_seconds / unit_processes(unit)};
             index++;
         }
     EACH (group, head)
@@ -193,8 +195,9 @@ void judge_pairs(struct judgement *judgement, const struct sheet *head, const st
     judgement->baseline = AGAINST_PAIRS;
     match_series(judgement, head, &base, policy, judge_series, &referee);
     EACH (finding, judgement)
-        if (finding->kind == FOUND_BROKEN && finding->outcome && ran_out_of_time(finding->outcome) &&
-            finding->row.status != STATUS_INCORRECT && finding->row.status != STATUS_FAILED) {
+        if (finding->kind == FOUND_BROKEN && finding->outcome &&
+            ran_out_of_time(&referee, finding->outcome) && finding->row.status != STATUS_INCORRECT &&
+            finding->row.status != STATUS_FAILED) {
             finding->kind = FOUND_INCONCLUSIVE;
             finding->reason = arena_printf(arena, "out of time: %s", finding->outcome->attempt.reason);
         }
