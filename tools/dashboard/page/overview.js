@@ -1,13 +1,7 @@
 // The latest verdict on every expected row: problems first, and then a grid of rows by platforms.
 "use strict";
 
-const DAY = 86400000;
 const OVERDUE_DAYS = 3;
-
-/** @param {string} verdict */
-function rankOf(verdict) {
-  return [...VERDICTS.keys()].indexOf(verdict);
-}
 
 /** @param {Record<string, number>} counts */
 function tallies(counts) {

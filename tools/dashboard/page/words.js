@@ -16,8 +16,14 @@ const VERDICTS = new Map([
   ["same", { sign: "=", tone: "plain", problem: false }],
 ]);
 
+const DAY = 86400000;
 const TIME_UNITS = ["ns", "us", "ms", "s"];
 const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+/** @param {string} verdict */
+function rankOf(verdict) {
+  return [...VERDICTS.keys()].indexOf(verdict);
+}
 
 /** @param {string} verdict */
 function styleOf(verdict) {
