@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __has_feature /* clang's way to say it */
+#if __has_feature(address_sanitizer) && !defined __SANITIZE_ADDRESS__
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#endif
+
 /* Under ASan each allocation is a block of its own, or overruns would land unseen in a neighbour. */
 #ifdef __SANITIZE_ADDRESS__
 enum { BLOCK_BYTES = 0, ALIGNMENT = 1 };

@@ -18,6 +18,14 @@ void text_add_bytes(struct text *text, const char *bytes, size_t length) {
     text->bytes[text->length] = '\0';
 }
 
+void text_add_bulk(struct text *text, const char *bytes, size_t length) {
+    if (text->length + length >= text->capacity) {
+        text->capacity = 2 * text->length + length + 1;
+        text->bytes = arena_resize(text->arena, text->bytes, text->capacity);
+    }
+    text_add_bytes(text, bytes, length);
+}
+
 void text_add(struct text *text, const char *string) {
     text_add_bytes(text, string, strlen(string));
 }

@@ -14,6 +14,11 @@ struct text {
 };
 
 void text_add_bytes(struct text *text, const char *bytes, size_t length);
+
+/* The same, for a text that may grow huge: it leaves no outgrown copy behind, so earlier pointers into it become
+ * invalid. All of a text's bytes must be added this way. */
+void text_add_bulk(struct text *text, const char *bytes, size_t length);
+
 void text_add(struct text *text, const char *string);
 const char *text_string(const struct text *text);
 

@@ -186,7 +186,7 @@ static int append(void *context, const char *bytes, size_t length, struct error 
     const struct whole_file *file = context;
     if (file->contents->length + length > file->limit)
         return fail_input(err, "%s: is larger than the limit of %zu MiB", file->path, file->limit >> 20);
-    text_add_bytes(file->contents, bytes, length);
+    text_add_bulk(file->contents, bytes, length);
     return 0;
 }
 

@@ -46,13 +46,15 @@ struct field {
 #define FIELD(name, kind, presence, member) FIELD_OF(name, kind, presence, member, NULL)
 #define FIELD_OF(name, kind, presence, member, detail) \
     {name, FIELD_##kind, presence, offsetof(struct RECORD, member), detail}
-#define SCHEMA(fields) {sizeof(struct RECORD), fields, COUNT_OF(fields)}
+#define SCHEMA(fields) CHECKED_SCHEMA(fields, NULL)
+#define CHECKED_SCHEMA(fields, check) {sizeof(struct RECORD), fields, COUNT_OF(fields), check}
 /* clang-format on */
 
 struct schema {
     size_t size;
     const struct field *fields;
     size_t count;
+    int (*check)(void *record, struct error *err); /* after reading: what the fields alone cannot say */
 };
 
 /* A number that may be absent, where zero is a value like any other. */

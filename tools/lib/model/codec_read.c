@@ -169,7 +169,7 @@ static int read_fields(struct arena *arena, const struct schema *schema, void *r
             return field->kind == FIELD_INLINE ? -1 : fail_within(err, "\"%s\"", field->name);
         }
     }
-    return 0;
+    return schema->check ? schema->check(record, err) : 0;
 }
 
 static int check_format(const struct format *format, const json_t *object, struct error *err) {

@@ -7,6 +7,13 @@
 #include "base/hash.h"
 #include "base/quantile.h"
 
+static int check_kept_row(void *row, struct error *err) {
+    struct row_line line = {.row = *(struct row *)row};
+    int result = row_complete(&line, err);
+    *(struct row *)row = line.row;
+    return result;
+}
+
 #define RECORD row
 static const struct field row_fields[] = {
     FIELD("suite", LABEL, OPTIONAL, suite),
@@ -27,18 +34,19 @@ static const struct field row_fields[] = {
     FIELD("driver", LABEL, OPTIONAL, driver),
     FIELD("revision", LABEL, OPTIONAL, revision),
 };
-const struct schema row_schema = SCHEMA(row_fields);
+const struct schema row_schema = CHECKED_SCHEMA(row_fields, check_kept_row);
+static const struct schema unchecked_row_schema = SCHEMA(row_fields); /* its samples are yet to come */
 #undef RECORD
 
 #define RECORD row_line
 static const struct field line_fields[] = {
-    FIELD_OF("", INLINE, ALWAYS, row, &row_schema), FIELD("samples", NUMBERS, OPTIONAL, samples),
+    FIELD_OF("", INLINE, ALWAYS, row, &unchecked_row_schema), FIELD("samples", NUMBERS, OPTIONAL, samples),
     FIELD("run", LABEL, OPTIONAL, run.id),          FIELD("commit", LABEL, OPTIONAL, run.commit),
     FIELD("date", DATE, OPTIONAL, run.date),        FIELD("branch", LABEL, OPTIONAL, run.branch),
     FIELD("trial", BOOL, OPTIONAL, run.trial),
 };
 static const struct schema line_schema = SCHEMA(line_fields);
-static const struct schema result_schema = {sizeof(struct row_line), line_fields, 2};
+static const struct schema result_schema = {sizeof(struct row_line), line_fields, 2, NULL};
 
 static const struct field verdict_fields[] = {
     FIELD("row", LABEL, OPTIONAL, row.name),
