@@ -7,6 +7,31 @@ TOOL_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/t
 PROGRAMS += $(TOOLS)
 TEST_PROGRAMS += $(TOOL_TESTS)
 
+# Where to look for libraries before the system's. The build folder remembers it, and a change recompiles, because
+# one libgit2's headers do not fit another's library.
+LIBRARY_PREFIX_NOTE := $(BUILD)/obj/library-prefix
+LIBRARY_PREFIX ?= $(shell cat $(LIBRARY_PREFIX_NOTE) 2>/dev/null)
+export LIBRARY_PREFIX
+ifneq ($(LIBRARY_PREFIX),)
+override LIBRARY_PREFIX := $(abspath $(LIBRARY_PREFIX))
+override CPPFLAGS += -isystem $(LIBRARY_PREFIX)/include
+override LDFLAGS += $(foreach folder,$(wildcard $(LIBRARY_PREFIX)/lib $(LIBRARY_PREFIX)/lib64),-L$(folder) -Wl,-rpath,$(folder))
+endif
+
+$(call objects,$(wildcard tools/*.c tools/*/*.c tools/*/*/*.c)): $(LIBRARY_PREFIX_NOTE)
+$(LIBRARY_PREFIX_NOTE): FORCE
+	@$(if $(LIBRARY_PREFIX),test -d $(LIBRARY_PREFIX)/include || \
+		{ echo "LIBRARY_PREFIX: there is no $(LIBRARY_PREFIX)/include" >&2; exit 2; })
+	@mkdir -p $(@D)
+	@echo '$(LIBRARY_PREFIX)' | cmp -s - $@ || echo '$(LIBRARY_PREFIX)' >$@
+
+# find-suite looks here, as it does once it is installed.
+.PHONY: link-suites
+$(BUILD)/bin/find-suite: | link-suites
+link-suites:
+	@mkdir -p $(BUILD)/share/kernlap
+	@test $(BUILD)/share/kernlap/matrix -ef matrix || ln -sfnr matrix $(BUILD)/share/kernlap/matrix
+
 # The assembler includes these, so the compiler's own list of dependencies lacks them.
 $(call objects,tools/lib/site/page_files.c): $(shell find tools/dashboard/index.html tools/dashboard/page -type f)
 
