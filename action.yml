@@ -12,6 +12,11 @@ inputs:
   bin-dir:
     description: A folder that already has the tools, and perhaps the shipped benchmarks.
     default: ""
+  release:
+    description: >-
+      A release whose programs to use in place of building them: the URL of its files, and then
+      @sha256:DIGEST to pin them. The release's notes give the whole value.
+    default: ""
   suites:
     description: "plan: the suite files, separated by commas or lines. Patterns such as bench/*.yml work."
     default: ""
@@ -99,6 +104,9 @@ inputs:
   store-token:
     description: "all but run: the store's token. By default the job's own, for a store on this GitHub server."
     default: ""
+  keep-months:
+    description: "collect: afterwards remove from the store all but its latest month and this many before it."
+    default: ""
   post:
     description: "collect: also send the rows to this HTTP endpoint."
     default: ""
@@ -175,6 +183,7 @@ runs:
         KERNLAP_MODE: ${{ inputs.mode }}
         KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
         KERNLAP_BIN_DIR: ${{ inputs.bin-dir }}
+        KERNLAP_RELEASE: ${{ inputs.release }}
         KERNLAP_BENCHMARKS: ${{ inputs.benchmarks }}
 
     - id: plan
@@ -255,7 +264,8 @@ runs:
         pattern: ${{ inputs.name }}-results-*
         path: ${{ steps.prepare.outputs.folder }}/results
 
-    - name: Store
+    - id: store
+      name: Store
       if: inputs.mode == 'collect' || (inputs.mode == 'gate' && inputs.keep == 'true')
       continue-on-error: ${{ inputs.mode == 'gate' }} # a fork's token cannot, and the gate's status is its verdict
       shell: bash
@@ -301,6 +311,18 @@ runs:
         KERNLAP_STRICT: ${{ inputs.strict }}
         KERNLAP_HEAD_DIR: ${{ inputs.head-dir }}
         KERNLAP_BASE_DIR: ${{ inputs.base-dir }}
+        KERNLAP_STORE: ${{ inputs.store }}
+        KERNLAP_STORE_REFS: ${{ inputs.store-refs }}
+        KERNLAP_STORE_TOKEN: ${{ inputs.store-token }}
+        KERNLAP_JOB_TOKEN: ${{ github.token }}
+
+    - name: Prune the store
+      if: ${{ !cancelled() && inputs.mode == 'collect' && inputs.keep-months != '' && steps.store.outcome == 'success' }}
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/prune"
+      env:
+        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
+        KERNLAP_KEEP_MONTHS: ${{ inputs.keep-months }}
         KERNLAP_STORE: ${{ inputs.store }}
         KERNLAP_STORE_REFS: ${{ inputs.store-refs }}
         KERNLAP_STORE_TOKEN: ${{ inputs.store-token }}

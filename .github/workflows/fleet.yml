@@ -20,6 +20,7 @@ env:
   BASELINE: "" # a file to hold the nodes against; empty to hold them against each other
   RULES: "" # SuperBench's rules, if you have them
   WAIVERS: .github/fleet-waivers.yml # it need not exist
+  RELEASE: "" # from the notes of a kernlap release, to use its programs; empty to build them
 
 permissions: {}
 
@@ -41,6 +42,7 @@ jobs:
         uses: ./
         with:
           mode: plan
+          release: ${{ env.RELEASE }}
           suites: ${{ env.SUITES }}
           platforms: ${{ inputs.platforms || env.PLATFORMS }}
           variants: ${{ inputs.variants }}
@@ -68,6 +70,7 @@ jobs:
       - uses: ./
         with:
           mode: run
+          release: ${{ env.RELEASE }}
           shard: ${{ matrix.shard }}
           benchmarks: ${{ env.SHIPPED_BENCHMARKS }}
 
@@ -85,6 +88,7 @@ jobs:
       - uses: ./
         with:
           mode: collect
+          release: ${{ env.RELEASE }}
           compare: fleet
           golden: ${{ env.BASELINE }}
           rules: ${{ env.RULES }}

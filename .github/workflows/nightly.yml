@@ -27,6 +27,7 @@ env:
   PLATFORMS: "" # those that you have runners for, such as h100,cpu; empty for all that the suites name
   WAIVERS: .github/benchmark-waivers.yml # it need not exist
   SHIPPED_BENCHMARKS: true # false if the suites run only your own scripts
+  RELEASE: "" # from the notes of a kernlap release, to use its programs; empty to build them
 
 permissions: {}
 
@@ -48,6 +49,7 @@ jobs:
         uses: ./
         with:
           mode: plan
+          release: ${{ env.RELEASE }}
           suites: ${{ env.SUITES }}
           platforms: ${{ inputs.platforms || env.PLATFORMS }}
           variants: ${{ inputs.variants }}
@@ -76,6 +78,7 @@ jobs:
       - uses: ./
         with:
           mode: run
+          release: ${{ env.RELEASE }}
           shard: ${{ matrix.shard }}
           benchmarks: ${{ env.SHIPPED_BENCHMARKS }}
 
@@ -93,6 +96,7 @@ jobs:
       - uses: ./
         with:
           mode: collect # stores, accounts for every row, and judges against earlier nights
+          release: ${{ env.RELEASE }}
           waivers: ${{ env.WAIVERS }}
 
   # To publish the dashboard, have Pages deploy from Actions, and set the repository variable KERNLAP_PAGES to true.
@@ -118,6 +122,7 @@ jobs:
         uses: ./
         with:
           mode: dashboard
+          release: ${{ env.RELEASE }}
           waivers: ${{ env.WAIVERS }}
       - uses: actions/upload-pages-artifact@v4
         with:

@@ -9,6 +9,7 @@ env:
   TAGS: pull-request # only the units with one of these tags; empty for all
   PLATFORMS: ""
   WAIVERS: .github/benchmark-waivers.yml # it need not exist
+  RELEASE: "" # from the notes of a kernlap release, to use its programs; empty to build them
 
 permissions: {}
 
@@ -49,6 +50,7 @@ jobs:
         uses: ./head
         with:
           mode: plan
+          release: ${{ env.RELEASE }}
           paired: true
           head-dir: head
           base-dir: base
@@ -83,6 +85,7 @@ jobs:
       - uses: ./head
         with:
           mode: run
+          release: ${{ env.RELEASE }}
           shard: ${{ matrix.shard }}
           head-dir: head
           base-dir: base
@@ -109,6 +112,7 @@ jobs:
       - uses: ./head
         with:
           mode: gate
+          release: ${{ env.RELEASE }}
           head-dir: head
           base-dir: base
           waivers: ${{ env.WAIVERS }}

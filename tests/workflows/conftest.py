@@ -1,13 +1,14 @@
 """A consumer repository and its git server. The runner's tool cache lasts from test to test."""
 
 import pytest
-from consumer import Consumer, export_action
+from consumer import Consumer
 from servers.git import GitServer
+from source_copy import copy_source
 
 
 @pytest.fixture(scope="session")
 def action(tmp_path_factory):
-    return export_action(tmp_path_factory.mktemp("action"))
+    return copy_source(tmp_path_factory.mktemp("action"))
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,15 +10,6 @@ from workspace import PROJECT
 
 ACTION = "example/kernlap@v1"
 STAND_INS = Path(__file__).parent / "stand-ins"
-
-
-def export_action(target):
-    """What a consumer's runner downloads: the source, with nothing built."""
-    for name in (".github", "tools", "kernels", "matrix"):
-        shutil.copytree(PROJECT / name, target / name)
-    for name in ("action.yml", "Makefile"):
-        shutil.copy(PROJECT / name, target)
-    return target
 
 
 def assert_no_network():

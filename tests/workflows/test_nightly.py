@@ -207,6 +207,19 @@ def test_bin_dir_another_store_and_an_endpoint(repo, work, serve, build):
     assert (posted.headers["Authorization"], posted.body.count(b"\n")) == ("Bearer sesame", 2)
 
 
+def test_old_months_are_pruned_on_request_and_failing_to_is_only_a_warning(repo, work):
+    work.write_rows("old.jsonl", [{"row": "gla", "value": 1, "run": "old", "date": "2020-01-15T00:00:00Z"}])
+    work.tool("upload-results", "--rows", "old.jsonl", "--store", repo.server.repository)
+    give_inputs(repo, "collect", keep_months="${{ vars.MONTHS }}")
+    for run, months in enumerate(("", "a few", "12"), 1):
+        repo.variables["MONTHS"] = months
+        night = dispatched(repo, run, {"variants": "gla"})
+        assert night.results["collect"] == "success"
+        assert ("was not pruned" in night.said("collect")) == (months == "a few")
+        assert bool(repo.stored("old")) == (months != "12")
+    assert repo.stored(1) == repo.stored(3) == {"gla": "ok", "gla-bwd": "ok"}
+
+
 @pytest.mark.parametrize("store", ["acme/results", "${{ github.workspace }}/store"])
 def test_a_store_that_would_vanish_with_the_job_is_refused(repo, store):
     give_inputs(repo, "plan", store=store)
