@@ -1,6 +1,8 @@
 #include "collectives/lockstep.h"
 
 #include "base/clock.h"
+#include "base/program.h"
+#include "collectives/chrome_trace.h"
 #include "harness/job.h"
 #include "harness/measure.h"
 #include "harness/report.h"
@@ -123,6 +125,24 @@ static int run_rows(const struct lockstep *run, const struct job *job, struct re
     return status;
 }
 
+/* Apart from the samples, so that stamping costs them nothing and a full disk loses none. */
+static int trace_last_row(const struct lockstep *run, const struct job *job, struct error *err) {
+    const struct row *row = &job->rows.items[job->rows.count - 1];
+    struct timed_row timed = {.team = run->team, .subject = {run->benchmark, run->state, job, row}};
+    struct verdict verdict = {.arena = job->arena};
+    size_t calls = (size_t)run->tracing.calls;
+    /* The first round warms the device again, which was idle while the row was checked. */
+    if (time_calls(&timed, calls, &(struct lap){0}, err) || profile_start(run->profile, job->arena, err) ||
+        time_calls(&timed, calls, &(struct lap){0}, err) || profile_stop(run->profile, err) ||
+        check_last_timed_call(&timed, &verdict, err))
+        return fail_within(err, "tracing %s", row->name);
+    if (!verdict.faults.count)
+        return chrome_trace_write(job->arena, run->profile, run->tracing.folder, err);
+    if (run->team->rank == 0)
+        say("%s was incorrect while it was traced: %s", row->name, verdict_reason(&verdict));
+    return EXIT_VERDICT;
+}
+
 static int skip_rows(const struct lockstep *run, const struct job *job, struct report *report,
                      struct error *err) {
     const char *why = run->team->why_alone ? run->team->why_alone : "one rank was asked for";
@@ -152,7 +172,9 @@ static int run_job(const struct lockstep *run, struct job *job, struct report *r
         return -1;
     if (run->benchmark->generate)
         run->benchmark->generate(run->state, run->seed);
-    return run_rows(run, job, report, err);
+    int status = run_rows(run, job, report, err);
+    return status == EXIT_FINE && run->tracing.folder && !run->check_only ? trace_last_row(run, job, err)
+                                                                          : status;
 }
 
 int lockstep_run(const struct lockstep *run, struct error *err) {

@@ -3,9 +3,15 @@
 #ifndef KERNLAP_COLLECTIVES_LOCKSTEP_H
 #define KERNLAP_COLLECTIVES_LOCKSTEP_H
 
-#include "collectives/team.h"
+#include "collectives/profile.h"
 #include "harness/benchmark.h"
 #include "harness/sampler.h"
+
+/* Once every row is written and right, the last is called some more, and each rank leaves a trace of that. */
+struct tracing {
+    const char *folder; /* NULL for no trace */
+    int calls;
+};
 
 struct lockstep {
     const struct team *team;
@@ -17,9 +23,12 @@ struct lockstep {
     uint64_t seed;
     const char *results; /* the file for result lines, or NULL */
     bool check_only;
+    struct tracing tracing;
+    struct profile *profile; /* by which the benchmark makes its calls, if it is traced */
 };
 
-/* Returns EXIT_FINE, EXIT_VERDICT if a row was incorrect on any rank, or -1. A team of one skips every row.
+/* Returns EXIT_FINE, EXIT_VERDICT if a row or a traced call was incorrect on any rank, or -1. A team of one
+ * skips every row.
  */
 int lockstep_run(const struct lockstep *run, struct error *err);
 

@@ -104,8 +104,8 @@ const struct workload sharded_with_all_reduce = {
                   .generate = generate,
                   .launch = launch,
                   .verify = verify},
-    .shape = SHAPE,
-    .small_shape = SMALL_SHAPE,
+    .sizes.shape = SHAPE,
+    .small_sizes.shape = SMALL_SHAPE,
 };
 
 const struct workload sharded_with_all_gather = {
@@ -116,6 +116,6 @@ const struct workload sharded_with_all_gather = {
                   .generate = generate,
                   .launch = launch,
                   .verify = verify},
-    .shape = SHAPE,
-    .small_shape = SMALL_SHAPE,
+    .sizes.shape = SHAPE,
+    .small_sizes.shape = SMALL_SHAPE,
 };

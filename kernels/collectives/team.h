@@ -24,6 +24,20 @@ struct matmul {
     int n, k, m;
 };
 
+/* A moment by the device's clock, which a GPU knows only once it has come to it. It starts zeroed. */
+struct stamp {
+    double seconds;          /* on a CPU */
+    struct gpu_event *event; /* on a GPU */
+};
+
+struct device_clock {
+    /* Of when the computation that is queued so far ends. */
+    int (*stamp)(struct device *device, struct stamp *stamp, struct error *err);
+    /* The device must have passed both. */
+    int (*between)(double *seconds, const struct stamp *first, const struct stamp *second, struct error *err);
+    int (*release)(struct stamp *stamp, struct error *err); /* NULL if a stamp holds nothing */
+};
+
 /* Collectives on the devices' memory. One starts after the computation that was queued before it, and runs
  * beside what is queued next. Each must be joined before another starts or the ranks share a message. */
 struct transport {
@@ -35,6 +49,8 @@ struct transport {
     int (*start_all_gather)(float *whole, const float *part, size_t count, struct error *err);
     /* Makes later computation, and the device's timer, wait for the collective. */
     int (*join)(struct error *err);
+    /* Has the next collective's start and end stamped. They must stay in place until it is joined. */
+    void (*stamp_next)(struct stamp *start, struct stamp *end);
 };
 
 struct team_backend {
@@ -48,6 +64,8 @@ struct team_backend {
 
     const struct backend *device;
     const struct transport *transport;
+    const struct device_clock *clock;
+    const char *(*matmul_name)(void); /* the library's routine */
     int (*matmul)(struct device *device, const struct matmul *call, struct error *err);
     int (*square)(struct device *device, float *to, const float *from, size_t count, struct error *err);
     bool small_sizes; /* it is too slow for the sizes that suit a GPU */

@@ -2,25 +2,43 @@
 #ifndef KERNLAP_COLLECTIVES_WORKLOAD_H
 #define KERNLAP_COLLECTIVES_WORKLOAD_H
 
-#include "collectives/team.h"
+#include "collectives/profile.h"
 #include "harness/benchmark.h"
 
 /* A workload's own state starts with this. */
 struct problem {
     const struct team *team;
+    struct profile *profile;
     const char *shape;
     int n, k, m;           /* (n by k) (k by m) */
     int kernels, elements; /* that run beside one all-reduce, and that it sums */
 };
 
+/* A shape must have the letters of this one. A count of 0 is one that the workload does not take. */
+struct default_sizes {
+    const char *shape;
+    int kernels, elements;
+};
+
 struct workload {
     struct benchmark benchmark;
-    const char *shape, *small_shape; /* its defaults, whose letters a shape must have */
-    bool overlaps;                   /* it takes `kernels` and `elements` */
+    struct default_sizes sizes, small_sizes;
+    bool traced; /* all its calls go by the profile */
     void (*measured)(void *state, const struct row *row, double seconds); /* as in lockstep.h */
 };
 
-extern const struct workload mul_beside_all_reduce, matmul_beside_all_reduce;
+extern const struct workload mul_beside_all_reduce, matmul_beside_all_reduce, layer_beside_all_reduces;
 extern const struct workload sharded_with_all_reduce, sharded_with_all_gather;
+
+/* `words` must be one workload's name. */
+int workload_choose(struct arena *arena, const struct strings *words, const struct workload **chosen,
+                    struct error *err);
+
+/* Fills in what the options left out, and reads the shape. */
+int workload_complete(struct arena *arena, const struct workload *workload, struct problem *problem,
+                      struct error *err);
+
+/* For --help. */
+const char *workload_list(struct arena *arena);
 
 #endif

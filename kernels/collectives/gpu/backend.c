@@ -47,6 +47,24 @@ static int connect_ranks(const struct team *team, struct error *err) {
     return nccl_connect(&all[0], team->rank, team->size, gpu_of(team->device)->stream, err);
 }
 
+static void stamp_next(struct stamp *start, struct stamp *end) {
+    nccl_record_next(&start->event, &end->event);
+}
+
+static int stamp_computation(struct device *device, struct stamp *stamp, struct error *err) {
+    return gpu_event_create(&stamp->event, err) ? -1
+                                                : gpu_event_record(gpu_of(device)->stream, stamp->event, err);
+}
+
+static int between(double *seconds, const struct stamp *first, const struct stamp *second,
+                   struct error *err) {
+    return gpu_event_seconds(seconds, first->event, second->event, err);
+}
+
+static int release_stamp(struct stamp *stamp, struct error *err) {
+    return gpu_event_destroy(stamp->event, err);
+}
+
 static int matmul(struct device *device, const struct matmul *call, struct error *err) {
     (void)device;
     return blas_matmul(call->c, call->a, call->b, call->n, call->k, call->m, err);
@@ -76,7 +94,10 @@ static const struct transport nccl_transport = {
     .start_all_reduce = nccl_start_all_reduce,
     .start_all_gather = nccl_start_all_gather,
     .join = nccl_join,
+    .stamp_next = stamp_next,
 };
+
+static const struct device_clock event_clock = {stamp_computation, between, release_stamp};
 
 const struct team_backend gpu_team = {
     .assemble = assemble,
@@ -84,6 +105,8 @@ const struct team_backend gpu_team = {
     .share = forked_share,
     .device = &one_gpu,
     .transport = &nccl_transport,
+    .clock = &event_clock,
+    .matmul_name = blas_matmul_name,
     .matmul = matmul,
     .square = square,
 };

@@ -14,6 +14,7 @@ int collectives_square(struct gpu_stream *stream, float *to, const float *from, 
 /* cuBLAS or hipBLAS. The product is as in `struct matmul`, and is queued on the stream. */
 int blas_open(struct gpu_stream *stream, struct error *err);
 int blas_close(struct error *err);
+const char *blas_matmul_name(void);
 int blas_matmul(float *c, const float *a, const float *b, int n, int k, int m, struct error *err);
 
 /* NCCL or RCCL. Rank 0 makes the id, and every rank connects with it. The rest are as in `struct transport`.
@@ -31,6 +32,9 @@ int nccl_disconnect(struct error *err);
 int nccl_start_all_reduce(float *sum, const float *part, size_t count, struct error *err);
 int nccl_start_all_gather(float *whole, const float *part, size_t count, struct error *err);
 int nccl_join(struct error *err);
+
+/* Has the next collective make two events, and record them round itself on its own stream. */
+void nccl_record_next(struct gpu_event **start, struct gpu_event **end);
 
 #ifdef __cplusplus
 }

@@ -2,6 +2,7 @@
 
 #include <cblas.h>
 
+#include "base/clock.h"
 #include "collectives/cpu/mpi/ranks.h"
 #include "collectives/cpu/mpi/transport.h"
 #include "device/cpu.h"
@@ -19,6 +20,23 @@ static int open_device(struct device *device, struct arena *arena, struct error 
 
 static void close_device(struct device *device) {
     cpu_backend.close(device);
+}
+
+static int stamp_now(struct device *device, struct stamp *stamp, struct error *err) {
+    (void)device, (void)err;
+    stamp->seconds = clock_seconds();
+    return 0;
+}
+
+static int between(double *seconds, const struct stamp *first, const struct stamp *second,
+                   struct error *err) {
+    (void)err;
+    *seconds = second->seconds - first->seconds;
+    return 0;
+}
+
+static const char *matmul_name(void) {
+    return "cblas_sgemm";
 }
 
 static int matmul(struct device *device, const struct matmul *call, struct error *err) {
@@ -42,12 +60,16 @@ static int square(struct device *device, float *restrict to, const float *restri
 static const struct backend one_thread = {
     .size = sizeof(struct cpu_device), .open = open_device, .close = close_device};
 
+static const struct device_clock host_clock = {.stamp = stamp_now, .between = between};
+
 const struct team_backend cpu_team = {
     .assemble = mpi_assemble,
     .disband = mpi_disband,
     .share = mpi_share,
     .device = &one_thread,
     .transport = &mpi_transport,
+    .clock = &host_clock,
+    .matmul_name = matmul_name,
     .matmul = matmul,
     .square = square,
     .small_sizes = true,

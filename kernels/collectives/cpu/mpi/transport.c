@@ -7,6 +7,7 @@
 #include <semaphore.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "collectives/cpu/mpi/ranks.h"
 
 enum task { ALL_REDUCE, ALL_GATHER, STOP };
@@ -18,6 +19,7 @@ static struct {
     float *to;
     const float *from;
     int count, status;
+    struct stamp *start, *end; /* NULL unless this collective is stamped */
 } courier;
 
 static void take(sem_t *semaphore) {
@@ -25,14 +27,22 @@ static void take(sem_t *semaphore) {
     }
 }
 
+static void stamp_once(struct stamp **wanted) {
+    if (*wanted)
+        (*wanted)->seconds = clock_seconds();
+    *wanted = NULL;
+}
+
 static void *carry(void *unused) {
     for (take(&courier.started); courier.task != STOP; take(&courier.started)) {
+        stamp_once(&courier.start);
         if (courier.task == ALL_REDUCE)
             courier.status =
                 MPI_Allreduce(courier.from, courier.to, courier.count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
         else
             courier.status = MPI_Allgather(courier.from, courier.count, MPI_FLOAT, courier.to, courier.count,
                                            MPI_FLOAT, MPI_COMM_WORLD);
+        stamp_once(&courier.end);
         sem_post(&courier.finished);
     }
     return unused;
@@ -60,6 +70,11 @@ static int start_all_gather(float *whole, const float *part, size_t count, struc
 static int join(struct error *err) {
     take(&courier.finished);
     return mpi_check(courier.status, courier.task == ALL_REDUCE ? "MPI_Allreduce" : "MPI_Allgather", err);
+}
+
+static void stamp_next(struct stamp *at_start, struct stamp *at_end) {
+    courier.start = at_start;
+    courier.end = at_end;
 }
 
 static int connect_ranks(const struct team *team, struct error *err) {
@@ -92,4 +107,5 @@ const struct transport mpi_transport = {
     .start_all_reduce = start_all_reduce,
     .start_all_gather = start_all_gather,
     .join = join,
+    .stamp_next = stamp_next,
 };

@@ -34,6 +34,10 @@ int blas_close(struct error *err) {
     return BLAS_CALL(err, Destroy, handle);
 }
 
+const char *blas_matmul_name(void) {
+    return BLAS_NAME "Sgemm";
+}
+
 /* The libraries are column-major, in which this is c' = b' a'. */
 int blas_matmul(float *c, const float *a, const float *b, int n, int k, int m, struct error *err) {
     const float one = 1, zero = 0;

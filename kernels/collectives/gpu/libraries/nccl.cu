@@ -21,6 +21,7 @@ static_assert(sizeof(nccl_id) == sizeof(ncclUniqueId), "the id is copied whole")
 static ncclComm_t communicator;
 static GPU(Stream_t) computation, communication;
 static GPU(Event_t) computed, communicated;
+static gpu_event **next_start, **next_end;
 
 static int check(ncclResult_t status, const char *call, struct error *err) {
     if (status == ncclSuccess)
@@ -73,16 +74,36 @@ static int make_wait(GPU(Stream_t) follower, GPU(Stream_t) leader, GPU(Event_t) 
                                                      : GPU_CALL(err, StreamWaitEvent, follower, event, 0);
 }
 
+void nccl_record_next(gpu_event **start, gpu_event **end) {
+    next_start = start;
+    next_end = end;
+}
+
+static int record_once(gpu_event **&wanted, struct error *err) {
+    gpu_event **const event = wanted;
+    wanted = NULL;
+    return event && (gpu_event_create(event, err) ||
+                     gpu_event_record((gpu_stream *)communication, *event, err))
+               ? -1
+               : 0;
+}
+
+static int begin(struct error *err) {
+    return make_wait(communication, computation, computed, err) ? -1 : record_once(next_start, err);
+}
+
 int nccl_start_all_reduce(float *sum, const float *part, size_t count, struct error *err) {
-    if (make_wait(communication, computation, computed, err))
+    if (begin(err) ||
+        NCCL_CALL(err, ncclAllReduce, part, sum, count, ncclFloat, ncclSum, communicator, communication))
         return -1;
-    return NCCL_CALL(err, ncclAllReduce, part, sum, count, ncclFloat, ncclSum, communicator, communication);
+    return record_once(next_end, err);
 }
 
 int nccl_start_all_gather(float *whole, const float *part, size_t count, struct error *err) {
-    if (make_wait(communication, computation, computed, err))
+    if (begin(err) ||
+        NCCL_CALL(err, ncclAllGather, part, whole, count, ncclFloat, communicator, communication))
         return -1;
-    return NCCL_CALL(err, ncclAllGather, part, whole, count, ncclFloat, communicator, communication);
+    return record_once(next_end, err);
 }
 
 int nccl_join(struct error *err) {

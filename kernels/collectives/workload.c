@@ -1,0 +1,64 @@
+#include "collectives/workload.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/quantity.h"
+
+static const struct workload *const workloads[] = {&mul_beside_all_reduce, &matmul_beside_all_reduce,
+                                                   &layer_beside_all_reduces, &sharded_with_all_reduce,
+                                                   &sharded_with_all_gather};
+
+int workload_choose(struct arena *arena, const struct strings *words, const struct workload **chosen,
+                    struct error *err) {
+    struct strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(workloads); i++) {
+        LIST_PUSH(arena, &names, workloads[i]->benchmark.name);
+        *chosen = workloads[i];
+        if (words->count == 1 && text_equal(words->items[0], names.items[i]))
+            return 0;
+    }
+    if (words->count != 1)
+        return fail_input(err, "name one benchmark: %s", strings_join(arena, &names, ", "));
+    return fail_input(err, "unknown benchmark \"%s\"%s", words->items[0],
+                      text_suggest(arena, words->items[0], &names));
+}
+
+static int parse_shape(struct arena *arena, struct problem *problem, const char *example, struct error *err) {
+    const char *letters = strchr(example, 'M') ? "NKM" : "NK";
+    int *sizes[] = {&problem->n, &problem->k, &problem->m};
+    char *rest = arena_copy(arena, problem->shape);
+    for (size_t i = 0; letters[i]; i++) {
+        const char *word = strsep(&rest, "_");
+        if (!word || *word != letters[i] || (rest && !letters[i + 1]))
+            return fail_input(err, "--shape: \"%s\" is not of the form %s", problem->shape, example);
+        if (count_parse(sizes[i], word + 1, 1, INT_MAX, err))
+            return fail_within(err, "--shape %s: %c", problem->shape, letters[i]);
+    }
+    return 0;
+}
+
+int workload_complete(struct arena *arena, const struct workload *workload, struct problem *problem,
+                      struct error *err) {
+    const struct default_sizes *usual =
+        problem->team->backend->small_sizes ? &workload->small_sizes : &workload->sizes;
+    if (!usual->kernels && (problem->kernels || problem->elements))
+        return fail_input(err, "--%s is for mul, matmul and layer, not %s",
+                          problem->kernels ? "kernels" : "elements", workload->benchmark.name);
+    if (!problem->shape)
+        problem->shape = usual->shape;
+    if (!problem->kernels)
+        problem->kernels = usual->kernels;
+    if (!problem->elements)
+        problem->elements = usual->elements;
+    return parse_shape(arena, problem, workload->sizes.shape, err);
+}
+
+const char *workload_list(struct arena *arena) {
+    struct text notes = {.arena = arena};
+    text_add(&notes, "Benchmarks:");
+    for (size_t i = 0; i < COUNT_OF(workloads); i++)
+        text_add(&notes, arena_printf(arena, "\n  %-23s %s", workloads[i]->benchmark.name,
+                                      workloads[i]->benchmark.summary));
+    return text_string(&notes);
+}
