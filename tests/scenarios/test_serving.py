@@ -254,3 +254,12 @@ def test_behind_nginx_our_warm_up_leaves_no_worker_cold(work, behind_nginx):
     measure(work, "--url", behind_nginx, "--workers", 8, "--max-tokens", 1)
     assert timed_requests(work) == [["warm", prompt] for prompt in "23456"]
     assert sum("cold" in line for line in work.lines("served")) == 8
+
+
+@pytest.mark.parametrize(
+    ("path", "hinted"), [("", True), ("/v1/chat/completions", True), ("/v1/completions?a=b", False)]
+)
+def test_a_refusal_at_another_path_names_the_usual_one(work, serve, path, hinted):
+    server = serve(Completions({0: Reply(404, b"")}))
+    ran = measure(work, "--url", server.url.removesuffix("/v1/completions") + path, status=1)
+    assert "HTTP 404" in ran.err and ("ends in /v1/completions" in ran.err) == hinted

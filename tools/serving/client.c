@@ -132,6 +132,15 @@ static const char *with_quote(struct arena *arena, const char *fault, const stru
     return *body ? arena_printf(arena, "%s: %s", fault, text_shorten(arena, body, QUOTED_BYTES)) : fault;
 }
 
+/* A base URL, or the chat endpoint, is the likely slip. */
+static const char *status_fault(struct arena *arena, long status, const char *url) {
+    const char *path = arena_copy_bytes(arena, url, strcspn(url, "?#"));
+    bool is_endpoint = text_ends_with(path, "/completions") && !text_ends_with(path, "/chat/completions");
+    bool suggests_slip = status == 400 || status == 404 || status == 405 || status == 422;
+    return arena_printf(arena, "HTTP %ld%s", status,
+                        suggests_slip && !is_endpoint ? " (the URL usually ends in /v1/completions)" : "");
+}
+
 static void conclude(struct arena *arena, struct exchange *exchange, const struct transfer *transfer) {
     struct arena *scratch = transfer->reply.arena;
     CURLcode code = transfer->code;
@@ -145,7 +154,7 @@ static void conclude(struct arena *arena, struct exchange *exchange, const struc
                              code == CURLE_SSL_CACERT_BADFILE;
     } else {
         fault = status / 100 == 2 ? reply_fault(&transfer->reply, &exchange->tokens)
-                                  : arena_printf(scratch, "HTTP %ld", status);
+                                  : status_fault(scratch, status, exchange->target->url);
         fault = fault ? with_quote(scratch, fault, transfer, exchange->target) : NULL;
         exchange->hopeless = status >= 300 && status < 500 && status != 408 && status != 425 && status != 429;
     }

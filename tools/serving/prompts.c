@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/lines.h"
 
-enum { LARGEST_FILE = 1 << 30 };
+enum { LARGEST_FILE = 256 << 20 };
 
 struct reader {
     struct arena *arena;
