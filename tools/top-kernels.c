@@ -26,6 +26,8 @@ static const struct option_spec options[] = {
      "the plan's suites to report (default: those with traces)"},
     {"base", "PATH", OPTION_REPEATED, AT(base.paths), "a trace or sweep to compare with; may be repeated"},
     {"base-plan", "PLAN", OPTION_TEXT, AT(base.plan), "the plan of --base"},
+    {"cpu", NULL, OPTION_FLAG, AT(head.on_cpu),
+     "where a trace has no device work, time its operators instead"},
     {"summary", NULL, OPTION_FLAG, AT(summary), "in a workflow, also add the Markdown to the step's summary"},
 };
 
@@ -103,6 +105,7 @@ static int analyse(struct arena *arena, struct settings *settings, struct error 
     struct sweep head, base;
     if (settings->results)
         LIST_PUSH(arena, &settings->head.paths, settings->results);
+    settings->base.on_cpu = settings->head.on_cpu;
     if (settings->base.plan)
         settings->base.suites = settings->head.suites;
     if (check_settings(settings, err) || choose_report(arena, &report, settings->format, err) ||

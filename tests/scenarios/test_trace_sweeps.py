@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import os
+import re
 import shutil
 
 import pytest
@@ -174,3 +176,42 @@ def test_a_folder_is_one_cell_only_if_its_traces_are_distinct_ranks(work):
     assert (cell["timeline_us"]["compute"], cell["reason"]) == (53, "it has traces of 2 of 4 ranks")
     work.write("run/c.json", trace(calls(4), 1, 4))
     assert list(states(report(work, "run"))) == ["a.json", "b.json", "c.json"]
+
+
+@pytest.mark.parametrize(("skipped", "status"), [("28", 0), ("28|112", 1)])
+def test_a_cell_may_be_skipped_but_not_all_of_them(work, skipped, status):
+    skip = emit(status="skipped", reason="one GPU")
+    source = sweep(work, f'case "$channels" in {skipped}) {skip};; *) {LEAVE_TRACES};; esac')
+    first = report(work, *source, status=status)["cells"][0]
+    assert (first["status"], first["reason"]) == ("skipped", "one GPU")
+
+
+def test_pipes_devices_and_linked_folders_are_passed_over(work):
+    source = sweep(work)
+    before = report(work, *source)
+    for folder in [work / "results", *work.journal().parent.glob("*.files")]:
+        (folder / "loop").symlink_to("..")
+        (folder / "zero.json").symlink_to("/dev/zero")
+        os.mkfifo(folder / "pipe.json")
+    os.mkfifo(work / "results" / work.journal().name)
+    assert report(work, *source) == before
+
+
+def test_a_link_to_itself_fails_its_cell_alone(work):
+    source = sweep(work, f'{LEAVE_TRACES}; [ "$channels" = 28 ] || ln -s 2.json "$KERNLAP_FILES/2.json"')
+    assert states(report(work, *source, status=2)) == {"channels=28": "ok", "channels=112": "failed"}
+
+
+def test_a_journal_cannot_name_traces_outside_the_folder(work):
+    source = sweep(work)
+    journal = work.journal()
+    for folder in journal.parent.glob("*.files"):
+        folder.rename(work / folder.name)
+    text, count = re.subn(r'("lines": ?")', r"\1../../", journal.read_text())
+    journal.write_text(text)
+    assert count and report(work, *source, status=1)["traces"] == []
+
+
+def test_a_summary_of_too_many_cells_is_refused(work):
+    work.write("sweep/nccl_thread_sweep_summary_1.txt", "".join(f"{i} 1 FAILED\n" for i in range(4097)))
+    assert "more than 4096 cells" in work.tool("top-kernels", "sweep", status=2).err

@@ -227,3 +227,44 @@ def test_names_stay_text(work):
 )
 def test_bad_usage_is_explained(work, options, message):
     assert message in work.tool("top-kernels", *options, status=2).err
+
+
+def test_a_run_on_the_cpu_is_timed_by_its_operators_when_asked(work):
+    events = [
+        operator("aten::linear", 0, 40),
+        operator("aten::mm", 5, 30, [[8, 2], [2, 4]]),
+        operator("aten::mm", 100, 20, [[8, 2], [2, 4]], **{"Input type": ["float"]}),  # autocast's wrapper
+        operator("aten::mm", 105, 10, [[8, 2], [2, 4]]),
+        operator("autograd::engine::evaluate_function", 90, 100),
+        event("user_annotation", "gloo:all_reduce", 20, 50, thread=2),
+        event("user_annotation", "ProfilerStep#1", 0, 999),
+    ]
+    assert "give --cpu" in analyse(work, events)["notes"][0]
+    found = analyse(work, events, "--cpu")
+    (only,) = found["kernels"]
+    assert [only[name] for name in ("m", "count", "min_us", "max_us")] == [8, 2, 10, 30]
+    assert (only["slowest_collective"], only["slowest_overlap_us"]) == ("gloo:all_reduce", 15)
+    assert [found["timeline_us"][name] for name in ("compute", "exposed_comm", "total")] == [60, 30, 120]
+    assert found["kernel_time_us"]["other_operator"] == 20 and "on the CPU" in found["notes"][0]
+
+
+def test_device_work_counts_even_with_cpu(work):
+    assert analyse(work, calls(5, 70), "--cpu") == analyse(work, calls(5, 70))
+
+
+def test_a_profiler_without_kineto_gives_no_categories(work):
+    events = [{"name": "aten::mm", "ph": "X", "ts": 3, "dur": 7, "tid": 1, "pid": "CPU functions"}]
+    (only,) = analyse(work, json.dumps(events), "--cpu")["kernels"]
+    assert (only["m"], only["total_us"]) == (None, 7)
+
+
+def test_an_endless_string_is_refused(work):
+    (work / "trace.json.gz").write_bytes(gzip.compress(b'{"traceEvents":[{"name":"' + b"a" * 2**25, 1))
+    assert "longer than 16 MiB" in work.tool("top-kernels", "trace.json.gz", status=2).err
+
+
+def test_a_stalled_call_makes_its_axis_logarithmic(work):
+    for slowest, logarithmic in ((60, False), (900, True)):
+        work.write("trace.json", trace(calls(20, 21, 22, 23, slowest)))
+        page = work.tool("top-kernels", "trace.json", "--format", "html").out
+        assert (">logarithmic<" in page, ">1 ms<" in page) == (logarithmic, logarithmic)

@@ -82,10 +82,17 @@ static const struct {
     const char *name;
     enum event_kind kind;
 } categories[] = {
-    {"cpu_op", EVENT_OPERATOR},   {"operator", EVENT_OPERATOR},  {"cuda_runtime", EVENT_LAUNCH},
-    {"runtime", EVENT_LAUNCH},    {"cuda_driver", EVENT_LAUNCH}, {"kernel", EVENT_KERNEL},
-    {"gpu_memset", EVENT_MEMSET}, {"memset", EVENT_MEMSET},      {"gpu_memcpy", EVENT_MEMCPY},
+    {"cpu_op", EVENT_OPERATOR},
+    {"operator", EVENT_OPERATOR},
+    {"cuda_runtime", EVENT_LAUNCH},
+    {"runtime", EVENT_LAUNCH},
+    {"cuda_driver", EVENT_LAUNCH},
+    {"kernel", EVENT_KERNEL},
+    {"gpu_memset", EVENT_MEMSET},
+    {"memset", EVENT_MEMSET},
+    {"gpu_memcpy", EVENT_MEMCPY},
     {"memcpy", EVENT_MEMCPY},
+    {"user_annotation", EVENT_ANNOTATION},
 };
 
 struct container {
@@ -98,7 +105,7 @@ struct reader {
     event_visitor *visit;
     void *context;
     bool is_trace;
-    size_t depth;
+    size_t depth, tokens;
     struct container open[DEEPEST_NESTING + 1];
     char words[WORD_COUNT][LONGEST_WORD], name[LONGEST_NAME];
     struct operator_input inputs[MOST_INPUTS];
@@ -133,8 +140,10 @@ static int64_t read_whole(const char *text, size_t length) {
 static void end_event(struct reader *reader) {
     char(*words)[LONGEST_WORD] = reader->words;
     reader->is_trace |= *words[AT_PHASE] != '\0';
+    /* A PyTorch that was built without Kineto gives no categories. */
+    const char *category = strcmp(words[AT_PROCESS], "CPU functions") == 0 ? "cpu_op" : words[AT_CATEGORY];
     size_t i = 0;
-    while (i < COUNT_OF(categories) && strcasecmp(words[AT_CATEGORY], categories[i].name) != 0)
+    while (i < COUNT_OF(categories) && strcasecmp(category, categories[i].name) != 0)
         i++;
     if (i == COUNT_OF(categories) || strcmp(words[AT_PHASE], "X") != 0)
         return;
@@ -186,6 +195,7 @@ static int on_scalar(void *context, const char *text, size_t length) {
             (struct number){(double)value, value >= 0};
     }
     container->finished++;
+    reader->tokens++;
     return true;
 }
 
@@ -254,6 +264,7 @@ static int on_end(void *context) {
     if (reader->open[reader->depth--].place == IN_EVENT)
         end_event(reader);
     reader->open[reader->depth].finished++;
+    reader->tokens++;
     return reader->depth || reader->is_trace; /* what follows other JSON, as in a log, is not our concern */
 }
 
@@ -271,7 +282,7 @@ int events_read(const char *path, struct trace_header *header, event_visitor *vi
     struct reader reader = {
         .header = header, .visit = visit, .context = context, .open = {{ELSEWHERE, IN_ROOT, 0}}};
     *header = (struct trace_header){0};
-    if (json_stream(path, &callbacks, &reader, err) < 0)
+    if (json_stream(path, &callbacks, &reader, &reader.tokens, err) < 0)
         return -1;
     if (reader.depth)
         return fail_input(err, "%s: it is nested more than %d deep", path, DEEPEST_NESTING);

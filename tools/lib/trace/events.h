@@ -6,7 +6,15 @@
 
 #include "model/codec.h"
 
-enum event_kind { EVENT_OPERATOR, EVENT_LAUNCH, EVENT_KERNEL, EVENT_MEMSET, EVENT_MEMCPY };
+enum event_kind {
+    EVENT_OPERATOR,
+    EVENT_ANNOTATION,
+    EVENT_LAUNCH,
+    EVENT_KERNEL,
+    EVENT_MEMSET,
+    EVENT_MEMCPY,
+    EVENT_HOST_COMPUTE, /* in no file: host_work.h makes it */
+};
 
 enum { MOST_INPUTS = 3, MOST_DIMENSIONS = 3, LONGEST_WORD = 48, NO_CORRELATION = -1 };
 

@@ -8,6 +8,8 @@
 #include "trace/plot.h"
 #include "trace/tables.h"
 
+enum { STALL_RATIO = 8 };
+
 struct lane {
     const char *label, *style;
     const struct cell *cell;         /* NULL if the base has no such cell */
@@ -62,15 +64,25 @@ void figure_of_timelines(struct text *page, const struct survey *survey) {
     plot_end(&plot);
 }
 
+/* On a linear axis, one call that stalled would squeeze every box into a line. */
+static struct plot begin_plot_of_calls(struct text *page, const struct lanes *lanes, const char *label) {
+    double least = INFINITY, box_end = 0, largest = 0;
+    EACH (lane, lanes) {
+        const struct matmul *matmul = lane->cell ? cell_matmul(lane->cell, label) : NULL;
+        if (!matmul)
+            continue;
+        least = fmin(least, matmul->calls.us[Q_MIN]);
+        box_end = fmax(box_end, matmul->calls.us[Q_UPPER]);
+        largest = fmax(largest, matmul->calls.us[Q_MAX]);
+    }
+    return least > 0 && largest > STALL_RATIO * box_end ? plot_begin_logarithmic(page, least, largest)
+                                                        : plot_begin(page, largest);
+}
+
 void figure_of_calls(struct text *page, const struct survey *survey, const char *label) {
     struct arena *arena = page->arena;
     struct lanes lanes = lanes_of(arena, survey);
-    double largest = 0;
-    EACH (lane, &lanes) {
-        const struct matmul *matmul = lane->cell ? cell_matmul(lane->cell, label) : NULL;
-        largest = matmul ? fmax(largest, matmul->calls.us[Q_MAX]) : largest;
-    }
-    struct plot plot = plot_begin(page, largest);
+    struct plot plot = begin_plot_of_calls(page, &lanes, label);
     EACH (lane, &lanes) {
         const struct matmul *matmul = lane->cell ? cell_matmul(lane->cell, label) : NULL;
         if (!matmul) {

@@ -8,7 +8,9 @@
 
 enum { STREAM_STOPPED = 1 };
 
-/* Returns 0, -1, or STREAM_STOPPED if a callback asked for it. No error quotes the file's contents. */
-int json_stream(const char *path, const yajl_callbacks *callbacks, void *context, struct error *err);
+/* Returns 0, -1, or STREAM_STOPPED if a callback asked for it. No error quotes the file's contents. The
+ * callbacks must count up `tokens`, which shows that the text is moving on. */
+int json_stream(const char *path, const yajl_callbacks *callbacks, void *context, const size_t *tokens,
+                struct error *err);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "trace/layouts.h"
 
-enum { LARGEST_SUMMARY = 1 << 20 };
+enum { LARGEST_SUMMARY = 1 << 20, MOST_CELLS = 4096 };
 
 #define DIGITS "0123456789"
 
@@ -46,6 +46,8 @@ static int read_summary(struct arena *arena, struct found_cells *found, const ch
             continue;
         struct verdict *verdict =
             &cell_at(arena, found, path_folder(arena, path), words[0], words[1])->cell.verdict;
+        if (found->count > MOST_CELLS)
+            return fail_input(err, "%s: it lists more than %d cells", path, MOST_CELLS);
         if (text_equal(words[2], "SUCCESS"))
             *verdict = (struct verdict){STATUS_OK, NULL};
         else if (!text_equal(words[2], "SKIPPED"))

@@ -88,6 +88,10 @@ bool name_is_collective(const char *kernel_name) {
     return mentions(kernel_name, (const char *const[]){"nccl", "rccl", "cross_device_reduce", NULL});
 }
 
+bool name_is_host_collective(const char *operator_name) {
+    return text_starts_with(operator_name, "gloo:") || text_starts_with(operator_name, "mpi:");
+}
+
 bool name_suggests_matmul(const char *kernel_name) {
     static const char *const signs[] = {"gemm", "cijk_", "nvjet", "cublaslt", "matmul", NULL};
     /* Convolutions and attention are built from GEMMs, and FBGEMM is mostly embedding tables. */

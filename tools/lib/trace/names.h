@@ -21,6 +21,7 @@ bool shape_of_operator(struct shape *shape, const struct event *event);
 const char *shape_label(struct arena *arena, const struct shape *shape, const char *kernel_name);
 
 bool name_is_collective(const char *kernel_name);
+bool name_is_host_collective(const char *operator_name);
 
 /* A guess, for kernels that have no operator. */
 bool name_suggests_matmul(const char *kernel_name);

@@ -7,7 +7,12 @@
 enum { MOST_STEPS = 5 };
 
 static double percent(const struct plot *plot, double us) {
-    return 100 * us / (plot->step_us * plot->steps);
+    double steps = plot->least_us > 0 ? log10(fmax(us / plot->least_us, 1)) : us / plot->step_us;
+    return 100 * steps / plot->steps;
+}
+
+static double tick_us(const struct plot *plot, int step) {
+    return plot->least_us > 0 ? plot->least_us * pow(10, step) : plot->step_us * step;
 }
 
 struct plot plot_begin(struct text *page, double largest_us) {
@@ -18,25 +23,37 @@ struct plot plot_begin(struct text *page, double largest_us) {
     while (i + 1 < COUNT_OF(round_steps) && round_steps[i] * magnitude * MOST_STEPS < largest_us)
         i++;
     html_add(page, "<div class=\"plot\">\n");
-    return (struct plot){page, round_steps[i] * magnitude,
-                         (int)ceil(largest_us / (round_steps[i] * magnitude))};
+    return (struct plot){.page = page,
+                         .step_us = round_steps[i] * magnitude,
+                         .steps = (int)ceil(largest_us / (round_steps[i] * magnitude))};
+}
+
+struct plot plot_begin_logarithmic(struct text *page, double least_us, double largest_us) {
+    least_us = pow(10, floor(log10(least_us)));
+    html_add(page, "<div class=\"plot\">\n");
+    return (struct plot){
+        .page = page, .least_us = least_us, .steps = (int)fmax(ceil(log10(largest_us / least_us)), 1)};
+}
+
+/* A linear axis has one unit, which only its last tick names. */
+static const char *tick_text(const struct plot *plot, int step) {
+    bool logarithmic = plot->least_us > 0;
+    double us = tick_us(plot, step), measure = logarithmic ? 5 * us : tick_us(plot, plot->steps);
+    double scale = measure >= 5e6 ? 1e6 : measure >= 5e3 ? 1e3 : 1;
+    const char *unit = scale > 1e3 ? " s" : scale > 1 ? " ms" : " µs";
+    return arena_printf(plot->page->arena, "%g%s", us / scale,
+                        logarithmic || step == plot->steps ? unit : "");
 }
 
 void plot_end(const struct plot *plot) {
-    double end = plot->step_us * plot->steps, scale = end >= 5e6 ? 1e6 : end >= 5e3 ? 1e3 : 1;
     html_add(plot->page, "<div class=\"lane axis\"><svg aria-hidden=\"true\">");
-    for (int i = 0; i <= plot->steps; i++)
-        html_add(plot->page, "<text x=\"%.2f%%\" y=\"13\" text-anchor=\"%s\">%g%s</text>",
-                 100.0 * i / plot->steps,
-                 !i                ? "start"
-                 : i < plot->steps ? "middle"
-                                   : "end",
-                 i * plot->step_us / scale,
-                 i < plot->steps ? ""
-                 : scale > 1e3   ? " s"
-                 : scale > 1     ? " ms"
-                                 : " µs");
-    html_add(plot->page, "</svg></div>\n</div>\n");
+    for (int i = 0; i <= plot->steps; i++) {
+        const char *anchor = i == plot->steps ? "end" : i ? "middle" : "start";
+        html_add(plot->page, "<text x=\"%.2f%%\" y=\"13\" text-anchor=\"%s\">%s</text>",
+                 100.0 * i / plot->steps, anchor, tick_text(plot, i));
+    }
+    html_add(plot->page, "</svg><span class=\"figure\">%s</span></div>\n</div>\n",
+             plot->least_us > 0 ? "logarithmic" : "");
 }
 
 static void add_label(const struct plot *plot, const char *label, const char *style) {
@@ -70,7 +87,8 @@ static void add_line(const struct plot *plot, const char *style, double from_us,
 
 static void add_bar(const struct plot *plot, const char *style, double from_us, double length_us) {
     html_add(plot->page, "<rect class=\"%s\" x=\"%.2f%%\" width=\"%.2f%%\" y=\"20%%\" height=\"60%%\"/>",
-             style, percent(plot, from_us), percent(plot, fmax(length_us, 0)));
+             style, percent(plot, from_us),
+             percent(plot, from_us + fmax(length_us, 0)) - percent(plot, from_us));
 }
 
 void mark_box(const struct plot *plot, const struct distribution *distribution) {

@@ -1,4 +1,4 @@
-/* A horizontal plot: labelled lanes over one time axis that starts at zero. Positions are percentages, so it
+/* A horizontal plot: labelled lanes over one time axis. Positions are percentages, so it
  * fits any width while its text keeps its size. */
 #ifndef KERNLAP_TRACE_PLOT_H
 #define KERNLAP_TRACE_PLOT_H
@@ -8,11 +8,13 @@
 
 struct plot {
     struct text *page;
-    double step_us;
+    double step_us;  /* of an axis that starts at zero */
+    double least_us; /* or else where a logarithmic one starts, whose every step is tenfold */
     int steps;
 };
 
 struct plot plot_begin(struct text *page, double largest_us);
+struct plot plot_begin_logarithmic(struct text *page, double least_us, double largest_us);
 void plot_end(const struct plot *plot);
 
 /* Strings are text, but for `style`, which is a class. */

@@ -49,9 +49,10 @@ static void add_change(struct text *page, const struct survey *survey, const str
                                 ? arena_printf(page->arena, "base: %s", absence_word(contrast->reference))
                             : contrast->reference ? "no reference"
                                                   : "reference";
-    html_add(page, "<td class=\"number%s\">%s<small>%s µs</small></td>", style,
+    html_add(page, "<td class=\"number%s\">%s<small>%s µs, range %s</small></td>", style,
              change.known ? change_text(page->arena, change) : unchanged,
-             microseconds_text(page->arena, matmul->calls.us[Q_MEDIAN]));
+             microseconds_text(page->arena, matmul->calls.us[Q_MEDIAN]),
+             microseconds_text(page->arena, matmul_range(matmul)));
 }
 
 static void add_changes(struct text *page, const struct survey *survey) {

@@ -82,8 +82,11 @@ struct number contrast_change(const struct contrast *contrast, const char *label
 
 struct strings survey_problems(struct arena *arena, const struct survey *survey) {
     struct strings problems = {0};
+    bool all_skipped = true;
     EACH (cell, &survey->head->cells)
-        if (!status_is_fine(cell->verdict.status))
+        all_skipped &= cell->verdict.status == STATUS_SKIPPED;
+    EACH (cell, &survey->head->cells)
+        if (all_skipped || !status_is_fine(cell->verdict.status))
             LIST_PUSH(arena, &problems,
                       arena_printf(arena, "%s: %s: %s", cell->label, status_names[cell->verdict.status],
                                    cell->verdict.reason ? cell->verdict.reason : "no reason is recorded"));

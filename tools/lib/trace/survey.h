@@ -32,7 +32,7 @@ struct matmuls survey_top(const struct survey *survey, const struct matmuls *ran
 /* The matmul's median over that in the reference, less 1. Unknown unless both made the call. */
 struct number contrast_change(const struct contrast *contrast, const char *label);
 
-/* A line for each cell of the head that has no figures and should have. */
+/* A line for each cell of the head that has no figures and should have. Some may be skipped, but not all. */
 struct strings survey_problems(struct arena *arena, const struct survey *survey);
 
 #endif

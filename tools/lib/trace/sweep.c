@@ -33,7 +33,7 @@ static int read_trace(struct loader *loader, struct cell *cell, const char *path
                       struct error *err) {
     struct arena *arena = loader->arena;
     struct trace trace;
-    int result = trace_analyse(arena, &trace, path, err);
+    int result = trace_analyse(arena, &trace, path, loader->source->on_cpu, err);
     if (result == NOT_A_TRACE && folder) {
         LIST_PUSH(arena, &loader->sweep->warnings,
                   arena_printf(arena, "%s: passed over: it is no trace", path));
@@ -60,6 +60,13 @@ static bool has_device_work(const struct cell *cell) {
         if (trace->device_events)
             return true;
     return false;
+}
+
+static const char *why_unmeasured(const struct cell *cell, bool on_cpu) {
+    if (!cell->traces.count)
+        return "it left no trace";
+    return on_cpu ? "its traces hold no work"
+                  : "its traces hold no device work; for a run on the CPU, give --cpu";
 }
 
 /* With the parts of their identity in which the cells differ. */
@@ -104,8 +111,7 @@ static int take_found_cells(struct loader *loader, struct found_cells *found, co
                 if (read_trace(loader, &cell, *path, item->folder, err))
                     return -1;
         if (cell.verdict.status == STATUS_OK && !has_device_work(&cell))
-            cell.verdict = (struct verdict){
-                STATUS_MISSING, cell.traces.count ? "its traces hold no device work" : "it left no trace"};
+            cell.verdict = (struct verdict){STATUS_MISSING, why_unmeasured(&cell, loader->source->on_cpu)};
         if (cell.verdict.status != STATUS_OK)
             cell.traces = (struct traces){0};
         LIST_PUSH(loader->arena, &loader->sweep->cells, cell);

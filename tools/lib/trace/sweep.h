@@ -34,6 +34,7 @@ struct sweep_source {
     struct strings paths;  /* traces, folders of them, aorta's sweeps or a results folder */
     const char *plan;      /* may be NULL */
     struct strings suites; /* of a results folder; by default those that left a trace */
+    bool on_cpu;           /* in a trace without device work, the operators count */
 };
 
 /* A trace that cannot be read fails its cell and is listed in `faults`, so that the others still count. */

@@ -1,9 +1,11 @@
 #include "trace/trace.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "base/map.h"
+#include "trace/host_work.h"
 #include "trace/links.h"
 
 enum { LONGEST_SHAPE_KEY = 256 };
@@ -102,7 +104,7 @@ static void take_event(void *context, const struct event *event) {
         host_add_operator(&collector->host, event, known_shape(collector, event));
     else if (event->kind == EVENT_LAUNCH)
         host_add_launch(&collector->host, event);
-    else
+    else if (event->kind != EVENT_ANNOTATION)
         take_device_event(collector, event);
 }
 
@@ -151,22 +153,66 @@ static int join(struct arena *arena, struct collector *collector, struct error *
     return sorter_close(&collector->pieces, err);
 }
 
-int trace_analyse(struct arena *arena, struct trace *trace, const char *path, struct error *err) {
+static void collector_open(struct collector *collector, struct trace *trace, const char *path) {
     *trace = (struct trace){.path = path};
-    struct collector collector = {.trace = trace,
-                                  .host = host_event_sorter(),
-                                  .spans = timeline_sorter(),
-                                  .kernels = SORTER_OF(struct kernel, compare_kernels),
-                                  .pieces = piece_sorter()};
-    collector.names.arena = collector.shapes.arena = &collector.arena;
-    int result = events_read(path, &trace->header, take_event, &collector, err);
-    if (result == 0)
-        result = join(arena, &collector, err);
-    struct sorter *left[] = {&collector.host, &collector.spans, &collector.kernels, &collector.links,
-                             &collector.pieces};
+    *collector = (struct collector){.trace = trace,
+                                    .host = host_event_sorter(),
+                                    .spans = timeline_sorter(),
+                                    .kernels = SORTER_OF(struct kernel, compare_kernels),
+                                    .pieces = piece_sorter()};
+    collector->names.arena = collector->shapes.arena = &collector->arena;
+}
+
+static void collector_close(struct collector *collector) {
+    struct sorter *left[] = {&collector->host, &collector->spans, &collector->kernels, &collector->links,
+                             &collector->pieces};
     for (size_t i = 0; i < COUNT_OF(left); i++)
         sorter_close(left[i], &(struct error){0});
-    arena_free(&collector.arena);
+    arena_free(&collector->arena);
+}
+
+/* Only a trace's end shows that it has no device work, and a pipe cannot be read twice. */
+struct readings {
+    struct collector on_device, on_host;
+    struct host_work host_work;
+    bool may_be_on_host;
+};
+
+static void take_in_both(void *context, const struct event *event) {
+    struct readings *readings = context;
+    take_event(&readings->on_device, event);
+    readings->may_be_on_host &= !readings->on_device.trace->device_events;
+    if (readings->may_be_on_host)
+        host_work_take(&readings->host_work, event);
+}
+
+static int join_on_host(struct arena *arena, struct trace *trace, struct collector *collector,
+                        struct error *err) {
+    collector->trace->header = trace->header;
+    if (join(arena, collector, err))
+        return -1;
+    *trace = *collector->trace;
+    trace->on_host = true;
+    /* Operators nest, so their own durations would not add up. */
+    trace->class_us[CLASS_OTHER_OPERATOR] =
+        fmax(0, trace->timeline.us[TIME_COMPUTE] - trace->class_us[CLASS_MATMUL]);
+    return 0;
+}
+
+int trace_analyse(struct arena *arena, struct trace *trace, const char *path, bool may_be_on_host,
+                  struct error *err) {
+    struct trace on_host;
+    struct readings readings = {.host_work = {take_event, &readings.on_host, 0},
+                                .may_be_on_host = may_be_on_host};
+    collector_open(&readings.on_device, trace, path);
+    collector_open(&readings.on_host, &on_host, path);
+    int result = events_read(path, &trace->header, take_in_both, &readings, err);
+    if (result == 0)
+        result = readings.may_be_on_host && on_host.device_events
+                     ? join_on_host(arena, trace, &readings.on_host, err)
+                     : join(arena, &readings.on_device, err);
+    collector_close(&readings.on_device);
+    collector_close(&readings.on_host);
     return result;
 }
 
@@ -182,7 +228,12 @@ struct strings trace_caveats(struct arena *arena, const struct trace *trace) {
     EACH (matmul, &trace->matmuls)
         unsized |= matmul->shape.operator_name && !matmul->shape.sized;
     if (!trace->device_events)
-        LIST_PUSH(arena, &caveats, "no device work was recorded; profile with ProfilerActivity.CUDA");
+        LIST_PUSH(arena, &caveats,
+                  "no device work was recorded; profile with ProfilerActivity.CUDA, or give --cpu for a run "
+                  "on the CPU");
+    if (trace->on_host)
+        LIST_PUSH(arena, &caveats,
+                  "no device work was recorded, so these are the operators' own times on the CPU");
     if (unsized)
         LIST_PUSH(arena, &caveats,
                   "calls without shapes are grouped by kernel, so a range may span several shapes; "

@@ -20,7 +20,7 @@ struct trace {
     const char *path;
     struct trace_header header;
     size_t device_events;
-    bool several_devices;
+    bool several_devices, on_host; /* the latter if its operators stand for device work */
     struct device_timeline timeline;
     size_t class_kernels[CLASS_COUNT];
     double class_us[CLASS_COUNT]; /* sums of durations, so overlapping kernels both count */
@@ -31,8 +31,10 @@ struct traces {
     LIST_OF(struct trace);
 };
 
-/* Returns 0, -1 or NOT_A_TRACE. Memory grows only with the distinct names and shapes, and the collectives. */
-int trace_analyse(struct arena *arena, struct trace *trace, const char *path, struct error *err);
+/* Returns 0, -1 or NOT_A_TRACE. Memory grows only with the distinct names and shapes, and the collectives.
+ * With `may_be_on_host`, a trace that has no device work is taken for a run on the CPU. */
+int trace_analyse(struct arena *arena, struct trace *trace, const char *path, bool may_be_on_host,
+                  struct error *err);
 
 /* How its matmuls were found: "operator", "name", "mixed", or "none" if it has none. */
 const char *trace_method(const struct trace *trace);
