@@ -4,6 +4,7 @@ command: ["kernlap-collectives-${backend}", "${variant}", --shape, "${shape}", -
 estimate: 1m
 timeout: 10m
 
+setup-estimate: 1s
 setup: |
   command -v "kernlap-collectives-$backend" >/dev/null || {
     echo "kernlap-collectives-$backend is not built. It needs Open MPI and OpenBLAS on the CPU," \

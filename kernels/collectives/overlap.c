@@ -203,7 +203,7 @@ const struct workload layer_beside_all_reduces = {
                   .plan = plan_layer,
                   STEPS},
     .sizes = {"N4096_K1024_M2816", 6, 32000000},
-    .small_sizes = {"N256_K128_M352", 6, 1000000},
+    .small_sizes = {"N256_K128_M352", 6, 400000},
     .traced = true,
     .measured = measured,
 };

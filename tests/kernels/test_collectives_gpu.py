@@ -1,5 +1,6 @@
 """The GPU collectives on the emulator, with stand-in libraries whose times are scripted and not measured."""
 
+import json
 import statistics
 
 import pytest
@@ -10,6 +11,7 @@ OVERLAP = ("--kernels", 2, "--elements", 1001)
 SIZES = {
     "mul": ("--shape", "N37_K31", *OVERLAP),
     "matmul": ("--shape", "N5_K7_M11", *OVERLAP),
+    "layer": ("--shape", "N5_K7_M11", *OVERLAP),
     "sharded-all-reduce": ("--shape", "N5_K7_M11"),
     "sharded-all-gather": ("--shape", "N5_K7_M11"),
 }
@@ -73,6 +75,7 @@ def test_a_sharded_product_is_timed_until_its_collective_ends(collectives, bench
         ("matmul", "timed-sum", ["all-reduce-alone", "overlapped"], "rank 1: sum[0,1000] has error"),
         ("matmul", "unwritten", ["all-reduce-alone", "overlapped"], "rank 1: sum[0,0] was never written"),
         ("matmul", "product", ["alone", "overlapped"], "of c has error"),
+        ("layer", "product", ["alone", "overlapped"], "of weight_gradient.c has error"),
         ("sharded-all-reduce", "sum", [""], "rank 1: row 4 of c has error"),
         ("sharded-all-reduce", "product", [""], "wrong on 3 of 3 ranks"),
         ("sharded-all-gather", "order", [""], "wrong on 1 of 3 ranks"),
@@ -129,7 +132,8 @@ def test_one_gpu_skips_every_row_with_the_reason(collectives):
         ((), 0, 3, "no usable GPU"),
         (("--ranks", 4), 3, 2, "--ranks is 4, but only 3 GPUs are visible"),
         (("--ranks", 257), 3, 2, "--ranks: 257 is more than the limit"),
-        (("--kernels", 2), 2, 2, "--kernels is for mul and matmul"),
+        (("--kernels", 2), 2, 2, "--kernels is for mul, matmul and layer"),
+        (("--traces", "here"), 2, 2, "--traces is for layer"),
     ],
 )
 def test_what_cannot_run_is_refused(collectives, options, devices, status, message):
@@ -145,6 +149,7 @@ def test_what_cannot_run_is_refused(collectives, options, devices, status, messa
         ("mul --shape N4_K4_M4", "is not of the form N640_K1024"),
         ("matmul --shape N4_K4", "is not of the form N640_K1024_M1880"),
         ("matmul --shape N4_K0_M4", "--shape N4_K0_M4: K: "),
+        ("layer --traces here --traced-calls 20000", "may be 100000 at most"),
         ("sharded-all-reduce --shape N4_K1_M4", "K cannot be split over 2 ranks"),
         ("sharded-all-gather --shape N2000000000_K2000000000_M4", "GiB on the device"),
     ],
@@ -154,3 +159,43 @@ def test_bad_input_is_named(build, tmp_path, arguments, message):
         build / "tests/emulated-collectives", tmp_path, *arguments.split(), env={"EMULATOR_DEVICES": "2"}
     )
     assert ran.status == 2 and message in ran.err
+
+
+def test_each_rank_traces_its_products_and_collectives_by_the_devices_clock(collectives, work, tmp_path):
+    ran = collectives("layer", "--traced-calls", 3, devices=2, KERNLAP_FILES=str(tmp_path / "files"))
+    assert ran.status == 0 and medians(ran)["layer-overlapped"] == pytest.approx(3 * 5, rel=1e-3)
+    traces = json.loads(work.tool("top-kernels", tmp_path / "files", "--format", "json").out)["traces"]
+    assert [(trace["rank"], trace["method"], trace["notes"]) for trace in traces] == [
+        (0, "operator", []),
+        (1, "operator", []),
+    ]
+    for trace, product_us in zip(traces, (1000, 2000), strict=True):
+        assert {(k["m"], k["n"], k["k"]) for k in trace["kernels"]} == {(5, 11, 7), (5, 7, 11), (7, 11, 5)}
+        for kernel in trace["kernels"]:
+            assert (kernel["count"], kernel["overlapped_count"], kernel["slowest_collective"]) == (
+                6,
+                6,
+                "allreduce",
+            )
+            assert [kernel["min_us"], kernel["max_us"]] == pytest.approx([product_us] * 2, rel=1e-3)
+        expected = [18 * product_us, 9 * 5000 - 18 * product_us, 9 * 5000]
+        assert [trace["timeline_us"][name] for name in ("compute", "exposed_comm", "total")] == pytest.approx(
+            expected, rel=1e-3
+        )
+
+
+@pytest.mark.parametrize(
+    ("options", "fault", "status", "rows"),
+    [(["--check"], "", 0, 0), ([], "sum", 1, 1), ([], "traced-sum", 1, 3)],
+)
+def test_only_calls_that_were_timed_and_right_leave_a_trace(
+    collectives, tmp_path, options, fault, status, rows
+):
+    ran = collectives("layer", "--traces", "files", *options, devices=2, STAND_IN_FAULT=fault)
+    assert (ran.status, len(medians(ran))) == (status, rows) and not (tmp_path / "files").exists()
+    assert ("incorrect while it was traced: rank 1: forward.sum" in ran.err) == (fault == "traced-sum")
+
+
+def test_a_trace_that_cannot_be_written_loses_no_row(collectives):
+    ran = collectives("layer", "--traces", "results.jsonl/files", devices=2)
+    assert (ran.status, len(medians(ran))) == (3, 3) and "cannot make the folder" in ran.err

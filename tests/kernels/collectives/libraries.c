@@ -1,8 +1,8 @@
 /* Stands in for RCCL and hipBLAS, between the processes of one parent. In the pretended time, a product takes
  * 1 ms on rank 0, 2 ms on rank 1 and so on, and a collective takes 5 ms.
  *
- * $STAND_IN_FAULT makes rank 1 go wrong: sum, late-sum, timed-sum, order, product, unwritten, error or
- * killed. */
+ * $STAND_IN_FAULT makes rank 1 go wrong: sum, late-sum, timed-sum, traced-sum, order, product, unwritten,
+ * error or killed. */
 #include <math.h>
 #include <sched.h>
 #include <signal.h>
@@ -36,6 +36,19 @@ __attribute__((constructor)) static void lay_wire(void) {
 static bool has_fault(const char *name) {
     const char *fault = getenv("STAND_IN_FAULT");
     return self.rank == 1 && fault && strcmp(fault, name) == 0;
+}
+
+static bool last_row_is_written(void) {
+    const char *path = getenv("KERNLAP_RESULTS");
+    FILE *results = path ? fopen(path, "r") : NULL;
+    char *line = NULL;
+    bool found = false;
+    for (size_t room = 0; results && !found && getline(&line, &room, results) > 0;)
+        found = strstr(line, "-overlapped") != NULL;
+    free(line);
+    if (results)
+        fclose(results);
+    return found;
 }
 
 static void meet(void) {
@@ -103,6 +116,8 @@ ncclResult_t ncclAllReduce(const void *send, void *receive, size_t count, ncclDa
         for (int rank = 0; rank < self.ranks; rank++)
             sums[i] += wire->parts[rank][i];
     }
+    if (has_fault("traced-sum") && last_row_is_written())
+        sums[0] += 0.1f;
     if (has_fault("sum") || (timed ? has_fault("timed-sum") : has_fault("late-sum") && self.collectives > 2))
         sums[count - 1] += 0.1f;
     return ncclSuccess;
