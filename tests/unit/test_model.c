@@ -84,8 +84,10 @@ static struct attempt attempt_at(int64_t date, enum status ending, bool interrup
                               .ending = ending,
                               .interrupted = interrupted};
     for (size_t i = 0; i < rows; i++)
-        LIST_PUSH(arena, &attempt.rows,
-                  (struct row){.name = i ? "a-bwd" : "a", .value = {(double)date, true}});
+        LIST_PUSH(
+            arena, &attempt.rows,
+            (struct row){
+                .name = i ? "a-bwd" : "a", .metric = "value", .unit = "", .value = {(double)date, true}});
     return attempt;
 }
 
