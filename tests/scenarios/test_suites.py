@@ -108,7 +108,7 @@ BAD_SUITES = [
     (GOOD + "---\n" + GOOD, "bad.yml:4:1: a second document"),
     (GOOD + "env:\n\tA: b\n", "indent with spaces"),
     (GOOD + "env: *nowhere\n", "names no anchor"),
-    (GOOD + "env:\n" + BOMB, "must be text"),
+    (GOOD + "env:\n" + BOMB, "more than 2000000 values"),
     (GOOD + "# \0\n", "bad.yml:3: control characters"),
     ("command: x\nvariants: [kda, kda]\n", 'bad.yml:2:17: "kda" is in "variants" twice'),
     ("command: x\nvariants: []\n", '"variants" must be a list'),
@@ -137,7 +137,7 @@ def test_a_bad_suite_is_refused_with_its_place_and_cause(work, text, message):
         ("h100: {reserve: 7h}\n", "leaves nothing"),
         ("h100: {runs_on: x}\n", 'did you mean "runs-on"?'),
         ("h200:\n", 'suite.yml:3:13: platform "h100" is not in platforms.yml'),
-        ("h100:\n container:\n  image: x\n" + BOMB, "too large for a job matrix"),
+        ("h100:\n container:\n  image: x\n" + BOMB, "more than 2000000 values"),
     ],
     ids=["duration", "reserve", "key", "name", "aliases"],
 )

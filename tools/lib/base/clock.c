@@ -76,7 +76,7 @@ static bool take_time(const char **at, int64_t *date) {
 
 int date_parse(int64_t *date, const char *text, struct error *err) {
     const char *at = text;
-    if (!take_day(&at, date) || (*at && !take_time(&at, date)) || *at || *date <= 0)
+    if (!take_day(&at, date) || (*at && !take_time(&at, date)) || *at || *date <= 0 || *date >= END_OF_DATES)
         return fail_input(
             err, "\"%s\" is not a date after 1970 with a time zone, such as 2026-03-01T08:00:00Z", text);
     return 0;

@@ -13,6 +13,9 @@ void clock_sleep(double seconds);
 /* The wait until a clock_seconds() time, as poll takes it: rounded up, never negative, at most an hour. */
 int clock_milliseconds_until(double seconds);
 
+/* The start of the year 9999. A date that is read must also be one that can be written and read again. */
+#define END_OF_DATES INT64_C(253370764800000)
+
 int64_t date_now(void);
 
 /* Reads RFC 3339 with any offset, or a bare date as its midnight in UTC. */

@@ -2,21 +2,34 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+/* A message that is too long loses its middle: the place is at its start, and the cause often at its end. */
+static void set_message(struct error *err, const char *format, va_list arguments) {
+    enum { KEPT_END = 400 };
+    char *whole;
+    int length = vasprintf(&whole, format, arguments);
+    snprintf(err->message, sizeof err->message, "%s", length < 0 ? "out of memory" : whole);
+    if (length >= (int)sizeof err->message)
+        snprintf(err->message + sizeof err->message - KEPT_END - sizeof "...", KEPT_END + sizeof "...",
+                 "...%s", whole + length - KEPT_END);
+    if (length >= 0)
+        free(whole);
+}
 
 void error_set(struct error *err, enum exit_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
+    set_message(err, format, arguments);
     va_end(arguments);
     err->status = status;
 }
 
 void error_prefix(struct error *err, const char *format, ...) {
-    struct error cause = *err;
-    char place[sizeof err->message];
+    struct error place;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(place, sizeof place, format, arguments);
+    set_message(&place, format, arguments);
     va_end(arguments);
-    error_set(err, cause.status, "%s: %s", place, cause.message);
+    error_set(err, err->status, "%s: %s", place.message, err->message);
 }

@@ -6,6 +6,9 @@
 
 #include "base/arena.h"
 
+/* Adding one takes time in proportion to those that are there, so readers take no more than this. */
+enum { MOST_NAMED_VALUES = 4096 };
+
 struct pair {
     const char *key, *value;
 };

@@ -25,7 +25,9 @@ static bool at_cell_end(const struct csv_table *table) {
 
 static int take_quoted(struct csv_table *table, struct text *cell, struct error *err) {
     for (table->at++; *table->at != '"' || table->at[1] == '"'; table->at++) {
-        if (!*table->at || cell->length > LONGEST_CELL)
+        if (cell->length >= LONGEST_CELL)
+            return fail_input(err, "a quote is not closed within %d MiB", LONGEST_CELL >> 20);
+        if (!*table->at)
             return fail_input(err, "a quote is not closed; the file may be cut short");
         table->at += *table->at == '"' || (*table->at == '\r' && table->at[1] == '\n');
         table->line += *table->at == '\n';
@@ -94,6 +96,8 @@ static bool find_with_separator(struct csv_table *table, struct arena *arena, he
         struct strings cells;
         struct error unused;
         if (take_record(table, arena, &cells, &unused)) { /* a title need not be CSV */
+            if (cells.count == MOST_COLUMNS && !table->reading->crowded_line)
+                table->reading->crowded_line = before.line;
             *table = before;
             end_line(table);
         } else if (csv_filled_cells(&cells)) {

@@ -54,6 +54,10 @@ static int survey(bool *has_nan, const char *name, const char *text, struct erro
     return 0;
 }
 
+int documents_check_limits(const char *name, const char *text, struct error *err) {
+    return survey(&(bool){false}, name, text, err);
+}
+
 static int parse_all(json_t *documents, const char *name, const char *text, size_t length,
                      struct error *err) {
     enum { FLAGS = JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL | JSON_DISABLE_EOF_CHECK };
@@ -139,19 +143,29 @@ const char *number_label(struct arena *arena, double number) {
     return arena_printf(arena, "%.*g", codec_digits_for(number), number);
 }
 
+static void add_label(struct text *label, const json_t *value) {
+    if (json_is_array(value)) {
+        text_add(label, "[");
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            text_add(label, i ? ", " : "");
+            add_label(label, json_array_get(value, i));
+        }
+        text_add(label, "]");
+    } else if (json_is_string(value) || json_is_number(value)) {
+        text_add(label, value_label(label->arena, value));
+    } else {
+        char *dumped = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_SORT_KEYS);
+        text_add(label, dumped ? dumped : "null");
+        free(dumped);
+    }
+}
+
 const char *value_label(struct arena *arena, const json_t *value) {
     if (json_is_string(value))
         return json_string_value(value);
     if (json_is_number(value))
         return number_label(arena, json_number_value(value));
-    if (json_is_array(value)) {
-        struct strings parts = {0};
-        for (size_t i = 0; i < json_array_size(value); i++)
-            LIST_PUSH(arena, &parts, value_label(arena, json_array_get(value, i)));
-        return arena_printf(arena, "[%s]", strings_join(arena, &parts, ", "));
-    }
-    char *dumped = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_SORT_KEYS);
-    const char *text = arena_copy(arena, dumped ? dumped : "null");
-    free(dumped);
-    return text;
+    struct text label = {.arena = arena};
+    add_label(&label, value);
+    return label.bytes;
 }

@@ -16,6 +16,9 @@ bool documents_start(const char *text);
  * with the name and the line. */
 int documents_parse(json_t **documents, const char *name, const char *text, size_t length, struct error *err);
 
+/* Only the part of that which refuses too deep or too many values, for JSON that another parser will read. */
+int documents_check_limits(const char *name, const char *text, struct error *err);
+
 /* Each of these takes any value as `object`, NULL too. */
 bool member_exists(const json_t *object, const char *key);
 

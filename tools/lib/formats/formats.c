@@ -47,6 +47,7 @@ static int decide(struct intake *intake, struct error *err) {
 
 static int take_piece(void *context, const char *bytes, size_t length, struct error *err) {
     struct intake *intake = context;
+    intake->reading.file_bytes += length;
     if (intake->state == STREAMING)
         return lines_feed(&intake->lines, bytes, length, err);
     if (intake->length + length > LARGEST_DOCUMENT)
@@ -121,9 +122,12 @@ static int read_table(struct intake *intake, struct error *err) {
             return fail_within(err, "%s:%zu", reading->name, table.record_line);
         return 0;
     }
+    if (reading->crowded_line)
+        return fail_input(err, "%s:%zu: has more than %d columns", reading->name, reading->crowded_line,
+                          MOST_COLUMNS);
     if (intake->reader)
-        return fail_input(err, "%s: has no header of a %s table, with rows below it", reading->name,
-                          intake->reader->name);
+        return fail_input(err, "%s: has no header of a %s table in its first %d lines, with rows below it",
+                          reading->name, intake->reader->name, MOST_TITLE_LINES);
     return refuse_unknown(intake, "in no format that can be recognised", err);
 }
 

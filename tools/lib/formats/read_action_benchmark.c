@@ -2,12 +2,12 @@
  */
 #include <string.h>
 
+#include "base/clock.h"
 #include "formats/document.h"
 #include "formats/readers.h"
 #include "formats/reading.h"
 
-#define LATEST_DATE 253370764800000.0 /* the year 9999, in milliseconds */
-#define EARLIEST_DATE 1e11            /* 1973; anything less is in seconds */
+#define EARLIEST_DATE 1e11 /* 1973; anything less is in seconds */
 
 /* One run of one suite. Custom JSON has no suite and no tool. */
 struct entry {
@@ -135,7 +135,7 @@ static int add_run(struct reading *reading, const char *suite, const json_t *run
     json_t *benches;
     if (member_number(&date, run, "date", err) || member_array(&benches, run, "benches", err))
         return -1;
-    if (date.value < EARLIEST_DATE || date.value >= LATEST_DATE)
+    if (date.value < EARLIEST_DATE || date.value >= (double)END_OF_DATES)
         return fail_input(err, "\"date\" must be milliseconds since 1970");
     reading->run = (struct run_info){.date = (int64_t)date.value,
                                      .commit = member_text(json_object_get(run, "commit"), "id")};

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "formats/csv_columns.h"
 #include "formats/csv_numbers.h"
+#include "formats/document.h"
 #include "formats/readers.h"
 
 /* A field or a param. */
@@ -107,6 +108,17 @@ struct sheet {
     char mark;
 };
 
+/* Params stay as they are typed, since "1,024" may be a list. */
+static void set_param(struct reading *reading, struct arena *arena, struct row *row, const char *name,
+                      const char *cell, char mark) {
+    pairs_set(arena, &row->params, name, csv_unguard(cell));
+    double number;
+    if (cell[strspn(cell, mark == '.' ? "0123456789.eE+-" : "0123456789,eE+-")] &&
+        csv_number(&number, cell, mark))
+        reading_warn(reading, "the param %s=%s is kept as text, and so is another series than %s=%s", name,
+                     cell, name, number_label(arena, number));
+}
+
 static int add_record(void *context, const struct csv_table *table, struct arena *scratch,
                       const struct strings *cells, struct error *err) {
     const struct sheet *sheet = context;
@@ -118,7 +130,7 @@ static int add_record(void *context, const struct csv_table *table, struct arena
         if (!*cell && is_last_byte && field && field->presence == ALWAYS)
             return fail_input(err, "\"%s\" is empty; the file may be cut short", field->name);
         if (*cell && !field)
-            pairs_set(scratch, &line.row.params, sheet->columns[i].param, csv_unguard(cell));
+            set_param(table->reading, scratch, &line.row, sheet->columns[i].param, cell, sheet->mark);
         else if (*cell && read_cell(field, (char *)&line + field->offset, cell, sheet->mark, err))
             return fail_within(err, "\"%s\"", field->name);
     }

@@ -105,7 +105,8 @@ static bool is_further_metric(const char *key, const json_t *value) {
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (text_equal(key, others[i]))
             return false;
-    return json_is_number(value);
+    return json_is_number(value) || text_equal(key, "cpu_time") || text_equal(key, "bytes_per_second") ||
+           text_equal(key, "items_per_second");
 }
 
 static int add_further_metrics(struct reading *reading, const char *name, const struct entries *entries,

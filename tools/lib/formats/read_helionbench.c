@@ -85,6 +85,8 @@ static int gather(struct reading *reading, struct points *points, const json_t *
             return fail_within(err, "value %zu", i + 1);
         row.params =
             params_of_shape(reading->arena, &counts, value_label(reading->arena, json_array_get(shapes, i)));
+        if (reading_count(reading, &row, err))
+            return -1;
         set_value(reading, point_for(reading->arena, points, &row), metric_name, value);
     }
     return 0;

@@ -40,8 +40,10 @@ static int add_result(struct reading *reading, const json_t *result, struct erro
     if (member_name(&row.name, result, "command", err))
         return -1;
     const char *key;
-    json_t *value;
-    json_object_foreach (json_object_get(result, "parameters"), key, value)
+    json_t *parameters = json_object_get(result, "parameters"), *value;
+    if (json_object_size(parameters) > MOST_NAMED_VALUES)
+        return fail_input(err, "has more than %d \"parameters\"", MOST_NAMED_VALUES);
+    json_object_foreach (parameters, key, value)
         pairs_set(reading->arena, &row.params, key, value_label(reading->arena, value));
     const char *failure = failure_of(reading->arena, json_object_get(result, "exit_codes"));
     if (failure)

@@ -63,11 +63,13 @@ static int measure(struct arena *arena, struct row *row, const json_t *state, co
     return 0;
 }
 
-static int place(struct arena *arena, struct row *row, const json_t *state, const json_t *devices,
+static int place(struct arena *arena, struct row *row, const json_t *state, const struct map *devices,
                  struct error *err) {
     const json_t *axes = json_object_get(state, "axis_values"), *id = json_object_get(state, "device");
     if (axes && !json_is_null(axes) && !json_is_array(axes))
         return fail_input(err, "\"axis_values\" must be an array; files from before 2022 are not read");
+    if (json_array_size(axes) > MOST_NAMED_VALUES)
+        return fail_input(err, "has more than %d axes", MOST_NAMED_VALUES);
     for (size_t i = 0; i < json_array_size(axes); i++) {
         const json_t *axis = json_array_get(axes, i);
         struct number real = {0};
@@ -79,13 +81,21 @@ static int place(struct arena *arena, struct row *row, const json_t *state, cons
                   real.known ? number_label(arena, real.value)
                              : value_label(arena, json_object_get(axis, "value")));
     }
-    if (id && !json_is_null(id))
-        pairs_set(arena, &row->params, pairs_get(&row->params, "device") ? "device_id" : "device",
-                  value_label(arena, id));
-    for (size_t i = 0; i < json_array_size(devices); i++)
-        if (json_equal(json_object_get(json_array_get(devices, i), "id"), id))
-            row->device = member_text(json_array_get(devices, i), "name");
+    if (id && !json_is_null(id)) {
+        const char *label = value_label(arena, id);
+        pairs_set(arena, &row->params, pairs_get(&row->params, "device") ? "device_id" : "device", label);
+        row->device = map_get(devices, label);
+    }
     return 0;
+}
+
+static struct map device_names_by_id(struct arena *arena, const json_t *devices) {
+    struct map names = {.arena = arena};
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        const json_t *device = json_array_get(devices, i);
+        map_add(&names, value_label(arena, json_object_get(device, "id")), member_text(device, "name"));
+    }
+    return names;
 }
 
 static int add_state(struct reading *reading, const struct row *row, const json_t *state, struct error *err) {
@@ -114,6 +124,7 @@ static int add_state(struct reading *reading, const struct row *row, const json_
 }
 
 static int read_document(struct reading *reading, json_t *document, struct error *err) {
+    const struct map devices = device_names_by_id(reading->arena, json_object_get(document, "devices"));
     json_t *list, *states;
     if (member_array(&list, document, "benchmarks", err))
         return -1;
@@ -125,8 +136,7 @@ static int read_document(struct reading *reading, json_t *document, struct error
         for (size_t j = 0; j < json_array_size(states); j++) {
             const json_t *state = json_array_get(states, j);
             struct row row = {.name = name};
-            if (place(reading->arena, &row, state, json_object_get(document, "devices"), err) ||
-                add_state(reading, &row, state, err))
+            if (place(reading->arena, &row, state, &devices, err) || add_state(reading, &row, state, err))
                 return fail_within(err, "%s: state %zu", name, j + 1);
         }
     }

@@ -69,18 +69,34 @@ static const char *rank_of(const char *key) {
     return colon && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")] ? colon : key + strlen(key);
 }
 
+/* One node's object. */
+struct summary {
+    const json_t *keys;
+    struct map reduced_codes; /* by the key of a return code, less its rank */
+};
+
+/* The first that is not zero. */
+static const json_t *code_of_any_rank(struct arena *arena, struct summary *summary, const char *key) {
+    const json_t *code = map_get(&summary->reduced_codes, key);
+    if (code)
+        return code;
+    size_t rank = 0;
+    do
+        code = json_object_get(summary->keys, arena_printf(arena, "%s:%zu", key, rank++));
+    while (code && json_number_value(code) == 0);
+    map_add(&summary->reduced_codes, key, code ? code : json_null());
+    return code;
+}
+
 /* The key's own return code: its rank's, or else its benchmark's. A key without a rank was reduced over all
  * ranks, so any of theirs counts. */
-static double return_code_of(struct arena *arena, const json_t *node, const char *name, const char *rank) {
+static double return_code_of(struct arena *arena, struct summary *summary, const char *name,
+                             const char *rank) {
     const char *key = arena_printf(arena, "%.*s" RETURN_CODE, (int)(strrchr(name, '/') - name), name);
-    const json_t *code = json_object_get(node, arena_printf(arena, "%s%s", key, rank));
-    code = code ? code : json_object_get(node, key);
-    for (size_t i = 0; !*rank && json_number_value(code) == 0; i++) {
-        code = json_object_get(node, arena_printf(arena, "%s:%zu", key, i));
-        if (!code)
-            break;
-    }
-    return json_number_value(code);
+    const json_t *code = json_object_get(summary->keys, arena_printf(arena, "%s%s", key, rank));
+    code = code ? code : json_object_get(summary->keys, key);
+    return json_number_value(*rank || json_number_value(code) != 0 ? code
+                                                                   : code_of_any_rank(arena, summary, key));
 }
 
 /* SuperBench writes -1 for what it could not measure. */
@@ -91,7 +107,7 @@ static bool is_measured(const struct row *row) {
            (!text_equal(row->metric, "time") && !text_equal(row->metric, "throughput"));
 }
 
-static int add_key(struct reading *reading, struct row row, const json_t *node, const char *key,
+static int add_key(struct reading *reading, struct row row, struct summary *summary, const char *key,
                    struct error *err) {
     struct arena *arena = reading->arena;
     const char *rank = rank_of(key);
@@ -105,9 +121,9 @@ static int add_key(struct reading *reading, struct row row, const json_t *node, 
     row.metric = meaning->metric;
     row.unit = meaning->unit;
     row.better = meaning->better;
-    if (member_number(&row.value, node, key, err))
+    if (member_number(&row.value, summary->keys, key, err))
         return -1;
-    double code = return_code_of(arena, node, row.name, rank);
+    double code = return_code_of(arena, summary, row.name, rank);
     if (code != 0) {
         row.status = STATUS_FAILED;
         row.reason = arena_printf(arena, "SuperBench's return code is %s", number_label(arena, code));
@@ -119,6 +135,7 @@ static int add_key(struct reading *reading, struct row row, const json_t *node, 
 }
 
 static int read_document(struct reading *reading, json_t *document, struct error *err) {
+    struct summary summary = {document, {.arena = reading->arena}};
     struct row row = {0};
     if (member_exists(document, "node"))
         row.node = value_label(reading->arena, json_object_get(document, "node"));
@@ -126,7 +143,7 @@ static int read_document(struct reading *reading, json_t *document, struct error
     const char *key;
     json_t *value;
     json_object_foreach (document, key, value) {
-        if (strchr(key, '/') && add_key(reading, row, document, key, err))
+        if (strchr(key, '/') && add_key(reading, row, &summary, key, err))
             return row.node ? fail_within(err, "node %s", row.node) : -1;
         if (!strchr(key, '/') && !text_equal(key, "node"))
             reading_warn(reading, "\"%s\" is not BENCHMARK/METRIC, and is left out", key);

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { FREE_ROW_BYTES = 32 << 20, MOST_ROW_GROWTH = 100 };
+
 void reading_warn(struct reading *reading, const char *format, ...) {
     if (!map_add(&reading->warned, format, format))
         return;
@@ -24,12 +26,22 @@ static void apply_options(const struct read_options *options, struct row *row) {
         row->better = direction_named(options->better);
 }
 
+int reading_count(struct reading *reading, const struct row *row, struct error *err) {
+    reading->row_bytes += row_text_length(row);
+    if (reading->row_bytes > FREE_ROW_BYTES && reading->row_bytes / MOST_ROW_GROWTH > reading->file_bytes)
+        return fail_input(err, "the rows' names and params come to more than %d times the file's size",
+                          MOST_ROW_GROWTH);
+    return row_check_size(row, err);
+}
+
 int reading_add_line(struct reading *reading, struct row_line *line, size_t line_number, struct error *err) {
     struct row *row = &line->row;
     if (row->value.known)
         apply_options(reading->options, row);
     if (!isfinite(row->value.value) || !isfinite(row->q1.value) || !isfinite(row->q3.value))
         return fail_input(err, "the value of \"%s\" is too large", row->name);
+    if (reading_count(reading, row, err))
+        return -1;
     int taken = row_filter_apply(&reading->options->filter, &reading->filtered, row, &line->run, err);
     return taken > 0 ? reading->visit(reading->context, line, line_number, err) : taken;
 }

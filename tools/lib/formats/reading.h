@@ -13,6 +13,9 @@ struct reading {
     const struct read_options *options;
     struct run_info run; /* of the rows added next; a reader sets what its file says */
 
+    size_t file_bytes, row_bytes; /* of text, so far */
+    size_t crowded_line;          /* one that has too many cells to be tried as a header; else 0 */
+
     row_visitor *visit;
     void *context;
     struct filter_state filtered;
@@ -33,6 +36,10 @@ int reading_add_unmeasured(struct reading *reading, const struct row *row, enum 
 
 /* For our own formats, whose lines name their run, and may repeat a series. */
 int reading_add_line(struct reading *reading, struct row_line *line, size_t line_number, struct error *err);
+
+/* A file may name once what each of its rows repeats. This fails when the rows have outgrown it by far.
+ * Adding a row counts it; a reader that works on rows before it adds them must count them too. */
+int reading_count(struct reading *reading, const struct row *row, struct error *err);
 
 /* Only the first warning with this format is kept: a fault of a file tends to be on all its rows. */
 void reading_warn(struct reading *reading, const char *format, ...) PRINTF_LIKE(2);

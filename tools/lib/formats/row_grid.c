@@ -1,5 +1,8 @@
 #include "formats/row_grid.h"
 
+/* Each metric is written for each of the row's points, whether it was measured there or not. */
+enum { MOST_METRICS = 256 };
+
 static const char *point_key(struct arena *arena, const struct row *row) {
     return row_key(arena, &(struct row){.name = row->name, .params = row->params});
 }
@@ -28,7 +31,7 @@ static struct grid_point *point_for(struct arena *arena, struct row_grid *grid, 
     if (!row) {
         map_add(&grid->rows, line->name, row = ARENA_NEW(arena, struct grid_row));
         LIST_PUSH(arena, grid, row);
-        row->name = line->name;
+        *row = (struct grid_row){.name = line->name, .metrics.arena = arena};
     }
     const char *key = point_key(arena, line);
     struct grid_point *point = map_get(&grid->points, key);
@@ -42,7 +45,9 @@ static struct grid_point *point_for(struct arena *arena, struct row_grid *grid, 
 
 static int add_line(struct arena *arena, struct row_grid *grid, const struct row *line, struct error *err) {
     struct grid_point *point = point_for(arena, grid, line);
-    const struct grid_row *row = map_get(&grid->rows, line->name);
+    struct grid_row *row = map_get(&grid->rows, line->name);
+    if (line->metric && map_add(&row->metrics, line->metric, line) && row->metrics.count > MOST_METRICS)
+        return fail_input(err, "%s has more than %d metrics", line->name, MOST_METRICS);
     const struct row *twin = grid_point_metric(point, line->metric);
     if (twin && (twin->value.value != line->value.value || twin->status != line->status ||
                  !text_equal(twin->unit, line->unit)))

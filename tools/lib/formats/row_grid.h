@@ -13,6 +13,7 @@ struct grid_point {
 struct grid_row {
     const char *name;
     LIST_OF(struct grid_point *);
+    struct map metrics;
 };
 
 struct row_grid {

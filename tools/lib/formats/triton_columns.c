@@ -27,7 +27,9 @@ void triton_column_note(struct triton_column *column, const char *cell, char mar
 /* The opening bracket of the label that ends the header, or NULL. */
 static const char *label_start(const char *header) {
     size_t depth = 0;
-    for (const char *at = header + strlen(header); text_ends_with(header, ")") && at-- > header;) {
+    if (!text_ends_with(header, ")"))
+        return NULL;
+    for (const char *at = header + strlen(header); at-- > header;) {
         depth += *at == ')';
         if (*at == '(' && --depth == 0)
             return at > header ? at : NULL;

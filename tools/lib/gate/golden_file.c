@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/program.h"
 #include "base/quantity.h"
 #include "formats/decode.h"
+#include "formats/document.h"
 #include "formats/formats.h"
 #include "gate/run_file.h"
 
@@ -107,6 +109,12 @@ int golden_load(struct arena *arena, struct golden *golden, const char *path, st
         return -1;
     if (!strstr(text_string(&json), codec_quote(arena, golden_format.name)))
         return load_foreign(arena, golden, path, err);
+    if (documents_check_limits(path, json.bytes, err))
+        return -1;
+    /* A later release may add keys, so one that is unknown is no error. But it is more likely a typo. */
+    struct strings strays = codec_stray_keys(arena, &golden_schema, json.bytes, json.length);
+    EACH (stray, &strays)
+        say("warning: %s: %s", path, *stray);
     if (codec_read(arena, &golden_format, &golden_schema, golden, json.bytes, json.length, err) ||
         complete(arena, golden, err))
         return fail_within(err, "%s", path);

@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gate/rule_pattern.h"
 #include "suite/keys.h"
 
-enum { LONGEST_PATTERN = 500 };
+enum { MOST_PATTERNS = 5000 };
 
 static bool take(const char **at, const char *word) {
     const char *start = *at + strspn(*at, " \t\n");
@@ -63,41 +64,13 @@ static bool parse_criteria(struct arena *arena, struct node_rule *rule) {
     return !at[strspn(at, " \t\n")];
 }
 
-/* From Python's dialect to POSIX's. NULL for what has no counterpart, or could make regcomp run wild. */
-static const char *posix_regex(struct arena *arena, const char *pattern) {
-    static const struct pair classes[] = {{"\\d", "0-9"}, {"\\w", "[:alnum:]_"}, {"\\s", "[:space:]"}};
-    struct text out = {.arena = arena};
-    bool in_brackets = false;
-    if (strlen(pattern) > LONGEST_PATTERN || strchr(pattern, '{') || strstr(pattern, "(?"))
-        return NULL;
-    for (const char *at = pattern; *at; at++) {
-        if (*at != '\\') {
-            if (!in_brackets && strchr("*+?", *at) && at[1] && strchr("*+", at[1]))
-                return NULL;
-            in_brackets = in_brackets ? *at != ']' : *at == '[';
-            text_add_bytes(&out, at, 1);
-            continue;
-        }
-        const char *members = NULL;
-        for (size_t i = 0; i < COUNT_OF(classes); i++)
-            members = text_starts_with(at, classes[i].key) ? classes[i].value : members;
-        if (!members && (in_brackets || !ispunct((unsigned char)at[1])))
-            return NULL;
-        at++;
-        text_add(&out, members ? arena_printf(arena, in_brackets ? "%s" : "[%s]", members)
-                               : arena_printf(arena, strchr("<>`'", *at) ? "%c" : "\\%c", *at));
-    }
-    return text_string(&out);
-}
-
 static int add_pattern(struct arena *arena, struct node_rule *rule, const char *text, struct error *err) {
-    const char *slash = strchr(text, '/'), *translated = posix_regex(arena, text);
+    const char *slash = strchr(text, '/');
     struct metric_pattern pattern = {text, NULL, ARENA_NEW(arena, regex_t)};
     if (!slash)
         return fail_input(err, "the metric \"%s\" is not BENCHMARK/PATTERN", text);
-    if (!translated || regcomp(pattern.regex, translated, REG_EXTENDED | REG_NOSUB))
-        return fail_input(
-            err, "the pattern \"%s\" is malformed, or needs more than . * + ? | ^ $ () [] \\d \\w \\s", text);
+    if (rule_pattern_compile(arena, pattern.regex, text, err))
+        return -1;
     pattern.benchmark = arena_copy_bytes(arena, text, (size_t)(slash + 1 - text));
     LIST_PUSH(arena, &rule->patterns, pattern);
     return 0;
@@ -140,7 +113,11 @@ int rules_load(struct arena *arena, struct node_rules *rules, const char *path, 
     const struct node *all = node_get(node_get(root, "superbench"), "rules");
     if (!all || all->kind != NODE_MAP || !all->count)
         return fail_at(err, root, "there are no rules under \"superbench\", \"rules\"");
+    size_t patterns = 0;
     EACH (entry, all) {
+        patterns += key_strings(arena, node_get(entry->value, "metrics")).count;
+        if (patterns > MOST_PATTERNS)
+            return fail_at(err, entry->key, "the rules have more than %d \"metrics\" in all", MOST_PATTERNS);
         LIST_PUSH(arena, rules, (struct node_rule){.name = entry->key->text});
         if (read_rule(arena, &rules->items[rules->count - 1], entry->value, err)) {
             error_prefix(err, "rule \"%s\"", entry->key->text);

@@ -11,6 +11,8 @@ static int read_params(struct arena *arena, struct waiver *waiver, const struct 
         flat &= param->value->kind == NODE_SCALAR;
     if (!flat)
         return fail_input(err, "it must be a map from names to single values");
+    if (map->count > MOST_NAMED_VALUES)
+        return fail_input(err, "it has more than %d entries", MOST_NAMED_VALUES);
     waiver->series.params = key_pairs(arena, map);
     return 0;
 }

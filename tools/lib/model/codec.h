@@ -86,6 +86,11 @@ void codec_write(struct text *out, const struct format *format, const struct sch
 int codec_read(struct arena *arena, const struct format *format, const struct schema *schema, void *record,
                const char *json, size_t length, struct error *err);
 
+/* For a versioned file that people edit: a warning for each of the first few keys that a reader passes over.
+ */
+struct strings codec_stray_keys(struct arena *arena, const struct schema *schema, const char *json,
+                                size_t length);
+
 /* The text with null for each bare NaN or Infinity, which Python and C write although JSON has neither. */
 struct text codec_without_nan(struct arena *arena, const char *json, size_t length);
 

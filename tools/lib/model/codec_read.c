@@ -9,8 +9,6 @@
 #include "base/clock.h"
 #include "base/pairs.h"
 
-enum { MOST_PAIRS = 4096 };
-
 /* NULL unless the value is a string, a number or a boolean. */
 static const char *scalar_text(struct arena *arena, const json_t *value) {
     if (json_is_integer(value))
@@ -60,8 +58,8 @@ static int read_strings(struct arena *arena, struct strings *list, const json_t 
 static int read_pairs(struct arena *arena, struct pairs *pairs, json_t *object, struct error *err) {
     if (!json_is_object(object))
         return wrong_type(arena, "an object", object, err);
-    if (json_object_size(object) > MOST_PAIRS)
-        return fail_input(err, "has more than %d entries", MOST_PAIRS);
+    if (json_object_size(object) > MOST_NAMED_VALUES)
+        return fail_input(err, "has more than %d entries", MOST_NAMED_VALUES);
     const char *key;
     json_t *value;
     json_object_foreach (object, key, value) {
@@ -173,14 +171,16 @@ static int read_fields(struct arena *arena, const struct schema *schema, void *r
 }
 
 static int check_format(const struct format *format, const json_t *object, struct error *err) {
-    json_int_t version = json_integer_value(json_object_get(object, "version"));
-    if (!text_equal(json_string_value(json_object_get(object, "format")), format->name) || version < 1)
-        return fail_input(err, "is not a %s: it lacks that \"format\" or a \"version\"", format->name);
+    double version = json_number_value(json_object_get(object, "version"));
+    if (!text_equal(json_string_value(json_object_get(object, "format")), format->name))
+        return fail_input(err, "is not a %s: it lacks that \"format\"", format->name);
+    if (version < 1)
+        return fail_input(err, "is not a %s: it lacks a \"version\" that is a number, such as 1",
+                          format->name);
     if (version > format->version)
-        return fail_input(err,
-                          "%s version %" JSON_INTEGER_FORMAT " is newer than version %d, the last that "
-                          "kernlap %s reads; upgrade kernlap",
-                          format->name, version, format->version, KERNLAP_VERSION);
+        return fail_input(
+            err, "%s version %g is newer than version %d, the last that kernlap %s reads; upgrade kernlap",
+            format->name, version, format->version, KERNLAP_VERSION);
     return 0;
 }
 

@@ -46,7 +46,8 @@ double unit_convert(double value, const char *from, const char *to) {
 }
 
 enum direction unit_direction(const char *unit) {
-    static const char *const rates[] = {"flops", "tops", "gops", "iops", "bps", "fps", "qps", "rps", "hz"};
+    static const char *const rates[] = {"flops", "tops", "gops", "iops", "bps",
+                                        "fps",   "qps",  "rps",  "hz",   "b/s"};
     if (unit_seconds(unit) > 0)
         return BETTER_LOWER;
     for (const char *slash = strchr(unit, '/'); slash; slash = strchr(slash + 1, '/'))

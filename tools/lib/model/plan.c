@@ -164,6 +164,8 @@ void plan_seal(struct arena *arena, struct plan *plan) {
 int plan_save(struct arena *arena, const struct plan *plan, const char *path, struct error *err) {
     struct text json = {.arena = arena};
     codec_write(&json, &plan_format, &plan_schema, plan, INDENTED);
+    if (json.length > LARGEST_PLAN)
+        return fail_input(err, "%s: would be larger than the limit of %d MiB", path, LARGEST_PLAN >> 20);
     return file_replace(path, json.bytes, json.length, err);
 }
 

@@ -41,7 +41,7 @@ static int place_at_axis_point(struct reader *reader, struct row *row, struct er
     row->name = row->name ? row->name : reader->unit->variant;
     row->reason = row->reason ? text_shorten(reader->arena, row->reason, LONGEST_REASON) : NULL;
     row->suite = row->platform = row->node = row->revision = NULL; /* those are the plan's to say */
-    return 0;
+    return row_check_size(row, err);
 }
 
 static int keep(struct reader *reader, const struct row_line *line, struct error *err) {

@@ -3,9 +3,13 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/hash.h"
 #include "base/quantile.h"
+
+/* Even if JSON spells each byte with six, the row then fits a line. */
+enum { LARGEST_ROW = 2 << 20 };
 
 static int check_kept_row(void *row, struct error *err) {
     struct row_line line = {.row = *(struct row *)row};
@@ -40,9 +44,12 @@ static const struct schema unchecked_row_schema = SCHEMA(row_fields); /* its sam
 
 #define RECORD row_line
 static const struct field line_fields[] = {
-    FIELD_OF("", INLINE, ALWAYS, row, &unchecked_row_schema), FIELD("samples", NUMBERS, OPTIONAL, samples),
-    FIELD("run", LABEL, OPTIONAL, run.id),          FIELD("commit", LABEL, OPTIONAL, run.commit),
-    FIELD("date", DATE, OPTIONAL, run.date),        FIELD("branch", LABEL, OPTIONAL, run.branch),
+    FIELD_OF("", INLINE, ALWAYS, row, &unchecked_row_schema),
+    FIELD("samples", NUMBERS, OPTIONAL, samples),
+    FIELD("run", LABEL, OPTIONAL, run.id),
+    FIELD("commit", LABEL, OPTIONAL, run.commit),
+    FIELD("date", DATE, OPTIONAL, run.date),
+    FIELD("branch", LABEL, OPTIONAL, run.branch),
     FIELD("trial", BOOL, OPTIONAL, run.trial),
 };
 static const struct schema line_schema = SCHEMA(line_fields);
@@ -93,6 +100,26 @@ int row_complete(struct row_line *line, struct error *err) {
         row->unit = row->unit ? row->unit : "";
         row->better = row->better ? row->better : usual_direction(row);
     }
+    return 0;
+}
+
+size_t row_text_length(const struct row *row) {
+    const char *texts[] = {row->suite, row->platform, row->node,   row->name,   row->metric,
+                           row->unit,  row->reason,   row->device, row->driver, row->revision};
+    size_t length = 0;
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        length += texts[i] ? strlen(texts[i]) : 0;
+    EACH (param, &row->params)
+        length += strlen(param->key) + strlen(param->value);
+    return length;
+}
+
+int row_check_size(const struct row *row, struct error *err) {
+    if (row->params.count > MOST_NAMED_VALUES)
+        return fail_input(err, "\"%.40s\" has more than %d params", row->name, MOST_NAMED_VALUES);
+    if (row_text_length(row) > LARGEST_ROW)
+        return fail_input(err, "\"%.40s\" has more than %d MiB of names and params", row->name,
+                          LARGEST_ROW >> 20);
     return 0;
 }
 

@@ -36,6 +36,12 @@ struct row_line {
  */
 int row_complete(struct row_line *line, struct error *err);
 
+/* The bytes of its names, params and reason. */
+size_t row_text_length(const struct row *row);
+
+/* Refuses a row that could be stored, but never read back. */
+int row_check_size(const struct row *row, struct error *err);
+
 /* Reads a result line, and fills in the defaults but for the row's name. The run's fields are passed over. */
 int row_read_result(struct arena *arena, struct row_line *line, const char *json, size_t length,
                     struct error *err);

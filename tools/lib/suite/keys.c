@@ -8,7 +8,13 @@
 #include "base/quantity.h"
 #include "suite/output.h"
 
-enum { MOST_RETRIES = 100, MOST_VARIABLES = 1000 };
+enum {
+    MOST_RETRIES = 100,
+    MOST_VARIABLES = 1000,
+    MOST_ROWS = 10000,
+    MOST_PLATFORMS = 256,
+    MOST_LABELS = 100
+};
 
 /* The value being checked. Errors of a wrong type stand at the value, and name the key. */
 struct subject {
@@ -27,6 +33,12 @@ static int placed(const struct subject *subject, int result, struct error *err) 
         return 0;
     error_prefix(err, "\"%s\"", subject->key);
     return fail_within_node(err, subject->value);
+}
+
+static int check_at_most(const struct subject *subject, size_t most, struct error *err) {
+    if (subject->value->count <= most)
+        return 0;
+    return fail_at(err, subject->value, "\"%s\" has more than %zu entries", subject->key, most);
 }
 
 static int check_text(const struct subject *subject, struct error *err) {
@@ -102,14 +114,24 @@ static int check_names(const struct subject *subject, struct error *err) {
     return check_values(subject, false, err);
 }
 
+static int check_rows(const struct subject *subject, struct error *err) {
+    return check_at_most(subject, MOST_ROWS, err) ? -1 : check_names(subject, err);
+}
+
+static int check_labels(const struct subject *subject, struct error *err) {
+    return check_at_most(subject, MOST_LABELS, err) ? -1 : check_names(subject, err);
+}
+
 static int check_tags(const struct subject *subject, struct error *err) {
     return subject->value->kind == NODE_LIST && !subject->value->count ? 0 : check_names(subject, err);
 }
 
 /* Each of these names becomes an environment variable. */
 static int check_variable_names(const struct subject *subject, struct error *err) {
-    if (subject->value->kind != NODE_MAP || subject->value->count > MOST_VARIABLES)
-        return must_be(subject, "a map from names to values, with at most 1000 names", err);
+    if (subject->value->kind != NODE_MAP)
+        return must_be(subject, "a map from names to values", err);
+    if (check_at_most(subject, MOST_VARIABLES, err))
+        return -1;
     EACH (entry, subject->value) {
         const char *name = entry->key->text, *end = name;
         while (isalnum((unsigned char)*end) || *end == '_')
@@ -166,6 +188,8 @@ static int check_platforms(const struct subject *subject, struct error *err) {
     const struct node *value = subject->value;
     if (!value->count)
         return must_be(subject, "a list of names, or a map from names to overrides", err);
+    if (check_at_most(subject, MOST_PLATFORMS, err))
+        return -1;
     if (value->kind == NODE_LIST)
         return check_names(subject, err);
     enum scope inner = subject->scope == ON_SUITE ? ON_SUITE_PLATFORM : ON_VARIANT_PLATFORM;
@@ -177,13 +201,13 @@ static int check_platforms(const struct subject *subject, struct error *err) {
 
 static int check_runs_on(const struct subject *subject, struct error *err) {
     if (subject->value->kind != NODE_MAP || !subject->value->count)
-        return check_names(subject, err);
+        return check_labels(subject, err);
     EACH (entry, subject->value) {
         struct subject part = {subject->arena, entry->key->text, entry->value, subject->scope};
         if (!text_equal(part.key, "group") && !text_equal(part.key, "labels"))
             return fail_at(err, entry->key, "unknown key \"%s\"; \"runs-on\" takes group and labels",
                            part.key);
-        if (text_equal(part.key, "group") ? check_text(&part, err) : check_names(&part, err))
+        if (text_equal(part.key, "group") ? check_text(&part, err) : check_labels(&part, err))
             return -1;
     }
     return 0;
@@ -221,7 +245,7 @@ static const struct key {
     {"health", ON_FIXTURE, check_command},
     {"cleanup", ON_FIXTURE, check_command},
     {"command", ON_UNIT, check_command},
-    {"rows", ON_UNIT, check_names},
+    {"rows", ON_UNIT, check_rows},
     {"axes", ON_UNIT, check_axes},
     {"env", ON_UNIT | ON_PLATFORM, check_variables},
     {"estimate", ON_UNIT, check_duration},

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "model/plan.h"
-#include "suite/yaml_tree.h"
+#include "suite/expansion.h"
 
 enum { MOST_UNITS = 200000 };
 
@@ -25,10 +25,10 @@ struct layers {
 
 /* Adds a unit for each point on the axes. `overrides` maps an axis's name to the struct strings that replace
  * its values. */
-int layers_add_units(struct arena *arena, struct units *units, const struct layers *layers,
+int layers_add_units(struct expansion *expansion, struct units *units, const struct layers *layers,
                      const struct node *variant, const struct map *overrides, struct error *err);
 
-int layers_make_fixture(struct arena *arena, struct fixture *fixture, const struct layers *layers,
+int layers_make_fixture(struct expansion *expansion, struct fixture *fixture, const struct layers *layers,
                         struct error *err);
 
 #endif

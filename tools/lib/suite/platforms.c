@@ -56,8 +56,9 @@ static int refuse_platform(struct arena *arena, const struct platforms_file *fil
                    text_suggest(arena, name->text, &known));
 }
 
-int platforms_find(struct arena *arena, struct platform *platform, const struct platforms_file *file,
+int platforms_find(struct expansion *expansion, struct platform *platform, const struct platforms_file *file,
                    const struct node *name, struct error *err) {
+    struct arena *arena = expansion->arena;
     const struct node *keys = node_get(file->root, name->text);
     if (!keys && !text_equal(name->text, LOCAL_PLATFORM))
         return refuse_platform(arena, file, name, err);
@@ -73,9 +74,13 @@ int platforms_find(struct arena *arena, struct platform *platform, const struct 
     struct strings nodes = key_strings(arena, node_get(keys, "nodes"));
     if (!nodes.count)
         LIST_PUSH(arena, &nodes, NULL);
-    EACH (node, &nodes)
-        LIST_PUSH(arena, &platform->sites,
-                  (struct site){*node, runs_on_json(arena, node_get(keys, "runs-on"), name->text, *node)});
+    EACH (node, &nodes) {
+        struct site site = {*node, runs_on_json(arena, node_get(keys, "runs-on"), name->text, *node)};
+        LIST_PUSH(arena, &platform->sites, site);
+        expansion_count(expansion, site.runs_on);
+        if (expansion_check(expansion, name, err))
+            return -1;
+    }
     return container ? node_to_json(arena, &platform->container, container, err) : 0;
 }
 

@@ -3,7 +3,7 @@
 #define KERNLAP_SUITE_PLATFORMS_H
 
 #include "model/workload.h"
-#include "suite/yaml_tree.h"
+#include "suite/expansion.h"
 
 #define PLATFORMS_FILE "platforms.yml"
 #define LOCAL_PLATFORM "local"
@@ -17,7 +17,7 @@ int platforms_load(struct arena *arena, struct platforms_file *file, const char 
                    struct error *err);
 
 /* `name` is where a suite asks for the platform. Only `local` needs no entry. */
-int platforms_find(struct arena *arena, struct platform *platform, const struct platforms_file *file,
+int platforms_find(struct expansion *expansion, struct platform *platform, const struct platforms_file *file,
                    const struct node *name, struct error *err);
 
 /* Whether two definitions give the same jobs. */

@@ -9,6 +9,7 @@
 
 struct resolver {
     struct arena *arena;
+    struct expansion expansion;
     struct workload all; /* before the selection */
     struct map overrides, suite_paths;
 };
@@ -73,7 +74,7 @@ static int load_suite(struct arena *arena, struct suite *suite, const char *path
 static int add_platform(struct resolver *resolver, const struct suite *suite, const struct node *name,
                         struct error *err) {
     struct platform platform;
-    if (platforms_find(resolver->arena, &platform, &suite->platforms_file, name, err))
+    if (platforms_find(&resolver->expansion, &platform, &suite->platforms_file, name, err))
         return -1;
     EACH (known, &resolver->all.platforms)
         if (text_equal(known->name, platform.name))
@@ -95,7 +96,7 @@ static int resolve_platform(struct resolver *resolver, const struct suite *suite
                             .platform = name->text};
     struct fixture fixture;
     if (add_platform(resolver, suite, name, err) ||
-        layers_make_fixture(resolver->arena, &fixture, &layers, err))
+        layers_make_fixture(&resolver->expansion, &fixture, &layers, err))
         return -1;
     LIST_PUSH(resolver->arena, &resolver->all.fixtures, fixture);
     EACH (variant, node_get(suite->root, "variants")) {
@@ -105,8 +106,8 @@ static int resolve_platform(struct resolver *resolver, const struct suite *suite
             continue;
         layers.maps[LAYER_VARIANT] = variant->value;
         layers.maps[LAYER_VARIANT_PLATFORM] = node_get(own, name->text);
-        if (layers_add_units(resolver->arena, &resolver->all.units, &layers, variant_name(variant->value),
-                             &resolver->overrides, err))
+        if (layers_add_units(&resolver->expansion, &resolver->all.units, &layers,
+                             variant_name(variant->value), &resolver->overrides, err))
             return -1;
     }
     return 0;
@@ -151,7 +152,7 @@ static void keep_used(struct arena *arena, struct workload *workload, const stru
 
 int suites_resolve(struct arena *arena, struct workload *workload, const struct strings *paths,
                    const struct selection *selection, struct error *err) {
-    struct resolver resolver = {.arena = arena, .suite_paths.arena = arena};
+    struct resolver resolver = {.arena = arena, .expansion.arena = arena, .suite_paths.arena = arena};
     struct strings suites = {0};
     if (selection_axis_overrides(arena, &resolver.overrides, selection, err))
         return -1;

@@ -7,10 +7,18 @@
 #include "formats/decode.h"
 #include "model/codec.h"
 
-enum { LARGEST_FILE = 16 << 20, DEEPEST = 32, MOST_MERGED = 1000000, LONGEST_JSON = 16 << 10 };
+enum { LARGEST_FILE = 16 << 20, DEEPEST = 32, LONGEST_JSON = 16 << 10 };
+
+/* Whoever walks the tree meets an aliased node each time, so each alias counts as all that it stands for. */
+enum { MOST_VALUES = 2000000, MOST_TEXT = 256 << 20 };
+
+struct bulk {
+    size_t values, text;
+};
 
 struct anchor {
     const struct node *node;
+    struct bulk bulk;
 };
 
 struct builder {
@@ -20,7 +28,7 @@ struct builder {
     yaml_parser_t parser;
     yaml_event_t event;
     struct map anchors;
-    size_t merged;
+    struct bulk bulk; /* so far */
 };
 
 static int syntax_error(const struct builder *builder, struct error *err) {
@@ -36,7 +44,9 @@ static int syntax_error(const struct builder *builder, struct error *err) {
                                                          parser->context, parser->context_mark.line + 1)
                                           : "";
     const char *hint = "";
-    if (parser->context && strstr(parser->context, "flow"))
+    if (strstr(text_string(&builder->source), ":\xc2\xa0"))
+        hint = "; a colon in the file is followed by a no-break space, which YAML takes for a letter";
+    else if (parser->context && strstr(parser->context, "flow"))
         hint = "; inside [ ] or { }, put quotes round a ${name}";
     else if (strstr(problem, "cannot start any token") || strstr(problem, "tab character"))
         hint = "; indent with spaces, and quote a value that starts with @, ` or %";
@@ -93,9 +103,6 @@ static int merge_into(struct builder *builder, struct node *map, struct map *key
     EACH (item, source->kind == NODE_LIST ? source : &single) {
         if (item->value->kind != NODE_MAP)
             return fail_at(err, map, "\"<<\" takes a map or a list of maps");
-        builder->merged += item->value->count + 1;
-        if (builder->merged > MOST_MERGED)
-            return fail_at(err, map, "more than %d keys are merged with \"<<\"", MOST_MERGED);
         EACH (entry, item->value)
             if (map_add(keys, entry->key->text, entry->key))
                 LIST_PUSH(builder->arena, map, *entry);
@@ -138,6 +145,15 @@ static const char *anchor_here(struct builder *builder) {
     return arena_copy(builder->arena, (const char *)name);
 }
 
+static int add_bulk(struct builder *builder, const struct node *node, struct bulk more, struct error *err) {
+    builder->bulk.values += more.values;
+    builder->bulk.text += more.text;
+    if (builder->bulk.values <= MOST_VALUES && builder->bulk.text <= MOST_TEXT)
+        return 0;
+    return fail_at(err, node, "with aliases written out, the file has more than %d values or %d MiB of text",
+                   MOST_VALUES, MOST_TEXT >> 20);
+}
+
 /* Builds the node that starts at the current event. */
 static int build(struct builder *builder, const struct node **built, int depth, struct error *err) {
     struct node *node = node_here(builder);
@@ -148,18 +164,22 @@ static int build(struct builder *builder, const struct node **built, int depth, 
         if (!anchor)
             return fail_at(err, node, "*%s names no anchor that ends above it", name);
         *built = anchor->node;
-        return 0;
+        return add_bulk(builder, node, anchor->bulk, err);
     }
+    const struct bulk before = builder->bulk;
     if (depth > DEEPEST)
         return fail_at(err, node, "nested more than %d deep", DEEPEST);
     if (type == YAML_SCALAR_EVENT           ? fill_scalar(builder, node, err)
         : type == YAML_SEQUENCE_START_EVENT ? fill_list(builder, node, depth, err)
                                             : fill_map(builder, node, depth, err))
         return -1;
+    if (add_bulk(builder, node, (struct bulk){1, strlen(node->text)}, err))
+        return -1;
     *built = node;
     if (name) { /* only now, so that no node can contain itself */
         map_add(&builder->anchors, name, ARENA_NEW(builder->arena, struct anchor));
-        ((struct anchor *)map_get(&builder->anchors, name))->node = node;
+        *(struct anchor *)map_get(&builder->anchors, name) =
+            (struct anchor){node, {builder->bulk.values - before.values, builder->bulk.text - before.text}};
     }
     return 0;
 }
@@ -242,8 +262,9 @@ static bool add_json(struct text *json, const struct node *node, int depth) {
 
 int node_to_json(struct arena *arena, const char **json, const struct node *node, struct error *err) {
     struct text text = {.arena = arena};
-    if (!add_json(&text, node, 0))
-        return fail_at(err, node, "this value is too large for a job matrix");
+    if (!add_json(&text, node, 0) || text.length > LONGEST_JSON)
+        return fail_at(err, node, "this value is too large for a job matrix; the limit is %d KiB",
+                       LONGEST_JSON >> 10);
     *json = text.bytes;
     return 0;
 }
