@@ -1,0 +1,33 @@
+# `make fuzz` runs each parser under libFuzzer, which needs clang. `make test` replays the seeds without it.
+FUZZ_RUNS ?= 3000
+FUZZ_SEED ?= 1
+FUZZ_BUILD := $(BUILD)/fuzz
+FUZZ_INSTRUMENT := -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link -fno-sanitize-recover=all
+
+FUZZ_OBJECTS := $(call objects,$(wildcard tests/fuzz/targets/*.c) tests/fuzz/trial.c tests/fuzz/properties.c \
+  tests/fuzz/offline.c tools/serving/completion.c tools/serving/prompts.c \
+  kernels/harness/npy.c kernels/harness/tensor.c kernels/linattn/shape.c)
+
+TEST_PROGRAMS += $(BUILD)/tests/fuzz-replay
+
+$(BUILD)/tests/fuzz-replay: $(call objects,tests/fuzz/replay.c)
+$(BUILD)/tests/fuzzer: $(call objects,tests/fuzz/fuzzer.c tests/fuzz/mutate.c)
+$(BUILD)/tests/fuzzer: FUZZ_ENGINE := -fsanitize=fuzzer
+
+# offline.c stands in for libcurl. Neither that nor libgit2 is linked, so no input can open a connection.
+$(BUILD)/tests/fuzz-replay $(BUILD)/tests/fuzzer: $(FUZZ_OBJECTS) $(TOOL_LIBRARY)
+	@mkdir -p $(@D)
+	@echo "  link  $@"
+	@$(LINK) $(FUZZ_ENGINE) $(filter %.o,$^) $(TOOL_LIBRARY) -Wl,--wrap=clock_sleep \
+	  -lyaml -lyajl -ljansson -lz -lm -pthread -o $@
+
+.PHONY: fuzz fuzz-coverage
+fuzz:
+	@$(MAKE) $(parallel) -s BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='-O1 -g' INSTRUMENT='$(FUZZ_INSTRUMENT)' \
+	  $(FUZZ_BUILD)/tests/fuzzer >/dev/null
+	@JOBS=$(JOBS) tests/fuzz/run $(FUZZ_BUILD) $(FUZZ_RUNS) $(FUZZ_SEED) $(FUZZ_TARGETS)
+
+fuzz-coverage:
+	@$(MAKE) $(parallel) -s BUILD=$(FUZZ_BUILD)/coverage CC=clang CFLAGS= \
+	  INSTRUMENT='-fprofile-instr-generate -fcoverage-mapping' $(FUZZ_BUILD)/coverage/tests/fuzz-replay >/dev/null
+	@tests/fuzz/coverage $(FUZZ_BUILD)

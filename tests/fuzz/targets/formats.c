@@ -1,0 +1,101 @@
+/* Files of results, and the decoding below them. */
+#include <string.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "formats/decode.h"
+#include "formats/formats.h"
+#include "formats/readers.h"
+#include "targets.h"
+
+/* Lines of NAME=VALUE, as a suite's `format-options` gives them. */
+static bool take_options(struct trial *trial, struct read_options *options) {
+    char *lines = trial_part(trial).bytes;
+    for (char *value; (value = strsep(&lines, "\n"));) {
+        const char *name = strsep(&value, "=");
+        if (value && *value && text_is_utf8(value) &&
+            refused(trial, read_options_set(trial->arena, options, name, value, &trial->err), NULL))
+            return false;
+    }
+    return true;
+}
+
+/* The parts are a file, and its options. A target that is named after a reader names the format too. */
+void fuzz_reader(struct trial *trial) {
+    const char *path = trial_file(trial, "results");
+    struct read_options options = {.format = reader_named(trial->target) ? trial->target : NULL};
+    struct read_report report = {0};
+    struct records runs = {0};
+    if (!take_options(trial, &options) ||
+        refused(trial, formats_read_runs(trial->arena, &runs, path, &options, &report, &trial->err), path))
+        return;
+    REQUIRE(runs.count && reader_named(report.format));
+    EACH (run, &runs)
+        require_usable_record(trial, run);
+}
+
+static int gather(void *text, const char *bytes, size_t length, struct error *err) {
+    (void)err;
+    REQUIRE(!memchr(bytes, 0, length));
+    text_add_bytes(text, bytes, length);
+    return 0;
+}
+
+/* NULL if it is refused. */
+static const char *decoded(struct trial *trial, const struct text *file) {
+    struct text text = {.arena = trial->arena};
+    int result = decode_bytes("file", text_string(file), file->length, gather, &text, &trial->err);
+    return refused(trial, result, "file") ? NULL : text_string(&text);
+}
+
+static struct text gzipped(struct arena *arena, const struct text *file) {
+    z_stream stream = {.next_in = (const Bytef *)file->bytes, .avail_in = (uInt)file->length};
+    REQUIRE(deflateInit2(&stream, 1, Z_DEFLATED, 16 + 9, 1, Z_DEFAULT_STRATEGY) == Z_OK);
+    stream.avail_out = (uInt)deflateBound(&stream, file->length);
+    char *bytes = arena_alloc(arena, stream.avail_out, 1);
+    stream.next_out = (Bytef *)bytes;
+    REQUIRE(deflate(&stream, Z_FINISH) == Z_STREAM_END && deflateEnd(&stream) == Z_OK);
+    return (struct text){arena, bytes, stream.total_out, 0};
+}
+
+static void add_utf16_unit(struct text *out, unsigned unit) {
+    text_add_bytes(out, (const char[]){(char)(unit & 0xff), (char)(unit >> 8)}, 2);
+}
+
+/* Blanks first, so that the end of the decoder's first block falls inside the text. */
+static struct text as_utf16(struct arena *arena, const char *text, size_t blanks) {
+    struct text out = {.arena = arena};
+    add_utf16_unit(&out, 0xfeff);
+    while (blanks--)
+        add_utf16_unit(&out, ' ');
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        unsigned more = (*at >= 0xc0) + (*at >= 0xe0) + (*at >= 0xf0), code = *at++ & (0x7fU >> more);
+        while (more--)
+            code = code << 6 | (*at++ & 0x3f);
+        if (code > 0xffff)
+            add_utf16_unit(&out, 0xd800 | (code - 0x10000) >> 10);
+        add_utf16_unit(&out, code > 0xffff ? 0xdc00 | (code & 0x3ff) : code);
+    }
+    return out;
+}
+
+/* What a file says does not depend on how it was saved. */
+void fuzz_decoding(struct trial *trial) {
+    enum { NEARLY_A_BLOCK = 16380 };
+    const char *text = decoded(trial, &trial->rest);
+    if (!text_starts_with(trial->whole, "\x1f\x8b")) {
+        struct text packed = gzipped(trial->arena, &trial->rest);
+        const char *unpacked = decoded(trial, &packed);
+        REQUIRE(!text == !unpacked);
+        REQUIRE_SAME(trial, text, unpacked);
+        packed.length--;
+        REQUIRE(!decoded(trial, &packed));
+    }
+    if (text && text_is_utf8(text) && !strstr(text, "\xef\xbb\xbf")) {
+        struct text wide = as_utf16(trial->arena, text, NEARLY_A_BLOCK);
+        const char *narrow = decoded(trial, &wide);
+        REQUIRE_THAT(narrow, trial->err.message);
+        REQUIRE_SAME(trial, text, narrow + NEARLY_A_BLOCK);
+    }
+}
