@@ -1,4 +1,4 @@
-"""The limits of docs/limits.md, each at its value and past it, and inputs that are small but stand for much."""
+"""The limits of docs/limits.md, each at its value and past it, and small inputs that stand for much."""
 
 import gzip
 import json
@@ -47,12 +47,11 @@ def nested(depth):
 
 
 def aliased(values):
-    """A rules file of this many values, keys included. Only "superbench" is read, so the rest may be anything."""
+    """A rules file of this many values, keys included. Keys beside "superbench" may hold anything."""
     files, command = rules()
     thousands, rest = divmod(values - 1019, 1000)
-    files["file"] = (
-        f"{json.dumps(files['file'])[:-1]}, a: &a [{'x,' * 999}], b: [{'*a,' * thousands}{'x,' * (rest + 2)}]}}"
-    )
+    padding = f"a: &a [{'x,' * 999}], b: [{'*a,' * thousands}{'x,' * (rest + 2)}]"
+    files["file"] = f"{json.dumps(files['file'])[:-1]}, {padding}}}"
     return files, command
 
 
