@@ -7,6 +7,18 @@
 
 #include "harness/verdict.h"
 
+/* A metric beside a row's time. It is never the row's first, so the gate leaves it alone. */
+struct figure {
+    const char *metric;
+    double value;
+    const char *unit;
+    const char *better; /* "lower", "higher", or NULL for neither */
+};
+
+struct figures {
+    LIST_OF(struct figure);
+};
+
 struct row {
     const char *name;
     int kind;               /* the benchmark's own, to tell its rows apart */
@@ -18,15 +30,20 @@ struct row {
     const char *skipped;    /* why this device cannot run it, or NULL */
     bool hot;               /* it is always timed with warm caches */
     bool verified_again;    /* after timing too, when a sick device is at its hottest */
+    bool compared;          /* it takes part in the benchmark's `compare` */
+    struct figures figures; /* those that are known before it runs */
+    const char *note;       /* for its result lines. Unlike `params`, it may change within a series */
 };
 
 struct job {
     struct arena *arena;
     struct device *device;
     const char *load; /* the folder that the inputs will be read from, or NULL */
+    uint64_t seed;    /* for a plan that depends on what is drawn */
 
     /* The benchmark's plan fills in the rest. */
-    const char *label; /* the shape, for a person */
+    const char *label;    /* the shape, for a person */
+    struct strings notes; /* lines that are printed before the rows */
     struct tensors tensors;
     struct {
         LIST_OF(struct row);
@@ -38,6 +55,18 @@ struct job {
  * the whole job is known to fit. */
 struct tensor *job_add_tensor(struct job *job, const char *name, enum tensor_role role,
                               struct extents extents);
+
+/* Rows that were timed one after another differ by whatever the machine did meanwhile. So those to be
+ * compared are timed once more, taking turns, and each round's times belong together. */
+struct rounds {
+    size_t count;
+    double **seconds; /* [row of the job][round], for one call; NULL for a row that took no part */
+};
+
+struct conclusion {
+    struct figures *figures; /* [row of the job] */
+    struct strings lines;    /* for a person */
+};
 
 /* `state` is the benchmark's own struct: `state_size` bytes, zeroed, that receive its options. */
 struct benchmark {
@@ -60,6 +89,9 @@ struct benchmark {
      * there are no inputs. */
     void (*generate)(void *state, uint64_t seed);
 
+    /* Optional: fills in the `internal` inputs, once the others are generated or loaded. */
+    void (*derive)(void *state);
+
     /* Starts one call. This is all that is timed. */
     int (*launch)(void *state, const struct row *row, struct error *err);
 
@@ -68,6 +100,9 @@ struct benchmark {
 
     /* Optional: stands in for the device's timer, where the way of timing is what is measured. */
     int (*time)(void *state, const struct row *row, size_t calls, struct lap *lap, struct error *err);
+
+    /* Optional: draws a conclusion from the `compared` rows. It is left out if any row was incorrect. */
+    void (*compare)(void *state, const struct rounds *rounds, struct conclusion *conclusion);
 
     /* Optional: frees what a case took beside its tensors. It follows every plan, even one that failed. */
     void (*release)(void *state);

@@ -25,12 +25,11 @@ static int check_row(const struct run *run, const struct job *job, const struct 
 }
 
 static int time_row(const struct run *run, const struct job *job, const struct row *row,
-                    struct report *report, struct error *err) {
+                    struct samples *samples, struct report *report, struct error *err) {
     if (row->skipped)
         return report_unmeasured(report, job, row, "skipped", row->skipped, err);
     struct subject subject = {run->benchmark, run->state, job, row};
     struct verdict verdict = {.arena = job->arena};
-    struct samples *samples = ARENA_NEW(job->arena, struct samples);
     if (measure_row(&subject, &run->rule, &verdict, samples, err)) {
         struct error lesser; /* than the failure that is being reported */
         report_unmeasured(report, job, row, "failed", err->message, &lesser);
@@ -40,6 +39,17 @@ static int time_row(const struct run *run, const struct job *job, const struct r
     if (reason)
         return report_unmeasured(report, job, row, "incorrect", reason, err) ? -1 : EXIT_VERDICT;
     return report_measured(report, job, row, &verdict, samples, err);
+}
+
+static int compare_rows(const struct run *run, const struct job *job, const struct samples *samples,
+                        struct report *report, struct error *err) {
+    struct rounds rounds;
+    struct conclusion conclusion = {.figures = ARENA_ARRAY(job->arena, struct figures, job->rows.count)};
+    if (measure_in_turn(run->benchmark, run->state, job, samples, &run->rule, &rounds, err))
+        return fail_within(err, "comparing the rows");
+    if (rounds.count)
+        run->benchmark->compare(run->state, &rounds, &conclusion);
+    return report_conclusion(report, job, &conclusion, err);
 }
 
 static int worse(int status, int other) {
@@ -54,30 +64,36 @@ static int prepare_job(const struct run *run, struct job *job, struct error *err
         return 0;
     if (job_allocate(job, err))
         return -1;
-    if (run->load)
-        return job_load_inputs(job, err);
-    if (run->benchmark->generate)
+    if (run->load && job_load_inputs(job, err))
+        return -1;
+    if (!run->load && run->benchmark->generate)
         run->benchmark->generate(run->state, run->seed);
+    if (run->benchmark->derive)
+        run->benchmark->derive(run->state);
     return 0;
 }
 
 static int run_job(const struct run *run, struct job *job, struct report *report, struct error *err) {
     if (prepare_job(run, job, err))
         return -1;
+    report_notes(job);
     if (run->load || run->save)
         return check_row(run, job, &job->rows.items[job->rows.count - 1], err);
+    struct samples *samples = ARENA_ARRAY(job->arena, struct samples, job->rows.count);
     int status = EXIT_FINE;
     for (size_t i = 0; i < job->rows.count && status >= 0; i++) {
         const struct row *row = &job->rows.items[i];
         status = worse(status, run->check_only ? check_row(run, job, row, err)
-                                               : time_row(run, job, row, report, err));
+                                               : time_row(run, job, row, &samples[i], report, err));
     }
+    if (status == EXIT_FINE && !run->check_only && run->benchmark->compare)
+        return compare_rows(run, job, samples, report, err);
     return status;
 }
 
 static int run_case(const struct run *run, size_t case_index, struct report *report, struct error *err) {
     struct arena arena = {0};
-    struct job job = {.arena = &arena, .device = run->device, .load = run->load};
+    struct job job = {.arena = &arena, .device = run->device, .load = run->load, .seed = run->seed};
     int status = run->benchmark->plan(run->state, case_index, &job, err);
     if (status == 0)
         status = run_job(run, &job, report, err);

@@ -56,7 +56,7 @@ void job_release(struct job *job) {
 int job_load_inputs(const struct job *job, struct error *err) {
     EACH (item, &job->tensors) {
         const struct tensor *tensor = *item;
-        if (tensor->role != TENSOR_INPUT)
+        if (tensor->role != TENSOR_INPUT || tensor->internal)
             continue;
         const char *path = npy_path(job->arena, job->load, tensor->name);
         if (npy_read(tensor->host, path, tensor->type, &tensor->extents, err))
@@ -74,7 +74,8 @@ int job_save(const struct job *job, enum tensor_role role, const char *folder, s
     EACH (item, &job->tensors) {
         const struct tensor *tensor = *item;
         const char *path = npy_path(job->arena, folder, tensor->name);
-        if (tensor->role == role && npy_write(path, tensor->host, tensor->type, &tensor->extents, err))
+        if (tensor->role == role && !tensor->internal &&
+            npy_write(path, tensor->host, tensor->type, &tensor->extents, err))
             return -1;
     }
     return 0;
@@ -111,6 +112,7 @@ int job_inspect(const struct job *job, const struct row *row, struct verdict *ve
         if (download_elements(*output, job->device, err))
             return fail_within(err, "%s", (*output)->name);
         verdict_check_finite(verdict, *output);
+        verdict_check_padding(verdict, *output);
     }
     return 0;
 }

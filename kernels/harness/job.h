@@ -20,7 +20,8 @@ int job_upload(const struct job *job, struct error *err);
 /* Fills the row's outputs with NaN, so that nothing left by an earlier call can pass for a result. */
 int job_poison(const struct job *job, const struct row *row, struct error *err);
 
-/* Copies the row's outputs from the device, and checks that they are finite and every guard is intact. */
+/* Copies the row's outputs from the device, and checks that they are finite and that their padding and every
+ * guard are intact. */
 int job_inspect(const struct job *job, const struct row *row, struct verdict *verdict, struct error *err);
 
 #endif

@@ -57,3 +57,21 @@ int measure_row(struct subject *subject, const struct sampling_rule *rule, struc
         subject->benchmark->verify(subject->state, subject->row, verdict);
     return 0;
 }
+
+int measure_in_turn(const struct benchmark *benchmark, void *state, const struct job *job,
+                    const struct samples *samples, const struct sampling_rule *rule, struct rounds *rounds,
+                    struct error *err) {
+    struct turn *turns = ARENA_ARRAY(job->arena, struct turn, job->rows.count);
+    size_t count = 0;
+    *rounds = (struct rounds){.seconds = ARENA_ARRAY(job->arena, double *, job->rows.count)};
+    for (size_t i = 0; i < job->rows.count; i++) {
+        const struct row *row = &job->rows.items[i];
+        if (!row->compared || row->skipped)
+            continue;
+        struct subject *subject = ARENA_NEW(job->arena, struct subject);
+        *subject = (struct subject){benchmark, state, job, row};
+        turns[count] = (struct turn){.watch = {time_calls, wall_clock, subject}, .batch = samples[i].batch};
+        rounds->seconds[i] = turns[count++].seconds;
+    }
+    return count ? sampler_take_turns(&rounds->count, turns, count, rule, err) : 0;
+}

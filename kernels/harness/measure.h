@@ -21,4 +21,9 @@ int measure_once(struct subject *subject, struct verdict *verdict, struct error 
 int measure_row(struct subject *subject, const struct sampling_rule *rule, struct verdict *verdict,
                 struct samples *samples, struct error *err);
 
+/* Times the job's `compared` rows in turn. `samples` has what measure_row found for each row of the job. */
+int measure_in_turn(const struct benchmark *benchmark, void *state, const struct job *job,
+                    const struct samples *samples, const struct sampling_rule *rule, struct rounds *rounds,
+                    struct error *err);
+
 #endif

@@ -7,6 +7,8 @@
 
 #include "base/file.h"
 
+enum { LEAST_CASE_WIDTH = 22 };
+
 int report_open(struct report *report, const char *path, struct error *err) {
     *report = (struct report){.fd = -1};
     if (!path || !*path)
@@ -73,6 +75,8 @@ static void add_line(struct text *lines, const struct job *job, const struct row
                                  json_string(arena, device->model)));
     if (device->driver)
         text_add(lines, arena_printf(arena, ",\"driver\":%s", json_string(arena, device->driver)));
+    if (row->note)
+        text_add(lines, arena_printf(arena, ",\"note\":%s", json_string(arena, row->note)));
     text_add(lines, "}\n");
 }
 
@@ -86,9 +90,13 @@ static const char *time_fields(struct arena *arena, const struct samples *sample
                                            : "");
 }
 
-static const char *rate_fields(struct arena *arena, const char *metric, double value, const char *unit) {
-    return arena_printf(arena, "\"metric\":\"%s\",\"value\":%.6g,\"unit\":%s,\"better\":\"higher\"", metric,
-                        value, json_string(arena, unit));
+static void add_figure(struct text *lines, const struct job *job, const struct row *row,
+                       struct figure figure) {
+    struct arena *arena = job->arena;
+    const char *better = figure.better ? arena_printf(arena, ",\"better\":\"%s\"", figure.better) : "";
+    add_line(lines, job, row,
+             arena_printf(arena, "\"metric\":\"%s\",\"value\":%.6g,\"unit\":%s%s", figure.metric,
+                          figure.value, json_string(arena, figure.unit), better));
 }
 
 /* "B2_T512_H4_D64 kernel=recurrent". */
@@ -109,13 +117,21 @@ static const char *check_text(const struct verdict *verdict) {
                         verdict->coverage ? verdict->coverage : "");
 }
 
+static void print_heading(struct report *report, const struct job *job) {
+    report->case_width = LEAST_CASE_WIDTH;
+    EACH (row, &job->rows) {
+        int width = (int)strlen(case_text(job, row));
+        report->case_width = width > report->case_width ? width : report->case_width;
+    }
+    printf("%s (%s)\n%-24s %-*s %10s %7s %16s %8s  %-12s %s\n", job->device->model, job->device->setup, "row",
+           report->case_width, "shape", "median ms", "+/-", "throughput", "samples", "stopped", "error");
+}
+
 static void print_row(struct report *report, const struct job *job, const struct row *row,
                       const char *cells) {
-    if (!report->has_heading)
-        printf("%s (%s)\n%-24s %-22s %10s %7s %16s %8s  %-12s %s\n", job->device->model, job->device->setup,
-               "row", "shape", "median ms", "+/-", "throughput", "samples", "stopped", "error");
-    report->has_heading = true;
-    printf("%-24s %-22s %s\n", row->name, case_text(job, row), cells);
+    if (!report->case_width)
+        print_heading(report, job);
+    printf("%-24s %-*s %s\n", row->name, report->case_width, case_text(job, row), cells);
     fflush(stdout);
 }
 
@@ -126,15 +142,17 @@ int report_measured(struct report *report, const struct job *job, const struct r
     const char *rate = "";
     add_line(&lines, job, row, time_fields(arena, samples));
     if (row->rate_unit) {
-        add_line(&lines, job, row,
-                 rate_fields(arena, "throughput", row->work / samples->median, row->rate_unit));
+        add_figure(&lines, job, row,
+                   (struct figure){"throughput", row->work / samples->median, row->rate_unit, "higher"});
         rate = arena_printf(arena, "%.4g %s", row->work / samples->median, row->rate_unit);
     }
     if (row->bytes > 0)
-        add_line(&lines, job, row,
-                 rate_fields(arena, "bandwidth", row->bytes / 1e9 / samples->median, "GB/s"));
+        add_figure(&lines, job, row,
+                   (struct figure){"bandwidth", row->bytes / 1e9 / samples->median, "GB/s", "higher"});
     if (samples->clock_hz > 0)
-        add_line(&lines, job, row, rate_fields(arena, "clock", samples->clock_hz / 1e6, "MHz"));
+        add_figure(&lines, job, row, (struct figure){"clock", samples->clock_hz / 1e6, "MHz", "higher"});
+    EACH (figure, &row->figures)
+        add_figure(&lines, job, row, *figure);
     int result = append(report, &lines, err);
     print_row(report, job, row,
               arena_printf(arena, "%10.4g %6.1f%% %16s %8zu  %-12s %s%s", samples->median * 1e3,
@@ -153,6 +171,27 @@ int report_unmeasured(struct report *report, const struct job *job, const struct
     int result = append(report, &lines, err);
     print_row(report, job, row, arena_printf(arena, "%s: %s", status, reason));
     return result;
+}
+
+static void print_lines(const struct strings *lines) {
+    EACH (line, lines)
+        puts(*line);
+    fflush(stdout);
+}
+
+int report_conclusion(struct report *report, const struct job *job, const struct conclusion *conclusion,
+                      struct error *err) {
+    struct text lines = {.arena = job->arena};
+    for (size_t i = 0; i < job->rows.count; i++)
+        EACH (figure, &conclusion->figures[i])
+            add_figure(&lines, job, &job->rows.items[i], *figure);
+    int result = append(report, &lines, err);
+    print_lines(&conclusion->lines);
+    return result;
+}
+
+void report_notes(const struct job *job) {
+    print_lines(&job->notes);
 }
 
 void report_checked(const struct job *job, const struct row *row, const struct verdict *verdict) {

@@ -8,7 +8,7 @@
 struct report {
     const char *path; /* of the result lines; NULL for the table alone */
     int fd;
-    bool has_heading;
+    int case_width; /* of the table's second column; 0 until the heading is printed */
 };
 
 /* Opens the file at once, so that a bad path costs no measuring. NULL or "" is no file. */
@@ -20,6 +20,10 @@ int report_measured(struct report *report, const struct job *job, const struct r
                     const struct verdict *verdict, const struct samples *samples, struct error *err);
 int report_unmeasured(struct report *report, const struct job *job, const struct row *row, const char *status,
                       const char *reason, struct error *err);
+int report_conclusion(struct report *report, const struct job *job, const struct conclusion *conclusion,
+                      struct error *err);
+
+void report_notes(const struct job *job);
 
 /* For a run that times nothing: a row that was checked, and one that was skipped. Neither has a result line.
  */

@@ -57,25 +57,36 @@ static void keep(struct samples *samples, double *sorted, const struct lap *lap,
     summarise(samples, sorted);
 }
 
+static int take_lap(struct lap *lap, size_t batch, const struct stopwatch *watch, struct error *err) {
+    *lap = (struct lap){0};
+    if (watch->time(watch->context, batch, lap, err))
+        return -1;
+    if (!(lap->seconds > 0 && isfinite(lap->seconds)))
+        return fail_system(err, "the device's timer gave %g seconds", lap->seconds);
+    return 0;
+}
+
+static int fail_throttled(const struct lap *last, const char *what, struct error *err) {
+    return fail_system(err,
+                       "the device was throttled in %d %s in a row, last to %.0f MHz; if its clock is low on "
+                       "purpose, lower --least-clock",
+                       MOST_THROTTLED_IN_A_ROW, what, last->clock_hz / 1e6);
+}
+
 int sampler_measure(struct samples *samples, size_t batch, const struct sampling_rule *rule,
                     const struct stopwatch *watch, struct error *err) {
     double sorted[MOST_SAMPLES], start = watch->now(watch->context);
-    *samples = (struct samples){0};
+    *samples = (struct samples){.batch = batch};
     for (size_t throttled_in_a_row = 0;;) {
-        struct lap lap = {0};
-        if (watch->time(watch->context, batch, &lap, err))
+        struct lap lap;
+        if (take_lap(&lap, batch, watch, err))
             return -1;
-        if (!(lap.seconds > 0 && isfinite(lap.seconds)))
-            return fail_system(err, "the device's timer gave %g seconds", lap.seconds);
         samples->throttled += lap.throttled;
         throttled_in_a_row = lap.throttled ? throttled_in_a_row + 1 : 0;
         if (!lap.throttled)
             keep(samples, sorted, &lap, batch);
         else if (throttled_in_a_row >= MOST_THROTTLED_IN_A_ROW && samples->count < FEWEST_SAMPLES)
-            return fail_system(err,
-                               "the device was throttled in %zu samples in a row, last to %.0f MHz; if its "
-                               "clock is low on purpose, lower --least-clock",
-                               throttled_in_a_row, lap.clock_hz / 1e6);
+            return fail_throttled(&lap, "samples", err);
 
         double elapsed = watch->now(watch->context) - start;
         if (samples->count >= FEWEST_STABLE_SAMPLES && elapsed >= rule->least_time &&
@@ -89,6 +100,37 @@ int sampler_measure(struct samples *samples, size_t batch, const struct sampling
             continue;
         return 0;
     }
+}
+
+/* Ends early at a throttled lap, which `lap` then is. */
+static int take_round(struct lap *lap, size_t round, struct turn *turns, size_t count, struct error *err) {
+    for (size_t step = 0; step < count && !lap->throttled; step++) {
+        /* Every other round goes backwards, so that a steady drift favours none. */
+        struct turn *turn = &turns[round % 2 ? count - 1 - step : step];
+        /* The first call pays for the caches that the last turn left. */
+        if (take_lap(lap, 1, &turn->watch, err) || take_lap(lap, turn->batch, &turn->watch, err))
+            return -1;
+        turn->seconds[round] = lap->seconds / (double)turn->batch;
+    }
+    return 0;
+}
+
+int sampler_take_turns(size_t *rounds, struct turn *turns, size_t count, const struct sampling_rule *rule,
+                       struct error *err) {
+    const struct stopwatch *watch = &turns[0].watch;
+    double end = watch->now(watch->context) + rule->most_time;
+    size_t throttled_in_a_row = 0;
+    *rounds = 0;
+    while (*rounds < FEWEST_ROUNDS || (*rounds < MOST_ROUNDS && watch->now(watch->context) < end)) {
+        struct lap lap = {0};
+        if (take_round(&lap, *rounds, turns, count, err))
+            return -1;
+        *rounds += !lap.throttled;
+        throttled_in_a_row = lap.throttled ? throttled_in_a_row + 1 : 0;
+        if (throttled_in_a_row == MOST_THROTTLED_IN_A_ROW && *rounds < FEWEST_ROUNDS)
+            return fail_throttled(&lap, "rounds", err);
+    }
+    return 0;
 }
 
 const char *stop_reason_name(enum stop_reason reason) {

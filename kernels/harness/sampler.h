@@ -10,6 +10,8 @@ enum {
     FEWEST_STABLE_SAMPLES = 10, /* fewer cannot bound a median */
     MOST_SAMPLES = 2000,
     MOST_THROTTLED_IN_A_ROW = 100,
+    FEWEST_ROUNDS = 15, /* of rows that take turns */
+    MOST_ROUNDS = 200,
 };
 
 /* Times are in seconds. */
@@ -34,6 +36,7 @@ enum stop_reason { STOPPED_STABLE, STOPPED_AT_TIME_LIMIT, STOPPED_AT_SAMPLE_LIMI
 struct samples {
     double seconds[MOST_SAMPLES]; /* for one call, in the order taken */
     size_t count;
+    size_t batch; /* the calls in each */
     double median;
     double uncertainty; /* half the width of the median's 95% confidence interval, as a fraction of it */
     enum stop_reason stopped;
@@ -51,6 +54,17 @@ int sampler_warm_up(size_t *batch, const struct sampling_rule *rule, const struc
 /* Fails if the device stays throttled before there are enough samples. */
 int sampler_measure(struct samples *samples, size_t batch, const struct sampling_rule *rule,
                     const struct stopwatch *watch, struct error *err);
+
+/* One of several that are timed in turn. */
+struct turn {
+    struct stopwatch watch;
+    size_t batch;
+    double seconds[MOST_ROUNDS]; /* for one call */
+};
+
+/* Goes round until `most_time` is up. A round in which the device was throttled is dropped whole. */
+int sampler_take_turns(size_t *rounds, struct turn *turns, size_t count, const struct sampling_rule *rule,
+                       struct error *err);
 
 const char *stop_reason_name(enum stop_reason reason);
 

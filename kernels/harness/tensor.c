@@ -71,7 +71,7 @@ int tensor_allocate(struct tensor *tensor, struct device *device, size_t ordinal
         return fail_input(err, "%s is too large for any memory", tensor->name);
     tensor->count = (size_t)count;
     tensor->host_bytes = (size_t)tensor_host_bytes(tensor, device);
-    tensor->guard_bytes = LEAST_GUARD_BYTES + ordinal * STAGGER_BYTES;
+    tensor->guard_bytes = LEAST_GUARD_BYTES + (tensor->unstaggered ? 0 : ordinal * STAGGER_BYTES);
     size_t bytes = guarded_bytes(tensor);
     void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED)
@@ -120,7 +120,7 @@ const char *tensor_broken_guard(const struct tensor *tensor) {
 size_t tensor_first_nonfinite(const struct tensor *tensor) {
     const float *values = tensor->host;
     if (tensor->type == ELEMENT_FLOAT32)
-        for (size_t i = 0; i < tensor->count; i++)
+        for (size_t i = 0; i < tensor->count - tensor->padding; i++)
             if (!isfinite(values[i]))
                 return i;
     return tensor->count;

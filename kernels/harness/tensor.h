@@ -30,6 +30,10 @@ struct tensor {
     enum element_type type;
     struct extents extents;
     const struct storage *storage; /* in the device's own memory; NULL if it is as on the host */
+    bool internal;                 /* it is no part of the problem, so it is neither loaded nor saved */
+    bool unstaggered; /* it starts a page, as memcpy likes best: at other distances it can be far slower */
+    size_t padding;   /* elements at the end that mean nothing: an input's may be NaN, an output's stay
+                         unwritten */
 
     /* Set by tensor_allocate. Both addresses start a cache line, and are equal on a CPU. */
     void *host, *device;
@@ -65,7 +69,7 @@ void tensor_set_guards(const struct tensor *tensor);
 /* "before" or "after" if a guard region was written to, or NULL. */
 const char *tensor_broken_guard(const struct tensor *tensor);
 
-/* The index of the first NaN or infinity, or `count`. */
+/* The index of the first NaN or infinity before the padding, or `count`. */
 size_t tensor_first_nonfinite(const struct tensor *tensor);
 
 /* "o[0,17,2,5]". */

@@ -27,6 +27,16 @@ void verdict_check_finite(struct verdict *verdict, const struct tensor *tensor) 
               arena_printf(verdict->arena, "%s %s", tensor_place(verdict->arena, tensor, index), fault));
 }
 
+void verdict_check_padding(struct verdict *verdict, const struct tensor *output) {
+    size_t index = output->count - output->padding;
+    while (index < output->count && tensor_is_poison(output, index))
+        index++;
+    if (index < output->count)
+        LIST_PUSH(verdict->arena, &verdict->faults,
+                  arena_printf(verdict->arena, "%s is padding, but was written",
+                               tensor_place(verdict->arena, output, index)));
+}
+
 void verdict_check_guards(struct verdict *verdict, const struct tensor *tensor) {
     const char *side = tensor_broken_guard(tensor);
     if (side)

@@ -29,6 +29,7 @@ double difference_relative(const struct difference *difference);
 void verdict_check_difference(struct verdict *verdict, const char *name, const struct difference *difference,
                               double tolerance);
 void verdict_check_finite(struct verdict *verdict, const struct tensor *tensor);
+void verdict_check_padding(struct verdict *verdict, const struct tensor *output);
 void verdict_check_guards(struct verdict *verdict, const struct tensor *tensor);
 
 /* The faults on one line, or NULL if there are none. */

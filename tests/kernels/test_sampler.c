@@ -200,8 +200,55 @@ static void lasting_throttling_fails_unless_there_are_samples_enough(void **stat
     assert_int_equal(samples.stopped, STOPPED_AT_TIME_LIMIT);
 }
 
+static double as_long_as_its_number(size_t call) {
+    return (double)call * TICK + TICK;
+}
+
+static bool in_second_round(size_t call) {
+    return call == 5;
+}
+
+static bool from_third_round(size_t call) {
+    return call >= 8;
+}
+
+static struct turn turns[2];
+static struct error turns_error;
+
+static int take_turns(struct fake fake, size_t *rounds) {
+    turns[0] = turns[1] = (struct turn){.watch = {fake_time, fake_now, &fake}, .batch = 1};
+    return sampler_take_turns(rounds, turns, 2, &rule, &turns_error);
+}
+
+static void turns_go_back_and_forth_each_after_a_call_of_its_own(void **state) {
+    (void)state;
+    size_t rounds;
+    assert_int_equal(take_turns((struct fake){.duration = as_long_as_its_number}, &rounds), 0);
+    assert_int_equal(rounds, FEWEST_ROUNDS);
+    assert_near(turns[0].seconds[0], 2 * TICK, 0);
+    assert_near(turns[1].seconds[0], 4 * TICK, 0);
+    assert_near(turns[1].seconds[1], 6 * TICK, 0);
+    assert_near(turns[0].seconds[1], 8 * TICK, 0);
+    assert_int_equal(take_turns((struct fake){.duration = steady}, &rounds), 0);
+    assert_int_equal(rounds, 100);
+    assert_int_equal(take_turns((struct fake){.duration = quick}, &rounds), 0);
+    assert_int_equal(rounds, MOST_ROUNDS);
+}
+
+static void a_throttled_round_is_taken_again(void **state) {
+    (void)state;
+    size_t rounds;
+    assert_int_equal(take_turns((struct fake){as_long_as_its_number, .throttled = in_second_round}, &rounds),
+                     0);
+    assert_near(turns[1].seconds[1], 8 * TICK, 0);
+    assert_int_equal(take_turns((struct fake){steady, .throttled = from_third_round}, &rounds), -1);
+    assert_contains(turns_error.message, "throttled in 100 rounds in a row");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(turns_go_back_and_forth_each_after_a_call_of_its_own),
+        cmocka_unit_test(a_throttled_round_is_taken_again),
         cmocka_unit_test(throttled_samples_are_dropped_and_counted),
         cmocka_unit_test(lasting_throttling_fails_unless_there_are_samples_enough),
         cmocka_unit_test(steady_calls_stop_at_the_least_time),
