@@ -1,5 +1,6 @@
 #include "device/host.h"
 
+#include <errno.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -33,6 +34,36 @@ static const char *value_after(struct arena *arena, const char *contents, const 
     found += strlen(key);
     found += strspn(found, " \t:");
     return arena_copy_bytes(arena, found, strcspn(found, "\n"));
+}
+
+struct placed_cpu {
+    long core; /* the number of its first CPU */
+    int number;
+};
+
+static int compare_places(const void *left, const void *right) {
+    const struct placed_cpu *a = left, *b = right;
+    return a->core != b->core ? COMPARE(a->core, b->core) : COMPARE(a->number, b->number);
+}
+
+int host_choose_cpus(struct arena *arena, const char *root, int *cpus, size_t count, struct error *err) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed))
+        return fail_system(err, "cannot list the usable CPUs: %s", strerror(errno));
+    struct placed_cpu *places = ARENA_ARRAY(arena, struct placed_cpu, count);
+    size_t found = 0;
+    for (int number = 0; found < count; number = (number + 1) % CPU_SETSIZE) {
+        if (!CPU_ISSET(number, &allowed))
+            continue;
+        const char *siblings = contents_of(
+            arena, root,
+            arena_printf(arena, "sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", number));
+        places[found++] = (struct placed_cpu){*siblings ? strtol(siblings, NULL, 10) : number, number};
+    }
+    sort_items(places, count, sizeof *places, compare_places);
+    for (size_t i = 0; i < count; i++)
+        cpus[i] = places[i].number;
+    return 0;
 }
 
 const char *host_cpu_model(struct arena *arena, const char *root) {

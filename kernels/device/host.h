@@ -7,6 +7,10 @@
 /* The CPUs that this process may run on; at least 1. */
 int host_usable_cpus(void);
 
+/* A CPU for each of `count` threads: the first usable ones, again and again if they are too few. Those of one
+ * core come together, so that a run of them shares few cores with the rest. */
+int host_choose_cpus(struct arena *arena, const char *root, int *cpus, size_t count, struct error *err);
+
 const char *host_cpu_model(struct arena *arena, const char *root);
 
 /* The version of a loaded kernel module, such as a GPU's driver; NULL if it gives none. */

@@ -1,5 +1,6 @@
 #include "device/pool.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -17,7 +18,7 @@ struct worker {
 };
 
 struct pool {
-    struct worker *workers; /* indexed by thread; 0 is unused */
+    struct worker *workers; /* indexed by thread; 0 is the caller */
     size_t threads;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -25,6 +26,7 @@ struct pool {
     pool_task *task; /* NULL tells the workers to end */
     void *context;
     size_t task_count;
+    cpu_set_t unpinned;
 };
 
 static void await_round(struct pool *pool, atomic_size_t *counter, size_t round) {
@@ -69,6 +71,7 @@ static void *work(void *argument) {
 int pool_start(struct arena *arena, struct pool **started, size_t threads, struct error *err) {
     struct pool *pool = ARENA_NEW(arena, struct pool);
     pool->workers = ARENA_ARRAY(arena, struct worker, threads);
+    pool->workers[0].handle = pthread_self();
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
     for (pool->threads = 1; pool->threads < threads; pool->threads++) {
@@ -91,6 +94,27 @@ void pool_stop(struct pool *pool) {
         pthread_join(pool->workers[thread].handle, NULL);
     pthread_cond_destroy(&pool->changed);
     pthread_mutex_destroy(&pool->lock);
+}
+
+int pool_pin(struct pool *pool, const int *cpus, struct error *err) {
+    if (sched_getaffinity(0, sizeof pool->unpinned, &pool->unpinned))
+        return fail_system(err, "cannot list the usable CPUs: %s", strerror(errno));
+    for (size_t thread = 0; thread < pool->threads; thread++) {
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(cpus[thread], &one);
+        int cause = pthread_setaffinity_np(pool->workers[thread].handle, sizeof one, &one);
+        if (cause) {
+            pool_unpin(pool);
+            return fail_system(err, "cannot pin a thread to CPU %d: %s", cpus[thread], strerror(cause));
+        }
+    }
+    return 0;
+}
+
+void pool_unpin(struct pool *pool) {
+    for (size_t thread = 0; thread < pool->threads; thread++)
+        pthread_setaffinity_np(pool->workers[thread].handle, sizeof pool->unpinned, &pool->unpinned);
 }
 
 void pool_run(struct pool *pool, pool_task *task, void *context, size_t count) {

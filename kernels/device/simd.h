@@ -21,6 +21,9 @@ enum { LANES = 16, REGISTERS = 32 };
 #define HIGH_HALVES 4, 12, 5, 13, 6, 14, 7, 15
 enum { LANES = 8, REGISTERS = 16 };
 #else
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
 #define SIMD_TARGET
 #define LOW_HALVES 0, 4, 1, 5
 #define HIGH_HALVES 2, 6, 3, 7
@@ -63,6 +66,26 @@ SIMD_INLINE vector load(const float *from) {
 
 SIMD_INLINE void store(float *to, vector value) {
     *(unaligned_vector *)to = value;
+}
+
+/* Writes past the caches, which saves reading the line first. `to` is aligned to a vector. Other threads see
+ * the value only after finish_streaming. */
+SIMD_INLINE void store_streaming(float *to, vector value) {
+#if defined(SIMD_AVX512)
+    _mm512_stream_ps(to, value);
+#elif defined(SIMD_AVX2)
+    _mm256_stream_ps(to, value);
+#elif defined(__SSE__)
+    _mm_stream_ps(to, value);
+#else
+    store(to, value);
+#endif
+}
+
+SIMD_INLINE void finish_streaming(void) {
+#ifdef __SSE__
+    _mm_sfence();
+#endif
 }
 
 SIMD_INLINE vector splat(float value) {

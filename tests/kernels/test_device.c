@@ -2,6 +2,7 @@
 #include "folder.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 #include "base/clock.h"
@@ -45,6 +46,39 @@ static void each_task_runs_once_and_each_thread_takes_its_own(void **state) {
     pool_stop(pool);
 }
 
+static void note_affinity(void *context, size_t task, size_t thread) {
+    (void)task;
+    sched_getaffinity(0, sizeof(cpu_set_t), (cpu_set_t *)context + thread);
+}
+
+static void assert_unpinned(struct pool *pool, int usable) {
+    cpu_set_t seen[THREADS];
+    pool_run(pool, note_affinity, seen, THREADS);
+    for (size_t thread = 0; thread < THREADS; thread++)
+        assert_int_equal(CPU_COUNT(&seen[thread]), usable);
+}
+
+static void threads_are_pinned_all_or_none(void **state) {
+    struct pool *pool = NULL;
+    struct error err;
+    int cpus[THREADS], usable = host_usable_cpus();
+    cpu_set_t seen[THREADS];
+    assert_int_equal(pool_start(*state, &pool, THREADS, &err), 0);
+    assert_int_equal(host_choose_cpus(*state, "", cpus, THREADS, &err), 0);
+    assert_int_equal(pool_pin(pool, cpus, &err), 0);
+    pool_run(pool, note_affinity, seen, THREADS);
+    for (size_t thread = 0; thread < THREADS; thread++)
+        assert_true(CPU_COUNT(&seen[thread]) == 1 && CPU_ISSET(cpus[thread], &seen[thread]));
+    pool_unpin(pool);
+    assert_unpinned(pool, usable);
+
+    cpus[THREADS - 1] = CPU_SETSIZE - 1;
+    assert_int_equal(pool_pin(pool, cpus, &err), -1);
+    assert_contains(err.message, "cannot pin a thread to CPU 1023");
+    assert_unpinned(pool, usable);
+    pool_stop(pool);
+}
+
 static void put_text(struct folder *folder, const char *name, const char *text) {
     put_file(folder, name, text, strlen(text));
 }
@@ -65,6 +99,22 @@ static void free_memory_is_the_least_limit(void **state) {
     put_text(root, "proc/self/cgroup", "5:cpu:/other\n4:memory:/docker/abc\n");
     put_text(root, "sys/fs/cgroup/memory/memory.limit_in_bytes", "3000\n");
     assert_near(host_free_memory(root->path), 3000, 0);
+}
+
+static void cpus_are_in_the_order_of_their_cores(void **state) {
+    struct folder *root = *state;
+    struct error err;
+    int by_number[2], by_core[2];
+    if (host_usable_cpus() < 2)
+        skip();
+    assert_int_equal(host_choose_cpus(&root->arena, root->path, by_number, 2, &err), 0);
+    assert_true(by_number[0] < by_number[1]);
+    put_text(root,
+             arena_printf(&root->arena, "sys/devices/system/cpu/cpu%d/topology/thread_siblings_list",
+                          by_number[0]),
+             "2000-2001\n");
+    assert_int_equal(host_choose_cpus(&root->arena, root->path, by_core, 2, &err), 0);
+    assert_true(by_core[0] == by_number[1] && by_core[1] == by_number[0]);
 }
 
 static void every_cpu_gets_a_name(void **state) {
@@ -97,6 +147,8 @@ static void the_exponential_is_accurate_and_stays_normal(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(each_task_runs_once_and_each_thread_takes_its_own),
+        ARENA_TEST(threads_are_pinned_all_or_none),
+        FOLDER_TEST(cpus_are_in_the_order_of_their_cores),
         FOLDER_TEST(free_memory_is_the_least_limit),
         FOLDER_TEST(every_cpu_gets_a_name),
         FOLDER_TEST(a_modules_version_is_its_first_line),

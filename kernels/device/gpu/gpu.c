@@ -20,9 +20,7 @@ static int allocate(struct device *device, void **address, size_t bytes, struct 
     return gpu_allocate(address, bytes, err);
 }
 
-/* Clean-up cannot change a result. After a kernel's fault every call fails alike, so one warning is enough.
- */
-static void warn_once(const struct error *err) {
+void gpu_warn_once(const struct error *err) {
     static bool warned;
     if (!warned)
         say("warning: %s", err->message);
@@ -33,7 +31,7 @@ static void release(struct device *device, void *address) {
     (void)device;
     struct error err;
     if (gpu_release(address, &err))
-        warn_once(&err);
+        gpu_warn_once(&err);
 }
 
 static int fill(struct device *device, void *address, int byte, size_t bytes, struct error *err) {
@@ -85,9 +83,9 @@ static void close_gpu(struct device *device) {
     struct gpu_device *gpu = gpu_of(device);
     struct error err;
     if (gpu_timer_close(&gpu->timer, &err))
-        warn_once(&err);
+        gpu_warn_once(&err);
     if (gpu->stream && gpu_stop(gpu->stream, &err))
-        warn_once(&err);
+        gpu_warn_once(&err);
 }
 
 static int open_gpu(struct device *device, struct arena *arena, struct error *err) {

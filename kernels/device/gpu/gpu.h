@@ -15,6 +15,10 @@ struct gpu_device {
 
 extern const struct backend gpu_backend;
 
+/* For a failed clean-up, which cannot change a result. After a kernel's fault every call fails alike, so only
+ * the first is printed. */
+void gpu_warn_once(const struct error *err);
+
 /* For a device that gpu_backend opened. */
 static inline struct gpu_device *gpu_of(struct device *device) {
     return (struct gpu_device *)device;

@@ -8,6 +8,7 @@
 inline int gpu_check(GPU(Error_t) status, const char *what, struct error *err) {
     if (status == GPU(Success))
         return 0;
+    (void)GPU(GetLastError)(); /* or the next launch would be blamed for it */
     return fail_system(err, "%s: %s (%s)", what, GPU(GetErrorString)(status), GPU(GetErrorName)(status));
 }
 

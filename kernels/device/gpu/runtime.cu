@@ -41,13 +41,18 @@ int gpu_start(gpu_facts *facts, gpu_stream **stream, struct error *err) {
         return fail_within(err, "no usable GPU");
     if (count < 1)
         return fail_system(err, "no usable GPU: the " GPU_RUNTIME_NAME " runtime sees no device");
-    stream_handle created;
-    if (GPU_CALL(err, SetDevice, 0) || read_facts(facts, err) ||
-        GPU_CALL(err, StreamCreateWithFlags, &created, GPU(StreamNonBlocking)))
+    if (GPU_CALL(err, SetDevice, 0) || read_facts(facts, err) || gpu_stream_create(stream, err))
         return -1;
-    *stream = (gpu_stream *)created;
     if (gpu_spin(*stream, 0, err) || gpu_wait(*stream, err))
         return fail_within(err, "%s cannot run a kernel; was this program built for it?", facts->model);
+    return 0;
+}
+
+int gpu_stream_create(gpu_stream **stream, struct error *err) {
+    stream_handle created;
+    if (GPU_CALL(err, StreamCreateWithFlags, &created, GPU(StreamNonBlocking)))
+        return -1;
+    *stream = (gpu_stream *)created;
     return 0;
 }
 
@@ -110,6 +115,20 @@ int gpu_event_destroy(gpu_event *event, struct error *err) {
 
 int gpu_event_record(gpu_stream *stream, gpu_event *event, struct error *err) {
     return GPU_CALL(err, EventRecord, (event_handle)event, (stream_handle)stream);
+}
+
+int gpu_signal_create(gpu_event **signal, struct error *err) {
+    event_handle created;
+    if (GPU_CALL(err, EventCreateWithFlags, &created, GPU(EventDisableTiming)))
+        return -1;
+    *signal = (gpu_event *)created;
+    return 0;
+}
+
+int gpu_follow(gpu_stream *follower, gpu_stream *leader, gpu_event *signal, struct error *err) {
+    if (gpu_event_record(leader, signal, err))
+        return -1;
+    return GPU_CALL(err, StreamWaitEvent, (stream_handle)follower, (event_handle)signal, 0);
 }
 
 int gpu_event_seconds(double *seconds, gpu_event *start, gpu_event *end, struct error *err) {

@@ -35,6 +35,7 @@ const char *gpu_runtime_name(void);
 
 /* Takes the first visible device, and fails if there is none that the kernels were written for. */
 int gpu_start(struct gpu_facts *facts, struct gpu_stream **stream, struct error *err);
+int gpu_stream_create(struct gpu_stream **stream, struct error *err);
 int gpu_stop(struct gpu_stream *stream, struct error *err);
 int gpu_wait(struct gpu_stream *stream, struct error *err);
 
@@ -57,6 +58,12 @@ int gpu_spin(struct gpu_stream *stream, long long cycles, struct error *err);
 int gpu_event_create(struct gpu_event **event, struct error *err);
 int gpu_event_destroy(struct gpu_event *event, struct error *err);
 int gpu_event_record(struct gpu_stream *stream, struct gpu_event *event, struct error *err);
+
+/* A signal is an event that keeps no time. Through one, what is later queued on `follower` waits for what is
+ * now queued on `leader`. */
+int gpu_signal_create(struct gpu_event **signal, struct error *err);
+int gpu_follow(struct gpu_stream *follower, struct gpu_stream *leader, struct gpu_event *signal,
+               struct error *err);
 
 /* The stream must have passed both. */
 int gpu_event_seconds(double *seconds, struct gpu_event *start, struct gpu_event *end, struct error *err);

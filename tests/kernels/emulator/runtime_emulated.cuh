@@ -1,4 +1,5 @@
-/* The vendor's runtime, over the host's memory. Whatever is queued happens at once. */
+/* The vendor's runtime, over the host's memory. Whatever is queued happens at once, so the order that
+ * streams would impose shows only in the trace, which $EMULATOR_TRACE sends to standard error. */
 #ifndef KERNLAP_TESTS_EMULATOR_RUNTIME_EMULATED_CUH
 #define KERNLAP_TESTS_EMULATOR_RUNTIME_EMULATED_CUH
 
@@ -9,9 +10,16 @@
 #include "scheduler.h"
 
 enum emulatedError_t { emulatedSuccess, emulatedErrorMemory, emulatedErrorLaunch, emulatedErrorTiming };
-enum { emulatedStreamNonBlocking, emulatedMemcpyHostToDevice, emulatedMemcpyDeviceToHost };
+enum {
+    emulatedStreamNonBlocking,
+    emulatedMemcpyHostToDevice,
+    emulatedMemcpyDeviceToHost,
+    emulatedEventDisableTiming
+};
 enum { ATTRIBUTE_CLOCK_KHZ, ATTRIBUTE_MEMORY_CLOCK_KHZ };
 typedef void *emulatedStream_t, *emulatedEvent_t;
+
+#define EMULATED_TRACE(...) (void)(getenv("EMULATOR_TRACE") && fprintf(stderr, __VA_ARGS__))
 
 inline emulatedError_t emulated_last_error;
 
@@ -44,11 +52,13 @@ struct gpu_properties {
     int multiProcessorCount = 8, l2CacheSize = 1 << 20, warpSize = WARP, major = 8, minor = 0;
 };
 
-/* $EMULATOR_MAJOR gives another compute capability. */
+/* $EMULATOR_MAJOR gives another compute capability, and $EMULATOR_UNITS other multiprocessors. */
 inline emulatedError_t emulatedGetDeviceProperties(gpu_properties *properties, int) {
     gpu_properties answer;
     if (const char *major = getenv("EMULATOR_MAJOR"))
         answer.major = atoi(major);
+    if (const char *units = getenv("EMULATOR_UNITS"))
+        answer.multiProcessorCount = atoi(units);
     return emulated_answer(properties, answer);
 }
 
@@ -106,8 +116,14 @@ inline emulatedError_t emulatedStreamCreateWithFlags(emulatedStream_t *stream, i
     return emulatedMalloc(stream, 1);
 }
 
+/* An event is whether it keeps time. */
+inline emulatedError_t emulatedEventCreateWithFlags(emulatedEvent_t *event, int flags) {
+    const emulatedError_t status = emulatedMalloc(event, sizeof(bool));
+    return status ? status : emulated_answer((bool *)*event, flags != emulatedEventDisableTiming);
+}
+
 inline emulatedError_t emulatedEventCreate(emulatedEvent_t *event) {
-    return emulatedMalloc(event, 1);
+    return emulatedEventCreateWithFlags(event, 0);
 }
 
 constexpr auto emulatedStreamDestroy = emulatedFree, emulatedEventDestroy = emulatedFree;
@@ -116,12 +132,19 @@ inline emulatedError_t emulatedSetDevice(int) {
     return emulatedSuccess;
 }
 
-inline emulatedError_t emulatedStreamSynchronize(emulatedStream_t) {
+inline emulatedError_t emulatedStreamSynchronize(emulatedStream_t stream) {
+    EMULATED_TRACE("synchronize %p\n", stream);
     return emulatedSuccess;
 }
 
-inline emulatedError_t emulatedEventRecord(emulatedEvent_t, emulatedStream_t) {
-    return emulatedErrorTiming;
+inline emulatedError_t emulatedEventRecord(emulatedEvent_t event, emulatedStream_t stream) {
+    EMULATED_TRACE("record %p %p\n", stream, event);
+    return *(bool *)event ? emulatedErrorTiming : emulatedSuccess;
+}
+
+inline emulatedError_t emulatedStreamWaitEvent(emulatedStream_t stream, emulatedEvent_t event, int) {
+    EMULATED_TRACE("wait %p %p\n", stream, event);
+    return emulatedSuccess;
 }
 
 inline emulatedError_t emulatedEventElapsedTime(float *milliseconds, emulatedEvent_t, emulatedEvent_t) {
@@ -134,8 +157,9 @@ inline emulatedError_t allow_shared_bytes(const void *, int bytes) {
 }
 
 template <auto KERNEL, class Argument>
-void emulated_launch_kernel(unsigned blocks, unsigned threads, size_t shared_bytes,
+void emulated_launch_kernel(unsigned blocks, unsigned threads, size_t shared_bytes, emulatedStream_t stream,
                             const Argument &argument) {
+    EMULATED_TRACE("launch %p %u\n", stream, blocks);
     const auto start = [](const void *given) { KERNEL(*(const Argument *)given); };
     const emulated_launch launch = {blocks, threads, WARP, shared_bytes, start, &argument};
     if (blocks == 0 || threads == 0 || threads > EMULATED_MOST_THREADS)

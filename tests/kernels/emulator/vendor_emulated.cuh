@@ -11,7 +11,7 @@
 #define GPU_RUNTIME_NAME "emulated"
 #define GPU_KERNEL_MODULE "none"
 #define GPU_LAUNCH(kernel, blocks, threads, shared, stream, argument)                                        \
-    ((void)(stream), emulated_launch_kernel<kernel>(blocks, threads, shared, argument))
+    emulated_launch_kernel<kernel>(blocks, threads, shared, stream, argument)
 #define DEVICE inline
 #define UNROLL
 #define __global__
