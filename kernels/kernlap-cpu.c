@@ -5,9 +5,10 @@
 #include "harness/command.h"
 #include "latency/cpu/dispatch.h"
 #include "linattn/cpu/launch.h"
+#include "ragged/cpu/launch.h"
 
 static const struct benchmark *const benchmarks[] = {
-    &linattn_on_cpu, &gemm_on_cpu, &blas_on_cpu, &latency_on_cpu, &bandwidth_on_cpu,
+    &linattn_on_cpu, &gemm_on_cpu, &blas_on_cpu, &latency_on_cpu, &bandwidth_on_cpu, &ragged_sort_on_cpu,
 };
 
 int main(int argc, char **argv) {

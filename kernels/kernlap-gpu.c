@@ -6,10 +6,12 @@
 #include "harness/command.h"
 #include "latency/gpu/latency.h"
 #include "linattn/gpu/launch.h"
+#include "ragged/gpu/launch.h"
 #include "roofline/gpu/roofline.h"
 
 static const struct benchmark *const benchmarks[] = {
-    &linattn_on_gpu, &roofline_on_gpu, &gemm_on_gpu, &blas_on_gpu, &latency_on_gpu, &bandwidth_on_gpu,
+    &linattn_on_gpu, &roofline_on_gpu,  &gemm_on_gpu,        &blas_on_gpu,
+    &latency_on_gpu, &bandwidth_on_gpu, &ragged_sort_on_gpu,
 };
 
 int main(int argc, char **argv) {

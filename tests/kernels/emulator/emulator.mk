@@ -23,6 +23,10 @@ EMULATED_PROGRAMS += $(BUILD)/tests/emulated-gpu-$(1) $(BUILD)/tests/planted-fau
 endef
 $(foreach lanes,$(EMULATED_LANES),$(eval $(call emulated_programs,$(lanes))))
 
+EMULATED_PROGRAMS += $(BUILD)/tests/wrong-ragged
+$(BUILD)/tests/wrong-ragged: $(BUILD)/obj/tests/kernels/wrong-ragged.o \
+	$(addprefix $(BUILD)/obj/emulated-32/,kernels/device/gpu/runtime.o kernels/ragged/gpu/move.o $(EMULATOR)/partition.o)
+
 TEST_PROGRAMS += $(EMULATED_PROGRAMS)
 
 $(EMULATED_PROGRAMS): $(EMULATOR_OBJECTS) $(KERNEL_LIBRARY)
