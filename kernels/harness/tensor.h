@@ -32,8 +32,7 @@ struct tensor {
     const struct storage *storage; /* in the device's own memory; NULL if it is as on the host */
     bool internal;                 /* it is no part of the problem, so it is neither loaded nor saved */
     bool unstaggered; /* it starts a page, as memcpy likes best: at other distances it can be far slower */
-    size_t padding;   /* elements at the end that mean nothing: an input's may be NaN, an output's stay
-                         unwritten */
+    size_t padding;   /* its last elements: an input's may be NaN, and an output's must stay unwritten */
 
     /* Set by tensor_allocate. Both addresses start a cache line, and are equal on a CPU. */
     void *host, *device;
