@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/program.h"
-#include "base/quantity.h"
 #include "harness/driver.h"
 
 /* The parser fills one block. This struct starts it, and the benchmark's and the back end's follow. */
@@ -14,7 +13,8 @@ struct settings {
     void *state;
     struct device *device;
     double max_time;
-    const char *precision, *load, *save;
+    struct percent precision;
+    const char *load, *save;
     int seed;
     bool check;
 };
@@ -22,7 +22,7 @@ struct settings {
 static const struct option_spec harness_options[] = {
     {"max-time", "DURATION", OPTION_DURATION, offsetof(struct settings, max_time),
      "stop sampling a row after this long; default 500ms"},
-    {"precision", "PERCENT", OPTION_TEXT, offsetof(struct settings, precision),
+    {"precision", "PERCENT", OPTION_PERCENT, offsetof(struct settings, precision),
      "stop sooner once the median is known this closely; default 1%"},
     {"seed", "N", OPTION_COUNT, offsetof(struct settings, seed), "for the inputs; default 1"},
     {"check", NULL, OPTION_FLAG, offsetof(struct settings, check), "check each row once, and time nothing"},
@@ -33,14 +33,11 @@ static const struct option_spec harness_options[] = {
 
 static int run_benchmark(struct arena *arena, void *block, struct error *err) {
     const struct settings *settings = block;
-    double precision;
-    if (percent_parse(&precision, settings->precision, err))
-        return fail_within(err, "--precision");
     const struct run run = {
         .benchmark = settings->benchmark,
         .state = settings->state,
         .device = settings->device,
-        .rule = sampling_rule_for(settings->max_time, precision),
+        .rule = sampling_rule_for(settings->max_time, settings->precision.fraction),
         .seed = (uint64_t)settings->seed,
         .results = getenv("KERNLAP_RESULTS"),
         .check_only = settings->check,
@@ -82,7 +79,7 @@ static int benchmark_command(struct arena *arena, const struct benchmark_program
         .state = (char *)settings + state_offset,
         .device = (void *)((char *)settings + device_offset),
         .max_time = 0.5,
-        .precision = "1%",
+        .precision = {.fraction = 0.01},
         .seed = 1,
     };
     struct option_list options = {0};

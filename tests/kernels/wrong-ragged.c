@@ -17,8 +17,9 @@
     X(unstable_sort)                                                                                         \
     X(unweighted_backward)                                                                                   \
     X(forgets_last_slot)                                                                                     \
-    X(multiplies_padding_by_zero) X(clears_padding) X(skips_unrouted_tokens) X(sums_in_bf16)                 \
-        X(order_depends_on_budget) X(short_gather) X(wrong_while_timed) X(scripted_times)
+    X(multiplies_padding_by_zero)                                                                            \
+    X(clears_padding) X(skips_unrouted_tokens) X(sums_in_bf16) X(order_depends_on_budget) X(short_gather)    \
+        X(wrong_while_timed) X(scripted_times)
 
 #define ENUMERATOR(name) FAULT_##name,
 #define NAME(name) #name,

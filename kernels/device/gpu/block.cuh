@@ -14,6 +14,15 @@ DEVICE bf16 narrow(float value) {
     return {(uint16_t)pack_bf16(value, 0)};
 }
 
+/* The reverse of pack_bf16. */
+DEVICE float low_of(uint32_t pair) {
+    return __uint_as_float(pair << 16);
+}
+
+DEVICE float high_of(uint32_t pair) {
+    return __uint_as_float(pair & 0xffff0000u);
+}
+
 DEVICE int thread_index() {
     return (int)threadIdx.x;
 }

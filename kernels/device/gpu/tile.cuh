@@ -43,8 +43,8 @@ DEVICE tile widen(const operand &rounded) {
     tile values;
     UNROLL
     for (int e = 0; e < TILE_ELEMENTS; e += 2) {
-        values.at[e] = __uint_as_float(rounded.pairs[e / 2] << 16);
-        values.at[e + 1] = __uint_as_float(rounded.pairs[e / 2] & 0xffff0000u);
+        values.at[e] = low_of(rounded.pairs[e / 2]);
+        values.at[e + 1] = high_of(rounded.pairs[e / 2]);
     }
     return values;
 }

@@ -50,14 +50,6 @@ DEVICE void store_pieces(piece *to, const piece (&held)[DEPTH], int first, int c
             (to + first)[i * WARP] = by_words(held[i]);
 }
 
-DEVICE float low_of(uint32_t pair) {
-    return __uint_as_float(pair << 16);
-}
-
-DEVICE float high_of(uint32_t pair) {
-    return __uint_as_float(pair & 0xffff0000u);
-}
-
 /* A lane's part of one stretch. */
 struct share {
     int token, column, pitch; /* the last two in pieces */
