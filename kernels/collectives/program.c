@@ -85,10 +85,9 @@ static int run_program(struct arena *arena, void *block, struct error *err) {
     struct settings *settings = block;
     struct team *team = &settings->team;
     const struct workload *workload;
-    struct sampling_rule rule;
     if (workload_choose(arena, &settings->operands, &workload, err) ||
         workload_complete(arena, workload, &settings->problem, err) ||
-        complete_tracing(settings, workload, err) || run_options_rule(&settings->run, &rule, err))
+        complete_tracing(settings, workload, err))
         return -1;
     if (settings->ranks > MOST_RANKS)
         return fail_input(err, "--ranks: %d is more than the limit of %d", settings->ranks, MOST_RANKS);
@@ -101,7 +100,7 @@ static int run_program(struct arena *arena, void *block, struct error *err) {
         .benchmark = &workload->benchmark,
         .state = state,
         .measured = workload->measured,
-        .rule = rule,
+        .rule = run_options_rule(&settings->run),
         .seed = (uint64_t)settings->run.seed,
         .results = getenv("KERNLAP_RESULTS"),
         .check_only = settings->run.check,

@@ -1,25 +1,19 @@
 #include "harness/run_options.h"
 
-#include "base/quantity.h"
-
-const struct run_options run_options_default = {.max_time = 0.5, .precision = "1%", .seed = 1};
+const struct run_options run_options_default = {.max_time = 0.5, .precision = {.fraction = 0.01}, .seed = 1};
 
 #define AT(member) offsetof(struct run_options, member)
 static const struct option_spec specs[] = {
     {"max-time", "DURATION", OPTION_DURATION, AT(max_time),
      "stop sampling a row after this long; default 500ms"},
-    {"precision", "PERCENT", OPTION_TEXT, AT(precision),
+    {"precision", "PERCENT", OPTION_PERCENT, AT(precision),
      "stop sooner once the median is known this closely; default 1%"},
     {"seed", "N", OPTION_COUNT, AT(seed), "for the inputs; default 1"},
     {"check", NULL, OPTION_FLAG, AT(check), "check each row once, and time nothing"},
 };
 
-int run_options_rule(const struct run_options *options, struct sampling_rule *rule, struct error *err) {
-    double precision;
-    if (percent_parse(&precision, options->precision, err))
-        return fail_within(err, "--precision");
-    *rule = sampling_rule_for(options->max_time, precision);
-    return 0;
+struct sampling_rule run_options_rule(const struct run_options *options) {
+    return sampling_rule_for(options->max_time, options->precision.fraction);
 }
 
 void option_list_add(struct arena *arena, struct option_list *list, const struct option_spec *options,

@@ -6,14 +6,14 @@
 
 struct run_options {
     double max_time;
-    const char *precision;
+    struct percent precision;
     int seed;
     bool check;
 };
 
 extern const struct run_options run_options_default;
 
-int run_options_rule(const struct run_options *options, struct sampling_rule *rule, struct error *err);
+struct sampling_rule run_options_rule(const struct run_options *options);
 
 struct option_list {
     LIST_OF(struct option_spec);
