@@ -42,6 +42,10 @@ static int build(struct arena *arena, struct settings *settings, struct error *e
         return fail_input(err, "--store and --out are both needed; see build-dashboard --help");
     if (settings->site.repository && !url_is_http(settings->site.repository))
         return fail_input(err, "--repository must start with https:// or http://");
+    if (store_is_absent(&settings->store))
+        return fail_input(err,
+                          "%s: there is no store there; before the first upload, an empty folder will do",
+                          settings->store.location);
     settings->site.policy.threshold =
         (struct number){settings->threshold.fraction, settings->threshold.given};
     if ((settings->waivers && waivers_load(arena, &settings->site.waivers, settings->waivers, err)) ||
@@ -56,7 +60,8 @@ static int build(struct arena *arena, struct settings *settings, struct error *e
     if (site_folder_close(arena, &site, result, err))
         return -1;
     if (!survey.runs.count)
-        say("note: %s has no runs, so the page only says how to add some", settings->store.location);
+        say("warning: %s has no runs under %s, so the page only says how to add some",
+            settings->store.location, settings->store.refs ? settings->store.refs : STORE_DEFAULT_REFS);
     puts(path_join(arena, settings->out, "index.html"));
     return EXIT_FINE;
 }

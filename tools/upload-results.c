@@ -18,8 +18,7 @@ struct settings {
 
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
-    {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote"},
-    {"results", "DIR", OPTION_TEXT, AT(results), "the folder that holds the shards' results"},
+    RESULTS_OPTIONS(settings),
     {"rows", "FILE", OPTION_TEXT, AT(rows),
      "import the runs of a file instead: rows, data.js or any other format"},
     READ_OPTIONS(settings),
@@ -59,7 +58,6 @@ static int import(struct arena *arena, struct records *runs, const struct settin
 
 static int load(struct arena *arena, struct records *runs, const struct settings *settings,
                 struct error *err) {
-    struct plan plan;
     struct record record;
     if (settings->rows ? settings->plan || settings->results : !settings->plan || !settings->results)
         return fail_input(err,
@@ -70,8 +68,7 @@ static int load(struct arena *arena, struct records *runs, const struct settings
         return import(arena, runs, settings, err);
     if (read_options_given(&settings->read) || row_filter_given(&settings->read.filter))
         return fail_input(err, "the options for reading a file need --rows FILE; a run is stored whole");
-    if (plan_load(arena, &plan, settings->plan, err) ||
-        results_open(arena, &record, &plan, settings->results, err))
+    if (results_open_planned(arena, &record, settings->plan, settings->results, err))
         return -1;
     if (record.outcomes.count)
         LIST_PUSH(arena, runs, record);

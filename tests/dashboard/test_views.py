@@ -31,7 +31,8 @@ def two_platforms(nights):
     nights.repeat(2, gpu=gpu, big=big, rows=["${variant}", "${variant}-bwd"])
 
 
-def test_an_empty_store_says_what_to_do(show):
+def test_an_empty_store_says_what_to_do(work, show):
+    (work / "store").mkdir()
     assert "upload-results" in show().text()
 
 

@@ -141,7 +141,7 @@ def test_an_upload_waits_out_an_outage_but_not_for_ever(work, git):
 def test_a_proxys_password_is_not_shown(work, git, serve):
     address = serve(Proxy(git)).url.removeprefix("http://")
     work.upload(store=git.store, env={"https_proxy": f"me:sesame@{address}"})
-    failed = work.upload(store=git.store, env={"https_proxy": f"http://me:ses#ame@{address}"}, status=3)
+    failed = work.upload(store=git.store, env={"https_proxy": f"http://me:ses#ame@{address}x"}, status=3)
     assert "ses#ame" not in failed.err
 
 

@@ -261,3 +261,19 @@ def test_bad_requests_are_refused(work):
     assert "suite.yml: is not a kernlap-plan" in work.run_shard(plan="suite.yml", status=2).err
     work.write("cut.json", (work / "plan.json").read_text()[:200])
     assert "cut.json: not valid JSON" in work.run_shard(plan="cut.json", status=2).err
+
+
+@pytest.mark.parametrize("results", ["out/times.csv", "out/*.csv", "out"])
+def test_a_file_that_a_killed_job_had_set_aside_comes_back(work, results):
+    earlier = "row,value,unit\na,1,ms\n"
+    work.write("out/times.csv", earlier)
+    command = (
+        "[ -e pid ] || { echo $$ > pid; sleep 60; }; printf 'row,value,unit\\na,2,ms\\n' > out/times.csv"
+    )
+    work.plan({"command": command, "format": "csv", "results": results, "variants": ["a"]})
+    shard = work.start_shard()
+    work.pid_in("pid")
+    shard.kill()
+    work.run_shard()
+    assert [row["value"] for row in work.rows()] == [2]
+    assert {path.name: path.read_text() for path in (work / "out").iterdir()} == {"times.csv": earlier}

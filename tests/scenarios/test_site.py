@@ -61,6 +61,23 @@ def test_a_build_that_fails_leaves_the_old_site(work, build_site):
     assert files_of(work) == before
 
 
+def test_a_mistyped_store_is_refused_but_a_first_night_is_not(work, build_site):
+    build_site()
+    before = files_of(work)
+    assert "typo: there is no store" in build_site("--store", "typo", status=2).err
+    assert files_of(work) == before
+    (work / "new").mkdir()
+    assert "warning: new has no runs under refs/kernlap" in build_site("--store", "new").err
+
+
+def test_builds_into_one_folder_take_turns(work, build_site):
+    build_site()
+    names = files_of(work).keys()
+    for build in [work.start("build-dashboard", "--store", "store", "--out", "site") for _ in range(6)]:
+        work.finish(build)
+    assert files_of(work).keys() == names
+
+
 def test_memory_does_not_grow_with_the_square_of_the_suites(work):
     work.env["ASAN_OPTIONS"] += ":quarantine_size_mb=0"  # or freed memory would count
 

@@ -57,14 +57,13 @@ def test_sixteen_uploads_at_once_to_an_absent_store_keep_sixteen(work):
 
 
 def test_writers_that_cannot_take_turns_still_lose_nothing(work):
-    """Each reaches the one repository through a folder of its own, as hosts that share a disk would."""
-    work.git("init", "--bare", "store", store=".")
+    """They lock two folders of one repository, so half miss the others' turns, as another host would."""
+    work.git("init", "store", store=".")
     for i in range(8):
-        (work / f"door{i}").mkdir()
-        (work / f"door{i}/.git").symlink_to(work / "store")
         work.write(f"rows{i}", json.dumps({"row": "a", "value": i, "run": i}))
+    doors = ["store", "store/.git"]
     for upload in [
-        work.start("upload-results", "--rows", f"rows{i}", "--store", f"door{i}") for i in range(8)
+        work.start("upload-results", "--rows", f"rows{i}", "--store", doors[i % 2]) for i in range(8)
     ]:
         work.finish(upload)
     assert sorted(row["value"] for row in work.rows(*STORE)) == list(range(8))

@@ -1,30 +1,36 @@
 #include "base/file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/hash.h"
+#include "base/draft.h"
 
 int file_read(struct text *contents, const char *path, size_t limit, struct error *err) {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return fail_input(err, "%s: cannot read: %s", path, strerror(errno));
+    struct stat file;
+    bool too_large = fstat(fd, &file) == 0 && S_ISREG(file.st_mode) && (size_t)file.st_size > limit;
     char block[65536];
-    ssize_t got;
-    while ((got = read(fd, block, sizeof block)) > 0 && contents->length <= limit)
-        text_add_bytes(contents, block, (size_t)got);
+    ssize_t got = 0;
+    while (!too_large && (got = read(fd, block, sizeof block)) > 0) {
+        too_large = contents->length + (size_t)got > limit;
+        if (!too_large)
+            text_add_bulk(contents, block, (size_t)got);
+    }
     int cause = errno;
     close(fd);
     if (got < 0)
         return fail_input(err, "%s: cannot read: %s", path, strerror(cause));
-    if (contents->length > limit)
+    if (too_large)
         return fail_input(err, "%s: is larger than the limit of %zu MiB", path, limit >> 20);
     return 0;
 }
@@ -39,30 +45,64 @@ int file_write_all(int fd, const void *bytes, size_t length) {
     return 0;
 }
 
-/* Returns 0 or an errno. */
-static int write_file(const char *path, int flags, const char *bytes, size_t length) {
-    int fd = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+/* This and the next two return 0 or an errno. */
+static int write_and_sync(int fd, const char *bytes, size_t length) {
+    return file_write_all(fd, bytes, length) || (fsync(fd) && errno != EINVAL) ? errno : 0;
+}
+
+static int write_in_place(const char *path, const char *bytes, size_t length) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (fd < 0)
         return errno;
-    int cause = file_write_all(fd, bytes, length) || (fsync(fd) && errno != EINVAL) ? errno : 0;
+    int cause = write_and_sync(fd, bytes, length);
     return close(fd) && !cause ? errno : cause;
+}
+
+static int write_and_rename(struct arena *arena, const char *path, const char *bytes, size_t length) {
+    const char *folder = path_folder(arena, path);
+    struct draft draft;
+    struct stat old;
+    int cause = draft_make(
+        arena, &draft,
+        arena_printf(arena, "%s/.%s.kernlap-draft", folder, text_shorten(arena, path_name(path), 100)),
+        DRAFT_FILE);
+    if (cause)
+        return cause;
+    if (stat(path, &old) == 0)
+        fchmod(draft.fd, old.st_mode & ACCESSPERMS);
+    cause = write_and_sync(draft.fd, bytes, length);
+    if (!cause && rename(draft.path, path))
+        cause = errno;
+    if (cause)
+        unlink(draft.path);
+    else
+        folder_sync(folder);
+    close(draft.fd);
+    return cause;
+}
+
+/* The file behind a link is replaced, not the link. But /dev/stdout and its like name a file that is open
+ * already. */
+static const char *follow_link(struct arena *arena, const char *path) {
+    struct stat found;
+    if (lstat(path, &found) || !S_ISLNK(found.st_mode) || text_starts_with(path, "/dev/std") ||
+        text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/"))
+        return path;
+    char *real = realpath(path, NULL);
+    path = real ? arena_copy(arena, real) : path;
+    free(real);
+    return path;
 }
 
 int file_replace(const char *path, const char *bytes, size_t length, struct error *err) {
     struct arena scratch = {0};
+    const char *target = follow_link(&scratch, path);
     struct stat old;
     int cause = 0, result = 0;
-    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
-        /* Renaming would replace /dev/null or a link itself. */
-        cause = write_file(path, O_CREAT | O_TRUNC, bytes, length);
-    } else if ((result = folder_make(path_folder(&scratch, path), err)) == 0) {
-        const char *draft = arena_printf(&scratch, "%s.%.8s", path, hash_text(&scratch, hash_unique()));
-        cause = write_file(draft, O_CREAT | O_EXCL, bytes, length);
-        if (!cause && rename(draft, path))
-            cause = errno;
-        if (cause)
-            unlink(draft);
-    }
+    if (lstat(target, &old) == 0 && !S_ISREG(old.st_mode))
+        cause = write_in_place(target, bytes, length);
+    else if ((result = folder_make(path_folder(&scratch, target), err)) == 0)
+        cause = write_and_rename(&scratch, target, bytes, length);
     arena_free(&scratch);
     return cause ? fail_system(err, "%s: cannot write: %s", path, strerror(cause)) : result;
 }
@@ -115,12 +155,24 @@ void folder_sync(const char *path) {
     }
 }
 
-static unsigned char entry_type(DIR *folder, const struct dirent *entry) {
-    struct stat found;
-    if (entry->d_type == DT_UNKNOWN &&
-        fstatat(dirfd(folder), entry->d_name, &found, AT_SYMLINK_NOFOLLOW) == 0)
-        return IFTODT(found.st_mode);
-    return entry->d_type;
+int folder_lock(const char *path) {
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0)
+        flock(fd, LOCK_EX);
+    return fd;
+}
+
+bool folder_next(DIR *folder, struct folder_entry *next) {
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        struct stat found = {.st_mode = DTTOIF(entry->d_type)};
+        if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..") ||
+            (entry->d_type == DT_UNKNOWN &&
+             fstatat(dirfd(folder), entry->d_name, &found, AT_SYMLINK_NOFOLLOW)))
+            continue;
+        *next = (struct folder_entry){entry->d_name, found.st_mode};
+        return true;
+    }
+    return false;
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -134,17 +186,16 @@ int folder_find(struct arena *arena, struct strings *paths, const char *root, co
     for (size_t i = 0; i < folders.count; i++) {
         const char *path = folders.items[i];
         DIR *folder = opendir(path);
-        if (!folder && i > 0 && errno == EACCES) /* lost+found, say; what it hides shows up as missing */
+        /* lost+found, say, or a unit's own files. What it hides shows up as missing. */
+        if (!folder && i > 0 && (errno == EACCES || errno == ENAMETOOLONG || errno == ENOENT))
             continue;
         if (!folder)
             return fail_input(err, "%s: cannot read the folder: %s", path, strerror(errno));
-        for (const struct dirent *entry; (entry = readdir(folder));) {
-            unsigned char type = entry_type(folder, entry);
-            if (type == DT_DIR && strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-                LIST_PUSH(arena, &folders, path_join(arena, path, entry->d_name));
-            else if (type == DT_REG && strcmp(entry->d_name, name) == 0)
+        for (struct folder_entry entry; folder_next(folder, &entry);)
+            if (S_ISDIR(entry.kind))
+                LIST_PUSH(arena, &folders, path_join(arena, path, entry.name));
+            else if (S_ISREG(entry.kind) && text_equal(entry.name, name))
                 LIST_PUSH(arena, paths, path_join(arena, path, name));
-        }
         closedir(folder);
     }
     LIST_SORT(paths, compare_paths);
@@ -177,4 +228,14 @@ const char *path_as_pattern(struct arena *arena, const char *path) {
         text_add_bytes(&pattern, path, 1);
     }
     return text_string(&pattern);
+}
+
+struct strings paths_matching(struct arena *arena, const char *pattern) {
+    struct strings paths = {0};
+    glob_t found = {0};
+    if (glob(pattern, 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            LIST_PUSH(arena, &paths, arena_copy(arena, found.gl_pathv[i]));
+    globfree(&found);
+    return paths;
 }

@@ -2,11 +2,13 @@
 #ifndef KERNLAP_BASE_FILE_H
 #define KERNLAP_BASE_FILE_H
 
+#include <dirent.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "base/text.h"
 
-/* Reads a file or pipe of at most `limit` bytes. */
+/* Reads a file or pipe of at most `limit` bytes into an empty text, to which only text_add_bulk may add. */
 int file_read(struct text *contents, const char *path, size_t limit, struct error *err);
 
 /* Readers see the old file or the whole new one, never a part. Missing folders are made. */
@@ -27,6 +29,18 @@ void folder_remove(const char *path);
 /* Makes a new entry of the folder survive a power cut, where the file system can. */
 void folder_sync(const char *path);
 
+/* Waits until no other process has locked the folder, where the file system can tell. Closing the result,
+ * unless it is -1, unlocks it. */
+int folder_lock(const char *path);
+
+struct folder_entry {
+    const char *name; /* valid until the next */
+    mode_t kind;      /* for S_ISDIR and its like; a link is not followed */
+};
+
+/* Passes over "." and "..". Returns false at the end. */
+bool folder_next(DIR *folder, struct folder_entry *next);
+
 /* The paths of the regular files with this name, at any depth, sorted. Links below `root` are not followed.
  */
 int folder_find(struct arena *arena, struct strings *paths, const char *root, const char *name,
@@ -38,5 +52,6 @@ const char *path_name(const char *path);
 
 /* A pattern for glob that matches only this path. */
 const char *path_as_pattern(struct arena *arena, const char *path);
+struct strings paths_matching(struct arena *arena, const char *pattern);
 
 #endif

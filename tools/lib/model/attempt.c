@@ -1,5 +1,7 @@
 #include "model/attempt.h"
 
+#include <string.h>
+
 #include "model/row_match.h"
 
 const char *const side_names[] = {"head", "base", NULL};
@@ -57,13 +59,18 @@ const struct attempt *attempt_that_counts(const struct attempt *a, const struct 
     return after > before || (after == before && earlier->interrupted) ? later : earlier;
 }
 
+/* An answer always contains the expected name, which is far quicker to rule out. */
+static bool answers(const struct unit_key *unit, const struct row *row, const char *row_name) {
+    return strstr(row->name, row_name) && text_equal(row_answers(unit, row->name), row_name);
+}
+
 /* With a NULL name, the gravest line of all. */
 static const struct row *gravest_line(const struct attempt *attempt, const struct unit_key *unit,
                                       const char *row_name) {
     bool all = !row_name || rows_answer_together(unit, &attempt->rows);
     const struct row *gravest = NULL;
     EACH (row, &attempt->rows)
-        if ((all || text_equal(row_answers(unit, row->name), row_name)) &&
+        if ((all || answers(unit, row, row_name)) &&
             (!gravest || status_gravity(row->status) > status_gravity(gravest->status)))
             gravest = row;
     return gravest;

@@ -24,6 +24,7 @@ struct loader {
     struct results *results;
     struct map sightings;   /* by unit and node */
     struct map shards_seen; /* shard ids to a journal of theirs */
+    struct map recovered;   /* paths of result files */
     struct jobs jobs;
 };
 
@@ -45,12 +46,16 @@ static void take_journal(struct loader *loader, const struct journal *journal) {
 }
 
 /* The runner died with the unit, but what the benchmark had written by then is a measurement. */
-static void recover_rows(struct arena *arena, const struct sighting *sighting, const struct unit_key *unit) {
+static void recover_rows(struct loader *loader, const struct sighting *sighting,
+                         const struct unit_key *unit) {
     struct attempt *attempt = sighting->attempt;
     attempt->reason = "the job was killed or lost while this unit ran";
-    if (attempt->lines && !strchr(attempt->lines, '/'))
-        attempt->rows =
-            result_lines_read(arena, path_join(arena, sighting->journal->folder, attempt->lines), unit).rows;
+    if (!attempt->lines || strchr(attempt->lines, '/'))
+        return;
+    /* A file is one attempt's. A forged journal could name a large one a million times. */
+    const char *path = path_join(loader->arena, sighting->journal->folder, attempt->lines);
+    if (map_add(&loader->recovered, path, path))
+        attempt->rows = result_lines_read(loader->arena, path, unit).rows;
 }
 
 static void place_rows(const struct sighting *sighting, const struct unit_key *unit) {
@@ -94,7 +99,7 @@ static struct attempts attempts_at(struct loader *loader, const struct shard *sh
         return attempts;
     EACH (sighting, list) {
         if (sighting->attempt->ending == STATUS_MISSING)
-            recover_rows(loader->arena, sighting, &unit->key);
+            recover_rows(loader, sighting, &unit->key);
         place_rows(sighting, &unit->key);
     }
     LIST_SORT(list, compare_sightings);
@@ -126,7 +131,7 @@ static struct outcome outcome_of(struct loader *loader, const struct shard *shar
 int results_load(struct arena *arena, struct results *results, const struct plan *plan, const char *folder,
                  struct error *err) {
     *results = (struct results){.record.run = plan->run};
-    struct loader loader = {arena, results, {.arena = arena}, {.arena = arena}, {0}};
+    struct loader loader = {arena, results, {.arena = arena}, {.arena = arena}, {.arena = arena}, {0}};
     struct strings paths = {0};
     if (folder && folder_find(arena, &paths, folder, JOURNAL_NAME, err))
         return -1;
@@ -166,4 +171,10 @@ int results_open(struct arena *arena, struct record *record, const struct plan *
             results.foreign_journals, plural(results.foreign_journals));
     *record = results.record;
     return 0;
+}
+
+int results_open_planned(struct arena *arena, struct record *record, const char *plan_path,
+                         const char *folder, struct error *err) {
+    struct plan plan;
+    return plan_load(arena, &plan, plan_path, err) ? -1 : results_open(arena, record, &plan, folder, err);
 }

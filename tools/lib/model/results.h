@@ -22,4 +22,16 @@ int results_load(struct arena *arena, struct results *results, const struct plan
 int results_open(struct arena *arena, struct record *record, const struct plan *plan, const char *folder,
                  struct error *err);
 
+/* The same, for a tool that needs nothing else of the plan. */
+int results_open_planned(struct arena *arena, struct record *record, const char *plan_path,
+                         const char *folder, struct error *err);
+
+/* The rows of such a tool's option table. `settings` has the members `plan` and `results`. */
+/* clang-format off */
+#define RESULTS_OPTIONS(settings) \
+    {"plan", "PLAN", OPTION_TEXT, offsetof(struct settings, plan), "the plan that compute-matrix wrote"}, \
+    {"results", "DIR", OPTION_TEXT, offsetof(struct settings, results), \
+     "the folder that holds the shards' results"}
+/* clang-format on */
+
 #endif

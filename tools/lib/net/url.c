@@ -34,7 +34,8 @@ bool url_is_loopback(struct arena *arena, const char *url) {
     const char *authority = authority_of(arena, url);
     const char *host = arena_copy_bytes(arena, authority, strcspn(authority, ":"));
     struct in_addr address;
-    return text_starts_with(authority, "[::1]") || strcasecmp(host, "localhost") == 0 ||
+    return text_equal(authority, "[::1]") || text_starts_with(authority, "[::1]:") ||
+           strcasecmp(host, "localhost") == 0 ||
            (inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
 }
 

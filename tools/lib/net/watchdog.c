@@ -31,6 +31,8 @@ void watchdog_feed(void) {
 
 bool watchdog_stop(void) {
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
-    sigaction(SIGPIPE, &previous_pipe_action, NULL);
+    if (timerisset(&timer.it_value))
+        sigaction(SIGPIPE, &previous_pipe_action, NULL);
+    timerclear(&timer.it_value);
     return barked;
 }

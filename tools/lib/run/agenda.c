@@ -5,6 +5,9 @@
 #include "base/hash.h"
 #include "base/quantity.h"
 
+/* Counting on from whatever a journal claims could overflow. */
+enum { MOST_ATTEMPTS = 1000000 };
+
 static int join_shards(struct agenda *agenda, const struct plan *plan, struct error *err) {
     struct shard *all = &agenda->shard;
     *all = (struct shard){.id = ALL_SHARDS};
@@ -97,7 +100,7 @@ static void add_task(struct arena *arena, struct agenda *agenda, const struct pl
                   (struct task){.unit = unit,
                                 .fixture = fixture_of(&plan->fixtures, &unit->key),
                                 .limit = unit->timeout_seconds > 0 ? unit->timeout_seconds : limit,
-                                .attempts = before->attempt.number,
+                                .attempts = (int)fmin(before->attempt.number, MOST_ATTEMPTS),
                                 .terms = terms,
                                 .pairing = owes_pairs ? before->pairing : (struct pairing){0}});
 }

@@ -121,8 +121,10 @@ static int run_attempt(struct shift *shift, struct arena *arena, struct turn_at_
         turn.task->verdict = (struct verdict){verdict.status, arena_copy(shift->arena, verdict.reason)};
     turn.task->started |= turn.side == SIDE_HEAD;
     *died = step.ending != STATUS_OK || verdict.status == STATUS_FAILED;
+    if (journal_end(&shift->journal, attempt, err)) /* first, so that what is shown has been kept */
+        return -1;
     progress_attempt_ended(attempt, verdict, &step);
-    return journal_end(&shift->journal, attempt, err) ? -1 : disk_result;
+    return disk_result;
 }
 
 int attempts_run(struct shift *shift, struct arena *arena, struct turn_at_unit turn, struct attempt *counted,

@@ -1,7 +1,6 @@
 #include "run/result_files.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +11,10 @@
 #include "base/hash.h"
 #include "formats/formats.h"
 #include "formats/readers.h"
+
+/* An earlier NAME is set aside as .NAME.kernlap-12345678. */
+#define ASIDE_MARK ".kernlap-"
+#define ASIDE_ENDING ASIDE_MARK "[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
 
 enum { MOST_RESULT_FILES = 10000, LONGEST_NAME = 100 };
 
@@ -40,16 +43,6 @@ static bool has_wildcard(const char *pattern) {
     return false;
 }
 
-static struct strings expand(struct arena *arena, const char *pattern) {
-    struct strings paths = {0};
-    glob_t found = {0};
-    if (glob(pattern, 0, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            LIST_PUSH(arena, &paths, arena_copy(arena, found.gl_pathv[i]));
-    globfree(&found);
-    return paths;
-}
-
 static bool has_format_ending(struct arena *arena, const char *format, const char *name) {
     for (const struct reader *const *reader = readers; *reader; reader++)
         if ((!format || text_equal(format, (*reader)->name)) &&
@@ -73,14 +66,18 @@ static void add_if_regular(struct arena *arena, const struct result_files *files
     LIST_PUSH(arena, matches, match);
 }
 
+static const char *full_pattern(struct arena *arena, const struct result_files *files) {
+    return files->work_folder && *files->pattern != '/'
+               ? path_join(arena, path_as_pattern(arena, files->work_folder), files->pattern)
+               : files->pattern;
+}
+
 static int find(struct arena *arena, const struct result_files *files, struct matches *matches,
                 struct error *err) {
-    const char *pattern = files->work_folder && *files->pattern != '/'
-                              ? path_join(arena, path_as_pattern(arena, files->work_folder), files->pattern)
-                              : files->pattern;
-    struct strings paths = expand(arena, pattern);
+    const char *pattern = full_pattern(arena, files);
+    struct strings paths = paths_matching(arena, pattern);
     EACH (path, &paths) {
-        struct strings inside = expand(arena, path_join(arena, path_as_pattern(arena, *path), "*"));
+        struct strings inside = paths_matching(arena, path_join(arena, path_as_pattern(arena, *path), "*"));
         add_if_regular(arena, files, matches, (struct match){.name = *path, .named = !has_wildcard(pattern)});
         EACH (name, &inside)
             if (matches->count <= MOST_RESULT_FILES &&
@@ -114,14 +111,30 @@ static bool holds_results(const struct result_files *files, const char *path) {
     return found;
 }
 
+/* What a killed job had set aside comes back, unless another file has taken its place. */
+static void bring_back(struct arena *arena, const char *folder_pattern, const char *name_pattern) {
+    struct strings paths =
+        paths_matching(arena, arena_printf(arena, "%s/.%s" ASIDE_ENDING, folder_pattern, name_pattern));
+    EACH (aside, &paths) {
+        const char *name = path_name(*aside) + 1;
+        const char *path = path_join(arena, path_folder(arena, *aside),
+                                     arena_copy_bytes(arena, name, (size_t)(strrchr(name, '.') - name)));
+        if (!file_exists(path))
+            rename(*aside, path);
+    }
+}
+
 int result_files_clear(struct arena *arena, struct result_files *files, struct error *err) {
     struct matches matches = {0};
+    const char *pattern = full_pattern(arena, files);
+    bring_back(arena, path_folder(arena, pattern), path_name(pattern));
+    bring_back(arena, pattern, "*");
     if (find(arena, files, &matches, err))
         return -1;
     EACH (match, &matches) {
         struct earlier_file earlier = {match->path, match->stamp, NULL};
         if (match->named || holds_results(files, match->path)) {
-            earlier.aside = arena_printf(arena, "%s/.%s.kernlap-%.8s", path_folder(arena, match->path),
+            earlier.aside = arena_printf(arena, "%s/.%s" ASIDE_MARK "%.8s", path_folder(arena, match->path),
                                          text_shorten(arena, path_name(match->path), LONGEST_NAME),
                                          hash_text(arena, hash_unique()));
             if (rename(match->path, earlier.aside))

@@ -31,11 +31,12 @@ int site_folder_open(struct arena *arena, struct site_folder *site, const char *
                                  .build = hash_text(arena, hash_unique())};
     if (make_marker(arena, root, err))
         return -1;
+    site->turn_fd = folder_lock(root);
     folder_remove(site->staging); /* a killed build's */
-    return folder_make(path_join(arena, site->staging, "runs"), err) ||
-                   folder_make(path_join(arena, site->staging, "rows"), err)
-               ? -1
-               : 0;
+    if (folder_make(path_join(arena, site->staging, "runs"), err) ||
+        folder_make(path_join(arena, site->staging, "rows"), err))
+        return site_folder_close(arena, site, -1, err);
+    return 0;
 }
 
 /* Not synced one by one: there are thousands, and all can be made again. */
@@ -57,16 +58,33 @@ void site_folder_write(struct site_folder *site, const char *name, const struct 
     arena_free(&scratch);
 }
 
-static int publish(struct arena *arena, const struct site_folder *site, struct error *err) {
-    const char *data = path_join(arena, site->root, "data");
-    for (const struct page_file *file = page_files; file->name; file++)
-        if (file_replace(path_join(arena, site->root, file->name), file->start,
-                         (size_t)(file->end - file->start), err))
-            return -1;
+static int swap_in_data(const struct site_folder *site, const char *data, struct error *err) {
     if (renameat2(AT_FDCWD, site->staging, AT_FDCWD, data, RENAME_EXCHANGE) == 0)
         return 0;
-    folder_remove(data); /* there is none, or the file system cannot exchange */
+    if (errno == EINVAL || errno == ENOSYS) /* the file system cannot exchange */
+        folder_remove(data);
+    else if (errno != ENOENT)
+        return fail_system(err, "%s: cannot write: %s", data, strerror(errno));
     return rename(site->staging, data) ? fail_system(err, "%s: cannot write: %s", data, strerror(errno)) : 0;
+}
+
+static int write_page_file(struct arena *arena, const struct site_folder *site, const struct page_file *file,
+                           struct error *err) {
+    return file_replace(path_join(arena, site->root, file->name), file->start,
+                        (size_t)(file->end - file->start), err);
+}
+
+/* index.html comes last, so that a first build that is cut short leaves no page with parts missing. */
+static int publish(struct arena *arena, const struct site_folder *site, struct error *err) {
+    const struct page_file *index = page_files;
+    for (const struct page_file *file = page_files; file->name; file++)
+        if (text_equal(file->name, "index.html"))
+            index = file;
+        else if (write_page_file(arena, site, file, err))
+            return -1;
+    return swap_in_data(site, path_join(arena, site->root, "data"), err)
+               ? -1
+               : write_page_file(arena, site, index, err);
 }
 
 int site_folder_close(struct arena *arena, struct site_folder *site, int result, struct error *err) {
@@ -76,5 +94,7 @@ int site_folder_close(struct arena *arena, struct site_folder *site, int result,
     }
     result = result ? result : publish(arena, site, err);
     folder_remove(site->staging);
+    if (site->turn_fd >= 0)
+        close(site->turn_fd);
     return result;
 }

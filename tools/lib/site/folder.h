@@ -9,6 +9,7 @@ struct site_folder {
     const char *build;  /* in every data file, so that a page never mixes two builds */
     struct error fault; /* the first; after it nothing more is written */
     bool failed;
+    int turn_fd; /* builds into one folder take turns */
 };
 
 /* Refuses a folder that holds someone else's page or data. site_folder_close must follow if this succeeds. */

@@ -1,18 +1,19 @@
 #include "base/map.h"
+#include "store/objects.h"
 #include "store/session.h"
 
 /* A workflow run lasts 35 days at most, and may be run again for 30 more. */
 #define LONGEST_RUN_MILLISECONDS (INT64_C(65) * 24 * 3600 * 1000)
 
 /* A month, and the runs that are to be committed to it. */
-struct draft {
+struct month_draft {
     struct month month;
     struct run_folders changed;
 };
 
 struct stored_run {
     struct run_folder folder;
-    struct draft *draft;
+    struct month_draft *draft;
 };
 
 enum change { UNCHANGED, EXTENDED, ADDED };
@@ -22,13 +23,13 @@ struct upload {
     struct arena arena;
     struct session *store;
     struct map draft_of_ref, stored_runs;
-    LIST_OF(struct draft *);
+    LIST_OF(struct month_draft *);
 };
 
-static struct draft *draft_for(struct upload *upload, const struct month *month) {
-    struct draft *draft = map_get(&upload->draft_of_ref, month->ref);
+static struct month_draft *draft_for(struct upload *upload, const struct month *month) {
+    struct month_draft *draft = map_get(&upload->draft_of_ref, month->ref);
     if (!draft) {
-        draft = ARENA_NEW(&upload->arena, struct draft);
+        draft = ARENA_NEW(&upload->arena, struct month_draft);
         draft->month = *month;
         map_add(&upload->draft_of_ref, month->ref, draft);
         LIST_PUSH(&upload->arena, upload, draft);
@@ -49,14 +50,17 @@ static struct month_range months_near(struct upload *upload, const struct record
 
 /* A run stays in the month of its first upload, even if it is planned again in the next. */
 static int find_stored_runs(struct upload *upload, const struct records *records, struct error *err) {
+    struct repository *repository = &upload->store->repository;
     struct months months = {0};
     if (session_list_months(&upload->arena, upload->store, months_near(upload, records), &months, err))
         return -1;
     EACH (month, &months) {
         struct run_folders runs = {0};
-        struct draft *draft = draft_for(upload, month);
-        if (layout_list_runs(&upload->arena, &upload->store->repository, month, &runs, err))
+        struct month_draft *draft = draft_for(upload, month);
+        if (layout_list_runs(&upload->arena, repository, month, &runs, err))
             return -1;
+        if (repository->remote && object_check_depth(repository, &month->commit))
+            return fail_git(repository, arena_printf(&upload->arena, "add to %s", month->ref), err);
         EACH (folder, &runs) {
             struct stored_run *run = ARENA_NEW(&upload->arena, struct stored_run);
             *run = (struct stored_run){*folder, draft};
@@ -70,6 +74,7 @@ static int stage_run(struct upload *upload, const struct record *record, enum ch
                      struct error *err) {
     struct repository *repository = &upload->store->repository;
     struct arena *arena = &upload->arena, scratch = {0};
+    repository_watch(repository, true);
     const struct stored_run *stored = map_get(&upload->stored_runs, run_key(arena, &record->run));
     struct run_folder folder = {.name = stored ? stored->folder.name : layout_run_name(arena, &record->run)};
     struct record merged = {.run = record->run};
@@ -83,7 +88,7 @@ static int stage_run(struct upload *upload, const struct record *record, enum ch
     if (result || (stored && git_oid_equal(&stored->folder.tree, &folder.tree)))
         return result;
     struct month month = {.ref = layout_month_ref(arena, upload->store->prefix, record->run.date)};
-    struct draft *draft = stored ? stored->draft : draft_for(upload, &month);
+    struct month_draft *draft = stored ? stored->draft : draft_for(upload, &month);
     LIST_PUSH(arena, &draft->changed, folder);
     *change = stored ? EXTENDED : ADDED;
     return 0;
@@ -100,7 +105,7 @@ static int try_upload(struct upload *upload, const struct records *runs, enum ch
             return -1;
     int moved = 1;
     for (size_t i = 0; moved == 1 && i < upload->count; i++) {
-        const struct draft *draft = upload->items[i];
+        const struct month_draft *draft = upload->items[i];
         git_oid commit;
         if (!draft->changed.count)
             continue;

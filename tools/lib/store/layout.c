@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "model/record_files.h"
+#include "store/objects.h"
 
 #define FORMAT_FILE "format.json"
 #define RUNS_FOLDER "runs"
@@ -53,21 +54,10 @@ int layout_list_months(struct arena *arena, struct repository *repository, const
     return result ? fail_git(repository, "list the store", err) : 0;
 }
 
-/* The object at `path` below a commit or tree. Returns libgit2's code. */
-static int look_up(git_object **found, struct repository *repository, const git_oid *root, const char *path,
-                   git_object_t type) {
-    git_object *object = NULL;
-    int result = git_object_lookup(&object, repository->git, root, GIT_OBJECT_ANY);
-    if (result == 0)
-        result = git_object_lookup_bypath(found, object, path, type);
-    git_object_free(object);
-    return result;
-}
-
 static int read_file(struct repository *repository, const git_oid *root, const char *name,
                      struct text *contents, struct error *err) {
     git_object *blob = NULL;
-    if (look_up(&blob, repository, root, name, GIT_OBJECT_BLOB))
+    if (object_look_up(&blob, repository, root, name, GIT_OBJECT_BLOB))
         return fail_git(repository, arena_printf(contents->arena, "read %s", name), err);
     text_add_bytes(contents, git_blob_rawcontent((git_blob *)blob),
                    (size_t)git_blob_rawsize((git_blob *)blob));
@@ -83,7 +73,7 @@ int layout_list_runs(struct arena *arena, struct repository *repository, const s
         return fail_within(err, "%s", month->ref);
     if (record_files_check_format(&format, err))
         return fail_within(err, "%s: %s:" FORMAT_FILE, repository->name, month->ref);
-    if (look_up(&folder, repository, &month->commit, RUNS_FOLDER, GIT_OBJECT_TREE))
+    if (object_look_up(&folder, repository, &month->commit, RUNS_FOLDER, GIT_OBJECT_TREE))
         return fail_git(repository, arena_printf(arena, "read %s", month->ref), err);
     for (size_t i = 0; i < git_tree_entrycount((git_tree *)folder); i++) {
         const git_tree_entry *entry = git_tree_entry_byindex((git_tree *)folder, i);
@@ -110,13 +100,6 @@ int layout_read_run(struct arena *arena, struct repository *repository, const st
     return fail_within(err, "%s: run %s is damaged", repository->name, folder->name);
 }
 
-static int insert_file(git_treebuilder *builder, struct repository *repository, const char *name,
-                       const struct text *contents) {
-    git_oid blob;
-    int result = git_blob_create_from_buffer(&blob, repository->git, text_string(contents), contents->length);
-    return result ? result : git_treebuilder_insert(NULL, builder, name, &blob, GIT_FILEMODE_BLOB);
-}
-
 int layout_write_run(struct repository *repository, const struct record *record, git_oid *tree,
                      struct error *err) {
     struct arena scratch = {0};
@@ -125,7 +108,7 @@ int layout_write_run(struct repository *repository, const struct record *record,
     git_treebuilder *builder = NULL;
     int result = git_treebuilder_new(&builder, repository->git, NULL);
     for (int i = 0; result == 0 && i < RECORD_FILES; i++)
-        result = insert_file(builder, repository, record_file_names[i], &files[i]);
+        result = object_insert_file(builder, repository, record_file_names[i], &files[i]);
     if (result == 0)
         result = git_treebuilder_write(tree, builder);
     git_treebuilder_free(builder);
@@ -139,7 +122,7 @@ static int write_runs_tree(git_oid *tree, struct repository *repository, const s
     git_treebuilder *builder = NULL;
     int result = git_oid_is_zero(&month->commit)
                      ? 0
-                     : look_up(&old, repository, &month->commit, RUNS_FOLDER, GIT_OBJECT_TREE);
+                     : object_look_up(&old, repository, &month->commit, RUNS_FOLDER, GIT_OBJECT_TREE);
     if (result == 0)
         result = git_treebuilder_new(&builder, repository->git, (git_tree *)old);
     for (size_t i = 0; result == 0 && i < runs->count; i++)
@@ -163,7 +146,7 @@ static int write_root_tree(struct arena *arena, git_tree **root, struct reposito
     if (result == 0)
         result = git_treebuilder_new(&builder, repository->git, old);
     if (result == 0 && !parent)
-        result = insert_file(builder, repository, FORMAT_FILE, &format);
+        result = object_insert_file(builder, repository, FORMAT_FILE, &format);
     if (result == 0)
         result = git_treebuilder_insert(NULL, builder, RUNS_FOLDER, runs, GIT_FILEMODE_TREE);
     if (result == 0)

@@ -8,19 +8,37 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
-/* git holds a lock for milliseconds. One this old was left by a writer that was killed. */
-enum { STALE_LOCK_SECONDS = 10, LARGEST_PACKED_REFS = 1 << 30 };
+#define LOCK_POLL 0.01
+
+/* git holds a lock for milliseconds, so one that stays was left by a writer that was killed. Its date may
+ * come from another host's clock, and is believed only if it is long past. */
+enum { STALE_LOCK_SECONDS = 10, LONG_PAST_SECONDS = 3600, LARGEST_PACKED_REFS = 1 << 30 };
 
 static const char *in_repository(struct arena *arena, const struct repository *repository, const char *name) {
     return path_join(arena, git_repository_path(repository->git), name);
 }
 
-static void break_if_stale(const char *path) {
-    struct stat lock;
-    if (lstat(path, &lock) == 0 && time(NULL) - lock.st_mtime > STALE_LOCK_SECONDS)
-        unlink(path);
+static bool is_long_past(const struct stat *lock) {
+    return time(NULL) - lock->st_mtime > LONG_PAST_SECONDS;
+}
+
+/* Returns 0 once the lock that is there now has gone, or -1. */
+static int outwait_lock(const char *path, struct error *err) {
+    struct stat first, now;
+    if (lstat(path, &first))
+        return 0;
+    double until = clock_seconds() + (is_long_past(&first) ? 0 : STALE_LOCK_SECONDS);
+    while (clock_seconds() < until) {
+        clock_sleep(LOCK_POLL);
+        if (lstat(path, &now) || now.st_ino != first.st_ino || now.st_mtime != first.st_mtime)
+            return 0;
+    }
+    if (unlink(path) && errno != ENOENT)
+        return fail_system(err, "%s: cannot remove this stale lock: %s", path, strerror(errno));
+    return 0;
 }
 
 /* Each line is "COMMIT REF". A month is no tag, so no "^" line belongs to it. */
@@ -45,10 +63,8 @@ static int remove_packed(struct arena *arena, const struct repository *repositor
     struct text packed = {.arena = arena};
     struct stat old;
     int fd = open(lock, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0 && errno == EEXIST) {
-        break_if_stale(lock);
-        return 0;
-    }
+    if (fd < 0 && errno == EEXIST)
+        return outwait_lock(lock, err);
     if (fd < 0)
         return fail_system(err, "%s: cannot write: %s", lock, strerror(errno));
     int result = stat(path, &old) == 0 ? file_read(&packed, path, LARGEST_PACKED_REFS, err) : 0;
@@ -59,8 +75,8 @@ static int remove_packed(struct arena *arena, const struct repository *repositor
             result = fail_system(err, "%s: cannot write: %s", path, strerror(errno));
     }
     close(fd);
-    if (!changed || result)
-        unlink(lock);
+    if ((!changed || result) && unlink(lock))
+        result = fail_system(err, "%s: cannot remove: %s", lock, strerror(errno));
     return result ? -1 : 1;
 }
 
@@ -101,9 +117,10 @@ int local_swap_ref(struct repository *repository, const char *ref, const git_oid
     int result = git_transaction_new(&transaction, repository->git), moved = 0;
     if (result == 0)
         result = git_transaction_lock_ref(transaction, ref);
+    const char *lock = in_repository(&scratch, repository, arena_printf(&scratch, "%s.lock", ref));
     /* libgit2 says "locked" also of a lock file that it may not create. */
-    if (result == GIT_ELOCKED && access(git_repository_path(repository->git), W_OK) == 0)
-        break_if_stale(in_repository(&scratch, repository, arena_printf(&scratch, "%s.lock", ref)));
+    if (result == GIT_ELOCKED && access(path_folder(&scratch, lock), W_OK) == 0)
+        moved = outwait_lock(lock, err);
     else if (result)
         moved = fail_git(repository, "update the store", err);
     else
@@ -111,4 +128,36 @@ int local_swap_ref(struct repository *repository, const char *ref, const git_oid
     git_transaction_free(transaction);
     arena_free(&scratch);
     return moved;
+}
+
+static struct strings files_matching(struct arena *arena, const struct repository *repository,
+                                     const char *pattern) {
+    return paths_matching(
+        arena, path_join(arena, path_as_pattern(arena, git_repository_path(repository->git)), pattern));
+}
+
+void local_clear_old_locks(struct arena *arena, const struct repository *repository, const char *pattern) {
+    struct strings paths = files_matching(arena, repository, arena_printf(arena, "%s.lock", pattern));
+    struct stat lock;
+    EACH (path, &paths)
+        if (lstat(*path, &lock) == 0 && is_long_past(&lock))
+            unlink(*path);
+}
+
+int local_check_refs(struct arena *arena, struct repository *repository, const char *pattern,
+                     struct error *err) {
+    const char *root = git_repository_path(repository->git);
+    struct strings paths = files_matching(arena, repository, pattern);
+    EACH (path, &paths) {
+        git_reference *ref = NULL, *resolved = NULL;
+        int result = git_reference_lookup(&ref, repository->git, *path + strlen(root));
+        if (result == GIT_ENOTFOUND) /* pruned just now */
+            continue;
+        result = result ? result : git_reference_resolve(&resolved, ref);
+        git_reference_free(resolved);
+        git_reference_free(ref);
+        if (result)
+            return fail_git(repository, arena_printf(arena, "read %s", *path + strlen(root)), err);
+    }
+    return 0;
 }

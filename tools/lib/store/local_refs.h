@@ -1,5 +1,5 @@
-/* Moving and removing the refs of a store at a path, beside other writers and git itself. Private to this
- * folder. */
+/* Checking, moving and removing the refs of a store at a path, beside other writers and git itself. Private
+ * to this folder. */
 #ifndef KERNLAP_STORE_LOCAL_REFS_H
 #define KERNLAP_STORE_LOCAL_REFS_H
 
@@ -9,5 +9,12 @@
  * it was moved, 0 if another writer came first, or -1. */
 int local_swap_ref(struct repository *repository, const char *ref, const git_oid *expected,
                    const git_oid *commit, struct error *err);
+
+/* A writer that is killed just after removing a ref leaves a lock that nothing would ever wait for. */
+void local_clear_old_locks(struct arena *arena, const struct repository *repository, const char *pattern);
+
+/* Fails if a ref that matches is damaged. libgit2 would leave it out of a list without a word. */
+int local_check_refs(struct arena *arena, struct repository *repository, const char *pattern,
+                     struct error *err);
 
 #endif

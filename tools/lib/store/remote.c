@@ -6,8 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/draft.h"
 #include "base/file.h"
 #include "base/quantity.h"
 #include "net/url.h"
@@ -21,7 +24,8 @@
 enum { USUAL_TRIES = 3, TIMEOUTS_TO_OUTLAST = 3, KEPT_MESSAGE_BYTES = 300 };
 
 struct remote {
-    const char *token, *folder;
+    const char *token;
+    struct draft folder;
     double timeout;
     bool writing;
     int faults; /* with no other writer to blame */
@@ -137,8 +141,7 @@ static const char *why_denied(const struct repository *repository) {
 /* Sets `err` unless `result` is 0. */
 static enum prospect call_end(struct call *call, int result, const char *doing, struct error *err) {
     const struct repository *repository = call->repository;
-    const git_error *last = git_error_last();
-    const char *cause = last && last->message ? last->message : "libgit2 gave no reason";
+    const char *cause = repository_last_error();
     bool silent = watchdog_stop();
     bool refused = call->refusal || strstr(cause, "redirect") || strstr(cause, "malformed") ||
                    (strstr(cause, "code: 4") && !strstr(cause, "code: 429"));
@@ -290,6 +293,23 @@ static int forbid_redirects(git_repository *git) {
     return result;
 }
 
+/* Named for the host too: hosts that share a $TMPDIR may not see each other's locks. */
+static int make_folder(struct arena *arena, struct remote *remote, struct error *err) {
+    const char *temporary = getenv("TMPDIR");
+    struct utsname host;
+    struct draft folder;
+    temporary = temporary && *temporary ? temporary : "/tmp";
+    uname(&host);
+    int cause = draft_make(arena, &folder,
+                           arena_printf(arena, "%s/kernlap-store-%s-%u", temporary,
+                                        text_slug(arena, host.nodename, sizeof host.nodename), geteuid()),
+                           DRAFT_FOLDER);
+    if (cause)
+        return fail_system(err, "%s: cannot make a folder there: %s", temporary, strerror(cause));
+    remote->folder = folder;
+    return 0;
+}
+
 int remote_open(struct arena *arena, struct repository *repository, const char *url, enum store_use use,
                 struct error *err) {
     struct remote *remote = repository->remote = ARENA_NEW(arena, struct remote);
@@ -301,18 +321,16 @@ int remote_open(struct arena *arena, struct repository *repository, const char *
         return -1;
     if (network_ca_file() && git_libgit2_opts(GIT_OPT_SET_SSL_CERT_LOCATIONS, network_ca_file(), NULL))
         return fail_git(repository, "load $SSL_CERT_FILE", err);
-    const char *temporary = getenv("TMPDIR");
-    char *folder =
-        arena_printf(arena, "%s/kernlap-store-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-    if (!mkdtemp(folder))
-        return fail_system(err, "%s: cannot make the folder: %s", folder, strerror(errno));
-    remote->folder = folder;
-    if (git_repository_init(&repository->git, folder, true) || forbid_redirects(repository->git))
+    if (make_folder(arena, remote, err))
+        return -1;
+    if (git_repository_init(&repository->git, remote->folder.path, true) || forbid_redirects(repository->git))
         return fail_git(repository, "make a private copy of the store", err);
     return 0;
 }
 
 void remote_close(struct repository *repository) {
-    if (repository->remote && repository->remote->folder)
-        folder_remove(repository->remote->folder);
+    if (repository->remote && repository->remote->folder.path) {
+        folder_remove(repository->remote->folder.path);
+        close(repository->remote->folder.fd);
+    }
 }

@@ -1,23 +1,32 @@
 #include "store/repository.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "net/url.h"
+#include "net/watchdog.h"
+#include "store/inspection.h"
+
+#define LONGEST_STALL 10.0
 
 /* Present while a repository is being made, so that one cut short is finished and not taken for a stranger's.
  */
 #define UNFINISHED_MARK "kernlap-unfinished"
 
+const char *repository_last_error(void) {
+    const git_error *last = git_error_last();
+    return last && last->message ? last->message : "libgit2 gave no reason";
+}
+
 void repository_error(const struct repository *repository, const char *doing, struct error *err) {
-    const git_error *cause = git_error_last();
-    error_set(err, EXIT_INFRASTRUCTURE, "%s: cannot %s: %s", repository->name, doing,
-              cause && cause->message ? cause->message : "libgit2 gave no reason");
+    const char *cause = repository_last_error();
+    error_set(err, EXIT_INFRASTRUCTURE, "%s: cannot %s: %s%s", repository->name, doing, cause,
+              strstr(cause, strerror(EINTR)) ? "; it did not answer, and may be a pipe" : "");
 }
 
 static bool is_vacant(struct arena *arena, const char *path) {
@@ -25,45 +34,58 @@ static bool is_vacant(struct arena *arena, const char *path) {
     if (!folder)
         return errno == ENOENT;
     bool empty = true;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        empty &= text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..") ||
-                 text_equal(entry->d_name, "lost+found");
+    for (struct folder_entry entry; folder_next(folder, &entry);)
+        empty &= text_equal(entry.name, "lost+found");
     closedir(folder);
     return empty || file_exists(path_join(arena, path, UNFINISHED_MARK));
 }
 
-/* Writers on one host take turns, which spares them retries and lets only one make the repository. Where the
- * file system has no such locks, local_swap_ref still keeps every upload. */
-static void take_turn(struct repository *repository, const char *path) {
-    repository->turn_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (repository->turn_fd >= 0)
-        flock(repository->turn_fd, LOCK_EX);
-}
-
-static int make_bare(struct arena *arena, struct repository *repository, const char *path,
-                     struct error *err) {
+/* Each step may be repeated, and none replaces anything. git_repository_init cannot finish what it was killed
+ * in. */
+static int make_bare(struct arena *arena, const char *path, struct error *err) {
+    static const char *const folders[] = {"objects/info", "objects/pack", "refs/heads", "refs/tags"};
+    static const char *const files[][2] = {
+        {"config", "[core]\n\trepositoryformatversion = 0\n\tbare = true\n"},
+        {"HEAD", "ref: refs/heads/master\n"}};
     const char *mark = path_join(arena, path, UNFINISHED_MARK);
-    int fd = open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return fail_system(err, "%s: cannot make the store: %s", repository->name, strerror(errno));
-    close(fd);
-    static const char *const leftovers[] = {"HEAD", "HEAD.lock", "config", "config.lock"};
-    for (size_t i = 0; i < COUNT_OF(leftovers); i++)
-        unlink(path_join(arena, path, leftovers[i]));
-    if (git_repository_init(&repository->git, path, true))
-        return fail_git(repository, "make the store", err);
-    unlink(mark);
+    int fd = open(mark, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0 && errno != EEXIST)
+        return fail_system(err, "%s: cannot make the store: %s", path, strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (folder_make(path_join(arena, path, folders[i]), err))
+            return -1;
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const char *file = path_join(arena, path, files[i][0]);
+        if (!file_exists(file) && file_replace(file, files[i][1], strlen(files[i][1]), err))
+            return -1;
+    }
+    if (unlink(mark) && errno != ENOENT)
+        return fail_system(err, "%s: cannot remove: %s", mark, strerror(errno));
     folder_sync(path);
     return 0;
 }
 
+static int inspect(const char *git_folder, enum store_use use, struct error *err) {
+    struct stat found;
+    if (use == STORE_TO_READ)
+        return inspect_for_reading(git_folder, err);
+    if (text_equal(path_name(git_folder), ".git") && lstat(git_folder, &found) == 0 && S_ISLNK(found.st_mode))
+        return fail_input(err, "%s: is a link; name the repository that it leads to", git_folder);
+    return inspect_for_writing(git_folder, err);
+}
+
 /* Opened as bare and in place: no parent folder is searched, and no work tree is ever touched. */
-static int open_existing(struct arena *arena, struct repository *repository, const char *path,
+static int open_existing(struct arena *arena, struct repository *repository, const char *git_folder,
                          struct error *err) {
-    const char *inner = path_join(arena, path, ".git");
-    if (access(path_join(arena, path, "HEAD"), R_OK) && errno == EACCES)
+    if (access(path_join(arena, git_folder, "HEAD"), R_OK) && errno == EACCES)
         return fail_system(err, "%s: cannot open the store: %s", repository->name, strerror(EACCES));
-    int result = git_repository_open_bare(&repository->git, file_exists(inner) ? inner : path);
+    double timeout;
+    repository->longest_stall =
+        network_timeout(&timeout, &(struct error){0}) ? LONGEST_STALL : fmin(timeout, LONGEST_STALL);
+    repository_watch(repository, true);
+    int result = git_repository_open_bare(&repository->git, git_folder);
     if (result == GIT_ENOTFOUND)
         return fail_input(err, "%s: is not a git repository; a store is one, or an empty or absent folder",
                           repository->name);
@@ -75,15 +97,30 @@ int repository_open(struct arena *arena, struct repository *repository, const ch
     git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1); /* an upload that succeeded must survive a power cut */
     if (use == STORE_TO_ADD && folder_make(path, err))
         return -1;
+    /* Writers on one host take turns, which spares them retries. Without, local_swap_ref still keeps every
+     * upload. */
     if (use != STORE_TO_READ)
-        take_turn(repository, path);
-    if (!is_vacant(arena, path))
-        return open_existing(arena, repository, path, err);
-    return use == STORE_TO_ADD ? make_bare(arena, repository, path, err) : 0;
+        repository->turn_fd = folder_lock(path);
+    bool vacant = is_vacant(arena, path);
+    if (vacant && use != STORE_TO_ADD)
+        return 0;
+    const char *inner = path_join(arena, path, ".git");
+    const char *git_folder = file_exists(inner) ? inner : path;
+    if (inspect(git_folder, use, err) || (vacant && (inspect(path, use, err) || make_bare(arena, path, err))))
+        return -1;
+    return open_existing(arena, repository, git_folder, err);
+}
+
+void repository_watch(const struct repository *repository, bool on) {
+    if (repository->longest_stall > 0)
+        watchdog_stop();
+    if (repository->longest_stall > 0 && on)
+        watchdog_start(repository->longest_stall);
 }
 
 void repository_close(struct repository *repository) {
     git_repository_free(repository->git);
+    repository_watch(repository, false);
     if (repository->turn_fd >= 0)
         close(repository->turn_fd);
 }

@@ -11,6 +11,7 @@ struct repository {
     const char *name; /* as the user gave it, for messages */
     git_repository *git;
     int turn_fd;
+    double longest_stall;  /* 0 unless it is open at a path */
     struct remote *remote; /* NULL for a path */
 };
 
@@ -21,6 +22,12 @@ enum store_use { STORE_TO_READ, STORE_TO_PRUNE, STORE_TO_ADD };
 int repository_open(struct arena *arena, struct repository *repository, const char *path, enum store_use use,
                     struct error *err);
 void repository_close(struct repository *repository);
+
+/* While a store at a path is open, a system call that blocks for long is broken off: its config or alternates
+ * may name a pipe. Turn that off round other work, and on again after each step of a long one. */
+void repository_watch(const struct repository *repository, bool on);
+
+const char *repository_last_error(void);
 
 /* Sets `err` from libgit2's last error. */
 void repository_error(const struct repository *repository, const char *doing, struct error *err);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "net/url.h"
 #include "store/local_refs.h"
@@ -11,6 +12,17 @@
 #define RETRY_SECONDS 600.0
 #define SHORTEST_PAUSE 0.05
 #define LONGEST_PAUSE 10.0
+
+/* NULL behind a URL. */
+static const char *path_of(const struct store_address *address) {
+    if (text_starts_with(address->location, "file://"))
+        return address->location + strlen("file://");
+    return url_is_remote(address->location) ? NULL : address->location;
+}
+
+bool store_is_absent(const struct store_address *address) {
+    return path_of(address) && !file_exists(path_of(address));
+}
 
 int session_open(struct session *store, const struct store_address *address, enum store_use use,
                  struct error *err) {
@@ -24,12 +36,9 @@ int session_open(struct session *store, const struct store_address *address, enu
         !text_equal(normal, store->prefix) || !text_starts_with(store->prefix, "refs/"))
         return fail_input(
             err, "--store-refs: \"%s\" is not a prefix for git refs, such as " STORE_DEFAULT_REFS, refs);
-    const char *location = address->location;
-    if (text_starts_with(location, "file://"))
-        location += strlen("file://");
-    else if (url_is_remote(location))
-        return remote_open(&store->arena, &store->repository, location, use, err);
-    return repository_open(&store->arena, &store->repository, location, use, err);
+    const char *path = path_of(address);
+    return path ? repository_open(&store->arena, &store->repository, path, use, err)
+                : remote_open(&store->arena, &store->repository, address->location, use, err);
 }
 
 void session_close(struct session *store) {
@@ -42,7 +51,8 @@ void session_close(struct session *store) {
 int session_list_months(struct arena *arena, struct session *store, struct month_range range,
                         struct months *months, struct error *err) {
     range.pattern = layout_month_pattern(arena, store->prefix);
-    if (store->repository.remote && remote_fetch(&store->repository, &range, err))
+    if (store->repository.remote ? remote_fetch(&store->repository, &range, err)
+                                 : local_check_refs(arena, &store->repository, range.pattern, err))
         return -1;
     return layout_list_months(arena, &store->repository, store->prefix, months, err);
 }

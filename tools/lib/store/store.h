@@ -20,6 +20,9 @@ struct store_address {
      "where the store's refs are (default " STORE_DEFAULT_REFS ")"}
 /* clang-format on */
 
+/* Whether it is a path at which there is nothing, not even an empty folder. */
+bool store_is_absent(const struct store_address *address);
+
 enum store_depth { STORE_WITHOUT_ROWS, STORE_WITH_ROWS };
 
 #define STORE_ALL_MONTHS SIZE_MAX
