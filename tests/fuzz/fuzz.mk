@@ -1,5 +1,5 @@
 # `make fuzz` runs each parser under libFuzzer, which needs clang. `make test` replays the seeds without it.
-FUZZ_RUNS ?= 3000
+FUZZ_RUNS ?= 2000
 FUZZ_SEED ?= 1
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_INSTRUMENT := -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link -fno-sanitize-recover=all

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 /* A message that is too long loses its middle: the place is at its start, and the cause often at its end. */
-static void set_message(struct error *err, const char *format, va_list arguments) {
+__attribute__((format(printf, 2, 0))) static void set_message(struct error *err, const char *format,
+                                                              va_list arguments) {
     enum { KEPT_END = 400 };
     char *whole;
     int length = vasprintf(&whole, format, arguments);

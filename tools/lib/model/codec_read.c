@@ -1,5 +1,6 @@
 #include "model/codec.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -214,18 +215,33 @@ int codec_read(struct arena *arena, const struct format *format, const struct sc
     return result;
 }
 
-struct text codec_without_nan(struct arena *arena, const char *json, size_t length) {
+/* 0 unless one of the words starts here. */
+static size_t nan_length(const char *at, size_t room) {
     static const char *const words[] = {"-infinity", "infinity", "-inf", "inf", "-nan", "nan"};
+    if (*at != '-' && tolower((unsigned char)*at) != 'i' && tolower((unsigned char)*at) != 'n')
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strlen(words[i]) <= room && strncasecmp(at, words[i], strlen(words[i])) == 0)
+            return strlen(words[i]);
+    return 0;
+}
+
+struct text codec_without_nan(struct arena *arena, const char *json, size_t length) {
     struct text out = {.arena = arena};
+    size_t copied = 0;
     bool in_string = false;
-    for (size_t at = 0, taken; at < length; at += taken) {
-        size_t word = 0;
-        for (size_t i = 0; !in_string && !word && i < COUNT_OF(words); i++)
-            if (strlen(words[i]) <= length - at && strncasecmp(json + at, words[i], strlen(words[i])) == 0)
-                word = strlen(words[i]);
-        taken = word ? word : in_string && json[at] == '\\' && at + 1 < length ? 2 : 1;
-        in_string ^= json[at] == '"';
-        text_add_bytes(&out, word ? "null" : json + at, word ? strlen("null") : taken);
+    for (size_t at = 0; at < length; at++) {
+        size_t word = in_string ? 0 : nan_length(json + at, length - at);
+        if (word) {
+            text_add_bytes(&out, json + copied, at - copied);
+            text_add(&out, "null");
+            copied = at + word;
+            at = copied - 1;
+        } else {
+            in_string ^= json[at] == '"';
+            at += in_string && json[at] == '\\';
+        }
     }
+    text_add_bytes(&out, json + copied, length - copied);
     return out;
 }

@@ -20,6 +20,12 @@ static const struct field command_fields[] = {
 static const struct schema command_schema = SCHEMA(command_fields);
 #undef RECORD
 
+static int check_unit_key(void *key, struct error *err) {
+    if (strings_contain(&((const struct unit_key *)key)->rows, ""))
+        return fail_input(err, "\"rows\" has an empty name");
+    return 0;
+}
+
 #define RECORD unit_key
 static const struct field unit_key_fields[] = {
     FIELD("id", TEXT, REQUIRED, id),
@@ -32,7 +38,7 @@ static const struct field unit_key_fields[] = {
     FIELD("revision", TEXT, OPTIONAL, revision),
     FIELD("threshold", NUMBER, OPTIONAL, threshold),
 };
-const struct schema unit_key_schema = SCHEMA(unit_key_fields);
+const struct schema unit_key_schema = CHECKED_SCHEMA(unit_key_fields, check_unit_key);
 #undef RECORD
 
 #define RECORD unit
