@@ -12,18 +12,13 @@
 #include "ragged/ragged.h"
 
 #define FAULTS(X)                                                                                            \
-    X(nothing)                                                                                               \
-    X(swaps_two_rows)                                                                                        \
-    X(unstable_sort)                                                                                         \
-    X(unweighted_backward)                                                                                   \
-    X(forgets_last_slot)                                                                                     \
-    X(multiplies_padding_by_zero)                                                                            \
-    X(clears_padding) X(skips_unrouted_tokens) X(sums_in_bf16) X(order_depends_on_budget) X(short_gather)    \
-        X(wrong_while_timed) X(scripted_times)
+    X(nothing), X(swaps_two_rows), X(unstable_sort), X(unweighted_backward), X(forgets_last_slot),           \
+        X(multiplies_padding_by_zero), X(clears_padding), X(skips_unrouted_tokens), X(sums_in_bf16),         \
+        X(order_depends_on_budget), X(short_gather), X(wrong_while_timed), X(scripted_times)
 
-#define ENUMERATOR(name) FAULT_##name,
-#define NAME(name) #name,
-enum fault { FAULTS(ENUMERATOR) FAULT_COUNT };
+#define ENUMERATOR(name) FAULT_##name
+#define NAME(name) #name
+enum fault { FAULTS(ENUMERATOR), FAULT_COUNT };
 static const char *const names[] = {FAULTS(NAME)};
 
 static enum fault fault;
