@@ -5,6 +5,7 @@
 
 #include "base/program.h"
 #include "harness/driver.h"
+#include "harness/run_options.h"
 
 /* The parser fills one block. This struct starts it, and the benchmark's and the back end's follow. */
 struct settings {
@@ -12,20 +13,11 @@ struct settings {
     const struct backend *backend;
     void *state;
     struct device *device;
-    double max_time;
-    struct percent precision;
+    struct run_options run;
     const char *load, *save;
-    int seed;
-    bool check;
 };
 
 static const struct option_spec harness_options[] = {
-    {"max-time", "DURATION", OPTION_DURATION, offsetof(struct settings, max_time),
-     "stop sampling a row after this long; default 500ms"},
-    {"precision", "PERCENT", OPTION_PERCENT, offsetof(struct settings, precision),
-     "stop sooner once the median is known this closely; default 1%"},
-    {"seed", "N", OPTION_COUNT, offsetof(struct settings, seed), "for the inputs; default 1"},
-    {"check", NULL, OPTION_FLAG, offsetof(struct settings, check), "check each row once, and time nothing"},
     {"load", "DIR", OPTION_TEXT, offsetof(struct settings, load), "make one call, on the .npy inputs in DIR"},
     {"save", "DIR", OPTION_TEXT, offsetof(struct settings, save),
      "make one call, and save its outputs and any generated inputs"},
@@ -37,10 +29,10 @@ static int run_benchmark(struct arena *arena, void *block, struct error *err) {
         .benchmark = settings->benchmark,
         .state = settings->state,
         .device = settings->device,
-        .rule = sampling_rule_for(settings->max_time, settings->precision.fraction),
-        .seed = (uint64_t)settings->seed,
+        .rule = run_options_rule(&settings->run),
+        .seed = (uint64_t)settings->run.seed,
         .results = getenv("KERNLAP_RESULTS"),
-        .check_only = settings->check,
+        .check_only = settings->run.check,
         .load = settings->load,
         .save = settings->save,
     };
@@ -49,18 +41,6 @@ static int run_benchmark(struct arena *arena, void *block, struct error *err) {
     int status = driver_run(arena, &run, err);
     settings->backend->close(settings->device);
     return status;
-}
-
-struct option_list {
-    LIST_OF(struct option_spec);
-};
-
-static void add_options(struct arena *arena, struct option_list *list, const struct option_spec *options,
-                        size_t count, size_t struct_offset) {
-    for (size_t i = 0; i < count; i++) {
-        LIST_PUSH(arena, list, options[i]);
-        list->items[list->count - 1].offset += struct_offset;
-    }
 }
 
 static size_t aligned(size_t size) {
@@ -78,14 +58,13 @@ static int benchmark_command(struct arena *arena, const struct benchmark_program
         .backend = backend,
         .state = (char *)settings + state_offset,
         .device = (void *)((char *)settings + device_offset),
-        .max_time = 0.5,
-        .precision = {.fraction = 0.01},
-        .seed = 1,
+        .run = run_options_default,
     };
     struct option_list options = {0};
-    add_options(arena, &options, benchmark->options, benchmark->option_count, state_offset);
-    add_options(arena, &options, backend->options, backend->option_count, device_offset);
-    add_options(arena, &options, harness_options, COUNT_OF(harness_options), 0);
+    option_list_add(arena, &options, benchmark->options, benchmark->option_count, state_offset);
+    option_list_add(arena, &options, backend->options, backend->option_count, device_offset);
+    option_list_add_run_options(arena, &options, offsetof(struct settings, run));
+    option_list_add(arena, &options, harness_options, COUNT_OF(harness_options), 0);
     const struct command_spec command = {
         .name = arena_printf(arena, "%s %s", program->name, benchmark->name),
         .usage = benchmark->usage,
