@@ -24,6 +24,7 @@ struct row bandwidth_plan(struct bandwidth *bandwidth, struct job *job) {
     bandwidth->device = job->device;
     bandwidth->source = job_add_tensor(job, "source", TENSOR_INPUT, EXTENTS(bytes / ELEMENT_BYTES));
     bandwidth->copy = job_add_tensor(job, "copy", TENSOR_OUTPUT, bandwidth->source->extents);
+    bandwidth->source->unstaggered = bandwidth->copy->unstaggered = true;
     struct row row = {
         .name = "copy", .work = 2 * (double)bytes / 1e9, .rate_unit = "GB/s", .verified_again = true};
     LIST_PUSH(job->arena, &row.outputs, bandwidth->copy);

@@ -86,8 +86,7 @@ static int run_program(struct arena *arena, void *block, struct error *err) {
     struct team *team = &settings->team;
     const struct workload *workload;
     if (workload_choose(arena, &settings->operands, &workload, err) ||
-        workload_complete(arena, workload, &settings->problem, err) ||
-        complete_tracing(settings, workload, err))
+        workload_complete(workload, &settings->problem, err) || complete_tracing(settings, workload, err))
         return -1;
     if (settings->ranks > MOST_RANKS)
         return fail_input(err, "--ranks: %d is more than the limit of %d", settings->ranks, MOST_RANKS);

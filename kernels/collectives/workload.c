@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "base/quantity.h"
+#include "harness/label.h"
 
 static const struct workload *const workloads[] = {&mul_beside_all_reduce, &matmul_beside_all_reduce,
                                                    &layer_beside_all_reduces, &sharded_with_all_reduce,
@@ -24,22 +24,17 @@ int workload_choose(struct arena *arena, const struct strings *words, const stru
                       text_suggest(arena, words->items[0], &names));
 }
 
-static int parse_shape(struct arena *arena, struct problem *problem, const char *example, struct error *err) {
-    const char *letters = strchr(example, 'M') ? "NKM" : "NK";
-    int *sizes[] = {&problem->n, &problem->k, &problem->m};
-    char *rest = arena_copy(arena, problem->shape);
-    for (size_t i = 0; letters[i]; i++) {
-        const char *word = strsep(&rest, "_");
-        if (!word || *word != letters[i] || (rest && !letters[i + 1]))
-            return fail_input(err, "--shape: \"%s\" is not of the form %s", problem->shape, example);
-        if (count_parse(sizes[i], word + 1, 1, INT_MAX, err))
-            return fail_within(err, "--shape %s: %c", problem->shape, letters[i]);
-    }
+static int parse_shape(struct problem *problem, const char *example, struct error *err) {
+    const char *rest = problem->shape;
+    if (label_take_number(&rest, "N", &problem->n, 1, INT_MAX, err) ||
+        label_take_number(&rest, "_K", &problem->k, 1, INT_MAX, err) ||
+        (strchr(example, 'M') && label_take_number(&rest, "_M", &problem->m, 1, INT_MAX, err)) ||
+        label_end(rest, err))
+        return fail_within(err, "--shape: \"%s\" is not of the form %s", problem->shape, example);
     return 0;
 }
 
-int workload_complete(struct arena *arena, const struct workload *workload, struct problem *problem,
-                      struct error *err) {
+int workload_complete(const struct workload *workload, struct problem *problem, struct error *err) {
     const struct default_sizes *usual =
         problem->team->backend->small_sizes ? &workload->small_sizes : &workload->sizes;
     if (!usual->kernels && (problem->kernels || problem->elements))
@@ -51,7 +46,7 @@ int workload_complete(struct arena *arena, const struct workload *workload, stru
         problem->kernels = usual->kernels;
     if (!problem->elements)
         problem->elements = usual->elements;
-    return parse_shape(arena, problem, workload->sizes.shape, err);
+    return parse_shape(problem, workload->sizes.shape, err);
 }
 
 const char *workload_list(struct arena *arena) {

@@ -35,8 +35,7 @@ int workload_choose(struct arena *arena, const struct strings *words, const stru
                     struct error *err);
 
 /* Fills in what the options left out, and reads the shape. */
-int workload_complete(struct arena *arena, const struct workload *workload, struct problem *problem,
-                      struct error *err);
+int workload_complete(const struct workload *workload, struct problem *problem, struct error *err);
 
 /* For --help. */
 const char *workload_list(struct arena *arena);

@@ -1,9 +1,8 @@
 #include "gemm/cases.h"
 
-#include <ctype.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "harness/label.h"
 
 enum { MOST_DEFAULT_SHAPES = 5 };
 
@@ -64,28 +63,17 @@ static const struct variant functions[] = {
       "M64_N32_K128_B544_NT"}},
 };
 
-static bool take(const char **at, const char *word) {
-    bool present = text_starts_with(*at, word);
-    *at += present ? strlen(word) : 0;
-    return present;
+static int take_size(const char **at, const char *prefix, int *size, struct error *err) {
+    return label_take_number(at, prefix, size, 1, INT_MAX, err);
 }
 
-static bool take_size(const char **at, const char *prefix, int *size) {
-    if (!take(at, prefix) || !isdigit((unsigned char)**at))
-        return false;
-    char *end;
-    long long value = strtoll(*at, &end, 10);
-    *at = end;
-    *size = (int)value;
-    return value >= 1 && value <= INT_MAX;
-}
-
-static bool take_transposes(const char **at, struct product *product) {
-    product->transpose_a = take(at, "_T");
-    if (!product->transpose_a && !take(at, "_N"))
-        return false;
-    product->transpose_b = take(at, "T");
-    return product->transpose_b || take(at, "N");
+static int take_transposes(const char **at, struct product *product, struct error *err) {
+    product->transpose_a = label_take(at, "_T");
+    bool has_first = product->transpose_a || label_take(at, "_N");
+    product->transpose_b = has_first && label_take(at, "T");
+    return product->transpose_b || (has_first && label_take(at, "N"))
+               ? 0
+               : fail_input(err, "expected _NN, _NT, _TN or _TT");
 }
 
 static int read_shape(struct product *product, const struct variant *variant, const char *shape,
@@ -97,14 +85,15 @@ static int read_shape(struct product *product, const struct variant *variant, co
     /* TN is the one layout that every precision has. */
     *product = (struct product){function, variant->arithmetic, .batch = 1, .transpose_a = true};
     const char *at = shape;
-    bool fits = take_size(&at, "M", &product->m) && take_size(&at, "_N", &product->n) &&
-                take_size(&at, "_K", &product->k) && (!batched || take_size(&at, "_B", &product->batch)) &&
-                (function == FUNCTION_BEST || take_transposes(&at, product));
-    if (extended && take(&at, "_half"))
+    bool fits =
+        !(take_size(&at, "M", &product->m, err) || take_size(&at, "_N", &product->n, err) ||
+          take_size(&at, "_K", &product->k, err) || (batched && take_size(&at, "_B", &product->batch, err)) ||
+          (function != FUNCTION_BEST && take_transposes(&at, product, err)));
+    if (extended && label_take(&at, "_half"))
         product->arithmetic.input = product->arithmetic.output = FORMAT_FP16;
-    if (!fits || *at)
-        return fail_input(err, "--shape: %s takes one like %s, with sizes from 1 to %d, and not \"%s\"",
-                          variant->name, variant->shapes[0], INT_MAX, shape);
+    if (!fits || label_end(at, err))
+        return fail_within(err, "--shape: %s takes one like %s, and not \"%s\"", variant->name,
+                           variant->shapes[0], shape);
     return 0;
 }
 

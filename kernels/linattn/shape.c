@@ -1,9 +1,9 @@
 #include "linattn/shape.h"
 
-#include <ctype.h>
+#include <limits.h>
 #include <stdint.h>
-#include <stdlib.h>
 
+#include "harness/label.h"
 #include "harness/npy.h"
 
 /* Far beyond any memory, and small enough that sizes computed from them cannot overflow. */
@@ -43,37 +43,22 @@ static void apply_layout(struct arena *arena, struct shape *shape, const struct 
     shape->starts = starts;
 }
 
-static bool take_word(const char **text, const char *word) {
-    if (!text_starts_with(*text, word))
-        return false;
-    for (; *word; word++)
-        ++*text;
-    return true;
-}
-
-static bool take_size(const char **text, const char *prefix, size_t *size) {
-    if (!take_word(text, prefix) || !isdigit((unsigned char)**text))
-        return false;
-    char *end;
-    *size = strtoull(*text, &end, 10);
-    *text = end;
-    return true;
-}
-
 int shape_parse(struct arena *arena, struct shape *shape, const char *label, struct error *err) {
-    *shape = (struct shape){.batch = 1};
     const char *rest = label;
     const struct layout *layout = NULL;
     for (size_t i = 0; i < COUNT_OF(layouts) && !layout; i++)
-        if (take_word(&rest, layouts[i].name))
+        if (label_take(&rest, layouts[i].name))
             layout = &layouts[i];
-    if (!(layout || take_size(&rest, "B", &shape->batch)) || !take_size(&rest, "_T", &shape->tokens) ||
-        !take_size(&rest, "_H", &shape->heads) || !take_size(&rest, "_D", &shape->dim) || *rest)
-        return fail_input(err, "\"%s\" is not like B2_T512_H4_D64 or {fixed,ragged,uniform}_T512_H4_D64",
-                          label);
+    int batch = 1, tokens, heads, dim;
+    if ((!layout && label_take_number(&rest, "B", &batch, 1, INT_MAX, err)) ||
+        label_take_number(&rest, "_T", &tokens, 1, MOST_TOKENS, err) ||
+        label_take_number(&rest, "_H", &heads, 1, INT_MAX, err) ||
+        label_take_number(&rest, "_D", &dim, 1, LARGEST_DIM, err) || label_end(rest, err))
+        return fail_within(err, "\"%s\" is not like B2_T512_H4_D64 or {fixed,ragged,uniform}_T512_H4_D64",
+                           label);
+    *shape = (struct shape){batch, tokens, heads, dim, .sequences = batch};
     if (check_sizes(shape, err))
         return fail_within(err, "%s", label);
-    shape->sequences = shape->batch;
     if (layout)
         apply_layout(arena, shape, layout);
     return 0;

@@ -37,9 +37,9 @@ static int plan_routing(const struct ragged_options *options, struct routing *ro
     if (job->load && (!options->shape || options->routing))
         return fail_input(err,
                           "--load needs --shape, and takes the routing from ids.npy and not from --routing");
-    if (routing_parse_shape(arena, routing, job->label, err))
+    if (routing_parse_shape(routing, job->label, err))
         return fail_within(err, "--shape");
-    if (options->shard && routing_parse_shard(arena, routing, options->shard, err))
+    if (options->shard && routing_parse_shard(routing, options->shard, err))
         return fail_within(err, "--shard");
     if (options->capacity.given && routing_limit(routing, options->capacity.fraction, err))
         return fail_within(err, "--capacity");

@@ -4,35 +4,22 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "base/quantity.h"
+#include "harness/label.h"
 #include "harness/npy.h"
 
 /* The routing is built before the job's memory is counted, so it must be small beside any machine's. */
 enum { MOST_SLOTS = 1 << 24, MOST_HIDDEN = 1 << 20, MOST_EXPERTS = 1 << 16 };
 
-/* Reads the number that lies between `prefix` and the next `separator`, and moves `text` past it. */
-static int take_number(struct arena *arena, size_t *number, const char **text, const char *prefix,
-                       const char *separator, int least, int most, struct error *err) {
-    if (!text_starts_with(*text, prefix))
-        return fail_input(err, "expected \"%s\" at \"%s\"", prefix, *text);
-    *text += strlen(prefix);
-    size_t length = strcspn(*text, separator);
-    int value;
-    if (count_parse(&value, arena_copy_bytes(arena, *text, length), least, most, err))
-        return -1;
-    *text += length;
-    *number = (size_t)value;
-    return 0;
-}
-
-int routing_parse_shape(struct arena *arena, struct routing *routing, const char *label, struct error *err) {
+int routing_parse_shape(struct routing *routing, const char *label, struct error *err) {
     const char *rest = label;
-    *routing = (struct routing){.shards = 1};
-    if (take_number(arena, &routing->tokens, &rest, "T", "_", 1, MOST_SLOTS, err) ||
-        take_number(arena, &routing->hidden, &rest, "_H", "_", 1, MOST_HIDDEN, err) ||
-        take_number(arena, &routing->experts, &rest, "_E", "_", 1, MOST_EXPERTS, err) ||
-        take_number(arena, &routing->top_k, &rest, "_K", "", 1, MOST_SLOTS_PER_TOKEN, err))
+    int tokens, hidden, experts, top_k;
+    if (label_take_number(&rest, "T", &tokens, 1, MOST_SLOTS, err) ||
+        label_take_number(&rest, "_H", &hidden, 1, MOST_HIDDEN, err) ||
+        label_take_number(&rest, "_E", &experts, 1, MOST_EXPERTS, err) ||
+        label_take_number(&rest, "_K", &top_k, 1, MOST_SLOTS_PER_TOKEN, err) || label_end(rest, err))
         return fail_within(err, "\"%s\" is not like T512_H256_E8_K2", label);
+    *routing =
+        (struct routing){.tokens = tokens, .hidden = hidden, .experts = experts, .top_k = top_k, .shards = 1};
     if (routing->top_k > routing->experts)
         return fail_input(err, "%s: a token cannot choose %zu of %zu experts", label, routing->top_k,
                           routing->experts);
@@ -42,11 +29,14 @@ int routing_parse_shape(struct arena *arena, struct routing *routing, const char
     return 0;
 }
 
-int routing_parse_shard(struct arena *arena, struct routing *routing, const char *text, struct error *err) {
+int routing_parse_shard(struct routing *routing, const char *text, struct error *err) {
     const char *rest = text;
-    if (take_number(arena, &routing->shard, &rest, "", "/", 0, MOST_EXPERTS, err) ||
-        take_number(arena, &routing->shards, &rest, "/", "", 1, MOST_EXPERTS, err))
+    int shard, shards;
+    if (label_take_number(&rest, "", &shard, 0, MOST_EXPERTS, err) ||
+        label_take_number(&rest, "/", &shards, 1, MOST_EXPERTS, err) || label_end(rest, err))
         return fail_within(err, "\"%s\" is not like 0/2", text);
+    routing->shard = shard;
+    routing->shards = shards;
     if (routing->shard >= routing->shards)
         return fail_input(err, "%s: shards count from 0, so the last is %zu", text, routing->shards - 1);
     if (routing->experts % routing->shards)

@@ -31,8 +31,8 @@ static inline size_t routing_local_experts(const struct routing *routing) {
 
 /* Call these in this order. They read "T512_H256_E8_K2" and "1/4". The capacity is the whole of the slots
  * until it is limited to a fraction of the balanced load. */
-int routing_parse_shape(struct arena *arena, struct routing *routing, const char *label, struct error *err);
-int routing_parse_shard(struct arena *arena, struct routing *routing, const char *text, struct error *err);
+int routing_parse_shape(struct routing *routing, const char *label, struct error *err);
+int routing_parse_shard(struct routing *routing, const char *text, struct error *err);
 int routing_limit(struct routing *routing, double fraction, struct error *err);
 
 int spread_parse(struct arena *arena, enum spread *spread, const char *name, const struct routing *routing,

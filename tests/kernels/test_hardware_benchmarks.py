@@ -100,7 +100,7 @@ def test_dispatch_and_copy_on_the_cpu(cpu):
     [
         ("gemm --variant fp31", '--variant: unknown variant "fp31"; did you mean "fp32"'),
         ("gemm --shape M0_N1_K1", "--shape: fp64 takes one like M2048_N2048_K2048"),
-        ("gemm --shape M1_N1_K4294967297", "sizes from 1 to 2147483647"),
+        ("gemm --shape M1_N1_K4294967297", "K4294967297 must be from 1 to 2147483647"),
         ("gemm --shape M1_N1_K1_NN", 'not "M1_N1_K1_NN"'),
         ("gemm --isa portable", "--isa: OpenBLAS chooses its own kernels"),
         ("blas --shape M1_N1_K1_NN", "--shape needs --variant"),
