@@ -8,6 +8,12 @@ from .openblas import Sgemm
 from .table import Table
 
 THREADS = 2
+DISPATCH_SHAPES = [
+    "T512_H1024_E8_K2",
+    "T8192_H4096_E8_K2",
+    "T4096_H2048_E128_K8",
+    "T8192_H7168_E256_K8 --shard 0/8 --capacity 125%",
+]
 
 
 def throughputs(lab: Lab, *options: object) -> dict[str, float]:
@@ -60,5 +66,25 @@ def gemm(lab: Lab) -> Table:
     return Table("GEMM", ["Timed by", "GFLOP/s"], rows)
 
 
+def dispatch_share(lab: Lab, shape: str, threads: int) -> str:
+    options = ["--phase=dispatch", "--budget=all", "--gather-mebibytes=1", "--threads", threads]
+    time = lab.size("1s", smoke="1ms")
+    lines = lab.result_lines(
+        "kernlap-cpu", "ragged-sort", "--shape", *shape.split(), *options, "--max-time", time
+    )
+    value = {line["metric"]: line.get("value") for line in lines if line["row"] == "dispatch"}
+    return f"{value['throughput']:.0f} GB/s, {value['of-memcpy']:.0f}%"
+
+
+def ragged_dispatch(lab: Lab) -> Table:
+    shapes = lab.size(DISPATCH_SHAPES, smoke=["T8_H16_E4_K2"])
+    rows = [
+        [f"`{shape}`", *(dispatch_share(lab, shape, threads) for threads in (THREADS, 1))] for shape in shapes
+    ]
+    return Table(
+        "Ragged dispatch", ["Shape", "Two threads: rate, and share of `memcpy`'s", "One thread"], rows
+    )
+
+
 def measure(lab: Lab) -> list[Table]:
-    return [linattn(lab), gemm(lab)]
+    return [linattn(lab), gemm(lab), ragged_dispatch(lab)]
