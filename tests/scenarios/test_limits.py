@@ -124,7 +124,12 @@ LIMITS = {
         ),
         "a has more than 256 metrics",
     ),
-    "patterns": (5000, lambda n: rules(*["b/a"] * (n - 1)), 'more than 5000 "metrics"'),
+    "patterns": (2000, lambda n: rules(*["b/a"] * (n - 1)), 'more than 2000 "metrics"'),
+    "waivers": (
+        5000,
+        lambda n: gate("--waivers", [{"row": "a", "reason": "b"}] * n, "--base", "rows"),
+        "more than 5000 waivers",
+    ),
     "pattern's length": (500, lambda n: rules("b/".ljust(n, "a")), "longer than 500 bytes"),
     "pattern's operators": (20, lambda n: rules("b/" + "a?" * n), "more than 20 of"),
 }
@@ -153,6 +158,11 @@ REFUSED = {
         lambda: ({"s.yml": " " * (16 * MIB + 1)}, ["expand-expected", "s.yml"]),
         "limit of 16 MiB",
     ),
+    "a unit for each node": (
+        lambda: suite({"local": {"nodes": names(201)}}, axes={"a": names(1000)}),
+        "more than 200000 units",
+    ),
+    "empty alternatives": (lambda: rules("b/(" + "|" * 30 + ")"), "more than 20 of"),
     "nested repeats": (lambda: rules("b/((a)+)+"), "another repeated group"),
     "repeated anchors": (lambda: rules("b/(a$|^b)*"), "holds ^, $"),
     "repeats of nothing": (lambda: rules("b/(a|b*)+"), "may match nothing"),

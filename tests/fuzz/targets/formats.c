@@ -92,7 +92,7 @@ void fuzz_decoding(struct trial *trial) {
         packed.length--;
         REQUIRE(!decoded(trial, &packed));
     }
-    if (text && text_is_utf8(text) && !strstr(text, "\xef\xbb\xbf")) {
+    if (text && text_is_utf8(text) && !strstr(text, BYTE_ORDER_MARK)) {
         struct text wide = as_utf16(trial->arena, text, NEARLY_A_BLOCK);
         const char *narrow = decoded(trial, &wide);
         REQUIRE_THAT(narrow, trial->err.message);

@@ -11,7 +11,7 @@ static int deliver(struct line_splitter *splitter, bool whole, struct error *err
     struct line line = {text_string(&splitter->unfinished), splitter->unfinished.length, ++splitter->number,
                         whole};
     splitter->unfinished.length = 0;
-    if (line.length >= 3 && memcmp(line.bytes, "\xef\xbb\xbf", 3) == 0) {
+    if (line.length >= 3 && memcmp(line.bytes, BYTE_ORDER_MARK, 3) == 0) {
         line.bytes += 3;
         line.length -= 3;
     }

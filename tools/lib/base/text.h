@@ -6,6 +6,8 @@
 
 #include "base/arena.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* A string under construction. Start with `{.arena = arena}`. */
 struct text {
     struct arena *arena;
@@ -15,8 +17,8 @@ struct text {
 
 void text_add_bytes(struct text *text, const char *bytes, size_t length);
 
-/* The same, for a text that may grow huge: it leaves no outgrown copy behind, so earlier pointers into it become
- * invalid. All of a text's bytes must be added this way. */
+/* The same, for a text that may grow huge: it leaves no outgrown copy behind, so earlier pointers into it
+ * become invalid. All of a text's bytes must be added this way. */
 void text_add_bulk(struct text *text, const char *bytes, size_t length);
 
 void text_add(struct text *text, const char *string);

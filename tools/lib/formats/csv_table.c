@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define GUARDED_STARTS "=+-@' \t\r\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { LONGEST_CELL = 1 << 20 };
 

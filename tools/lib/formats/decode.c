@@ -10,7 +10,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { BLOCK = 32768, GZIP_WINDOW = 16 + MAX_WBITS, BYTE_ORDER_MARK = 0xfeff };
+enum { BLOCK = 32768, GZIP_WINDOW = 16 + MAX_WBITS, UTF_16_MARK = 0xfeff };
 
 enum encoding { UNDECIDED, UTF_8, UTF_16_LITTLE, UTF_16_BIG };
 
@@ -66,7 +66,7 @@ static int take_utf16(struct decoder *decoder, const unsigned char *bytes, size_
         if (low)
             code = 0x10000 + ((decoder->high_surrogate & 0x3ff) << 10 | (code & 0x3ff));
         decoder->high_surrogate = high ? code : 0;
-        if (!high && code != BYTE_ORDER_MARK)
+        if (!high && code != UTF_16_MARK)
             used += put_utf8(out + used, code);
     }
     return deliver(decoder, out, used, err);
@@ -82,7 +82,7 @@ static int take_text(struct decoder *decoder, const unsigned char *bytes, size_t
         bool little = starts_with(bytes, length, "\xff\xfe") || (length > 1 && bytes[0] && !bytes[1]);
         bool big = starts_with(bytes, length, "\xfe\xff") || (length > 1 && !bytes[0] && bytes[1]);
         decoder->encoding = little ? UTF_16_LITTLE : big ? UTF_16_BIG : UTF_8;
-        mark = starts_with(bytes, length, "\xef\xbb\xbf") ? 3 : 0;
+        mark = starts_with(bytes, length, BYTE_ORDER_MARK) ? 3 : 0;
     }
     return decoder->encoding == UTF_8 ? deliver(decoder, bytes + mark, length - mark, err)
                                       : take_utf16(decoder, bytes, length, err);

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define BLANKS " \t\r\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* What follows `window.BENCHMARK_DATA =`, or else the text itself. */
 static const char *after_assignment(const char *text) {

@@ -18,8 +18,7 @@ struct intake {
     struct reading reading;
     const struct reader *reader; /* NULL until it is known */
     enum { WAITING, STREAMING, GATHERING } state;
-    char *text;
-    size_t length, capacity;
+    struct text text;
     struct line_splitter lines;
 };
 
@@ -34,15 +33,15 @@ static bool is_line_of_rows(const char *line, size_t length) {
 }
 
 static int decide(struct intake *intake, struct error *err) {
-    const char *line = intake->text + strspn(intake->text, BLANKS), *end = strchr(line, '\n');
-    if (!end && intake->length <= LONGEST_FIRST_LINE)
+    const char *line = intake->text.bytes + strspn(intake->text.bytes, BLANKS), *end = strchr(line, '\n');
+    if (!end && intake->text.length <= LONGEST_FIRST_LINE)
         return 0;
     bool may_be_rows = !intake->reader || intake->reader == &rows_reader;
     intake->state = end && may_be_rows && is_line_of_rows(line, (size_t)(end - line)) ? STREAMING : GATHERING;
     if (intake->state == GATHERING)
         return 0;
     intake->reader = &rows_reader;
-    return lines_feed(&intake->lines, intake->text, intake->length, err);
+    return lines_feed(&intake->lines, intake->text.bytes, intake->text.length, err);
 }
 
 static int take_piece(void *context, const char *bytes, size_t length, struct error *err) {
@@ -50,16 +49,10 @@ static int take_piece(void *context, const char *bytes, size_t length, struct er
     intake->reading.file_bytes += length;
     if (intake->state == STREAMING)
         return lines_feed(&intake->lines, bytes, length, err);
-    if (intake->length + length > LARGEST_DOCUMENT)
+    if (intake->text.length + length > LARGEST_DOCUMENT)
         return fail_input(err, "%s: is larger than the limit of %d MiB, which only a rows file may pass",
                           intake->reading.name, LARGEST_DOCUMENT >> 20);
-    if (intake->length + length >= intake->capacity) {
-        intake->capacity = 2 * intake->length + length + 1;
-        intake->text = arena_resize(intake->reading.arena, intake->text, intake->capacity);
-    }
-    memcpy(intake->text + intake->length, bytes, length);
-    intake->length += length;
-    intake->text[intake->length] = '\0';
+    text_add_bulk(&intake->text, bytes, length);
     return intake->state == WAITING ? decide(intake, err) : 0;
 }
 
@@ -89,9 +82,9 @@ static int read_document(struct intake *intake, json_t *document, struct error *
 
 /* A key that stands twice is refused, unless it is one of Google Benchmark's counters. */
 static int parse_documents(json_t **documents, struct intake *intake, struct error *err) {
-    if (documents_parse(documents, intake->reading.name, intake->text, intake->length, err) == 0)
+    if (documents_parse(documents, intake->reading.name, intake->text.bytes, intake->text.length, err) == 0)
         return 0;
-    struct text renamed = google_counters_renamed(intake->reading.arena, intake->text);
+    struct text renamed = google_counters_renamed(intake->reading.arena, intake->text.bytes);
     if (!renamed.length)
         return -1;
     json_decref(*documents);
@@ -110,10 +103,10 @@ static int read_documents(struct intake *intake, struct error *err) {
 static int read_table(struct intake *intake, struct error *err) {
     struct reading *reading = &intake->reading;
     if (reading->options->may_be_cut)
-        while (intake->length && intake->text[intake->length - 1] != '\n')
-            intake->text[--intake->length] = '\0';
+        while (intake->text.length && intake->text.bytes[intake->text.length - 1] != '\n')
+            intake->text.bytes[--intake->text.length] = '\0';
     for (const struct reader *const *reader = readers; *reader; reader++) {
-        struct csv_table table = {.reading = reading, .text = intake->text};
+        struct csv_table table = {.reading = reading, .text = intake->text.bytes};
         if (!(*reader)->find_table || (intake->reader && intake->reader != *reader) ||
             !(*reader)->find_table(reading, &table))
             continue;
@@ -132,9 +125,9 @@ static int read_table(struct intake *intake, struct error *err) {
 }
 
 static int read_gathered(struct intake *intake, struct error *err) {
-    if (!intake->text || !intake->text[strspn(intake->text, BLANKS)])
+    if (!intake->text.bytes || !intake->text.bytes[strspn(intake->text.bytes, BLANKS)])
         return fail_input(err, "%s: is empty", intake->reading.name);
-    bool json = intake->reader ? intake->reader->read_document != NULL : documents_start(intake->text);
+    bool json = intake->reader ? intake->reader->read_document != NULL : documents_start(intake->text.bytes);
     return json ? read_documents(intake, err) : read_table(intake, err);
 }
 
@@ -167,6 +160,7 @@ int formats_visit(struct arena *arena, const struct source *source, const struct
                     .series_counts.arena = &scratch,
                     .warned.arena = &scratch},
         .reader = reader_named(options->format),
+        .text.arena = &scratch,
         .lines = {source->name, rows_read_line, &intake.reading, 0, {.arena = &line_room}},
     };
     int result = read_source(&intake, source, err);

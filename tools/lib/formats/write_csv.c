@@ -10,7 +10,8 @@
 /* Quotes for every usual separator, as a spreadsheet picks its own by the user's region. */
 static void add_cell(struct strings *line, struct arena *arena, const char *cell) {
     cell = text_is_utf8(cell) ? cell : text_valid_utf8(arena, cell);
-    if (strpbrk(cell, ",;|\t\r\n\"") || text_ends_with(cell, " ") || strstr(cell, "\xc2\xa0")) {
+    if (strpbrk(cell, ",;|\t\r\n\"") || text_ends_with(cell, " ") || strstr(cell, "\xc2\xa0") ||
+        text_starts_with(cell, BYTE_ORDER_MARK)) {
         struct text quoted = {.arena = arena};
         text_add(&quoted, "\"");
         for (const char *at = cell; *at; at++)

@@ -88,7 +88,7 @@ static const char *why_costly(const char *outline) {
 static size_t count_operators(const char *outline) {
     size_t count = 0;
     for (; *outline; outline++)
-        count += strchr("(*+?^$", *outline) != NULL;
+        count += strchr("(*+?^$", *outline) || text_starts_with(outline, "||"); /* that is a "?" too */
     return count;
 }
 

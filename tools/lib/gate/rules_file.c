@@ -8,7 +8,7 @@
 #include "gate/rule_pattern.h"
 #include "suite/keys.h"
 
-enum { MOST_PATTERNS = 5000 };
+enum { MOST_PATTERNS = 2000 };
 
 static bool take(const char **at, const char *word) {
     const char *start = *at + strspn(*at, " \t\n");

@@ -4,6 +4,9 @@
 #include "base/quantity.h"
 #include "suite/keys.h"
 
+/* Each is held against every finding that fails. */
+enum { MOST_WAIVERS = 5000 };
+
 static int read_params(struct arena *arena, struct waiver *waiver, const struct node *map,
                        struct error *err) {
     bool flat = map->kind == NODE_MAP;
@@ -55,6 +58,8 @@ int waivers_load(struct arena *arena, struct waivers *waivers, const char *path,
         return 0;
     if (root->kind != NODE_LIST)
         return fail_at(err, root, "expected a list of waivers, each like \"- {row: kda, reason: ...}\"");
+    if (root->count > MOST_WAIVERS)
+        return fail_at(err, root, "there are more than %d waivers", MOST_WAIVERS);
     EACH (item, root) {
         struct waiver waiver = {0};
         if (item->value->kind == NODE_MAP)

@@ -204,7 +204,7 @@ static json_t *parse(const char *json, size_t length, struct error *err) {
 
 int codec_read(struct arena *arena, const struct format *format, const struct schema *schema, void *record,
                const char *json, size_t length, struct error *err) {
-    size_t mark = length >= 3 && memcmp(json, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t mark = length >= 3 && memcmp(json, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
     json_t *object = parse(json + mark, length - mark, err);
     if (!object)
         return -1;

@@ -12,6 +12,7 @@ struct resolver {
     struct expansion expansion;
     struct workload all; /* before the selection */
     struct map overrides, suite_paths;
+    size_t planned; /* units, each once for every node that runs it */
 };
 
 struct suite {
@@ -99,6 +100,7 @@ static int resolve_platform(struct resolver *resolver, const struct suite *suite
         layers_make_fixture(&resolver->expansion, &fixture, &layers, err))
         return -1;
     LIST_PUSH(resolver->arena, &resolver->all.fixtures, fixture);
+    size_t before = resolver->all.units.count;
     EACH (variant, node_get(suite->root, "variants")) {
         /* A list confines the variant. A map only overrides, or one tweak would drop its other platforms. */
         const struct node *own = node_get(variant->value, "platforms");
@@ -110,6 +112,11 @@ static int resolve_platform(struct resolver *resolver, const struct suite *suite
                              variant_name(variant->value), &resolver->overrides, err))
             return -1;
     }
+    const struct node *nodes = node_get(layers.maps[LAYER_PLATFORM], "nodes");
+    resolver->planned += (resolver->all.units.count - before) * (nodes && nodes->count ? nodes->count : 1);
+    if (resolver->planned > MOST_UNITS)
+        return fail_at(err, name, "with a copy for each of \"nodes\", there are more than %d units",
+                       MOST_UNITS);
     return 0;
 }
 
