@@ -6,7 +6,7 @@ FUZZ_INSTRUMENT := -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-li
 
 FUZZ_OBJECTS := $(call objects,$(wildcard tests/fuzz/targets/*.c) tests/fuzz/trial.c tests/fuzz/properties.c \
   tests/fuzz/offline.c tools/serving/completion.c tools/serving/prompts.c \
-  kernels/harness/npy.c kernels/harness/tensor.c kernels/linattn/shape.c)
+  kernels/harness/npy.c kernels/harness/tensor.c kernels/harness/label.c kernels/linattn/shape.c)
 
 TEST_PROGRAMS += $(BUILD)/tests/fuzz-replay
 
