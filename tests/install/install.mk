@@ -8,6 +8,7 @@ test-install:
 LIBGIT2_VERSION ?= 1.9
 LIBGIT2_PREFIX := $(abspath $(BUILD))/libgit2-$(LIBGIT2_VERSION)
 LIBGIT2_BUILD := $(BUILD)/with-libgit2-$(LIBGIT2_VERSION)-$(notdir $(lastword $(CC)))
+LIBGIT2_TESTS := $(addprefix tests/,scenarios/test_remote_store.py scenarios/test_prune.py faults/test_hostile.py)
 
 $(LIBGIT2_PREFIX)/include/git2.h:
 	micromamba create --yes --quiet --prefix $(LIBGIT2_PREFIX) --channel conda-forge 'libgit2=$(LIBGIT2_VERSION)'
@@ -15,7 +16,7 @@ $(LIBGIT2_PREFIX)/include/git2.h:
 test-libgit2: $(LIBGIT2_PREFIX)/include/git2.h
 	@$(MAKE) $(parallel) BUILD=$(LIBGIT2_BUILD) LIBRARY_PREFIX=$(LIBGIT2_PREFIX) WERROR=-Werror tools
 	@ldd $(LIBGIT2_BUILD)/bin/upload-results | grep -F '$(LIBGIT2_PREFIX)/lib/libgit2.so.$(LIBGIT2_VERSION)'
-	@tests/run $(LIBGIT2_BUILD) --only scenarios -k 'store or prune' --numprocesses 3
+	@tests/run $(LIBGIT2_BUILD) --only scenarios/test_store.py $(LIBGIT2_TESTS) --numprocesses 3
 
 DEBIAN_RELEASE ?= bookworm
 test-fresh-root:

@@ -28,6 +28,7 @@ def test_a_shipped_suite_runs(installed, name):
     assert suite.startswith(f"{installed.build}/")
     if name == "models" and installed.start("kernlap-models", "--backend", "cpu", "--check").wait() == 3:
         pytest.skip("needs PyTorch")
+    installed.env["SWEEP_COMMAND"] = "true"  # one suite is for the user's own command
     statuses = run_first_variant(installed, suite, "--platform", "cpu")
     assert "ok" in statuses
 
