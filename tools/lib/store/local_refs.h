@@ -10,7 +10,7 @@
 int local_swap_ref(struct repository *repository, const char *ref, const git_oid *expected,
                    const git_oid *commit, struct error *err);
 
-/* A writer that is killed just after removing a ref leaves a lock that nothing would ever wait for. */
+/* A writer that is killed just after moving or removing a ref leaves a lock that none may ever ask for. */
 void local_clear_old_locks(struct arena *arena, const struct repository *repository, const char *pattern);
 
 /* Fails if a ref that matches is damaged. libgit2 would leave it out of a list without a word. */

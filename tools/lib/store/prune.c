@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "store/local_refs.h"
 #include "store/session.h"
 
 /* Of a name that starts like "2026-12". */
@@ -103,8 +102,6 @@ int store_prune(struct arena *arena, const struct store_address *address, struct
     *pruning = (struct store_pruning){.at_path = !store.repository.remote};
     if (result == 0)
         result = find_old_months(arena, &store, cutoff, &months, pruning, err);
-    if (result == 0 && remove && pruning->at_path)
-        local_clear_old_locks(arena, &store.repository, layout_month_pattern(arena, store.prefix));
     /* Oldest first, so that one cut short leaves no gap. */
     for (size_t i = 0; result == 0 && remove && i < pruning->count; i++)
         result = session_retry(&store, try_removal,

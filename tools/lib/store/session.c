@@ -37,8 +37,14 @@ int session_open(struct session *store, const struct store_address *address, enu
         return fail_input(
             err, "--store-refs: \"%s\" is not a prefix for git refs, such as " STORE_DEFAULT_REFS, refs);
     const char *path = path_of(address);
-    return path ? repository_open(&store->arena, &store->repository, path, use, err)
-                : remote_open(&store->arena, &store->repository, address->location, use, err);
+    if (!path)
+        return remote_open(&store->arena, &store->repository, address->location, use, err);
+    if (repository_open(&store->arena, &store->repository, path, use, err))
+        return -1;
+    if (store->repository.git && use != STORE_TO_READ)
+        local_clear_old_locks(&store->arena, &store->repository,
+                              layout_month_pattern(&store->arena, store->prefix));
+    return 0;
 }
 
 void session_close(struct session *store) {
