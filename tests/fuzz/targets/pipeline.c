@@ -21,7 +21,7 @@ static void require_loadable(struct trial *trial, struct plan *plan) {
     require_json(shards_matrix(trial->arena, &again.shards));
 }
 
-/* The parts are a suite, and the platforms.yml beside it. */
+/* The parts are a suite, the platforms.yml beside it, and the values of --axis, --variants and --tags. */
 void fuzz_suite(struct trial *trial) {
     enum { MOST_PLANNED = 100 }; /* packing more is slow, and no parser's work */
     const char *path = trial_file(trial, "suite.yml");
@@ -29,10 +29,15 @@ void fuzz_suite(struct trial *trial) {
     const char *platforms = trial_file(trial, "platforms.yml");
     if (!has_platforms)
         unlink(platforms);
+    bool selects = trial->rest.length;
+    const char *axis = trial_part(trial).bytes;
+    struct selection selection = {.axes = {&axis, *axis != '\0', 0}};
+    selection.variants = strings_split(trial->arena, trial_part(trial).bytes);
+    selection.tags = strings_split(trial->arena, trial_part(trial).bytes);
     struct workload workload;
-    int result = suites_resolve(trial->arena, &workload, &(struct strings){&path, 1, 1},
-                                &(struct selection){0}, &trial->err);
-    if (refused(trial, result, ".yml"))
+    int result =
+        suites_resolve(trial->arena, &workload, &(struct strings){&path, 1, 1}, &selection, &trial->err);
+    if (refused(trial, result, selects ? NULL : ".yml"))
         return;
     REQUIRE(workload.units.count);
     struct plan plan = {.run = {.id = "run", .date = 1}, .fixtures = workload.fixtures};
