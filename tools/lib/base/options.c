@@ -11,7 +11,7 @@ static void print_option(FILE *out, const char *name, const char *value_name, co
     fprintf(out, "%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", help);
 }
 
-void options_print_help(FILE *out, const struct command_spec *command) {
+static void print_help(FILE *out, const struct command_spec *command) {
     const char *label = "Usage:";
     for (const char *form = command->usage; *form; label = "") {
         size_t length = strcspn(form, "\n");
@@ -99,7 +99,7 @@ int options_parse(struct arena *arena, const struct command_spec *command, int a
         } else if (strcmp(word, "--") == 0) {
             only_operands = true;
         } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-            options_print_help(stdout, command);
+            print_help(stdout, command);
             return OPTIONS_ANSWERED;
         } else if (strcmp(word, "--version") == 0) {
             printf("%s (kernlap) %s\n", command->name, KERNLAP_VERSION);

@@ -1,4 +1,4 @@
-/* One table of options gives a command its parser and its help. */
+/* One table of options gives a command its parser and its help. tools/package/manual reads that help. */
 #ifndef KERNLAP_BASE_OPTIONS_H
 #define KERNLAP_BASE_OPTIONS_H
 
@@ -46,7 +46,5 @@ enum { OPTIONS_ANSWERED = 1 };
  * Abbreviations are refused: a later option would make them ambiguous and break a user's workflow. */
 int options_parse(struct arena *arena, const struct command_spec *command, int argc, char **argv,
                   void *settings, struct strings *operands, struct error *err);
-
-void options_print_help(FILE *out, const struct command_spec *command);
 
 #endif
