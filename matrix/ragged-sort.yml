@@ -9,7 +9,7 @@ command:
   - --shard=${expert_shard}
   - --capacity=${capacity}
   - --budget=all,75%,half,25%,half/75%/half/75%
-rows: [dispatch, combine, combine-bwd, dispatch-bwd, sort, all-gather, both]
+rows: [dispatch, combine, combine-bwd, dispatch-bwd, sort, all-gather, both, best-budget]
 axes:
   routing: [uniform, skewed]
   expert_shard: [0/8]
@@ -52,6 +52,6 @@ platforms:
       - --capacity=${capacity}
       - --budget=all,half
       - --max-time=100ms
-    rows: [memcpy, dispatch, combine, combine-bwd, dispatch-bwd, sort, all-gather, both]
+    rows: [memcpy, dispatch, combine, combine-bwd, dispatch-bwd, sort, all-gather, both, best-budget]
     estimate: 5s
     timeout: 2m

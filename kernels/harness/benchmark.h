@@ -32,7 +32,7 @@ struct row {
     bool verified_again;    /* after timing too, when a sick device is at its hottest */
     bool compared;          /* it takes part in the benchmark's `compare` */
     struct figures figures; /* those that are known before it runs */
-    const char *note;       /* for its result lines. Unlike `params`, it may change within a series */
+    const char *note;       /* its time's `reason`. Unlike `params`, it may change within a series */
 };
 
 struct job {
@@ -66,6 +66,8 @@ struct rounds {
 struct conclusion {
     struct figures *figures; /* [row of the job] */
     struct strings lines;    /* for a person */
+    struct row outcome;      /* if it has a name: one more row, with only its `params` and `note` */
+    double outcome_seconds;
 };
 
 /* `state` is the benchmark's own struct: `state_size` bytes, zeroed, that receive its options. */

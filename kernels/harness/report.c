@@ -75,9 +75,16 @@ static void add_line(struct text *lines, const struct job *job, const struct row
                                  json_string(arena, device->model)));
     if (device->driver)
         text_add(lines, arena_printf(arena, ",\"driver\":%s", json_string(arena, device->driver)));
-    if (row->note)
-        text_add(lines, arena_printf(arena, ",\"note\":%s", json_string(arena, row->note)));
     text_add(lines, "}\n");
+}
+
+/* A row's first line has the note, as that is the one whose reason a run's summary shows. */
+static void add_first_line(struct text *lines, const struct job *job, const struct row *row,
+                           const char *fields) {
+    struct arena *arena = job->arena;
+    add_line(lines, job, row,
+             row->note ? arena_printf(arena, "%s,\"reason\":%s", fields, json_string(arena, row->note))
+                       : fields);
 }
 
 static const char *time_fields(struct arena *arena, const struct samples *samples) {
@@ -140,7 +147,7 @@ int report_measured(struct report *report, const struct job *job, const struct r
     struct arena *arena = job->arena;
     struct text lines = {.arena = arena};
     const char *rate = "";
-    add_line(&lines, job, row, time_fields(arena, samples));
+    add_first_line(&lines, job, row, time_fields(arena, samples));
     if (row->rate_unit) {
         add_figure(&lines, job, row,
                    (struct figure){"throughput", row->work / samples->median, row->rate_unit, "higher"});
@@ -185,6 +192,10 @@ int report_conclusion(struct report *report, const struct job *job, const struct
     for (size_t i = 0; i < job->rows.count; i++)
         EACH (figure, &conclusion->figures[i])
             add_figure(&lines, job, &job->rows.items[i], *figure);
+    if (conclusion->outcome.name)
+        add_first_line(&lines, job, &conclusion->outcome,
+                       arena_printf(job->arena, "\"metric\":\"time\",\"value\":%.6g,\"unit\":\"ms\"",
+                                    conclusion->outcome_seconds * 1e3));
     int result = append(report, &lines, err);
     print_lines(&conclusion->lines);
     return result;

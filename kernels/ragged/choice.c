@@ -72,10 +72,21 @@ static const char *describe_memcpy(struct arena *arena, const struct candidate *
                         candidate->budget->name, 100 * share.median, 100 * share.low, 100 * share.high);
 }
 
-void choose_budget(struct arena *arena, const struct candidate *candidates, size_t count, size_t rounds,
-                   struct strings *lines) {
+static const char *verdict_on(struct arena *arena, const struct candidate *best,
+                              const struct candidate *first, double ratio, size_t count) {
+    if (count == 1)
+        return arena_printf(arena, "no choice: %s is the only budget", first->budget->name);
+    if (best == first)
+        return arena_printf(arena, "no gain: no budget beats %s by %.0f%% and by more than the noise",
+                            first->budget->name, 100 * LEAST_GAIN);
+    return arena_printf(arena, "best budget: %s, whose combined time is %.1f%% below that of %s",
+                        best->budget->name, percent_saved(ratio), first->budget->name);
+}
+
+struct choice choose_budget(struct arena *arena, const struct candidate *candidates, size_t count,
+                            size_t rounds, struct strings *lines) {
     const struct candidate *first = candidates, *best = first, *end = candidates + count;
-    double best_ratio = 1;
+    double best_ratio = 1, least_seconds = INFINITY;
     LIST_PUSH(arena, lines, arena_printf(arena, "\nTaking turns, over %zu rounds:", rounds));
     LIST_PUSH(arena, lines,
               arena_printf(arena, "%-24s %9s %13s %9s %13s %14s %8s  %s", "budget", "sort ms",
@@ -83,6 +94,7 @@ void choose_budget(struct arena *arena, const struct candidate *candidates, size
     for (const struct candidate *each = first; each < end; each++) {
         const struct estimate ratio = ratio_of(arena, each->both.seconds, first->both.seconds, rounds);
         LIST_PUSH(arena, lines, describe(arena, each, first, ratio, rounds));
+        least_seconds = fmin(least_seconds, median_of(arena, each->both.seconds, rounds));
         if (ratio.high < 1 && ratio.median <= 1 - LEAST_GAIN && ratio.median < best_ratio &&
             !budget_same_grants(each->budget, first->budget)) {
             best = each;
@@ -94,12 +106,7 @@ void choose_budget(struct arena *arena, const struct candidate *candidates, size
             LIST_PUSH(arena, lines, describe_memcpy(arena, each, rounds));
         add_figure(arena, &each->both, (struct figure){"best", each == best, "flag", NULL});
     }
-    if (best != first)
-        LIST_PUSH(arena, lines,
-                  arena_printf(arena, "best budget: %s, whose combined time is %.1f%% below that of %s",
-                               best->budget->name, percent_saved(best_ratio), first->budget->name));
-    else if (count > 1)
-        LIST_PUSH(arena, lines,
-                  arena_printf(arena, "no gain: no budget beats %s by %.0f%% and by more than the noise",
-                               first->budget->name, 100 * LEAST_GAIN));
+    const char *verdict = verdict_on(arena, best, first, best_ratio, count);
+    LIST_PUSH(arena, lines, verdict);
+    return (struct choice){verdict, least_seconds};
 }

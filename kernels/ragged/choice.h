@@ -16,8 +16,14 @@ struct candidate {
     struct timed_rounds sort, gather, both, dispatch, memcpy;
 };
 
+struct choice {
+    const char *verdict; /* one line, which names the best budget or says that there is no gain */
+    double
+        least_seconds; /* beside the all-gather, of any budget. So it does not jump when the winner changes */
+};
+
 /* The first candidate is the one to beat. */
-void choose_budget(struct arena *arena, const struct candidate *candidates, size_t count, size_t rounds,
-                   struct strings *lines);
+struct choice choose_budget(struct arena *arena, const struct candidate *candidates, size_t count,
+                            size_t rounds, struct strings *lines);
 
 #endif

@@ -26,8 +26,8 @@ const struct option_spec ragged_option_specs[RAGGED_OPTION_COUNT] = {
 const char ragged_notes[] =
     "The phases are dispatch, combine, combine-bwd and dispatch-bwd. A budget is all, half, a percentage\n"
     "or a count of compute units, or one of those for each phase, as in all/half/25%/16.\n\n"
-    "Each budget has a row for each phase, and the rows sort, all-gather and both. The all-gather is a copy\n"
-    "within one device. The unused rows of generated buffers hold NaN.";
+    "Each budget has a row for each phase, and the rows sort, all-gather and both. The row best-budget has\n"
+    "the choice. The all-gather is a copy within one device. The unused rows of generated buffers hold NaN.";
 
 static int plan_routing(const struct ragged_options *options, struct routing *routing, struct job *job,
                         struct error *err) {
@@ -140,9 +140,6 @@ int ragged_plan(struct ragged *ragged, struct job *job, struct error *err) {
         for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
             if (runs[phase] && obtain_grant(ragged, &budget->grants[phase], budget->asked[phase], err))
                 return -1;
-        LIST_PUSH(arena, &job->notes,
-                  arena_printf(arena, "budget %s of %d %s: %s", budget->name, engine->units,
-                               engine->unit_name, budget_text(arena, budget)));
         ragged_add_rows(ragged, budget, job);
     }
     return 0;

@@ -36,14 +36,13 @@ static void add_work(const struct ragged *ragged, const struct ragged_row *what,
 }
 
 /* Only what was typed becomes a param. What was granted, and how, can change with the driver or the runner.
- */
+ * The budget's name is left to the caller. */
 static void add_params(const struct ragged *ragged, const struct ragged_row *what, struct row *row) {
     struct arena *arena = ragged->arena;
     struct strings names = {0};
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
         if (takes(what, phase))
             LIST_PUSH(arena, &names, phases[phase].name);
-    pairs_set(arena, &row->params, "budget", what->budget->name);
     if (what->activity & GATHERS)
         pairs_set(arena, &row->params, "all-gather", ragged->engine.gather_label);
     if (what->only == PHASE_COUNT && names.count < PHASE_COUNT)
@@ -52,20 +51,26 @@ static void add_params(const struct ragged *ragged, const struct ragged_row *wha
         pairs_set(arena, &row->params, "confine", "cap");
 }
 
+static const char *note_on(const struct ragged *ragged, const struct budget *budget, const char *grants) {
+    return arena_printf(ragged->arena, "budget %s of %d %s: %s", budget->name, ragged->engine.units,
+                        ragged->engine.unit_name, grants);
+}
+
 static void add_row(struct ragged *ragged, struct job *job, const char *name, struct ragged_row what) {
     struct arena *arena = ragged->arena;
     struct row row = {.name = name, .kind = (int)ragged->rows.count, .verified_again = true};
     add_work(ragged, &what, &row);
     add_params(ragged, &what, &row);
+    pairs_set(arena, &row.params, "budget", what.budget->name);
     if (what.only == PHASE_COUNT) {
-        row.note = budget_text(arena, what.budget);
+        row.note = note_on(ragged, what.budget, budget_text(arena, what.budget));
         row.compared = true;
     } else {
         const struct grant *grant = what.budget->grants[what.only];
         LIST_PUSH(arena, &row.figures, (struct figure){"asked", grant->asked, "units", NULL});
         LIST_PUSH(arena, &row.figures, (struct figure){"granted", grant->granted, "units", NULL});
         LIST_PUSH(arena, &row.figures, (struct figure){"reserved", grant->reserved, "flag", NULL});
-        row.note = grant_text(arena, grant);
+        row.note = note_on(ragged, what.budget, grant_text(arena, grant));
         row.compared = what.only == PHASE_DISPATCH && ragged->problem.copied.to;
     }
     if (what.activity == COPIES && !ragged->problem.routing.kept)
@@ -75,6 +80,7 @@ static void add_row(struct ragged *ragged, struct job *job, const char *name, st
 }
 
 void ragged_add_rows(struct ragged *ragged, const struct budget *budget, struct job *job) {
+    LIST_PUSH(ragged->arena, &job->notes, note_on(ragged, budget, budget_text(ragged->arena, budget)));
     if (ragged->problem.copied.to)
         add_row(ragged, job, "memcpy", (struct ragged_row){budget, COPIES, PHASE_DISPATCH});
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
@@ -146,6 +152,19 @@ static struct timed_rounds *part_played(const struct ragged_row *row, struct can
                                       : &candidate->both;
 }
 
+/* A row of its own, so that the choice and every grant are stored together, and are in a run's summary. */
+static void add_outcome(const struct ragged *ragged, struct choice choice, struct conclusion *conclusion) {
+    struct arena *arena = ragged->arena;
+    struct strings sentences = {0};
+    conclusion->outcome.name = "best-budget";
+    add_params(ragged, &(struct ragged_row){ragged->budgets.items, BOTH, PHASE_COUNT}, &conclusion->outcome);
+    LIST_PUSH(arena, &sentences, choice.verdict);
+    EACH (budget, &ragged->budgets)
+        LIST_PUSH(arena, &sentences, note_on(ragged, budget, budget_text(arena, budget)));
+    conclusion->outcome.note = strings_join(arena, &sentences, ". ");
+    conclusion->outcome_seconds = choice.least_seconds;
+}
+
 void ragged_compare(void *state, const struct rounds *rounds, struct conclusion *conclusion) {
     const struct ragged *ragged = state;
     struct candidate *candidates = ARENA_ARRAY(ragged->arena, struct candidate, ragged->budgets.count);
@@ -156,5 +175,7 @@ void ragged_compare(void *state, const struct rounds *rounds, struct conclusion 
         if (rounds->seconds[i])
             *part_played(row, candidate) = (struct timed_rounds){rounds->seconds[i], &conclusion->figures[i]};
     }
-    choose_budget(ragged->arena, candidates, ragged->budgets.count, rounds->count, &conclusion->lines);
+    const struct choice choice =
+        choose_budget(ragged->arena, candidates, ragged->budgets.count, rounds->count, &conclusion->lines);
+    add_outcome(ragged, choice, conclusion);
 }

@@ -49,6 +49,8 @@ function print_row(key, name, own, peer) {
         printf LAYOUT, name, cell("%.4g", own), cell("%.1f", rate[key, "TFLOP/s"]), cell("%.0f", rate[key, "GB/s"]),
             cell("%.0f%%", 100 * share(key)), cell("%.0f", rate[key, "MHz"]), cell("%.4g", peer),
             cell("%.2fx", own > 0 ? peer / own : 0)
+    if (key in outcome)
+        print "    " outcome[key]
 }
 
 BEGIN {
@@ -76,6 +78,11 @@ $1 == "own" {
         trouble[key] = text("status") ": " text("reason")
     unit = text("unit") == "TOP/s" ? "TFLOP/s" : text("unit")
     value = rate[key, unit] = field("value", "[-+.0-9eE]+") + 0
+    # A time without samples is a benchmark's conclusion from its other rows.
+    if (text("metric") == "time" && samples == "" && text("reason") != "") {
+        ms["own", key] = value
+        outcome[key] = text("reason")
+    }
     if (command[commands] ~ /^roofline/ && text("metric") == "throughput") {
         if (name == "memory")
             memory_roof = value

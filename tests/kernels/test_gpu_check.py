@@ -38,6 +38,7 @@ RESULTS = {
         "toy", [9, 2, 1], ("throughput", 50, "TFLOP/s"), ("bandwidth", 800, "GB/s"), ("clock", 1980, "MHz")
     )
     + measured("toy", [1e-2, 3e-2], ("throughput", 300, "TFLOP/s"), params={"kind": "dense"})
+    + [{"row": "best", "metric": "time", "value": 4, "unit": "ms", "reason": "no gain (by grid cap)"}]
     + [{"row": "fp8", "status": "skipped", "reason": "no FP8 [yet]", "device": "Toy GPU", "driver": "1.2"}],
     "rival toy --size 9": [{"row": "toy", "samples": [3, 3], "unit": "ms"}],
 }
@@ -90,9 +91,11 @@ def test_everything_is_verified_then_timed_then_compared(gpu_check):
 def test_the_share_is_of_whichever_roof_is_nearer(gpu_check):
     lines = gpu_check().lines
     assert "Toy GPU, driver 1.2" in lines
-    assert lines[lines.index("toy --size 9") + 1 :][:3] == [
+    assert lines[lines.index("toy --size 9") + 1 :][:5] == [
         "toy 2 50.0 800 40% 1980 3 1.50x",
         "toy kind: dense 0.02 300.0 - 60% - - -",
+        "best 4 - - - - - -",
+        "no gain (by grid cap)",
         "fp8 skipped: no FP8 [yet]",
     ]
 

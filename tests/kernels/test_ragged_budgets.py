@@ -40,8 +40,11 @@ def test_each_phase_reports_what_it_asked_and_got(on_cpus):
     found = [[*values(ran, phase, metric).values()] for metric in ("asked", "granted") for phase in PHASES]
     assert found == [[2], [1], [1], [9], [2], [1], [1], [2]]
     assert [values(ran, phase, "reserved")["all/half/1/9"] for phase in PHASES] == [0, 1, 1, 0]
-    notes = {line["row"]: line["note"] for line in ran.lines}
-    assert notes["combine"] == "asked 1, granted 1, all-gather on the other 1, by pinned threads"
+    notes = {line["row"]: line["reason"] for line in ran.lines if line["metric"] == "time"}
+    assert notes["combine"] == (
+        "budget all/half/1/9 of 2 threads: asked 1, granted 1, all-gather on the other 1, by pinned threads"
+    )
+    assert notes["best-budget"] == f"no choice: all/half/1/9 is the only budget. {notes['both']}"
     assert "dispatch-bwd: asked 9, granted 2, all-gather on the same 2" in notes["both"]
 
 
@@ -81,9 +84,10 @@ def test_bytes_count_each_token_and_row_once_and_memcpy_has_as_many(on_cpus):
 def test_a_subset_of_phases_and_a_forced_cap_are_series_of_their_own(on_cpus):
     ran = on_cpus(1, "--half", "--phase", "combine,dispatch-bwd", "--confine", "cap")
     params = {line["row"]: line["params"] for line in ran.lines}
-    assert [*params] == ["combine", "dispatch-bwd", "sort", "all-gather", "both"]
+    assert [*params] == ["combine", "dispatch-bwd", "sort", "all-gather", "both", "best-budget"]
     assert params["combine"] == {"budget": "half", "confine": "cap"}
     assert params["both"] == params["combine"] | {"phases": "combine+dispatch-bwd", "all-gather": "memcpy"}
+    assert params["best-budget"] | {"budget": "half"} == params["both"] != params["best-budget"]
 
 
 @pytest.fixture
@@ -110,6 +114,10 @@ def test_the_best_budget_has_the_least_combined_time_and_not_the_most_overlap(sc
     assert values(ran, "both", "best") == {"all": 0, "half": 1, "1": 0}
     assert values(ran, "dispatch", "of-memcpy") == {"all": 50, "half": 100, "1": 100}
     assert "best budget: half, whose combined time is 25.0% below that of all" in ran.out
+    outcome = ran.lines[-1]
+    assert (outcome["row"], outcome["value"], outcome["unit"]) == ("best-budget", 6, "ms")
+    assert outcome["reason"].startswith("best budget: half, whose combined time is 25.0% below that of all. ")
+    assert "budget 1 of 4 threads: asked 1, granted 1, all-gather on the other 3, by " in outcome["reason"]
 
 
 @pytest.mark.parametrize(
@@ -124,6 +132,13 @@ def test_the_best_budget_has_the_least_combined_time_and_not_the_most_overlap(sc
 def test_no_gain_is_a_result(scripted, script):
     ran = scripted("all,half", **script)
     assert "no gain" in ran.out and values(ran, "both", "best") == {"all": 1, "half": 0}
+    assert ran.lines[-1]["reason"].startswith("no gain")
+
+
+def test_a_gain_that_sinks_into_the_noise_is_no_slowdown(scripted):
+    clear, noisy = (scripted("all,half", both_half=ms).lines[-1] for ms in (0.7, "0.7 1.3 0.7 1.3 0.7"))
+    assert clear["reason"].startswith("best budget") and noisy["reason"].startswith("no gain")
+    assert clear["value"] == noisy["value"] == 0.7
 
 
 def test_the_winner_changes_neither_a_series_nor_the_gate(scripted, work):
@@ -136,7 +151,7 @@ def test_the_winner_changes_neither_a_series_nor_the_gate(scripted, work):
         work.tool("compare-results", "--base", "base", "--head", "head", "--format", "json").out
     )["series"]
     assert Counter((each["metric"], each["verdict"]) for each in series) == {
-        ("time", "same"): 15,
+        ("time", "same"): 16,
         ("time", "faster"): 1,
     }
 
@@ -225,10 +240,10 @@ def test_a_mask_is_reported_as_it_was_read_back(gpu):
 
 
 @pytest.mark.parametrize("platform", ["h100", "b200", "mi350x"])
-def test_a_gpu_owes_seven_rows_for_three_models_and_two_routings(work, platform):
+def test_a_gpu_owes_eight_rows_for_three_models_and_two_routings(work, platform):
     work.tool("compute-matrix", SUITE, "--platform", platform, "--out", "plan.json", "--strict")
     rows = json.loads(work.tool("expand-expected", "--plan", "plan.json", "--format", "json").out)["rows"]
-    assert Counter(row["row"] for row in rows) == dict.fromkeys(ROWS, 6)
+    assert Counter(row["row"] for row in rows) == dict.fromkeys([*ROWS, "best-budget"], 6)
 
 
 def test_the_suite_stores_both_budgets_and_the_choice(work):
@@ -236,7 +251,13 @@ def test_the_suite_stores_both_budgets_and_the_choice(work):
     work.tool("compute-matrix", SUITE, "--platform", "cpu", "--out", "plan.json", *one)
     work.run_shard()
     work.upload()
-    assert work.statuses() == dict.fromkeys(["memcpy", *ROWS], "ok")
+    assert work.statuses() == dict.fromkeys(["memcpy", *ROWS, "best-budget"], "ok")
     stored = work.rows("--store", "store")
     assert sorted(row["value"] for row in stored if row["metric"] == "best") == [0, 1]
     assert {row["params"]["budget"] for row in stored if row["metric"] == "granted"} == {"all", "half"}
+    (outcome,) = (row["reason"] for row in stored if row["row"] == "best-budget")
+    assert outcome.startswith(("best budget: half", "no gain")) and "budget half of " in outcome
+    summary = work.tool(
+        "expand-expected", "--plan", "plan.json", "--results", "results", "--format", "markdown"
+    )
+    assert outcome in summary.out and "by pinned threads" in outcome
