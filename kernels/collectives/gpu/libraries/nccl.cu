@@ -19,8 +19,8 @@
 static_assert(sizeof(nccl_id) == sizeof(ncclUniqueId), "the id is copied whole");
 
 static ncclComm_t communicator;
-static GPU(Stream_t) computation, communication;
-static GPU(Event_t) computed, communicated;
+static gpu_stream *computation, *communication;
+static gpu_event *computed, *communicated;
 static gpu_event **next_start, **next_end;
 
 static int check(ncclResult_t status, const char *call, struct error *err) {
@@ -54,24 +54,18 @@ int nccl_make_id(nccl_id *id, struct error *err) {
 int nccl_connect(const nccl_id *id, int rank, int ranks, gpu_stream *compute, struct error *err) {
     ncclUniqueId given;
     memcpy(&given, id, sizeof given);
-    computation = (GPU(Stream_t))compute;
-    if (GPU_CALL(err, StreamCreateWithFlags, &communication, GPU(StreamNonBlocking)) ||
-        GPU_CALL(err, EventCreateWithFlags, &computed, GPU(EventDisableTiming)) ||
-        GPU_CALL(err, EventCreateWithFlags, &communicated, GPU(EventDisableTiming)))
+    computation = compute;
+    if (gpu_stream_create(&communication, err) || gpu_signal_create(&computed, err) ||
+        gpu_signal_create(&communicated, err))
         return -1;
     return NCCL_CALL(err, ncclCommInitRank, &communicator, ranks, given, rank);
 }
 
 int nccl_disconnect(struct error *err) {
-    if (NCCL_CALL(err, ncclCommDestroy, communicator) || GPU_CALL(err, EventDestroy, computed) ||
-        GPU_CALL(err, EventDestroy, communicated))
+    if (NCCL_CALL(err, ncclCommDestroy, communicator) || gpu_event_destroy(computed, err) ||
+        gpu_event_destroy(communicated, err))
         return -1;
-    return GPU_CALL(err, StreamDestroy, communication);
-}
-
-static int make_wait(GPU(Stream_t) follower, GPU(Stream_t) leader, GPU(Event_t) event, struct error *err) {
-    return GPU_CALL(err, EventRecord, event, leader) ? -1
-                                                     : GPU_CALL(err, StreamWaitEvent, follower, event, 0);
+    return gpu_stop(communication, err);
 }
 
 void nccl_record_next(gpu_event **start, gpu_event **end) {
@@ -82,30 +76,27 @@ void nccl_record_next(gpu_event **start, gpu_event **end) {
 static int record_once(gpu_event **&wanted, struct error *err) {
     gpu_event **const event = wanted;
     wanted = NULL;
-    return event && (gpu_event_create(event, err) ||
-                     gpu_event_record((gpu_stream *)communication, *event, err))
-               ? -1
-               : 0;
+    return event && (gpu_event_create(event, err) || gpu_event_record(communication, *event, err)) ? -1 : 0;
 }
 
 static int begin(struct error *err) {
-    return make_wait(communication, computation, computed, err) ? -1 : record_once(next_start, err);
+    return gpu_follow(communication, computation, computed, err) ? -1 : record_once(next_start, err);
 }
 
 int nccl_start_all_reduce(float *sum, const float *part, size_t count, struct error *err) {
-    if (begin(err) ||
-        NCCL_CALL(err, ncclAllReduce, part, sum, count, ncclFloat, ncclSum, communicator, communication))
+    if (begin(err) || NCCL_CALL(err, ncclAllReduce, part, sum, count, ncclFloat, ncclSum, communicator,
+                                (GPU(Stream_t))communication))
         return -1;
     return record_once(next_end, err);
 }
 
 int nccl_start_all_gather(float *whole, const float *part, size_t count, struct error *err) {
-    if (begin(err) ||
-        NCCL_CALL(err, ncclAllGather, part, whole, count, ncclFloat, communicator, communication))
+    if (begin(err) || NCCL_CALL(err, ncclAllGather, part, whole, count, ncclFloat, communicator,
+                                (GPU(Stream_t))communication))
         return -1;
     return record_once(next_end, err);
 }
 
 int nccl_join(struct error *err) {
-    return make_wait(computation, communication, communicated, err);
+    return gpu_follow(computation, communication, communicated, err);
 }
