@@ -16,6 +16,7 @@ struct batch {
     void *context;
     size_t calls;
     bool hot; /* they follow each other at once, even on a device that would empty its cache between them */
+    size_t forks; /* how often one call passes work to another stream and back */
 };
 
 /* What the timer found. */

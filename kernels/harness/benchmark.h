@@ -29,6 +29,7 @@ struct row {
     struct pairs params;    /* what tells it from other rows of its name */
     const char *skipped;    /* why this device cannot run it, or NULL */
     bool hot;               /* it is always timed with warm caches */
+    size_t forks; /* how often a call passes work to another stream and back, which takes the host long */
     bool verified_again;    /* after timing too, when a sick device is at its hottest */
     bool compared;          /* it takes part in the benchmark's `compare` */
     struct figures figures; /* those that are known before it runs */

@@ -18,7 +18,8 @@ static int time_calls(void *context, size_t calls, struct lap *lap, struct error
     struct device *device = subject->job->device;
     if (subject->benchmark->time)
         return subject->benchmark->time(subject->state, subject->row, calls, lap, err);
-    return device->time(device, &(struct batch){launch, context, calls, subject->row->hot}, lap, err);
+    const struct batch batch = {launch, context, calls, subject->row->hot, subject->row->forks};
+    return device->time(device, &batch, lap, err);
 }
 
 static double wall_clock(void *context) {

@@ -32,6 +32,7 @@ static void add_work(const struct ragged *ragged, const struct ragged_row *what,
         if (takes(what, phase) && what->activity & GATHERS)
             add_copy(ragged->arena, row, &problem->gathered[phase]);
     }
+    row->forks = row->outputs.count; /* each is made on its side's stream */
     row->rate_unit = row->work > 0 ? "GB/s" : NULL;
 }
 

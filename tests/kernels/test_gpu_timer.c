@@ -119,6 +119,7 @@ struct trial {
     double clock_hz;       /* 0 for the rated one */
     size_t failing_step;
     bool hot_row;
+    size_t forks;
     struct lap lap;
     struct error err;
 };
@@ -130,8 +131,8 @@ static int time_two_calls(struct arena *arena, struct trial *trial) {
                                      .clock_hz = trial->clock_hz > 0 ? trial->clock_hz : RATED_HZ};
     if (gpu_backend.open(device, arena, &trial->err))
         return -1;
-    int result =
-        device->time(device, &(struct batch){launch, NULL, 2, trial->hot_row}, &trial->lap, &trial->err);
+    const struct batch batch = {launch, NULL, 2, trial->hot_row, trial->forks};
+    int result = device->time(device, &batch, &trial->lap, &trial->err);
     gpu_backend.close(device);
     return result;
 }
@@ -158,6 +159,15 @@ static void hot_calls_are_batched_between_two_events(void **state) {
     assert_string_equal(the_stream.log, "CCCASRLLRSRWEE");
 }
 
+static void the_host_gets_an_untimed_start_for_each_fork(void **state) {
+    struct trial plain = {0}, forking = {.forks = 8};
+    assert_int_equal(time_two_calls(*state, &plain), 0);
+    double plain_end = the_stream.now;
+    assert_int_equal(time_two_calls(*state, &forking), 0);
+    assert_near(the_stream.now - plain_end, 2 * 8 * 100e-6, 1e-8);
+    assert_near(forking.lap.seconds, plain.lap.seconds, 1e-12);
+}
+
 static void a_lap_below_the_least_clock_is_throttled(void **state) {
     struct trial above = {.clock_hz = 0.76 * RATED_HZ}, below = {.clock_hz = 0.74 * RATED_HZ};
     struct trial allowed = {.gpu.least_clock = "50%", .clock_hz = below.clock_hz};
@@ -180,6 +190,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(each_cold_call_follows_a_flush_that_is_not_timed),
         ARENA_TEST(hot_calls_are_batched_between_two_events),
+        ARENA_TEST(the_host_gets_an_untimed_start_for_each_fork),
         ARENA_TEST(a_lap_below_the_least_clock_is_throttled),
         ARENA_TEST(any_call_that_fails_ends_the_lap_and_leaks_nothing),
     };

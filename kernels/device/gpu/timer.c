@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 
-#define WAIT_SECONDS 100e-6  /* a launch takes a few microseconds, and a call has a few launches */
+#define WAIT_SECONDS 100e-6  /* for a call's few launches, or a fork's launch, two events and two waits */
 #define COUNT_SECONDS 500e-6 /* the events and the launch add a few microseconds to it */
 #define RECOVERY_SECONDS 0.05
 
-enum { MOST_QUEUED_CALLS = 100 };
+enum { MOST_WAITS = 100 };
 
 /* AMD's data-centre parts report one die's L2, and have a last level of up to this size behind it. */
 enum { LEAST_FILLER_BYTES = 256 << 20 };
@@ -44,8 +44,8 @@ static int record(const struct gpu_timer *timer, size_t event, struct error *err
 static int queue_calls(const struct gpu_timer *timer, const struct batch *batch, bool cold,
                        struct error *err) {
     /* The device waits while the host queues the batch, or a short call would time the host's launch rate. */
-    size_t calls = cold ? 1 : batch->calls;
-    double wait = WAIT_SECONDS * (double)(calls < MOST_QUEUED_CALLS ? calls : MOST_QUEUED_CALLS);
+    size_t calls = cold ? 1 : batch->calls, waits = calls * (1 + batch->forks);
+    double wait = WAIT_SECONDS * (double)(waits < MOST_WAITS ? waits : MOST_WAITS);
     if ((cold && gpu_fill(timer->stream, timer->filler, 0, timer->filler_bytes, err)) ||
         gpu_spin(timer->stream, cycles_in(timer, wait), err) || record(timer, EVENT_START, err))
         return -1;
