@@ -148,7 +148,7 @@ def test_what_cannot_run_is_refused(collectives, options, devices, status, messa
         ("matmull", 'did you mean "matmul"'),
         ("mul --shape N4_K4_M4", "is not of the form N640_K1024"),
         ("matmul --shape N4_K4", "is not of the form N640_K1024_M1880"),
-        ("matmul --shape N4_K0_M4", "--shape N4_K0_M4: K: "),
+        ("matmul --shape N4_K0_M4", "K0 must be from 1 to"),
         ("layer --traces here --traced-calls 20000", "may be 100000 at most"),
         ("sharded-all-reduce --shape N4_K1_M4", "K cannot be split over 2 ranks"),
         ("sharded-all-gather --shape N2000000000_K2000000000_M4", "GiB on the device"),
