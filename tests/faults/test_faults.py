@@ -15,8 +15,13 @@ from servers.cutter import Cutter
 
 CHOICE = os.environ.get("KERNLAP_FAULTS", "1")
 EVERYTHING = CHOICE == "all"
+IN_THE_SHORT_RUN = ("Golden", "Shard", "FirstUpload", "Prune", "Dashboard", "Fetch-url")
 UNSUPPORTED = 77
-long_run_only = pytest.mark.skipif(not EVERYTHING, reason="make test-faults runs it")
+
+
+def long_run_only(test):
+    test.__test__ = EVERYTHING
+    return test
 
 
 def sample(points, few, many=None):
@@ -41,12 +46,13 @@ def outcome(process):
     return process
 
 
-@pytest.fixture(
-    params=[(kind, False) for kind in AT_A_PATH] + [(kind, True) for kind in BEHIND_A_URL],
-    ids=lambda param: param[0].__name__ + ("-url" if param[1] else ""),
-)
+CASES = {kind.__name__: (kind, False) for kind in AT_A_PATH}
+CASES |= {f"{kind.__name__}-url": (kind, True) for kind in BEHIND_A_URL}
+
+
+@pytest.fixture(params=CASES if EVERYTHING else IN_THE_SHORT_RUN)
 def drill(request, work, serve):
-    kind, behind_url = request.param
+    kind, behind_url = CASES[request.param]
     drill = kind(work)
     if behind_url:
         put_behind_url(drill, serve)
@@ -71,7 +77,7 @@ def test_a_fault_at_a_call_that_changes_the_disk(work, drill):
     tears = [("tear", n) for n, kind in calls if kind == "w"]
     assert tears
     points = tears + [(fault, n) for fault in ("kill", "full", "error") for n, _ in calls]
-    try_each(drill, sample(points, 3), strike)
+    try_each(drill, sample(points, 2), strike)
 
 
 # Puts the files of folder $1 on a tmpfs with $2 free pages, runs the command, and puts what it leaves back.
@@ -133,7 +139,7 @@ def test_a_kill_at_a_random_moment(work, drill):
     try_each(drill, [random.uniform(0, usual) for _ in range(50)], strike)
 
 
-@pytest.mark.parametrize("kind", BEHIND_A_URL)
+@pytest.mark.parametrize("kind", BEHIND_A_URL if EVERYTHING else [Upload])
 def test_a_connection_that_drops_after_any_byte(work, serve, kind):
     drill = kind(work)
     relay = serve(Cutter(put_behind_url(drill, serve)))
