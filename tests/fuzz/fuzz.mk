@@ -18,7 +18,7 @@ $(BUILD)/tests/fuzzer: FUZZ_ENGINE := -fsanitize=fuzzer
 $(BUILD)/tests/fuzz-replay $(BUILD)/tests/fuzzer: $(FUZZ_OBJECTS) $(TOOL_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "  link  $@"
-	@$(LINK) $(FUZZ_ENGINE) $(filter %.o,$^) $(TOOL_LIBRARY) -Wl,--wrap=clock_sleep \
+	@$(LINK) $(FUZZ_ENGINE) $(filter %.o,$^) $(TOOL_LIBRARY) -Wl,--wrap=clock_sleep,--wrap=date_now,--wrap=hash_unique \
 	  -lyaml -lyajl -ljansson -lz -lm -pthread -o $@
 
 .PHONY: fuzz fuzz-coverage

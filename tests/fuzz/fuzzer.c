@@ -1,4 +1,5 @@
 /* What libFuzzer calls. $KERNLAP_FUZZ_TARGET names the target. */
+#include <jansson.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -12,6 +13,7 @@ static const char *target;
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc, (void)argv;
     trial_keep_stderr();
+    json_object_seed(1);
     target = getenv("KERNLAP_FUZZ_TARGET");
     REQUIRE_THAT(target_named(target),
                  "set $KERNLAP_FUZZ_TARGET to the name of a folder in tests/fuzz/seeds");

@@ -4,6 +4,7 @@
 #include <curl/curl.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -41,6 +42,16 @@ void __wrap_clock_sleep(double seconds);
 void __wrap_clock_sleep(double seconds) {
     REQUIRE(isfinite(seconds) && seconds >= 0);
     script.slept += seconds;
+}
+
+int64_t __wrap_date_now(void);
+int64_t __wrap_date_now(void) {
+    return INT64_C(1800000000123);
+}
+
+uint64_t __wrap_hash_unique(void);
+uint64_t __wrap_hash_unique(void) {
+    return 1;
 }
 
 CURLcode curl_easy_perform(CURL *curl) {

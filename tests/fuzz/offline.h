@@ -1,4 +1,5 @@
-/* A libcurl that has no network: it answers each request with the trial's next part. Nothing sleeps. */
+/* A libcurl that has no network: it answers each request with the trial's next part. Nothing sleeps, and the
+ * date and chance stand still, so that an input always takes the same path. */
 #ifndef KERNLAP_FUZZ_OFFLINE_H
 #define KERNLAP_FUZZ_OFFLINE_H
 
