@@ -48,12 +48,12 @@ help:
 	  "make setup" "install the missing Debian or Ubuntu packages" \
 	  "make demo" "run the linear-attention suite on the CPU, from plan to dashboard" \
 	  "make test" "run the tests under ASan and UBSan" \
-	  "make test-workflows" "run the shipped workflows under act" \
-	  "make test-dashboard" "drive the dashboard in headless Chromium" \
+	  "make install" "install in PREFIX, by default /usr/local; make uninstall undoes it" \
+	  "make dist, make deb" "make a binary tarball, or a Debian package, in $(BUILD)" \
+	  "make bench" "measure the manual's figures" \
 	  "make gpu-check" "on a GPU host: build, verify and time the GPU benchmarks" \
-	  "make gpu-compile-check" "compile for CUDA and HIP and inspect the code; needs no GPU" \
-	  "make lint" "run the linters; make format rewrites the layout" \
 	  "make clean" "remove $(BUILD)"
+	@echo "docs/contributing.md has the linters and the other tests."
 
 setup:
 	@tools/scripts/install-packages
