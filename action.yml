@@ -38,6 +38,9 @@ inputs:
   job-limit:
     description: "plan: every platform's job limit, such as 6h."
     default: ""
+  earlier-steps:
+    description: "plan: what a job's timeout allows for its steps before the shard, if not half the job limit."
+    default: ""
   only-lacking:
     description: "plan: true to run only the units whose latest run in the store lacks rows."
     default: "false"
@@ -201,6 +204,7 @@ runs:
         KERNLAP_AXES: ${{ inputs.axes }}
         KERNLAP_MAX_SHARDS: ${{ inputs.max-shards }}
         KERNLAP_JOB_LIMIT: ${{ inputs.job-limit }}
+        KERNLAP_EARLIER_STEPS: ${{ inputs.earlier-steps }}
         KERNLAP_ONLY_LACKING: ${{ inputs.only-lacking }}
         KERNLAP_TRIAL: ${{ inputs.trial }}
         KERNLAP_STRICT: ${{ inputs.strict }}

@@ -27,7 +27,7 @@ struct settings {
     const char *out, *run, *base_dir;
     int max_shards, max_runners, pairs;
     struct percent threshold;
-    double job_limit;
+    double job_limit, earlier_steps;
     bool trial, paired, strict, only_lacking;
 };
 
@@ -37,6 +37,8 @@ static const struct option_spec options[] = {
     SELECTION_OPTIONS(settings),
     {"max-shards", "N", OPTION_COUNT, AT(max_shards), "balance each platform's units over N shards"},
     {"job-limit", "TIME", OPTION_DURATION, AT(job_limit), "every platform's job limit, such as 6h"},
+    {"earlier-steps", "TIME", OPTION_DURATION, AT(earlier_steps),
+     "what a job's timeout allows for its steps before run-shard (default: half the job limit)"},
     STORE_OPTIONS(settings, "plan from the durations measured in this store"),
     {"only-lacking", NULL, OPTION_FLAG, AT(only_lacking),
      "only the units whose latest run in the store lacks rows"},
@@ -110,7 +112,8 @@ static int deal_kernels(struct arena *arena, const struct settings *settings, st
     struct learner learner = {0};
     struct advice advice = {0};
     if (settings->suites.count || settings->out || settings->max_shards || settings->job_limit > 0 ||
-        selection->variants.count || selection->tags.count || selection->axes.count || settings->only_lacking)
+        settings->earlier_steps > 0 || selection->variants.count || selection->tags.count ||
+        selection->axes.count || settings->only_lacking)
         return fail_input(
             err, "--kernels goes with --max-runners, --store and --platform only, and with no suite");
     if (!settings->max_runners)
@@ -173,6 +176,7 @@ static int plan_suites(struct arena *arena, const struct settings *settings, str
     EACH (platform, &workload.platforms) {
         platform->max_shards = settings->max_shards ? settings->max_shards : platform->max_shards;
         platform->job_limit = settings->job_limit > 0 ? settings->job_limit : platform->job_limit;
+        platform->earlier_steps = settings->earlier_steps;
     }
     if (settings->only_lacking)
         history_keep_lacking(&learner.history, &workload.units);

@@ -53,6 +53,7 @@ jobs:
             ${{ inputs.threads && format('threads={0}', inputs.threads) }}
             ${{ inputs.axes }}
           max-shards: 1 # cells are comparable only on one host
+          earlier-steps: 15m # to build the workload; raise it if you install your own in the run job
           trial: ${{ inputs.config != '' }}
 
   run:

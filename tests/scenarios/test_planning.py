@@ -52,6 +52,8 @@ def test_the_job_timeout_covers_the_worst_case_and_no_more(work):
     (shard,) = work.plan(suite)["shards"]
     assert 40 * 60 < shard["deadline_seconds"] < 75 * 60
     assert 18 + 180 <= shard["timeout_minutes"] - shard["deadline_seconds"] / 60 < 19 + 180
+    (shard,) = work.plan(suite, "--earlier-steps", "10m")["shards"]
+    assert 18 + 10 <= shard["timeout_minutes"] - shard["deadline_seconds"] / 60 < 19 + 10
 
 
 def test_max_shards_balances_whatever_the_order_in_the_file(work):

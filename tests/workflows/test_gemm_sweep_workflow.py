@@ -72,7 +72,7 @@ def test_a_sweep_is_stored_and_published_and_a_later_one_is_compared_with_it(rep
     limits = [
         json.loads(n.outputs("plan")["matrix"])["include"][0]["timeout-minutes"] for n in (first, second)
     ]
-    assert limits[1] < limits[0]
+    assert limits[1] < limits[0] < 240
 
 
 def test_a_failed_cell_fails_the_run_and_the_others_are_reported(repo, work):

@@ -14,6 +14,7 @@ struct platform {
     const char *name;
     const char *container; /* JSON, or NULL */
     double job_limit;
+    double earlier_steps;    /* 0: a share of the job limit */
     struct number reserve;   /* unknown: a share of the job limit */
     int max_shards, runners; /* 0: not given */
     struct {

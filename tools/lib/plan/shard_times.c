@@ -50,6 +50,8 @@ void shard_set_times(struct shard *shard, const struct workload *workload, const
     shard->budget_seconds = platform_budget(platform);
     shard->deadline_seconds = fmin(ceil(fmax(worst, shard->estimate_seconds)), shard->budget_seconds);
     shard->reserve_seconds = platform_reserve(platform);
-    double job = shard->deadline_seconds + shard->reserve_seconds + EARLIER_STEPS_SHARE * platform->job_limit;
+    double earlier_steps =
+        platform->earlier_steps > 0 ? platform->earlier_steps : EARLIER_STEPS_SHARE * platform->job_limit;
+    double job = shard->deadline_seconds + shard->reserve_seconds + earlier_steps;
     shard->timeout_minutes = (int)ceil(fmin(job, platform->job_limit) / MINUTE - 1e-9);
 }
