@@ -5,7 +5,7 @@ import re
 import resource
 
 import pytest
-from nights import Nights
+from nights import Nights, report
 from workspace import PROJECT
 
 
@@ -95,3 +95,9 @@ def test_memory_does_not_grow_with_the_square_of_the_suites(work):
         return usage.ru_maxrss
 
     assert peak(400) < 2 * peak(100)
+
+
+def test_what_a_good_row_says_of_itself_reaches_the_page(work):
+    Nights(work).run(gpu={"a 1": report(1, reason="the best budget is half")})
+    work.tool("build-dashboard", "--store", "store", "--out", "site")
+    assert "the best budget is half" in (work / "site/data/cells-0.js").read_text()

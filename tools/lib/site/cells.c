@@ -86,7 +86,7 @@ static bool keep_findings(struct gatherer *gatherer, const struct record *record
                             .source = (size_t)(record - gatherer->survey->latest.items),
                             .family = family_of(arena, &finding->row)};
         cell.finding.row = row_keep(arena, &gatherer->keeper, &finding->row);
-        cell.finding.reason = arena_copy(arena, finding->reason);
+        cell.finding.reason = arena_copy(arena, finding->reason ? finding->reason : finding->row.reason);
         LIST_PUSH(arena, &gatherer->cells, cell);
     }
     return current;
