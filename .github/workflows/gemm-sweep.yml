@@ -26,6 +26,7 @@ env:
   SWEEP_COMMAND: "" # that command; see docs/gemm-sweep.md
   PLATFORM: mi350x # its runner must see at least two GPUs
   SHIPPED_BENCHMARKS: true # false with your own command
+  RELEASE: "" # from the notes of a kernlap release, to use its programs; empty to build them
 
 permissions: {}
 
@@ -46,6 +47,7 @@ jobs:
         with:
           mode: plan
           name: gemm-sweep
+          release: ${{ env.RELEASE }}
           suites: ${{ env.SUITE }}
           platforms: ${{ env.PLATFORM }}
           axes: |
@@ -78,6 +80,7 @@ jobs:
         with:
           mode: run
           name: gemm-sweep
+          release: ${{ env.RELEASE }}
           shard: ${{ matrix.shard }}
           benchmarks: ${{ env.SHIPPED_BENCHMARKS }}
 
@@ -98,6 +101,7 @@ jobs:
         with:
           mode: collect
           name: gemm-sweep
+          release: ${{ env.RELEASE }}
           compare: none # or history, to fail on a step that has become slower
 
       - name: Fetch the earlier sweep
