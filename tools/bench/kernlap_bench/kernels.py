@@ -1,6 +1,7 @@
 """The CPU benchmarks' speed. Each takes turns with its peer, so that a busy spell touches both."""
 
 from collections import defaultdict
+from itertools import product
 from statistics import geometric_mean, median
 
 from .lab import Lab
@@ -8,6 +9,7 @@ from .openblas import Sgemm
 from .table import Table
 
 THREADS = 2
+STREAMING_MEMCPY = {"GLIBC_TUNABLES": "glibc.cpu.x86_non_temporal_threshold=0x400000"}
 DISPATCH_SHAPES = [
     "T512_H1024_E8_K2",
     "T8192_H4096_E8_K2",
@@ -66,23 +68,23 @@ def gemm(lab: Lab) -> Table:
     return Table("GEMM", ["Timed by", "GFLOP/s"], rows)
 
 
-def dispatch_share(lab: Lab, shape: str, threads: int) -> str:
-    options = ["--phase=dispatch", "--budget=all", "--gather-mebibytes=1", "--threads", threads]
+def dispatch(lab: Lab, shape: str, threads: int, env: dict[str, str]) -> dict[str, float]:
+    command = ["kernlap-cpu", "ragged-sort", "--phase=dispatch", "--budget=all", "--gather-mebibytes=1"]
     time = lab.size("1s", smoke="1ms")
     lines = lab.result_lines(
-        "kernlap-cpu", "ragged-sort", "--shape", *shape.split(), *options, "--max-time", time
+        *command, "--shape", *shape.split(), "--threads", threads, "--max-time", time, env=env
     )
-    value = {line["metric"]: line.get("value") for line in lines if line["row"] == "dispatch"}
-    return f"{value['throughput']:.0f} GB/s, {value['of-memcpy']:.0f}%"
+    return {line["metric"]: line["value"] for line in lines if line["row"] == "dispatch" and "value" in line}
 
 
 def ragged_dispatch(lab: Lab) -> Table:
-    shapes = lab.size(DISPATCH_SHAPES, smoke=["T8_H16_E4_K2"])
-    rows = [
-        [f"`{shape}`", *(dispatch_share(lab, shape, threads) for threads in (THREADS, 1))] for shape in shapes
-    ]
+    rows = []
+    for shape, threads in product(lab.size(DISPATCH_SHAPES, smoke=["T8_H16_E4_K2"]), (1, THREADS)):
+        usual, streaming = (dispatch(lab, shape, threads, env) for env in ({}, STREAMING_MEMCPY))
+        shares = (f"{each['of-memcpy']:.0f}%" for each in (usual, streaming))
+        rows.append([f"`{shape}`", str(threads), f"{usual['throughput']:.0f}", *shares])
     return Table(
-        "Ragged dispatch", ["Shape", "Two threads: rate, and share of `memcpy`'s", "One thread"], rows
+        "Ragged dispatch", ["Shape", "Threads", "GB/s", "Of `memcpy`'s rate", "Of a streaming one's"], rows
     )
 
 

@@ -75,10 +75,10 @@ class Lab:
         self.run("compute-matrix", "suite.yml", "--out=plan.json", *options)
         return json.loads((self.folder / "plan.json").read_text())
 
-    def result_lines(self, *command: object) -> list[Row]:
+    def result_lines(self, *command: object, env: Mapping[str, str] | None = None) -> list[Row]:
         results = self.folder / "results.jsonl"
         results.unlink(missing_ok=True)
-        self.run(*command, env={"KERNLAP_RESULTS": str(results)})
+        self.run(*command, env={"KERNLAP_RESULTS": str(results), **(env or {})})
         return read_lines(results)
 
     def write_lines(self, name: str, rows: Iterable[Row]) -> Path:
