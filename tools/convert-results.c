@@ -15,8 +15,7 @@ struct settings {
 
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
-    {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote"},
-    {"results", "DIR", OPTION_TEXT, AT(results), "the folder that holds the shards' results"},
+    RESULTS_OPTIONS(settings),
     STORE_OPTIONS(settings, "read every run of this store, oldest first; for helionbench, the newest"),
     READ_OPTIONS(settings),
     {"to", "FORMAT", OPTION_TEXT, AT(to), "rows (default), csv, helionbench or pytorch-v3"},
@@ -101,11 +100,10 @@ static int read_store(struct conversion *conversion, struct error *err) {
 
 static int read_runs(struct arena *arena, struct conversion *conversion, struct error *err) {
     const struct settings *settings = conversion->settings;
-    struct plan plan;
     struct record record = {0};
-    if (settings->store.location ? read_store(conversion, err)
-                                 : plan_load(arena, &plan, settings->plan, err) ||
-                                       results_open(arena, &record, &plan, settings->results, err))
+    if (settings->store.location
+            ? read_store(conversion, err)
+            : results_open_planned(arena, &record, settings->plan, settings->results, err))
         return -1;
     if (!settings->store.location)
         take_run(conversion, &record);

@@ -194,11 +194,12 @@ static int apply_waivers(const struct comparer *comparer, struct error *err) {
 /* A typo would otherwise take a metric out of the gate unseen. */
 static int check_metrics(const struct comparer *comparer, struct error *err) {
     struct strings known = {0};
+    struct map seen = {.arena = comparer->arena};
     if (!comparer->request->policy.metrics.count)
         return 0;
     EACH (group, &comparer->sheet)
         EACH (line, *group)
-            if ((*line)->metric && !strings_contain(&known, (*line)->metric))
+            if ((*line)->metric && map_add(&seen, (*line)->metric, *line))
                 LIST_PUSH(comparer->arena, &known, (*line)->metric);
     EACH (finding, comparer->judgement)
         if (finding->kind == FOUND_BROKEN) /* which may be why it is absent, and is the graver news */

@@ -6,7 +6,7 @@ static void add_line(struct arena *arena, struct sheet *sheet, const struct row 
     struct line_group *group = map_get(&sheet->by_row, key);
     if (!group) {
         map_add(&sheet->by_row, key, group = ARENA_NEW(arena, struct line_group));
-        *group = (struct line_group){.gravest = row, .outcome = outcome};
+        *group = (struct line_group){.gravest = row, .outcome = outcome, .by_metric.arena = arena};
         LIST_PUSH(arena, sheet, group);
     }
     LIST_PUSH(arena, group, row);
@@ -14,7 +14,10 @@ static void add_line(struct arena *arena, struct sheet *sheet, const struct row 
         group->gravest = row;
     if (row->status == STATUS_OK && row->value.known && !group_metric(group, row->metric)) {
         LIST_PUSH(arena, &group->measured, row);
-        group->lead = group->measured.items[0];
+        if (group->lead)
+            map_add(&group->by_metric, row->metric, row);
+        else
+            group->lead = row;
     }
 }
 
@@ -41,11 +44,9 @@ const struct line_group *sheet_find(const struct sheet *sheet, const struct row 
 }
 
 const struct row *group_metric(const struct line_group *group, const char *metric) {
-    if (group)
-        EACH (line, &group->measured)
-            if (text_equal((*line)->metric, metric))
-                return *line;
-    return NULL;
+    if (!group || !group->lead)
+        return NULL;
+    return text_equal(group->lead->metric, metric) ? group->lead : map_get(&group->by_metric, metric);
 }
 
 const char *place_key(struct arena *arena, const struct row *row) {

@@ -10,7 +10,8 @@ struct line_group {
     LIST_OF(const struct row *);
     struct {
         LIST_OF(const struct row *);
-    } measured; /* the first line that is ok, of each metric */
+    } measured;           /* the first line that is ok, of each metric */
+    struct map by_metric; /* those but the lead, so that the usual row of one metric needs no table */
     const struct row *gravest;
     const struct row *lead;        /* the first that is ok: the gated one. NULL if none is */
     const struct outcome *outcome; /* NULL for an imported row */
