@@ -38,6 +38,14 @@ def test_an_upgrade_removes_what_only_the_old_version_had(checkout):
     assert before - files_in(checkout.home / ".local") == {"share/kernlap/matrix/retired.yml"}
 
 
+def test_a_tilde_is_the_home_folder_whatever_its_name(checkout, tmp_path):
+    home = tmp_path / "R&D home"
+    checkout.make("install", f"HOME={home}", "PREFIX=~/.local")
+    assert list(tmp_path.iterdir()) == [home] and (home / ".local/bin/run-shard").exists()
+    checkout.make("uninstall", f"HOME={home}", "DESTDIR=~/", "PREFIX=/.local")
+    assert not files_in(home / ".local")
+
+
 def test_uninstall_stops_at_a_damaged_list(checkout, tmp_path):
     (tmp_path / "notes").touch()
     (tmp_path / "prefix/share/kernlap").mkdir(parents=True)

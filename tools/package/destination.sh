@@ -1,11 +1,16 @@
 # shellcheck shell=bash
 # Where PREFIX and DESTDIR point, and the list of what was installed there.
 
-[ -n "$PREFIX" ] || fail "PREFIX is empty; the usual one is /usr/local"
 # Only some shells expand the tilde of `make PREFIX=~/.local`.
-prefix=${PREFIX/#\~\//$HOME/}
+expand_tilde() {
+    # Quoted, because bash 5.2 would take an & in HOME for the match.
+    printf '%s' "${1/#\~\//"$HOME"/}"
+}
+
+[ -n "$PREFIX" ] || fail "PREFIX is empty; the usual one is /usr/local"
+prefix=$(expand_tilde "$PREFIX")
 [[ -z $DESTDIR || $prefix == /* ]] || fail "with DESTDIR, PREFIX must be an absolute path, not \"$PREFIX\""
-destination=$(realpath --canonicalize-missing --no-symlinks -- "${DESTDIR/#\~\//$HOME/}$prefix")
+destination=$(realpath --canonicalize-missing --no-symlinks -- "$(expand_tilde "$DESTDIR")$prefix")
 manifest=$destination/share/kernlap/installed-files
 
 # Removes the files that standard input lists, and then those of kernlap's own folders that are empty.
