@@ -61,6 +61,15 @@ static struct strings suite_names(struct arena *arena, const char *folder) {
     return names;
 }
 
+static void list_suites(const char *folder, const struct strings *names) {
+    size_t width = 0;
+    EACH (name, names)
+        if (strlen(*name) > width)
+            width = strlen(*name);
+    EACH (name, names)
+        printf("%-*s  %s/%s" EXTENSION "\n", (int)width, *name, folder, *name);
+}
+
 static int run(struct arena *arena, void *context, struct error *err) {
     const struct settings *settings = context;
     const char *folder;
@@ -80,8 +89,7 @@ static int run(struct arena *arena, void *context, struct error *err) {
                               text_suggest(arena, name, &names));
         printf("%s/%s" EXTENSION "\n", folder, name);
     } else {
-        EACH (name, &names)
-            printf("%-15s %s/%s" EXTENSION "\n", *name, folder, *name);
+        list_suites(folder, &names);
     }
     return EXIT_FINE;
 }

@@ -9,7 +9,9 @@ MATRIX = (PROJECT / "matrix").resolve()
 
 
 def test_it_lists_every_suite_and_names_one(work):
-    listed = dict(line.split(maxsplit=1) for line in work.tool("find-suite").out.splitlines())
+    lines = work.tool("find-suite").out.splitlines()
+    assert len({line.index("/") for line in lines}) == 1
+    listed = dict(line.split(maxsplit=1) for line in lines)
     assert listed == {path.stem: str(path) for path in MATRIX.glob("*.yml") if path.stem != "platforms"}
     for name in ("linattn", "linattn.yml", "matrix/linattn.yml"):
         assert work.tool("find-suite", name).out == f"{MATRIX}/linattn.yml\n"
