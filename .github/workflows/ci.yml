@@ -30,4 +30,11 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - name: Install CUDA's compiler, cuBLAS and NCCL, for the compile check
+        run: >-
+          micromamba create --yes --quiet --prefix /opt/cuda --channel conda-forge
+          cuda-version=13.0 cuda-nvcc-impl cuda-cudart-static libcublas-dev nccl
       - run: .ci/run
+        env:
+          NVCC: /opt/cuda/bin/nvcc
+          NVCC_APPEND_FLAGS: -I/opt/cuda/include -L/opt/cuda/lib # NCCL is outside the toolkit's own folders
