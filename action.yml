@@ -69,7 +69,7 @@ inputs:
     description: "run: NAME=VALUE for the head of a paired run, one a line."
     default: ""
   compare:
-    description: "collect: what to judge the run against: history, golden, fleet or none. By default, what the other inputs suggest."
+    description: "collect, gate: judge by history, golden, fleet, pairs or none. By default, what the other inputs suggest."
     default: ""
   golden:
     description: "collect, gate: the golden file, or a fleet's baseline."
