@@ -3,6 +3,9 @@
 import fcntl
 import json
 import os
+import socket
+
+import pytest
 
 SUITE = {"command": "true", "variants": ["a"]}
 
@@ -14,12 +17,30 @@ def test_a_link_and_the_files_permissions_are_kept(work):
     assert (work / "plan.json").is_symlink() and (work / "real.json").stat().st_mode & 0o777 == 0o600
 
 
-def test_standard_output_is_written_to_and_not_replaced(work):
+def assert_plan_then_matrix(text):
+    plan, end = json.JSONDecoder().raw_decode(text)
+    assert plan["format"] == "kernlap-plan" and json.loads(text[end:])["include"]
+
+
+@pytest.mark.parametrize(("mode", "name"), [("w", "/dev/stdout"), ("a", "/dev/stdout"), ("a", "link")])
+def test_standard_output_is_added_to_and_not_replaced(work, mode, name):
     work.write("suite.yml", SUITE)
-    with open(work / "printed", "a+") as printed:
-        work.tool("compute-matrix", "suite.yml", "--out", "/dev/stdout", stdout=printed)
-        printed.seek(0)
-        assert json.JSONDecoder().raw_decode(printed.read())[0]["format"] == "kernlap-plan"
+    (work / "link").symlink_to("/dev/stdout")
+    with open(work / "printed", mode) as printed:
+        print("earlier", file=printed, flush=True)
+        work.tool("compute-matrix", "suite.yml", "--out", name, stdout=printed)
+    earlier, rest = (work / "printed").read_text().split("\n", 1)
+    assert earlier == "earlier"
+    assert_plan_then_matrix(rest)
+
+
+def test_standard_output_may_be_a_socket(work):
+    """As it is under systemd, and for a child of Node."""
+    ours, theirs = socket.socketpair()
+    with ours, ours.makefile() as printed:
+        with theirs:
+            work.tool("compute-matrix", work.write("suite.yml", SUITE), "--out", "/dev/stdout", stdout=theirs)
+        assert_plan_then_matrix(printed.read())
 
 
 def test_abandoned_drafts_go_but_not_a_live_one_or_what_a_link_names(work):

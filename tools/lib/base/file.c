@@ -81,12 +81,33 @@ static int write_and_rename(struct arena *arena, const char *path, const char *b
     return cause;
 }
 
-/* The file behind a link is replaced, not the link. But /dev/stdout and its like name a file that is open
+static bool is_same(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_link(const char *path) {
+    struct stat found;
+    return lstat(path, &found) == 0 && S_ISLNK(found.st_mode);
+}
+
+/* The stream that a link such as /dev/stdout leads to, or NULL. Opening it anew would empty a file that is
+ * being appended to, and fail for a socket. */
+static FILE *stream_behind(const char *path) {
+    FILE *const streams[] = {stdout, stderr};
+    struct stat named, opened;
+    if (!is_link(path) || stat(path, &named))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        if (fstat(fileno(streams[i]), &opened) == 0 && is_same(&named, &opened))
+            return streams[i];
+    return NULL;
+}
+
+/* The file behind a link is replaced, not the link. But /dev/fd/3 and its like name a file that is open
  * already. */
 static const char *follow_link(struct arena *arena, const char *path) {
-    struct stat found;
-    if (lstat(path, &found) || !S_ISLNK(found.st_mode) || text_starts_with(path, "/dev/std") ||
-        text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/"))
+    if (!is_link(path) || text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/") ||
+        text_starts_with(path, "/proc/"))
         return path;
     char *real = realpath(path, NULL);
     path = real ? arena_copy(arena, real) : path;
@@ -97,9 +118,12 @@ static const char *follow_link(struct arena *arena, const char *path) {
 int file_replace(const char *path, const char *bytes, size_t length, struct error *err) {
     struct arena scratch = {0};
     const char *target = follow_link(&scratch, path);
+    FILE *stream = stream_behind(path);
     struct stat old;
     int cause = 0, result = 0;
-    if (lstat(target, &old) == 0 && !S_ISREG(old.st_mode))
+    if (stream)
+        cause = fflush(stream) ? errno : write_and_sync(fileno(stream), bytes, length);
+    else if (lstat(target, &old) == 0 && !S_ISREG(old.st_mode))
         cause = write_in_place(target, bytes, length);
     else if ((result = folder_make(path_folder(&scratch, target), err)) == 0)
         cause = write_and_rename(&scratch, target, bytes, length);
@@ -113,8 +137,7 @@ bool file_exists(const char *path) {
 
 bool file_is_same(const char *a, const char *b) {
     struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && is_same(&first, &second);
 }
 
 /* Returns 0 or an errno. */
