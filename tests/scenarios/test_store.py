@@ -173,6 +173,29 @@ def test_the_store_can_share_a_checkout_without_touching_it(work):
     assert (len(work.rows(*STORE, "--store-refs", "refs/bench/gpu")), work.rows(*STORE)) == (2, [])
 
 
+def test_a_worktree_is_refused_with_the_way_to_its_repository(work):
+    work.git("init", "code", store=".")
+    work.git("commit", "--allow-empty", "-m", "code", store="code")
+    work.git("worktree", "add", "../store", store="code")
+    assert "git rev-parse --git-common-dir" in import_rows(work, [{}], status=2).err
+    (work / "link").symlink_to(work.git("rev-parse", "--git-common-dir"))
+    work.tool(
+        "upload-results", "--rows", work.write_rows("rows", [{"row": "a", "value": 1}]), "--store", "link"
+    )
+    assert len(work.rows("--store", "code")) == 1
+
+
+@pytest.mark.parametrize(
+    ("shared", "mode"), [("false", 0o700), ("group", 0o770), ("all", 0o775), ("0640", 0o750)]
+)
+def test_a_shared_repository_stays_open_to_those_who_share_it(work, shared, mode):
+    work.git("init", "--bare", f"--shared={shared}", "store", store=".")
+    import_rows(work, [{"date": "2025-01-01"}], umask=0o077)
+    folders = [work / "store/refs/kernlap", *(work / "store/objects").glob("??")]
+    assert {folder.stat().st_mode & 0o777 for folder in folders} == {mode}
+    assert (work / "store/refs/kernlap/2025-01").stat().st_mode & 0o777 == mode & 0o666
+
+
 def test_a_newer_store_is_refused_by_name_and_left_alone(work):
     night(work)
     work.upload()

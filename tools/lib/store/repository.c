@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -69,11 +70,46 @@ static int make_bare(struct arena *arena, const char *path, struct error *err) {
 
 static int inspect(const char *git_folder, enum store_use use, struct error *err) {
     struct stat found;
+    bool is_dot_git = text_equal(path_name(git_folder), ".git") && lstat(git_folder, &found) == 0;
+    if (is_dot_git && S_ISREG(found.st_mode))
+        return fail_input(err,
+                          "%s: is a file, as in a worktree or submodule; name the folder that "
+                          "\"git rev-parse --git-common-dir\" prints there",
+                          git_folder);
     if (use == STORE_TO_READ)
         return inspect_for_reading(git_folder, err);
-    if (text_equal(path_name(git_folder), ".git") && lstat(git_folder, &found) == 0 && S_ISLNK(found.st_mode))
+    if (is_dot_git && S_ISLNK(found.st_mode))
         return fail_input(err, "%s: is a link; name the repository that it leads to", git_folder);
     return inspect_for_writing(git_folder, err);
+}
+
+/* What core.sharedRepository grants to others, whatever the umask. */
+static mode_t permissions_named(const char *setting) {
+    int shared = false;
+    if (text_equal(setting, "all") || text_equal(setting, "world") || text_equal(setting, "everybody") ||
+        text_equal(setting, "2"))
+        return S_IRWXG | S_IROTH | S_IXOTH;
+    if (setting[0] == '0') {
+        mode_t of_files = (mode_t)strtoul(setting, NULL, 8) & (S_IRWXG | S_IRWXO);
+        return of_files | (of_files & (S_IRGRP | S_IROTH)) >> 2; /* who may read a folder may enter it */
+    }
+    return text_equal(setting, "group") || (git_config_parse_bool(&shared, setting) == 0 && shared) ? S_IRWXG
+                                                                                                    : 0;
+}
+
+/* libgit2 passes over that setting, so the folders that one user's upload made would shut the next user out.
+ */
+static void share_new_files(struct repository *repository) {
+    git_config *config = NULL;
+    git_buf setting = {0};
+    if (git_repository_config(&config, repository->git) == 0 &&
+        git_config_get_string_buf(&setting, config, "core.sharedRepository") == 0) {
+        mode_t mask = umask(0);
+        repository->lifted_mask = mask & permissions_named(setting.ptr);
+        umask(mask & ~repository->lifted_mask);
+    }
+    git_buf_dispose(&setting);
+    git_config_free(config);
 }
 
 /* Opened as bare and in place: no parent folder is searched, and no work tree is ever touched. */
@@ -108,7 +144,11 @@ int repository_open(struct arena *arena, struct repository *repository, const ch
     const char *git_folder = file_exists(inner) ? inner : path;
     if (inspect(git_folder, use, err) || (vacant && (inspect(path, use, err) || make_bare(arena, path, err))))
         return -1;
-    return open_existing(arena, repository, git_folder, err);
+    if (open_existing(arena, repository, git_folder, err))
+        return -1;
+    if (use != STORE_TO_READ)
+        share_new_files(repository);
+    return 0;
 }
 
 void repository_watch(const struct repository *repository, bool on) {
@@ -121,6 +161,8 @@ void repository_watch(const struct repository *repository, bool on) {
 void repository_close(struct repository *repository) {
     git_repository_free(repository->git);
     repository_watch(repository, false);
+    if (repository->lifted_mask)
+        umask(umask(0) | repository->lifted_mask);
     if (repository->turn_fd >= 0)
         close(repository->turn_fd);
 }

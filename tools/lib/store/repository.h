@@ -4,6 +4,7 @@
 
 #include <git2.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "base/text.h"
 
@@ -11,6 +12,7 @@ struct repository {
     const char *name; /* as the user gave it, for messages */
     git_repository *git;
     int turn_fd;
+    mode_t lifted_mask;    /* the bits that are out of the umask while it is open */
     double longest_stall;  /* 0 unless it is open at a path */
     struct remote *remote; /* NULL for a path */
 };
