@@ -1,6 +1,7 @@
 """Slips that people make in the files that they edit."""
 
 from result_samples import convert, google_benchmark, pick, repetition
+from workspace import emit
 
 
 def golden(work, value, **top):
@@ -61,3 +62,15 @@ def test_google_benchmarks_own_numbers_may_be_text(work):
 def test_a_long_name_does_not_push_the_cause_out_of_a_message(work):
     ran = convert(work, google_benchmark(repetition("x" * 5000, 1, time_unit="ages")), status=2)
     assert ran.err.endswith('x: the time unit "ages" is unknown\n')
+
+
+def test_a_misspelt_key_of_a_result_line_is_named_and_other_keys_are_welcome(work):
+    welcome = emit(mode="fast", seed=1, units=132)
+    slips = "; ".join(
+        [emit(), emit(params={"n": 1}, metirc="latency"), emit(params={"n": 2}, staus="failed")]
+    )
+    work.plan({"variants": [{"name": "a", "command": welcome}, {"name": "b", "command": slips}]})
+    assert [line.strip() for line in work.run_shard().err.splitlines() if "unknown key" in line] == [
+        'warning: result line 2: the unknown key "metirc" has no effect; did you mean "metric"?'
+    ]
+    assert [row["status"] for row in work.rows()] == ["ok"] * 4

@@ -198,7 +198,7 @@ static size_t edit_distance(const char *a, const char *b) {
     return cost[rows][columns];
 }
 
-const char *text_suggest(struct arena *arena, const char *word, const struct strings *choices) {
+const char *text_nearest(const char *word, const struct strings *choices) {
     const char *nearest = NULL;
     size_t least = strlen(word) / 3 + 1;
     EACH (choice, choices) {
@@ -208,6 +208,11 @@ const char *text_suggest(struct arena *arena, const char *word, const struct str
             nearest = *choice;
         }
     }
+    return nearest;
+}
+
+const char *text_suggest(struct arena *arena, const char *word, const struct strings *choices) {
+    const char *nearest = text_nearest(word, choices);
     if (nearest)
         return arena_printf(arena, "; did you mean \"%s\"?", nearest);
     if (!choices->count)

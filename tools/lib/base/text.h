@@ -61,6 +61,9 @@ const char *text_shorten(struct arena *arena, const char *text, size_t limit);
 /* Lower-case letters, digits, '_' and '-' only: fit for a file's or an artifact's name. Never empty. */
 const char *text_slug(struct arena *arena, const char *text, size_t limit);
 
+/* The choice that the word may be a slip for, or NULL. */
+const char *text_nearest(const char *word, const struct strings *choices);
+
 /* The end of a message about an unknown word: `; did you mean "x"?`, or else the choices. */
 const char *text_suggest(struct arena *arena, const char *word, const struct strings *choices);
 

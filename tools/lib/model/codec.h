@@ -91,6 +91,11 @@ int codec_read(struct arena *arena, const struct format *format, const struct sc
 struct strings codec_stray_keys(struct arena *arena, const struct schema *schema, const char *json,
                                 size_t length);
 
+/* Where unknown keys are welcome: a warning about the first that looks like a slip for one of `names` that
+ * the object lacks, or NULL. */
+const char *codec_misspelt_key(struct arena *arena, const struct strings *names, const char *json,
+                               size_t length);
+
 /* The text with null for each bare NaN or Infinity, which Python and C write although JSON has neither. */
 struct text codec_without_nan(struct arena *arena, const char *json, size_t length);
 

@@ -72,12 +72,24 @@ static int keep(struct reader *reader, const struct row_line *line, struct error
     return 0;
 }
 
+/* Unknown keys are allowed, but a lost "unit" or "metric" would quietly start another series. */
+static void note_slip(struct reader *reader, const struct line *text) {
+    static const char *keys[] = {"row",    "params", "metric", "value",  "samples", "unit",
+                                 "better", "status", "reason", "device", "driver",  "sample_count"};
+    const char *slip = codec_misspelt_key(reader->arena, &(struct strings){keys, COUNT_OF(keys), 0},
+                                          text->bytes, text->length);
+    if (slip)
+        reader->result.slip = arena_printf(reader->arena, "result line %zu: %s", text->number, slip);
+}
+
 static int take_line(void *context, const struct line *text, struct error *err) {
     struct reader *reader = context;
     reader->bytes += text->length;
     if (++reader->lines > MOST_RESULT_LINES || reader->bytes > MOST_RESULT_BYTES)
         return fail_input(err, "a unit may write %d lines and %d MiB at most", MOST_RESULT_LINES,
                           MOST_RESULT_BYTES >> 20);
+    if (!reader->result.slip)
+        note_slip(reader, text);
     struct row_line line;
     if ((row_read_result(reader->arena, &line, text->bytes, text->length, err) ||
          place_at_axis_point(reader, &line.row, err) || keep(reader, &line, err)) &&

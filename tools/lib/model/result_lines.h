@@ -11,6 +11,7 @@ struct result_lines {
     struct rows rows;
     const char *fault;    /* about the first line that cannot be used; the others are still read */
     const char *repeated; /* a series that was written more than once, and whose values were pooled */
+    const char *slip;     /* a warning about the first key that looks misspelt */
 };
 
 /* An absent file has no lines. */

@@ -48,10 +48,11 @@ static void conclude(struct arena *arena, struct attempt *attempt, const struct 
     attempt->reason = failed_by_line ? lines.fault : step->reason ? step->reason : harvest->absence;
     EACH (warning, &harvest->warnings)
         say("  warning: %s", *warning);
+    if (lines.slip)
+        say("  warning: %s", environment_redact(arena, lines.slip));
     if (lines.repeated)
         say("  warning: %s was written more than once, and the values were pooled; add \"params\" if they "
-            "are "
-            "different cases",
+            "are different cases",
             lines.repeated);
 }
 
