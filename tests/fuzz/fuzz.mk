@@ -2,11 +2,13 @@
 FUZZ_RUNS ?= 2000
 FUZZ_SEED ?= 1
 FUZZ_BUILD := $(BUILD)/fuzz
-FUZZ_INSTRUMENT := -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link -fno-sanitize-recover=all
+FUZZ_INSTRUMENT := -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link -fno-sanitize-recover=all \
+  -fno-sanitize-coverage=stack-depth -fsanitize-coverage-ignorelist=tests/fuzz/unsteady.txt
 
 FUZZ_OBJECTS := $(call objects,$(wildcard tests/fuzz/targets/*.c) tests/fuzz/trial.c tests/fuzz/properties.c \
   tests/fuzz/offline.c tools/serving/completion.c tools/serving/prompts.c \
-  kernels/harness/npy.c kernels/harness/tensor.c kernels/harness/label.c kernels/linattn/shape.c)
+  kernels/harness/npy.c kernels/harness/tensor.c kernels/harness/label.c kernels/linattn/shape.c \
+  kernels/gemm/cases.c kernels/ragged/budget.c kernels/ragged/phase.c kernels/ragged/routing.c)
 
 TEST_PROGRAMS += $(BUILD)/tests/fuzz-replay
 

@@ -11,15 +11,6 @@
 #include "model/record_files.h"
 #include "report/judgement_report.h"
 
-bool refused(const struct trial *trial, int result, const char *place) {
-    if (result >= 0)
-        return false;
-    const struct error *err = &trial->err;
-    REQUIRE_THAT(err->status == EXIT_BAD_INPUT && *err->message, err->message);
-    REQUIRE_THAT(!place || strstr(err->message, place), err->message);
-    return true;
-}
-
 void require_json(const char *text) {
     json_error_t problem;
     json_t *value = json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);

@@ -6,10 +6,6 @@
 #include "model/row_table.h"
 #include "trial.h"
 
-/* Whether `result` is a failure. One must be bad input, with a message that holds `place`, if that is given.
- */
-bool refused(const struct trial *trial, int result, const char *place);
-
 /* Strict JSON, and so UTF-8 with no NaN and no key twice. */
 void require_json(const char *text);
 

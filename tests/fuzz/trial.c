@@ -23,6 +23,15 @@ void trial_fail(const char *file, int line, const char *property, const char *de
     abort();
 }
 
+bool refused(const struct trial *trial, int result, const char *place) {
+    if (result >= 0)
+        return false;
+    const struct error *err = &trial->err;
+    REQUIRE_THAT(err->status == EXIT_BAD_INPUT && *err->message, err->message);
+    REQUIRE_THAT(!place || strstr(err->message, place), err->message);
+    return true;
+}
+
 void trial_run(const char *target, const char *bytes, size_t length) {
     fuzz_target *run = target_named(target);
     REQUIRE_THAT(run, target);

@@ -33,6 +33,10 @@ const char *trial_write(struct trial *trial, const char *name, const struct text
 /* The whole of a file that the code under test wrote. */
 struct text trial_read(struct trial *trial, const char *path);
 
+/* Whether `result` is a failure. One must be bad input, with a message that holds `place`, if that is given.
+ */
+bool refused(const struct trial *trial, int result, const char *place);
+
 /* Call it before standard error is closed, so that a broken property can still be reported. */
 void trial_keep_stderr(void);
 

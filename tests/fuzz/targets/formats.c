@@ -4,6 +4,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "../properties.h"
 #include "formats/decode.h"
 #include "formats/formats.h"
 #include "formats/readers.h"

@@ -1,6 +1,7 @@
 /* The files that steer a gate. What is accepted is also put to use, on a small fleet. */
 #include <math.h>
 
+#include "../properties.h"
 #include "gate/golden_file.h"
 #include "gate/rules_file.h"
 #include "gate/waivers_file.h"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "../offline.h"
+#include "../properties.h"
 #include "actions/context.h"
 #include "net/url.h"
 #include "targets.h"

@@ -1,6 +1,7 @@
 /* The files that pass from tool to tool: suite, plan, result lines, journal and store. */
 #include <unistd.h>
 
+#include "../properties.h"
 #include "model/journal.h"
 #include "model/record_files.h"
 #include "model/result_lines.h"

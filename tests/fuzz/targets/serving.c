@@ -3,6 +3,7 @@
 
 #include "../../../tools/serving/completion.h"
 #include "../../../tools/serving/prompts.h"
+#include "../properties.h"
 #include "targets.h"
 
 /* Its reader of requests is private, and its public functions need a socket. */

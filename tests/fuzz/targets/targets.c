@@ -32,6 +32,8 @@ static const struct {
     {"http-request", fuzz_http_request},
     {"npy", fuzz_npy},
     {"shape", fuzz_shape},
+    {"gemm-shape", fuzz_gemm_shape},
+    {"ragged", fuzz_ragged},
 };
 
 fuzz_target *target_named(const char *name) {

@@ -1,4 +1,5 @@
 /* Profiler traces, and the summaries of aorta's sweeps. */
+#include "../properties.h"
 #include "formats/formats.h"
 #include "targets.h"
 #include "trace/reports.h"

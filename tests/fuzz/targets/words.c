@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "../properties.h"
 #include "base/clock.h"
 #include "base/options.h"
 #include "base/quantity.h"
