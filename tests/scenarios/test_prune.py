@@ -115,6 +115,16 @@ def test_a_ref_that_only_has_a_months_name_stops_everything(work, git, kind):
     assert work.git("for-each-ref") == refs
 
 
+def test_a_removal_that_fails_does_not_bring_an_older_state_to_light(work):
+    add(work, "store", *OLD)
+    work.git("pack-refs", "--all")
+    add(work, "store", "2019-11", run="late")
+    (work / "store/packed-refs.lock").mkdir()  # a stale lock that cannot be broken
+    os.utime(work / "store/packed-refs.lock", (0, 0))
+    prune(work, "store", "--before", "2019-12", "--delete", status=3)
+    assert "late2019-11" in runs(work, "store")
+
+
 def test_git_gc_then_frees_the_space(work):
     add(work, "store", *OLD)
     gone = [work.git("rev-parse", f"kernlap/2019-11{part}") for part in ("", ":runs")]
