@@ -27,7 +27,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 include tools/tools.mk
 include kernels/kernels.mk
 include $(wildcard kernels/*/*.mk)
-include tools/lib/trace/trace.mk $(wildcard tools/*/*.mk tests/*/*.mk)
+include $(wildcard tools/*/*.mk tests/*/*.mk)
 
 all: $(PROGRAMS)
 tools: $(TOOLS)

@@ -1,6 +1,6 @@
 # The pipeline tools and their unit tests.
 TOOL_LIBRARY := $(BUILD)/libkernlap.a
-TOOL_LIBS := -lyaml -lgit2 -lcurl -ljansson -lz -lm
+TOOL_LIBS := -lyajl -lyaml -lgit2 -lcurl -ljansson -lz -lm
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 TOOL_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
@@ -34,6 +34,7 @@ link-suites:
 
 # The assembler includes these, so the compiler's own list of dependencies lacks them.
 $(call objects,tools/lib/site/page_files.c): $(shell find tools/dashboard/index.html tools/dashboard/page -type f)
+$(call objects,tools/lib/sweep_report/html.c): tools/lib/sweep_report/report.css
 
 $(TOOL_LIBRARY): $(call objects,$(wildcard tools/lib/*/*.c))
 	@rm -f $@

@@ -3,7 +3,7 @@
 #include "actions/annotations.h"
 #include "actions/outputs.h"
 #include "base/program.h"
-#include "trace/reports.h"
+#include "sweep_report/reports.h"
 
 enum { USUAL_TOP = 5 };
 

@@ -1,8 +1,8 @@
 /* Profiler traces, and the summaries of aorta's sweeps. */
 #include "../properties.h"
 #include "formats/formats.h"
+#include "sweep_report/reports.h"
 #include "targets.h"
-#include "trace/reports.h"
 
 static void require_reports(struct trial *trial, const char *path) {
     struct sweep sweep;

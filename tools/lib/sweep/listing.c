@@ -1,4 +1,4 @@
-#include "trace/listing.h"
+#include "sweep/listing.h"
 
 #include <dirent.h>
 #include <errno.h>

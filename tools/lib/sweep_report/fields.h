@@ -1,6 +1,6 @@
 /* A matmul as named values, so that JSON and CSV have the same fields. */
-#ifndef KERNLAP_TRACE_FIELDS_H
-#define KERNLAP_TRACE_FIELDS_H
+#ifndef KERNLAP_SWEEP_REPORT_FIELDS_H
+#define KERNLAP_SWEEP_REPORT_FIELDS_H
 
 #include "trace/matmuls.h"
 

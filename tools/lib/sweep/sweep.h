@@ -1,6 +1,6 @@
 /* A sweep is a set of cells, and a cell is one setting with a trace for each rank. */
-#ifndef KERNLAP_TRACE_SWEEP_H
-#define KERNLAP_TRACE_SWEEP_H
+#ifndef KERNLAP_SWEEP_SWEEP_H
+#define KERNLAP_SWEEP_SWEEP_H
 
 #include "model/attempt.h"
 #include "trace/trace.h"

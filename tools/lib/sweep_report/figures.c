@@ -1,12 +1,12 @@
-#include "trace/figures.h"
+#include "sweep_report/figures.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/quantile.h"
-#include "trace/html.h"
-#include "trace/plot.h"
-#include "trace/tables.h"
+#include "sweep_report/html.h"
+#include "sweep_report/plot.h"
+#include "sweep_report/tables.h"
 
 enum { STALL_RATIO = 8 };
 

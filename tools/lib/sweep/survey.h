@@ -1,9 +1,9 @@
 /* What every report shows: each cell beside the one that it is compared with, and the matmuls worth showing.
  */
-#ifndef KERNLAP_TRACE_SURVEY_H
-#define KERNLAP_TRACE_SURVEY_H
+#ifndef KERNLAP_SWEEP_SURVEY_H
+#define KERNLAP_SWEEP_SURVEY_H
 
-#include "trace/sweep.h"
+#include "sweep/sweep.h"
 
 struct contrast {
     const struct cell *cell;

@@ -1,7 +1,7 @@
 /* Each cell's figures as a rows file, for the store and the gates. */
 #include <math.h>
 
-#include "trace/reports.h"
+#include "sweep_report/reports.h"
 
 struct writer {
     struct text out;

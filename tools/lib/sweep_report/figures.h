@@ -1,8 +1,8 @@
 /* The HTML report's plots. Within each, all cells and both sweeps share one axis. */
-#ifndef KERNLAP_TRACE_FIGURES_H
-#define KERNLAP_TRACE_FIGURES_H
+#ifndef KERNLAP_SWEEP_REPORT_FIGURES_H
+#define KERNLAP_SWEEP_REPORT_FIGURES_H
 
-#include "trace/survey.h"
+#include "sweep/survey.h"
 
 void figure_of_timelines(struct text *page, const struct survey *survey);
 void figure_of_calls(struct text *page, const struct survey *survey, const char *label);

@@ -1,7 +1,7 @@
 /* A horizontal plot: labelled lanes over one time axis. Positions are percentages, so it
  * fits any width while its text keeps its size. */
-#ifndef KERNLAP_TRACE_PLOT_H
-#define KERNLAP_TRACE_PLOT_H
+#ifndef KERNLAP_SWEEP_REPORT_PLOT_H
+#define KERNLAP_SWEEP_REPORT_PLOT_H
 
 #include "trace/device_timeline.h"
 #include "trace/matmuls.h"

@@ -1,10 +1,10 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "trace/figures.h"
-#include "trace/html.h"
-#include "trace/reports.h"
-#include "trace/tables.h"
+#include "sweep_report/figures.h"
+#include "sweep_report/html.h"
+#include "sweep_report/reports.h"
+#include "sweep_report/tables.h"
 
 /* Smaller changes are left uncoloured. It is the gates' default threshold. */
 #define NOTABLE_CHANGE 0.03

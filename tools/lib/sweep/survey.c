@@ -1,4 +1,4 @@
-#include "trace/survey.h"
+#include "sweep/survey.h"
 
 #include "base/map.h"
 

@@ -1,4 +1,4 @@
-#include "trace/fields.h"
+#include "sweep_report/fields.h"
 
 #include <inttypes.h>
 #include <math.h>

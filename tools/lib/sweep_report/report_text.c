@@ -1,6 +1,6 @@
 /* Text and Markdown. The comparison comes first, as a step summary may be cut short. */
-#include "trace/reports.h"
-#include "trace/tables.h"
+#include "sweep_report/reports.h"
+#include "sweep_report/tables.h"
 
 static void add_table(struct text *out, const char *caption, struct table table, enum report_format format) {
     if (!table.cells.count)

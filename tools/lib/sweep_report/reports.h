@@ -1,8 +1,8 @@
 /* The forms in which a survey is written. In each, a name from a trace or a suite stays text. */
-#ifndef KERNLAP_TRACE_REPORTS_H
-#define KERNLAP_TRACE_REPORTS_H
+#ifndef KERNLAP_SWEEP_REPORT_REPORTS_H
+#define KERNLAP_SWEEP_REPORT_REPORTS_H
 
-#include "trace/survey.h"
+#include "sweep/survey.h"
 
 typedef const char *trace_report(struct arena *arena, const struct survey *survey);
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "trace/layouts.h"
+#include "sweep/layouts.h"
 
 enum { LARGEST_SUMMARY = 1 << 20, MOST_CELLS = 4096 };
 

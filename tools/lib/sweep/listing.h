@@ -1,6 +1,6 @@
 /* What a folder holds that matters to a sweep. */
-#ifndef KERNLAP_TRACE_LISTING_H
-#define KERNLAP_TRACE_LISTING_H
+#ifndef KERNLAP_SWEEP_LISTING_H
+#define KERNLAP_SWEEP_LISTING_H
 
 #include "base/text.h"
 

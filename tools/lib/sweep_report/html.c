@@ -1,4 +1,4 @@
-#include "trace/html.h"
+#include "sweep_report/html.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,7 +7,7 @@
 
 /* The path is from the project's root, where make runs. */
 __asm__(".pushsection .rodata\n"
-        "trace_report_style: .incbin \"tools/lib/trace/report.css\"\n"
+        "trace_report_style: .incbin \"tools/lib/sweep_report/report.css\"\n"
         ".byte 0\n"
         ".popsection");
 extern const char trace_report_style[] __attribute__((visibility("hidden")));

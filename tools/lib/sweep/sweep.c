@@ -1,4 +1,4 @@
-#include "trace/sweep.h"
+#include "sweep/sweep.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "trace/cell.h"
-#include "trace/layouts.h"
+#include "sweep/cell.h"
+#include "sweep/layouts.h"
 
 struct loader {
     struct arena *arena;

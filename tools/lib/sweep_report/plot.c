@@ -1,8 +1,8 @@
-#include "trace/plot.h"
+#include "sweep_report/plot.h"
 
 #include <math.h>
 
-#include "trace/html.h"
+#include "sweep_report/html.h"
 
 enum { MOST_STEPS = 5 };
 

@@ -1,4 +1,4 @@
-#include "trace/tables.h"
+#include "sweep_report/tables.h"
 
 enum { LONGEST_SHOWN_NAME = 60 };
 

@@ -1,8 +1,8 @@
 /* Turns a cell's traces into its figures. */
-#ifndef KERNLAP_TRACE_CELL_H
-#define KERNLAP_TRACE_CELL_H
+#ifndef KERNLAP_SWEEP_CELL_H
+#define KERNLAP_SWEEP_CELL_H
 
-#include "trace/sweep.h"
+#include "sweep/sweep.h"
 
 /* Orders the traces and ranks all matmuls. */
 void cell_summarise(struct arena *arena, struct cell *cell, enum ranking ranking);

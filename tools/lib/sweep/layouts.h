@@ -1,9 +1,9 @@
 /* The layouts in which sweeps leave their traces. Each says which cells there are, and reads no trace. */
-#ifndef KERNLAP_TRACE_LAYOUTS_H
-#define KERNLAP_TRACE_LAYOUTS_H
+#ifndef KERNLAP_SWEEP_LAYOUTS_H
+#define KERNLAP_SWEEP_LAYOUTS_H
 
-#include "trace/listing.h"
-#include "trace/sweep.h"
+#include "sweep/listing.h"
+#include "sweep/sweep.h"
 
 struct found_cell {
     struct cell cell;

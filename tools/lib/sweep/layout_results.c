@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "model/journal.h"
 #include "model/results.h"
-#include "trace/layouts.h"
+#include "sweep/layouts.h"
 
 struct journals {
     LIST_OF(struct journal);

@@ -1,4 +1,4 @@
-#include "trace/cell.h"
+#include "sweep/cell.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Writing a page that needs no network and no script. */
-#ifndef KERNLAP_TRACE_HTML_H
-#define KERNLAP_TRACE_HTML_H
+#ifndef KERNLAP_SWEEP_REPORT_HTML_H
+#define KERNLAP_SWEEP_REPORT_HTML_H
 
 #include "report/table.h"
 

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <yajl/yajl_gen.h>
 
-#include "trace/fields.h"
-#include "trace/reports.h"
+#include "sweep_report/fields.h"
+#include "sweep_report/reports.h"
 
 struct writer {
     struct arena *arena;

@@ -1,10 +1,10 @@
 /* The tables and phrases that the text, Markdown and HTML reports share. */
-#ifndef KERNLAP_TRACE_TABLES_H
-#define KERNLAP_TRACE_TABLES_H
+#ifndef KERNLAP_SWEEP_REPORT_TABLES_H
+#define KERNLAP_SWEEP_REPORT_TABLES_H
 
 #include "report/judgement_report.h"
 #include "report/table.h"
-#include "trace/survey.h"
+#include "sweep/survey.h"
 
 struct table table_of_cells(struct arena *arena, const struct survey *survey);
 struct table table_of_changes(struct arena *arena, const struct survey *survey);

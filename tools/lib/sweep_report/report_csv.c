@@ -1,8 +1,8 @@
 /* A line for each top matmul of each trace, and one for each cell or trace that has none. */
 #include "formats/csv_columns.h"
 #include "formats/csv_table.h"
-#include "trace/fields.h"
-#include "trace/reports.h"
+#include "sweep_report/fields.h"
+#include "sweep_report/reports.h"
 
 struct sheet {
     struct text out;
