@@ -1,9 +1,9 @@
-"""The pull-request gate, beside holding one run of each side to the same threshold."""
+"""The pull-request gate, beside holding each side's value to the threshold alone."""
 
 import math
 import random
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,10 +32,10 @@ class Tally:
         self.false_alarms += unchanged["slower"] > 0
         self.trials += 1
 
-    def cells(self) -> list[str]:
+    def row(self, name: str) -> list[str]:
         caught = f"{self.slowed['slower'] / self.slowed.total():.0%}" if self.slowed else ""
         unsure = self.unchanged["inconclusive"] / self.unchanged.total()
-        return [f"{self.false_alarms} of {self.trials}", f"{unsure:.0%}", caught]
+        return [name, f"{self.false_alarms} of {self.trials}", f"{unsure:.0%}", caught]
 
 
 def heavy_tailed(draw: random.Random) -> float:
@@ -44,17 +44,30 @@ def heavy_tailed(draw: random.Random) -> float:
 
 
 def script_pull_request(lab: Lab, draw: random.Random) -> None:
+    """Also leaves each side's values, as taken in the order base, head, head, base, in SIDE-samples."""
+    samples: defaultdict[tuple[str, str, int], list[float]] = defaultdict(list)
     for unit, rows in ROWS_OF_UNITS.items():
         phase = draw.uniform(0, math.tau)
         for call in range(2 * PAIRS):
             drift = 1 + 0.04 * math.sin(phase + call / 6)
             level = drift * draw.gauss(1, 0.005) * (1.2 if draw.random() < 1 / 50 else 1)
-            values = [level * math.exp(0.0087 * heavy_tailed(draw)) for _ in range(rows)]
-            for side, factor in ("base", 1), ("head", SLOWDOWN if unit == "slowed" else 1):
-                lines = (
-                    {"params": {"n": n}, "value": v * factor, "unit": "ms"} for n, v in enumerate(values)
-                )
+            base = [level * math.exp(0.0087 * heavy_tailed(draw)) for _ in range(rows)]
+            sides = {"base": base, "head": [value * (SLOWDOWN if unit == "slowed" else 1) for value in base]}
+            for side, values in sides.items():
+                lines = ({"params": {"n": n}, "value": value, "unit": "ms"} for n, value in enumerate(values))
                 lab.write_lines(f"script/{unit}-{call}-{side}", lines)
+            side = "head" if call % 4 in (1, 2) else "base"
+            for n, value in enumerate(sides[side]):
+                samples[side, unit, n].append(value)
+    for side in "base", "head":
+        lab.write_lines(
+            f"{side}-samples",
+            (
+                {"row": unit, "params": {"n": n}, "samples": values, "unit": "ms"}
+                for (owner, unit, n), values in samples.items()
+                if owner == side
+            ),
+        )
 
 
 def run_plan(lab: Lab, plan: str, results: str, side: str = "") -> list[str]:
@@ -79,21 +92,22 @@ def plan_both_ways(lab: Lab, suite: dict[str, object]) -> None:
     lab.plan(suite, "--max-shards=1")
 
 
-def rows_of(name: str, paired: Tally, single: Tally) -> list[list[str]]:
-    return [[f"{name}, paired", *paired.cells()], [f"{name}, one run of each side", *single.cells()]]
-
-
 def simulated(lab: Lab) -> list[list[str]]:
     plan_both_ways(lab, {"command": SCRIPTED, "variants": list(ROWS_OF_UNITS), "estimate": "1s"})
     (lab.folder / "script").mkdir()
-    paired, single, draw = Tally(), Tally(), random.Random(1)
+    paired, single, medians, draw = Tally(), Tally(), Tally(), random.Random(1)
     for _ in range(lab.size(200, smoke=1)):
         script_pull_request(lab, draw)
         for tally, judge in (paired, judge_pairs), (single, judge_one_run_each):
             for unit in ROWS_OF_UNITS:
                 (lab.folder / "script" / unit).write_text("0\n")
             tally.add(judge(lab))
-    return rows_of("Simulated", paired, single)
+        medians.add(lab.judge("--base=base-samples", "--head=head-samples"))
+    return [
+        paired.row("Simulated: kernlap"),
+        medians.row(f"Simulated: medians of {PAIRS} runs a side"),
+        single.row("Simulated: one run a side"),
+    ]
 
 
 def real(lab: Lab) -> list[list[str]]:
@@ -108,7 +122,7 @@ def real(lab: Lab) -> list[list[str]]:
     for _ in range(lab.size(20, smoke=1)):
         paired.add(judge_pairs(lab))
         single.add(judge_one_run_each(lab))
-    return rows_of("Real", paired, single)
+    return [paired.row("Real: kernlap"), single.row("Real: one run a side")]
 
 
 def measure(lab: Lab) -> list[Table]:

@@ -1,11 +1,12 @@
 """What each tool costs for some work, and for ten times as much."""
 
+import json
 import random
 import shutil
 import sys
 from collections.abc import Iterator
 
-from .lab import Cost, Lab, Row, nights
+from .lab import BenchError, Cost, Lab, Row, nights
 from .table import Table
 
 PARSE_LINES = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
@@ -29,14 +30,12 @@ def least_cost(lab: Lab, *command: object) -> Cost:
 def store_costs(lab: Lab, night_count: int) -> dict[str, Cost]:
     rows = lab.write_lines("rows.jsonl", history(night_count, lab.size(1000, smoke=8)))
     store = f"--store=store{night_count}"
-    lab.plan({"command": ["true"], "variants": ["one"]})
     return {
         "Peer: Python parses the rows, and keeps none": lab.cost(sys.executable, "-c", PARSE_LINES, rows),
         "`convert-results --to csv`": lab.cost("convert-results", rows, "--to=csv"),
         "`upload-results --rows`": lab.cost("upload-results", "--rows", rows, store),
         "`build-dashboard`": lab.cost("build-dashboard", store, "--out=site"),
         "`compare-results --store`": lab.cost("compare-results", store, verdict=True),
-        "`compute-matrix --store`": least_cost(lab, "compute-matrix", "suite.yml", store, "--out=plan.json"),
     }
 
 
@@ -48,16 +47,44 @@ def planning_cost(lab: Lab, unit_count: int) -> dict[str, Cost]:
     return {"`compute-matrix --max-shards 64`": cost}
 
 
+def aged_planning_cost(lab: Lab, night_count: int) -> dict[str, Cost]:
+    """Of a suite with a new unit, for whose durations the planner searches as far back as it ever does."""
+    variants, store = [f"v{i}" for i in range(lab.size(10, smoke=1))], f"--store=runs{night_count}"
+    for night in nights(night_count):
+        plan = lab.plan(
+            {"command": ["true"], "format": "wall-time", "variants": variants},
+            "--run",
+            night["run"],
+            "--max-shards=1",
+        )
+        plan["run"]["date"] = night["date"]
+        (lab.folder / "plan.json").write_text(json.dumps(plan))
+        shutil.rmtree(lab.folder / "results", ignore_errors=True)
+        lab.run("run-shard", "--plan=plan.json", "--shard=all", "--out=results")
+        lab.run("upload-results", "--plan=plan.json", "--results=results", store)
+    plan = lab.plan({"command": ["true"], "variants": [*variants, "new"]}, store)
+    if not any(
+        unit.get("estimate_source") == "measured" for shard in plan["shards"] for unit in shard["units"]
+    ):
+        raise BenchError("the planner found no duration in the store")
+    return {
+        "`compute-matrix --store`": least_cost(lab, "compute-matrix", "suite.yml", store, "--out=plan.json")
+    }
+
+
 def growth(lab: Lab) -> Table:
-    night_count, unit_count = lab.size((100, 1000), smoke=(2, 3))
+    night_count, unit_count = lab.size((100, 1000), smoke=(1, 3))
     small, large = (
-        store_costs(lab, night_count * times) | planning_cost(lab, unit_count * times) for times in (1, 10)
+        store_costs(lab, night_count * times)
+        | aged_planning_cost(lab, night_count * times)
+        | planning_cost(lab, unit_count * times)
+        for times in (1, 10)
     )
     rows = [
         [
             task,
-            f"{small[task].cpu_seconds:.2f} s",
-            f"{cost.cpu_seconds:.2f} s",
+            f"{small[task].cpu_seconds:.3g} s",
+            f"{cost.cpu_seconds:.3g} s",
             f"{cost.cpu_seconds / small[task].cpu_seconds:.1f}",
             f"{cost.peak_megabytes:.0f} MB",
         ]
