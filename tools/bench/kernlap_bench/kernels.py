@@ -58,19 +58,19 @@ def gemm(lab: Lab) -> Table:
     side = lab.size(1024, smoke=16)
     options = ["gemm", "--variant=fp32", f"--shape=M{side}_N{side}_K{side}", "--threads=1"]
     sgemm, ours, direct = Sgemm(side, threads=1), [], []
-    for _ in range(lab.size(9, smoke=1)):
+    for _ in range(lab.size(21, smoke=1)):
         ours.append(throughputs(lab, *options)["fp32"])
         direct.append(median(sgemm.rates(8)))
     rows = [
-        ["`kernlap-cpu gemm`", f"{median(ours):.1f}"],
-        ["A loop over `cblas_sgemm`", f"{median(direct):.1f}"],
+        ["`kernlap-cpu gemm`", f"{median(ours):.0f}", f"{min(ours):.0f} to {max(ours):.0f}"],
+        ["A loop over `cblas_sgemm`", f"{median(direct):.0f}", f"{min(direct):.0f} to {max(direct):.0f}"],
     ]
-    return Table("GEMM", ["Timed by", "GFLOP/s"], rows)
+    return Table("GEMM", ["Timed by", "GFLOP/s", "Range"], rows)
 
 
 def dispatch(lab: Lab, shape: str, threads: int, env: dict[str, str]) -> dict[str, float]:
     command = ["kernlap-cpu", "ragged-sort", "--phase=dispatch", "--budget=all", "--gather-mebibytes=1"]
-    time = lab.size("1s", smoke="1ms")
+    time = lab.size("300ms", smoke="1ms")
     lines = lab.result_lines(
         *command, "--shape", *shape.split(), "--threads", threads, "--max-time", time, env=env
     )
@@ -80,9 +80,14 @@ def dispatch(lab: Lab, shape: str, threads: int, env: dict[str, str]) -> dict[st
 def ragged_dispatch(lab: Lab) -> Table:
     rows = []
     for shape, threads in product(lab.size(DISPATCH_SHAPES, smoke=["T8_H16_E4_K2"]), (1, THREADS)):
-        usual, streaming = (dispatch(lab, shape, threads, env) for env in ({}, STREAMING_MEMCPY))
-        shares = (f"{each['of-memcpy']:.0f}%" for each in (usual, streaming))
-        rows.append([f"`{shape}`", str(threads), f"{usual['throughput']:.0f}", *shares])
+        usual, streaming = (
+            [dispatch(lab, shape, threads, env) for _ in range(lab.size(3, smoke=1))]
+            for env in ({}, STREAMING_MEMCPY)
+        )
+        shares = (f"{median(run['of-memcpy'] for run in runs):.0f}%" for runs in (usual, streaming))
+        rows.append(
+            [f"`{shape}`", str(threads), f"{median(run['throughput'] for run in usual):.0f}", *shares]
+        )
     return Table(
         "Ragged dispatch", ["Shape", "Threads", "GB/s", "Of `memcpy`'s rate", "Of a streaming one's"], rows
     )
