@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,12 +51,11 @@ static const char *suite_name(struct arena *arena, const char *path) {
 
 static struct strings suite_names(struct arena *arena, const char *folder) {
     struct strings names = {0};
-    glob_t found = {0};
-    glob(path_join(arena, path_as_pattern(arena, folder), "*" EXTENSION), 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        if (!text_equal(path_name(found.gl_pathv[i]), PLATFORMS_FILE))
-            LIST_PUSH(arena, &names, suite_name(arena, found.gl_pathv[i]));
-    globfree(&found);
+    struct strings paths =
+        paths_matching(arena, path_join(arena, path_as_pattern(arena, folder), "*" EXTENSION));
+    EACH (path, &paths)
+        if (!text_equal(path_name(*path), PLATFORMS_FILE))
+            LIST_PUSH(arena, &names, suite_name(arena, *path));
     return names;
 }
 

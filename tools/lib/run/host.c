@@ -1,6 +1,5 @@
 #include "run/host.h"
 
-#include <glob.h>
 #include <math.h>
 #include <sched.h>
 #include <string.h>
@@ -81,15 +80,14 @@ static void describe_nvidia(struct arena *arena, struct host *host, const struct
 /* Only data-centre cards have a product name, which suits: a laptop's display adapter is not the device. */
 static void describe_amd(struct arena *arena, struct host *host) {
     struct strings models = {0};
-    glob_t found;
-    if (glob("/sys/bus/pci/drivers/amdgpu/*/product_name", 0, NULL, &found))
+    struct strings paths = paths_matching(arena, "/sys/bus/pci/drivers/amdgpu/*/product_name");
+    if (!paths.count)
         return;
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *model = system_fact(arena, found.gl_pathv[i], "");
+    EACH (path, &paths) {
+        const char *model = system_fact(arena, *path, "");
         if (model)
             add_device(arena, host, &models, model);
     }
-    globfree(&found);
     if (host->device)
         host->driver = system_fact(arena, "/sys/module/amdgpu/version", "");
 }
