@@ -70,6 +70,7 @@ static const struct field fixture_fields[] = {
     FIELD_OF("cleanup", OBJECT, OPTIONAL, cleanup, &command_schema),
     FIELD("setup_estimate_seconds", SECONDS, OPTIONAL, setup_estimate_seconds),
     FIELD("env", PAIRS, OPTIONAL, env),
+    FIELD("secrets", STRINGS, OPTIONAL, secrets),
 };
 static const struct schema fixture_schema = SCHEMA(fixture_fields);
 #undef RECORD

@@ -67,6 +67,7 @@ struct fixture {
     struct command setup, health, cleanup;
     double setup_estimate_seconds;
     struct pairs env;
+    struct strings secrets; /* names of further variables to mask */
 };
 
 struct fixtures {

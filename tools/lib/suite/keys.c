@@ -244,6 +244,7 @@ static const struct key {
     {"setup-estimate", ON_FIXTURE, check_duration_or_zero},
     {"health", ON_FIXTURE, check_command},
     {"cleanup", ON_FIXTURE, check_command},
+    {"secrets", ON_FIXTURE, check_tags},
     {"command", ON_UNIT, check_command},
     {"rows", ON_UNIT, check_rows},
     {"axes", ON_UNIT, check_axes},

@@ -205,6 +205,12 @@ int layers_make_fixture(struct expansion *expansion, struct fixture *fixture, co
         (struct fixture){.suite = layers->suite,
                          .platform = layers->platform,
                          .setup_estimate_seconds = key_seconds(strongest(layers, "setup-estimate"), 0)};
+    /* A platform adds to the suite's secrets, and cannot take one away. */
+    for (int i = 0; i < LAYERS; i++) {
+        struct strings names = key_strings(arena, node_get(layers->maps[i], "secrets"));
+        EACH (name, &names)
+            LIST_PUSH(arena, &fixture->secrets, *name);
+    }
     pairs_set_all(arena, &fixture->env, &variables);
     expansion_count_pairs(expansion, &variables);
     const struct node env = merged(arena, layers, "env");
