@@ -43,26 +43,21 @@ static bool take_digits(const char **at, int digits, int most, int *value) {
     return *value <= most;
 }
 
+/* Early versions of Google Benchmark wrote "2015/03/17-18:40:25". */
 static bool take_day(const char **at, int64_t *date) {
     int year, month, day;
-    if (!(take_digits(at, 4, 9998, &year) && take_one_of(at, "-") && take_digits(at, 2, 12, &month) &&
-          take_one_of(at, "-") && take_digits(at, 2, 31, &day)))
+    if (!(take_digits(at, 4, 9998, &year) && take_one_of(at, "-/") && take_digits(at, 2, 12, &month) &&
+          take_one_of(at, "-/") && take_digits(at, 2, 31, &day)))
         return false;
     struct tm parts = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
     *date = (int64_t)timegm(&parts) * 1000;
     return parts.tm_mon == month - 1; /* timegm turns 30 February into March */
 }
 
-static bool take_time(const char **at, int64_t *date) {
-    int hour, minute, second;
-    if (!(take_one_of(at, "Tt ") && take_digits(at, 2, 23, &hour) && take_one_of(at, ":") &&
-          take_digits(at, 2, 59, &minute) && take_one_of(at, ":") && take_digits(at, 2, 60, &second)))
-        return false;
-    *date += ((hour * 60 + minute) * 60 + second) * INT64_C(1000);
-    if (take_one_of(at, "."))
-        for (int64_t scale = 100; isdigit((unsigned char)**at); scale /= 10)
-            *date += (*(*at)++ - '0') * scale;
-    if (take_one_of(at, "Zz"))
+/* Without a zone the time is taken for UTC, which is off by hours at worst. */
+static bool take_zone(const char **at, int64_t *date) {
+    int hour, minute;
+    if (!**at || take_one_of(at, "Zz"))
         return true;
     int64_t sign = **at == '-' ? -1 : 1;
     if (!take_one_of(at, "+-") || !take_digits(at, 2, 23, &hour))
@@ -74,11 +69,22 @@ static bool take_time(const char **at, int64_t *date) {
     return true;
 }
 
+static bool take_time(const char **at, int64_t *date) {
+    int hour, minute, second;
+    if (!(take_one_of(at, "Tt -") && take_digits(at, 2, 23, &hour) && take_one_of(at, ":") &&
+          take_digits(at, 2, 59, &minute) && take_one_of(at, ":") && take_digits(at, 2, 60, &second)))
+        return false;
+    *date += ((hour * 60 + minute) * 60 + second) * INT64_C(1000);
+    if (take_one_of(at, "."))
+        for (int64_t scale = 100; isdigit((unsigned char)**at); scale /= 10)
+            *date += (*(*at)++ - '0') * scale;
+    return take_zone(at, date);
+}
+
 int date_parse(int64_t *date, const char *text, struct error *err) {
     const char *at = text;
     if (!take_day(&at, date) || (*at && !take_time(&at, date)) || *at || *date <= 0 || *date >= END_OF_DATES)
-        return fail_input(
-            err, "\"%s\" is not a date after 1970 with a time zone, such as 2026-03-01T08:00:00Z", text);
+        return fail_input(err, "\"%s\" is not a date after 1970, such as 2026-03-01T08:00:00Z", text);
     return 0;
 }
 

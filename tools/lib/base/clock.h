@@ -18,7 +18,7 @@ int clock_milliseconds_until(double seconds);
 
 int64_t date_now(void);
 
-/* Reads RFC 3339 with any offset, or a bare date as its midnight in UTC. */
+/* Reads RFC 3339 with any offset, or a bare date as its midnight. With no zone it is in UTC. */
 int date_parse(int64_t *date, const char *text, struct error *err);
 
 /* RFC 3339 in UTC, with milliseconds only where there are some. */
