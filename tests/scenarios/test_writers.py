@@ -34,6 +34,7 @@ def to_helion(work, content, *options):
 def test_csv_holds_no_formula_and_reads_back_the_same(work):
     names = ["=1+1", "+x", "-x", "@x", "\t=x", " =x", "'=x", "a;=b", 'a,"b"\nc', "plain "]
     run = {"run": "7", "date": "2026-03-01T08:00:00Z", "trial": True, "samples": [1, 2, 4], "value": -0.1}
+    run["unit"] = "dB"
     content = lines(*({"row": name, "params": {name: name, "e": ""}, "device": name} | run for name in names))
     content += lines({"value": None, "unit": None, "status": "timeout", "reason": "=late"})
     rows, sheet = convert(work, content).rows, convert(work, content, "--to", "csv").out
@@ -69,10 +70,10 @@ def test_helionbench_merges_shards_and_writes_a_lost_shape_as_zeros(work):
     ran = work.tool("convert-results", "--plan", "plan.json", "--results", "results", "--to", "helionbench")
     assert {metric: dict(values) for (_, metric), values in by_metric(ran.out).items()} == {
         "helion_latency_ms": {"fast": 0.003, "wrong": 1.5, "dead": 0},
-        "helion_speedup": {"fast": 1, "wrong": 1, "dead": 0},
+        "helion_speedup": {"fast": 0, "wrong": 0, "dead": 0},
         "helion_accuracy": {"fast": 1, "wrong": 0, "dead": 0},
     }
-    assert "a speed-up of 1 is written for 2 shapes" in ran.err
+    assert "reads as unknown, for 2 shapes" in ran.err
 
 
 def test_a_speed_up_is_the_rows_own_or_else_against_the_baseline(work):
@@ -84,6 +85,15 @@ def test_a_speed_up_is_the_rows_own_or_else_against_the_baseline(work):
     speedups = {row: values[0][1] for (row, metric), values in found.items() if metric == "helion_speedup"}
     assert speedups == {"k": 2, "own": 5, "rate": 3} and not ran.err
     assert json.loads(ran.out)[0]["benchmark"] == {"name": "T", "extra_info": {"device": "Card"}}
+
+
+def test_a_shape_that_the_baseline_lacks_gets_no_speed_up(work):
+    work.write("old", lines({"params": {"shape": "S"}, "value": 4}))
+    new = lines({"params": {"shape": "S"}, "value": 2}, {"params": {"shape": "L"}, "value": 7})
+    found, ran = to_helion(work, new, "--baseline", "old")
+    assert found["k", "helion_speedup"] == [("S", 2), ("L", 0)]
+    read_back = {(r["params"]["shape"], r["metric"]): r.get("value") for r in convert(work, ran.out).rows}
+    assert (read_back["L", "time"], read_back["L", "speedup"]) == (7, None)
 
 
 @pytest.mark.parametrize("field", ["platform", "run", "node", "suite"])
@@ -134,7 +144,8 @@ def test_pytorch_v3_has_a_record_for_each_measured_shape(work):
 def test_one_failed_shape_does_not_fail_the_others_of_a_row_without_times(work):
     table = "row,shape,metric,value,unit,status\nk,S,throughput,5,GB/s,ok\nk,L,,,,failed\n"
     exported = convert(work, table, "--to", "helionbench").out
-    assert {(row["params"]["shape"], row["status"]) for row in convert(work, exported).rows} == {
+    rows = [row for row in convert(work, exported).rows if row["metric"] == "accuracy"]
+    assert {(row["params"]["shape"], row["status"]) for row in rows} == {
         ("S", "ok"),
         ("L", "failed"),
     }

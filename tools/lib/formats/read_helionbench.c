@@ -96,11 +96,17 @@ static const struct measurement *own(const struct point *point, int metric) {
     return map_get(&point->by_name, helion_metrics[metric].theirs);
 }
 
+/* A speed-up of zero beside a right answer only says that there was nothing to compare with. */
 static void judge(struct point *point) {
-    const struct measurement *accuracy = own(point, HELION_ACCURACY), *timing = own(point, HELION_LATENCY);
-    timing = timing ? timing : own(point, HELION_SPEEDUP);
-    bool wrong = accuracy && accuracy->value.value < 1;
-    if (timing ? timing->value.value <= 0 : wrong) {
+    const struct measurement *accuracy = own(point, HELION_ACCURACY), *latency = own(point, HELION_LATENCY),
+                             *speedup = own(point, HELION_SPEEDUP);
+    bool wrong = accuracy && accuracy->value.value < 1, right = accuracy && !wrong;
+    bool ran = !wrong;
+    if (latency)
+        ran = latency->value.value > 0;
+    else if (speedup)
+        ran = speedup->value.value > 0 || right;
+    if (!ran) {
         point->row.status = STATUS_FAILED;
         point->row.reason = "the shape did not run";
     } else if (wrong) {

@@ -1,5 +1,5 @@
 /* helionbench.json as Helion's dashboard builder needs it: all of a row's shapes in one record, numbers only,
- * a speed-up for every row, and zeros for a shape that did not run. */
+ * a speed-up record for every row, and zeros for what was not measured. */
 #include <math.h>
 #include <stdio.h>
 
@@ -41,7 +41,7 @@ struct export {
     struct writing *writing;
     struct row_grid baseline;
     struct part benchmark;
-    size_t records, made_up_speedups;
+    size_t records, unknown_speedups;
 };
 
 static bool ran(const struct grid_point *point) {
@@ -81,14 +81,14 @@ static double ratio_to(const struct grid_point *base, const struct grid_point *p
     return isfinite(ratio) && ratio > 0 ? ratio : 0;
 }
 
+/* Helion writes zero where its baseline did not run, and its dashboard leaves zeros out of every mean. */
 static double speedup_of(struct export *export, const struct grid_point *point) {
     const struct row *own = grid_point_metric(point, helion_metrics[HELION_SPEEDUP].ours);
-    /* With a speed-up of zero, a wrong answer would be listed as a shape that did not run. */
-    if (own && (own->value.value > 0 || point->status == STATUS_OK))
+    if (own && own->value.value > 0)
         return own->value.value;
     double ratio = ratio_to(row_grid_point(&export->baseline, point->items[0]), point);
-    export->made_up_speedups += ratio <= 0;
-    return ratio > 0 ? ratio : 1;
+    export->unknown_speedups += ratio <= 0 && !own;
+    return ratio;
 }
 
 static double accuracy_of(const struct grid_point *point) {
@@ -180,10 +180,12 @@ static int write_records(struct writing *writing, struct error *err) {
     fputs("\n]\n", writing->out);
     if (!grid.device && !pairs_get(&writing->extra_info, "device"))
         warn(writing, "the rows name no device; give --extra-info device=NAME");
-    if (export.made_up_speedups)
+    if (export.unknown_speedups)
         warn(writing,
-             arena_printf(arena, "a speed-up of 1 is written for %zu shape%s with no \"speedup\" metric %s",
-                          export.made_up_speedups, plural(export.made_up_speedups),
+             arena_printf(arena,
+                          "the speed-up is 0, which Helion reads as unknown, for %zu shape%s with no "
+                          "\"speedup\" metric %s",
+                          export.unknown_speedups, plural(export.unknown_speedups),
                           writing->baseline->count ? "and no match in --baseline" : "and no --baseline"));
     return 0;
 }
