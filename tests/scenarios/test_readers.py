@@ -54,7 +54,7 @@ def test_google_benchmark_errors_and_skips_are_not_times(work):
     assert pick(convert(work, document).rows, "row", "status", "value", "reason") == [
         ("flaky", "failed", None, "out of memory"),
         ("absent", "skipped", None, "no tensor cores"),
-        ("unset/manual_time", "failed", None, "its time is zero or not a number"),
+        ("unset/manual_time", "failed", None, "its time is 0 ns, which is no measurement"),
         ("summarised", "ok", 4, None),
         ("old", "ok", 3, None),
     ]
@@ -151,11 +151,12 @@ def test_custom_json_takes_each_direction_from_its_unit(work):
         ("time", 3, "lower"),
         ("value", 8, None),
     ]
-    assert pick(convert(work, document, "--better", "higher").rows[1:], "better") == [("lower",), ("higher",)]
+    rows = convert(work, document, "--better", "value=higher").rows
+    assert pick(rows[1:], "better") == [("lower",), ("higher",)]
 
 
 def test_a_unit_that_gives_no_direction_is_pointed_out(work):
-    assert 'better in "MB"; give --better' in convert(work, [{"name": "a", "value": 1, "unit": "MB"}]).err
+    assert 'better in "dB"; give --better' in convert(work, [{"name": "a", "value": 1, "unit": "dB"}]).err
 
 
 def test_data_js_becomes_dated_runs_in_the_store(work):

@@ -46,13 +46,13 @@ def test_the_store_gives_back_what_the_results_held_failures_included(work):
 
 def test_sixteen_uploads_at_once_to_an_absent_store_keep_sixteen(work):
     for i in range(16):
-        night(work, command=emit(value=i), out=f"r{i}", plan=f"p{i}")
+        night(work, command=emit(value=i + 1), out=f"r{i}", plan=f"p{i}")
     uploads = [
         work.start("upload-results", "--plan", f"p{i}", "--results", f"r{i}", *STORE) for i in range(16)
     ]
     for upload in uploads:
         work.finish(upload)
-    assert sorted(row["value"] for row in work.rows(*STORE)) == list(range(16))
+    assert sorted(row["value"] for row in work.rows(*STORE)) == list(range(1, 17))
     work.git("fsck", "--strict")
 
 
@@ -60,13 +60,13 @@ def test_writers_that_cannot_take_turns_still_lose_nothing(work):
     """They lock two folders of one repository, so half miss the others' turns, as another host would."""
     work.git("init", "store", store=".")
     for i in range(8):
-        work.write(f"rows{i}", json.dumps({"row": "a", "value": i, "run": i}))
+        work.write(f"rows{i}", json.dumps({"row": "a", "value": i + 1, "run": i}))
     doors = ["store", "store/.git"]
     for upload in [
         work.start("upload-results", "--rows", f"rows{i}", "--store", doors[i % 2]) for i in range(8)
     ]:
         work.finish(upload)
-    assert sorted(row["value"] for row in work.rows(*STORE)) == list(range(8))
+    assert sorted(row["value"] for row in work.rows(*STORE)) == list(range(1, 9))
 
 
 def test_shards_of_one_run_may_be_uploaded_apart_and_at_once(work):

@@ -115,6 +115,14 @@ def test_rows_are_a_rows_file_with_every_matmul(work):
     assert times == {f"mm {m}x4x2": 1.5 * m for m in range(1, 8)}
 
 
+def test_a_part_of_the_timeline_that_took_no_time_is_no_failure(work):
+    work.write("trace.json", trace(calls(5, 5)))
+    work.write("rows.jsonl", work.tool("top-kernels", "trace.json", "--format", "rows").out)
+    rows = work.rows("rows.jsonl")
+    assert {row["status"] for row in rows} == {"ok"}
+    assert {"range", "exposed_comm", "total_memcpy"} <= {row["metric"] for row in rows if row["value"] == 0}
+
+
 def test_the_summary_gets_the_table(work):
     env = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(work / "summary")}
     ran = work.tool("top-kernels", *sweep(work), "--format", "html", "--summary", env=env)

@@ -23,10 +23,9 @@ TEST(the_unit_tells_the_direction) {
     static const struct {
         const char *unit;
         enum direction better;
-    } cases[] = {{"ms", BETTER_LOWER},         {"µs", BETTER_LOWER},
-                 {"ns/op", BETTER_LOWER},      {"TFLOP/s", BETTER_HIGHER},
-                 {"tok/s/GPU", BETTER_HIGHER}, {"GFLOPS", BETTER_HIGHER},
-                 {"bytes", BETTER_UNKNOWN},    {"bytes/sample", BETTER_UNKNOWN}};
+    } cases[] = {{"ms", BETTER_LOWER},       {"µs", BETTER_LOWER},         {"ns/op", BETTER_LOWER},
+                 {"TFLOP/s", BETTER_HIGHER}, {"tok/s/GPU", BETTER_HIGHER}, {"GFLOPS", BETTER_HIGHER},
+                 {"bytes", BETTER_LOWER},    {"widgets", BETTER_UNKNOWN}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_int_equal(result(arena_printf(arena, "{\"value\":1,\"unit\":\"%s\"}", cases[i].unit)).better,
                          cases[i].better);

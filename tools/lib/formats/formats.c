@@ -163,7 +163,9 @@ int formats_visit(struct arena *arena, const struct source *source, const struct
         .text.arena = &scratch,
         .lines = {source->name, rows_read_line, &intake.reading, 0, {.arena = &line_room}},
     };
-    int result = read_source(&intake, source, err);
+    int result = directions_parse(&scratch, &intake.reading.directions, options->better, err);
+    if (result == 0)
+        result = read_source(&intake, source, err);
     report->format = intake.reader ? intake.reader->name : NULL;
     EACH (warning, &intake.reading.warnings)
         LIST_PUSH(arena, &report->warnings, arena_printf(arena, "%s: %s", source->name, *warning));

@@ -37,14 +37,35 @@ static bool is_google_benchmark(const struct entry *entry) {
     return text_equal(entry->tool, "googlecpp");
 }
 
-/* The tool has one direction for a whole suite, so it counts only where a unit says nothing. A value with
- * no unit at all is often a setting. */
-static enum direction direction_of(const struct entry *entry, const char *unit) {
-    if (unit_direction(unit) || !*unit || !entry->tool)
-        return unit_direction(unit);
+/* A value with no unit at all is often a setting. */
+static enum direction direction_of_tool(const struct entry *entry, const char *unit) {
+    if (!entry->tool || !*unit)
+        return BETTER_UNKNOWN;
     bool bigger = text_equal(entry->tool, "customBiggerIsBetter") || text_equal(entry->tool, "benchmarkjs") ||
                   text_equal(entry->tool, "pytest");
     return bigger ? BETTER_HIGHER : BETTER_LOWER;
+}
+
+/* The tool has one direction for a whole suite, and real suites mix times with rates. */
+static enum direction direction_of(const struct entry *entry, const char *unit) {
+    enum direction of_tool = direction_of_tool(entry, unit);
+    return of_tool && !unit_is_time_or_rate(unit) ? of_tool : unit_direction(unit);
+}
+
+static void warn_about_direction(struct reading *reading, const struct entry *entry, const struct row *row) {
+    enum direction of_tool = direction_of_tool(entry, row->unit), of_unit = unit_direction(row->unit);
+    if (!*row->unit || reading->options->better)
+        return;
+    if (!row->better)
+        reading_warn(
+            reading,
+            "nothing says whether more or less is better in \"%s\"; give --better %s=lower or %s=higher",
+            row->unit, row->metric, row->metric);
+    else if (of_tool && of_unit && of_tool != of_unit)
+        reading_warn(
+            reading,
+            "%s is taken to be better in \"%s\", on which the unit and %s disagree; --better decides",
+            direction_names[row->better], row->unit, entry->tool);
 }
 
 static bool has_name(struct arena *arena, const struct series_list *list, const char *stem,
@@ -82,7 +103,7 @@ static int gather(struct arena *arena, struct series_list *list, const struct en
             return 0;
         row.unit =
             arena_copy_bytes(arena, row.unit, strcspn(row.unit, "/")); /* "ns/iter", as our reader has it */
-        value.known &= value.value > 0;         /* an error was kept as a time of zero */
+        value.known &= value.value > 0;         /* a repetition with an error was kept as a time of zero */
     } else if (text_equal(entry->tool, "go")) { /* the action left the line's other metrics in the unit */
         row.unit = arena_copy_bytes(arena, row.unit, strcspn(row.unit, "\t"));
     } else if (!entry->tool && !member_exists(bench, "value")) {
@@ -118,9 +139,7 @@ static int add_entry(struct reading *reading, const struct entry *entry, struct 
             result = fail_within(err, "benchmark %zu", i + 1);
     for (size_t i = 0; result == 0 && i < list.count; i++) {
         struct series *series = list.items[i];
-        if (*series->row.unit && !series->row.better && !reading->options->better)
-            reading_warn(reading, "nothing says whether more or less is better in \"%s\"; give --better",
-                         series->row.unit);
+        warn_about_direction(reading, entry, &series->row);
         row_take_samples(&series->row, &series->samples);
         result = series->unusable ? reading_add_unmeasured(reading, &series->row, STATUS_FAILED,
                                                            "no value was recorded", err)

@@ -13,6 +13,7 @@
 struct column {
     const struct field *field;
     const char *param;
+    bool is_unknown; /* a param only because no field has its name */
 };
 
 static bool has_column(const struct strings *header, const char *name) {
@@ -45,7 +46,7 @@ static struct column column_named(const struct csv_table *table, const char *nam
                                            (field->kind == FIELD_COUNT && text_equal(slug, "sample-count"))))
             return (struct column){.field = field};
     LIST_PUSH(table->reading->arena, unknown, name);
-    return (struct column){.param = name};
+    return (struct column){.param = name, .is_unknown = true};
 }
 
 static int name_columns(struct csv_table *table, struct column *columns, bool *numeric, struct error *err) {
@@ -119,6 +120,14 @@ static void set_param(struct reading *reading, struct arena *arena, struct row *
                      cell, name, number_label(arena, number));
 }
 
+/* As a param, a misspelt "status" would leave a wrong answer `ok`. A column such as "stages" is no slip. */
+static bool is_slip_for_status(const char *column, const char *cell) {
+    const char *wanted = "status";
+    int status;
+    return read_choice(&status, status_names, cell, &(struct error){0}) == 0 &&
+           text_nearest(column, &(struct strings){&wanted, 1, 0});
+}
+
 static int add_record(void *context, const struct csv_table *table, struct arena *scratch,
                       const struct strings *cells, struct error *err) {
     const struct sheet *sheet = context;
@@ -129,6 +138,10 @@ static int add_record(void *context, const struct csv_table *table, struct arena
         bool is_last_byte = i + 1 == cells->count && !*table->at && table->at[-1] == table->separator;
         if (!*cell && is_last_byte && field && field->presence == ALWAYS)
             return fail_input(err, "\"%s\" is empty; the file may be cut short", field->name);
+        if (*cell && !field && sheet->columns[i].is_unknown &&
+            is_slip_for_status(sheet->columns[i].param, cell))
+            return fail_input(err, "the column \"%s\" is unknown; did you mean \"status\"?",
+                              sheet->columns[i].param);
         if (*cell && !field)
             set_param(table->reading, scratch, &line.row, sheet->columns[i].param, cell, sheet->mark);
         else if (*cell && read_cell(field, (char *)&line + field->offset, cell, sheet->mark, err))

@@ -1,10 +1,10 @@
 /* Google Benchmark's JSON. Repetitions, their aggregates and complexity fits all share one array. */
 #include <string.h>
 
-#include "base/clock.h"
 #include "formats/document.h"
 #include "formats/readers.h"
 #include "formats/reading.h"
+#include "model/impossible_value.h"
 
 struct entries {
     LIST_OF(json_t *);
@@ -147,17 +147,18 @@ static int add_benchmark(struct reading *reading, const struct benchmark *benchm
     row.unit = time_unit(entries.items[0]);
     if (measure(reading->arena, &row, &entries, "real_time", err))
         return -1;
-    if (!row.value.known || row.value.value <= 0) /* a manual time that was never set is zero */
-        return reading_add_unmeasured(reading, &row, STATUS_FAILED, "its time is zero or not a number", err);
+    if (!row.value.known)
+        return reading_add_unmeasured(reading, &row, STATUS_FAILED, "its time is not a number", err);
+    row.metric = "time";
+    if (row_fail_if_impossible(reading->arena, &row)) /* then its counters mean nothing either */
+        return reading_add(reading, &row, err);
     return reading_add(reading, &row, err) ? -1 : add_further_metrics(reading, row.name, &entries, err);
 }
 
 static int read_document(struct reading *reading, json_t *document, struct error *err) {
     struct benchmarks all = {.by_key.arena = reading->arena};
-    const char *date = member_text(json_object_get(document, "context"), "date");
     json_t *list;
-    if (date && date_parse(&reading->run.date, date, err)) /* old versions give no time zone */
-        reading->run.date = 0;
+    reading_set_date(reading, member_text(json_object_get(document, "context"), "date"));
     if (member_array(&list, document, "benchmarks", err))
         return -1;
     for (size_t i = 0; i < json_array_size(list); i++)

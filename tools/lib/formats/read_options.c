@@ -1,5 +1,6 @@
 #include "formats/read_options.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "formats/readers.h"
@@ -9,11 +10,34 @@ bool read_options_given(const struct read_options *options) {
            options->axis_columns.count || options->plot_name;
 }
 
-enum direction direction_named(const char *word) {
+static enum direction direction_named(const char *word) {
     for (enum direction direction = BETTER_LOWER; word && direction_names[direction]; direction++)
         if (strcasecmp(word, direction_names[direction]) == 0)
             return direction;
     return BETTER_UNKNOWN;
+}
+
+int directions_parse(struct arena *arena, struct directions *directions, const char *better,
+                     struct error *err) {
+    struct strings entries = strings_split(arena, better ? better : "");
+    *directions = (struct directions){0};
+    EACH (entry, &entries) {
+        const char *equals = strrchr(*entry, '=');
+        const char *word = equals ? equals + 1 : *entry;
+        if (!direction_named(word) || equals == *entry)
+            return fail_input(
+                err, "\"better\" is lower or higher, or METRIC=lower or METRIC=higher, not \"%s\"", *entry);
+        if (equals)
+            pairs_set(arena, &directions->by_metric,
+                      arena_copy_bytes(arena, *entry, (size_t)(equals - *entry)), word);
+        else
+            directions->general = direction_named(word);
+    }
+    return 0;
+}
+
+enum direction directions_of_metric(const struct directions *directions, const char *metric) {
+    return direction_named(pairs_get(&directions->by_metric, metric));
 }
 
 int read_options_check(struct arena *arena, const struct read_options *options, struct error *err) {
@@ -22,8 +46,8 @@ int read_options_check(struct arena *arena, const struct read_options *options, 
         return fail_input(err, "the format \"%s\" is unknown%s", options->format,
                           text_suggest(arena, options->format, &names));
     }
-    if (options->better && !direction_named(options->better))
-        return fail_input(err, "\"better\" is lower or higher, not \"%s\"", options->better);
+    if (directions_parse(arena, &(struct directions){0}, options->better, err))
+        return -1;
     if (options->decimal && !text_equal(options->decimal, "point") && !text_equal(options->decimal, "comma"))
         return fail_input(err, "\"decimal\" is point or comma, not \"%s\"", options->decimal);
     return 0;

@@ -7,8 +7,9 @@
 /* Each is NULL or empty unless it is given. */
 struct read_options {
     const char *format;
-    const char *unit, *better; /* for the values that have none */
-    const char *decimal;       /* "point" or "comma" */
+    const char *unit;    /* for the values that have none */
+    const char *better;  /* "lower" or "higher", or a list such as "hits=higher,spills=lower" */
+    const char *decimal; /* "point" or "comma" */
     struct strings axis_columns;
     const char *plot_name; /* of a Triton table's rows, in place of the file's name */
     struct row_filter filter;
@@ -25,7 +26,7 @@ struct read_options {
 #define FORMAT_OPTIONS(settings) \
     READ_OPTION(settings, "from", "FORMAT", TEXT, format, "the file's format (default: recognised by content)"), \
     READ_OPTION(settings, "unit", "UNIT", TEXT, unit, "the unit of values that have none"), \
-    READ_OPTION(settings, "better", "lower|higher", TEXT, better, "the direction, where the unit gives none"), \
+    READ_OPTION(settings, "better", "lower|higher", TEXT, better, "the direction, whatever the unit; METRIC=lower,... for some metrics"), \
     READ_OPTION(settings, "decimal", "point|comma", TEXT, decimal, "a CSV file's decimal mark"), \
     READ_OPTION(settings, "axis-columns", "A,B", NAMES, axis_columns, "the columns of a Triton table that are axes"), \
     READ_OPTION(settings, "plot-name", "NAME", TEXT, plot_name, "the row of a Triton table (default: the file's name)")
@@ -48,7 +49,17 @@ int read_options_check(struct arena *arena, const struct read_options *options, 
 int read_options_set(struct arena *arena, struct read_options *options, const char *name, const char *value,
                      struct error *err);
 
-/* BETTER_UNKNOWN unless the word is "lower" or "higher". */
-enum direction direction_named(const char *word);
+/* What `better` says. */
+struct directions {
+    enum direction general; /* of every metric that is not named */
+    struct pairs by_metric;
+};
+
+/* `better` may be NULL. */
+int directions_parse(struct arena *arena, struct directions *directions, const char *better,
+                     struct error *err);
+
+/* BETTER_UNKNOWN unless the metric is named. */
+enum direction directions_of_metric(const struct directions *directions, const char *metric);
 
 #endif

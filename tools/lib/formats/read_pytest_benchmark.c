@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "formats/document.h"
 #include "formats/readers.h"
 #include "formats/reading.h"
@@ -15,17 +14,13 @@ static bool is_document(json_t *document) {
 
 static void describe_run(struct reading *reading, const json_t *document) {
     const json_t *checkout = json_object_get(document, "commit_info");
-    const char *commit = member_text(checkout, "id"), *date = member_text(document, "datetime");
-    struct error unused;
+    const char *commit = member_text(checkout, "id");
     /* Outside a repository the id is a word, such as "unversioned". */
     if (commit && !commit[strspn(commit, "0123456789abcdef")]) {
         reading->run.commit = commit;
         reading->run.branch = member_text(checkout, "branch");
     }
-    /* Some versions write UTC without saying so. */
-    if (date && date_parse(&reading->run.date, date, &unused) &&
-        date_parse(&reading->run.date, arena_printf(reading->arena, "%sZ", date), &unused))
-        reading->run.date = 0;
+    reading_set_date(reading, member_text(document, "datetime"));
 }
 
 static int add_benchmark(struct reading *reading, const json_t *benchmark, struct error *err) {

@@ -99,14 +99,6 @@ static double return_code_of(struct arena *arena, struct summary *summary, const
                                                                    : code_of_any_rank(arena, summary, key));
 }
 
-/* SuperBench writes -1 for what it could not measure. */
-static bool is_measured(const struct row *row) {
-    if (!row->value.known || unit_seconds(row->unit) > 0)
-        return row->value.known && row->value.value > 0;
-    return row->value.value >= 0 ||
-           (!text_equal(row->metric, "time") && !text_equal(row->metric, "throughput"));
-}
-
 static int add_key(struct reading *reading, struct row row, struct summary *summary, const char *key,
                    struct error *err) {
     struct arena *arena = reading->arena;
@@ -128,7 +120,7 @@ static int add_key(struct reading *reading, struct row row, struct summary *summ
         row.status = STATUS_FAILED;
         row.reason = arena_printf(arena, "SuperBench's return code is %s", number_label(arena, code));
     }
-    if (!is_measured(&row) || (code != 0 && !text_ends_with(row.name, RETURN_CODE)))
+    if (!row.value.known || (code != 0 && !text_ends_with(row.name, RETURN_CODE)))
         return reading_add_unmeasured(reading, &row, STATUS_FAILED,
                                       code != 0 ? row.reason : "its value is not a measurement", err);
     return reading_add(reading, &row, err);

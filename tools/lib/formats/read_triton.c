@@ -13,6 +13,7 @@
 struct plot {
     const char *name;
     char mark;
+    enum direction better; /* of the lines whose unit gives none */
     struct triton_column *columns;
 
     /* How the cells before the very last are printed, and how that one is. */
@@ -92,7 +93,9 @@ static int add_cell(struct reading *reading, struct row row, const struct triton
                     const char *cell, char mark, struct error *err) {
     row.unit = *column->unit || !reading->options->unit ? column->unit : reading->options->unit;
     row.metric = unit_metric(row.unit);
-    if (!unit_direction(row.unit) && !reading->options->better)
+    if (unit_direction(row.unit))
+        row.better = unit_direction(row.unit);
+    if (!row.better && !reading->options->better)
         reading_warn(reading,
                      "nothing says whether more or less is better for \"%s\"; give --unit or --better",
                      column->name);
@@ -103,16 +106,13 @@ static int add_cell(struct reading *reading, struct row row, const struct triton
                           column->name, cell);
     if (!row.value.known)
         return reading_add_unmeasured(reading, &row, STATUS_FAILED, "the benchmark gave no number", err);
-    if (row.value.value <= 0 && unit_seconds(row.unit) > 0)
-        return reading_add_unmeasured(reading, &row, STATUS_FAILED,
-                                      "its time is zero, or was rounded to that", err);
     return reading_add(reading, &row, err);
 }
 
 static int add_record(void *context, const struct csv_table *table, struct arena *scratch,
                       const struct strings *cells, struct error *err) {
     const struct plot *plot = context;
-    struct row row = {.name = plot->name};
+    struct row row = {.name = plot->name, .better = plot->better};
     for (size_t i = 0; i < cells->count; i++) {
         double number;
         bool numeric = csv_number(&number, cells->items[i], plot->mark);
@@ -140,6 +140,7 @@ static int read_table(struct reading *reading, struct csv_table *table, struct e
     table->record_line = start.record_line;
     if (triton_columns_assign(plot.columns, table, err))
         return -1;
+    plot.better = triton_label_direction(reading->arena, plot.columns, &table->header);
     *table = start;
     return csv_visit(table, add_record, &plot, err);
 }

@@ -4,6 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/clock.h"
+#include "model/impossible_value.h"
+
 enum { FREE_ROW_BYTES = 32 << 20, MOST_ROW_GROWTH = 100 };
 
 void reading_warn(struct reading *reading, const char *format, ...) {
@@ -17,13 +20,48 @@ void reading_warn(struct reading *reading, const char *format, ...) {
     LIST_PUSH(reading->arena, &reading->warnings, arena_copy(reading->arena, warning));
 }
 
-static void apply_options(const struct read_options *options, struct row *row) {
-    if (options->unit && !*row->unit) {
-        row->unit = options->unit;
-        row->better = unit_direction(row->unit) ? unit_direction(row->unit) : row->better;
+void reading_set_date(struct reading *reading, const char *text) {
+    struct error err;
+    if (text && date_parse(&reading->run.date, text, &err)) {
+        reading->run.date = 0;
+        reading_warn(reading, "the run has no date: %s", err.message);
     }
-    if (options->better && !unit_direction(row->unit))
-        row->better = direction_named(options->better);
+}
+
+static void apply_options(const struct reading *reading, struct row *row) {
+    if (reading->options->unit && !*row->unit) {
+        bool was_guessed = !row->better || row->better == metric_direction(row->metric, "");
+        row->unit = reading->options->unit;
+        if (was_guessed)
+            row->better = metric_direction(row->metric, row->unit);
+    }
+    enum direction named = directions_of_metric(&reading->directions, row->metric);
+    if (named)
+        row->better = named;
+    else if (reading->directions.general)
+        row->better = reading->directions.general;
+}
+
+/* A direction that was meant for a file's counters must not also turn its times round, as a slowdown would
+ * then pass for a gain. Which of them it was meant for cannot be told. */
+static int check_general_direction(struct reading *reading, const struct row *row, struct error *err) {
+    const struct directions *directions = &reading->directions;
+    if (!directions->general || !row->value.known || directions_of_metric(directions, row->metric))
+        return 0;
+    if (!unit_is_time_or_rate(row->unit)) {
+        if (!reading->other_metric)
+            reading->other_metric = arena_copy(reading->arena, row->metric);
+    } else if (unit_direction(row->unit) != directions->general && !reading->overruled_metric) {
+        reading->overruled_metric = arena_copy(reading->arena, row->metric);
+    }
+    if (!reading->overruled_metric || !reading->other_metric)
+        return 0;
+    const char *word = direction_names[directions->general];
+    return fail_input(
+        err,
+        "--better %s may be meant only for \"%s\", but would also turn \"%s\" round; name the metrics "
+        "that it is for, as in --better %s=%s",
+        word, reading->other_metric, reading->overruled_metric, reading->other_metric, word);
 }
 
 int reading_count(struct reading *reading, const struct row *row, struct error *err) {
@@ -37,13 +75,21 @@ int reading_count(struct reading *reading, const struct row *row, struct error *
 int reading_add_line(struct reading *reading, struct row_line *line, size_t line_number, struct error *err) {
     struct row *row = &line->row;
     if (row->value.known)
-        apply_options(reading->options, row);
+        apply_options(reading, row);
     if (!isfinite(row->value.value) || !isfinite(row->q1.value) || !isfinite(row->q3.value))
         return fail_input(err, "the value of \"%s\" is too large", row->name);
     if (reading_count(reading, row, err))
         return -1;
     int taken = row_filter_apply(&reading->options->filter, &reading->filtered, row, &line->run, err);
-    return taken > 0 ? reading->visit(reading->context, line, line_number, err) : taken;
+    if (taken <= 0)
+        return taken;
+    if (check_general_direction(reading, row, err))
+        return -1;
+    struct arena scratch = {0};
+    row_fail_if_impossible(&scratch, row);
+    int result = reading->visit(reading->context, line, line_number, err);
+    arena_free(&scratch);
+    return result;
 }
 
 /* Two results under one name may be different cases, so they are neither pooled nor dropped. */

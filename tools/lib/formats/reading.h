@@ -13,6 +13,11 @@ struct reading {
     const struct read_options *options;
     struct run_info run; /* of the rows added next; a reader sets what its file says */
 
+    struct directions directions; /* from the options */
+    /* The first metrics that got the general direction: one against its unit, and one that is no time or
+     * rate. */
+    const char *overruled_metric, *other_metric;
+
     size_t file_bytes, row_bytes; /* of text, so far */
     size_t crowded_line;          /* one that has too many cells to be tried as a header; else 0 */
 
@@ -23,7 +28,8 @@ struct reading {
     struct strings warnings;
 };
 
-/* Adds a row of the current run. A row that has a value gets its direction from its unit. */
+/* Adds a row of the current run. Its direction is that of the options, else its own, else its unit's. A time
+ * or rate that cannot be a measurement makes it `failed`. */
 int reading_add(struct reading *reading, const struct row *row, struct error *err);
 
 /* Adds another metric of the row: the same name, params, place and status. */
@@ -40,6 +46,9 @@ int reading_add_line(struct reading *reading, struct row_line *line, size_t line
 /* A file may name once what each of its rows repeats. This fails when the rows have outgrown it by far.
  * Adding a row counts it; a reader that works on rows before it adds them must count them too. */
 int reading_count(struct reading *reading, const struct row *row, struct error *err);
+
+/* Sets the run's date, unless `text` is NULL. One that cannot be read costs only the date, with a warning. */
+void reading_set_date(struct reading *reading, const char *text);
 
 /* Only the first warning with this format is kept: a fault of a file tends to be on all its rows. */
 void reading_warn(struct reading *reading, const char *format, ...) PRINTF_LIKE(2);

@@ -44,9 +44,9 @@ static const char *label_of(struct arena *arena, const char *header) {
 
 const char *triton_header_unit(struct arena *arena, const char *header) {
     const char *label = label_of(arena, header), *inner = label ? label_of(arena, label) : NULL;
-    if (inner && unit_direction(inner))
+    if (inner && unit_is_time_or_rate(inner))
         return inner;
-    return label && unit_direction(label) ? label : NULL;
+    return label && unit_is_time_or_rate(label) ? label : NULL;
 }
 
 static const char *without_label(struct arena *arena, const char *header) {
@@ -173,4 +173,18 @@ int triton_columns_assign(struct triton_column *columns, const struct csv_table 
     for (size_t i = 0; i < axes; i++)
         columns[i].role = COLUMN_AXIS;
     return 0;
+}
+
+enum direction triton_label_direction(struct arena *arena, const struct triton_column *columns,
+                                      const struct strings *header) {
+    const char *shared = NULL;
+    for (size_t i = 0; i < header->count; i++) {
+        if (columns[i].role != COLUMN_LINE)
+            continue;
+        const char *label = label_of(arena, header->items[i]);
+        if (!label || (shared && !text_equal(label, shared)))
+            return BETTER_UNKNOWN;
+        shared = label;
+    }
+    return shared ? metric_direction(shared, "") : BETTER_UNKNOWN;
 }

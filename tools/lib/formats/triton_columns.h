@@ -23,4 +23,9 @@ const char *triton_header_unit(struct arena *arena, const char *header);
 /* Sets each column's role, name and unit. Fails, naming the option, where the cells leave room for doubt. */
 int triton_columns_assign(struct triton_column *columns, const struct csv_table *table, struct error *err);
 
+/* The direction that a label gives, such as "(Memory (MB))", if every line has it. Then it is the plot's, and
+ * no part of one line's name. */
+enum direction triton_label_direction(struct arena *arena, const struct triton_column *columns,
+                                      const struct strings *header);
+
 #endif

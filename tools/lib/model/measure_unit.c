@@ -45,24 +45,77 @@ double unit_convert(double value, const char *from, const char *to) {
     return strtod(text, NULL);
 }
 
-enum direction unit_direction(const char *unit) {
+static bool is_rate(const char *unit) {
     static const char *const rates[] = {"flops", "tops", "gops", "iops", "bps",
                                         "fps",   "qps",  "rps",  "hz",   "b/s"};
-    if (unit_seconds(unit) > 0)
-        return BETTER_LOWER;
     for (const char *slash = strchr(unit, '/'); slash; slash = strchr(slash + 1, '/'))
         if (unit_seconds(slash + 1) > 0)
-            return BETTER_HIGHER;
+            return true;
     const char *per = strcasestr(unit, " per ");
     if (per && unit_seconds(per + strlen(" per ")) > 0)
-        return BETTER_HIGHER;
+        return true;
     for (size_t i = 0; i < COUNT_OF(rates); i++)
         if (text_ends_with(unit, rates[i]))
-            return BETTER_HIGHER;
-    return BETTER_UNKNOWN;
+            return true;
+    return false;
+}
+
+bool unit_is_time_or_rate(const char *unit) {
+    return unit_seconds(unit) > 0 || is_rate(unit);
 }
 
 const char *unit_metric(const char *unit) {
-    static const char *const metrics[] = {"value", "time", "throughput"};
-    return metrics[unit_direction(unit)];
+    if (unit_seconds(unit) > 0)
+        return "time";
+    return is_rate(unit) ? "throughput" : "value";
+}
+
+static enum measure_kind kind_of_name(const char *metric) {
+    if (text_ends_with(metric, "time"))
+        return MEASURE_TIME;
+    /* A lone letter is more likely a size, such as a batch or a width, than bytes or watts. */
+    return strlen(metric) > 1 ? measure_kind_of(metric) : MEASURE_UNKNOWN;
+}
+
+/* A factor is a speed-up, unless its name says otherwise. One of a cost, such as "memory", may go either way.
+ */
+static enum measure_kind kind_of_factor(const char *metric) {
+    bool is_unnamed = text_equal(metric, "time");
+    enum measure_kind named = is_unnamed ? MEASURE_UNKNOWN : kind_of_name(metric);
+    if (named == MEASURE_WASTE)
+        return MEASURE_WASTE;
+    bool is_of_a_cost = named == MEASURE_TIME || named == MEASURE_EFFORT || named == MEASURE_AMOUNT;
+    return is_of_a_cost ? MEASURE_UNKNOWN : MEASURE_GAIN;
+}
+
+static enum measure_kind kind_of_share(const char *metric) {
+    enum measure_kind named = kind_of_name(metric);
+    return named == MEASURE_WASTE || named == MEASURE_GAIN ? named : MEASURE_UNKNOWN;
+}
+
+enum measure_kind metric_kind(const char *metric, const char *unit) {
+    if (unit_seconds(unit) > 0)
+        return MEASURE_TIME;
+    if (is_rate(unit))
+        return MEASURE_RATE;
+    if (!*unit)
+        return kind_of_name(metric);
+    if (strcasecmp(unit, "x") == 0 || text_equal(unit, "×"))
+        return kind_of_factor(metric);
+    if (text_equal(unit, "%") || text_equal(unit, "percent") || text_equal(unit, "ratio"))
+        return kind_of_share(metric);
+    if (text_equal(unit, "count")) /* the name says of what; "time" is what a value is called that has none */
+        return kind_of_name(metric) == MEASURE_TIME ? MEASURE_UNKNOWN : kind_of_name(metric);
+    return measure_kind_of(unit);
+}
+
+enum direction metric_direction(const char *metric, const char *unit) {
+    enum measure_kind kind = metric_kind(metric, unit);
+    if (kind == MEASURE_UNKNOWN)
+        return BETTER_UNKNOWN;
+    return kind == MEASURE_RATE || kind == MEASURE_GAIN ? BETTER_HIGHER : BETTER_LOWER;
+}
+
+enum direction unit_direction(const char *unit) {
+    return metric_direction("", unit);
 }

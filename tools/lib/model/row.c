@@ -64,7 +64,7 @@ static const struct field verdict_fields[] = {
 static const struct schema verdict_schema = SCHEMA(verdict_fields);
 
 static enum direction usual_direction(const struct row *row) {
-    return !*row->unit && text_ends_with(row->metric, "time") ? BETTER_LOWER : unit_direction(row->unit);
+    return metric_direction(row->metric, row->unit);
 }
 
 /* Between two samples it is rounded to 15 digits, so that the mean of 0.1 and 0.2 reads 0.15. */
