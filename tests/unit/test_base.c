@@ -69,6 +69,24 @@ TEST(dates_are_brought_to_utc) {
         assert_int_equal(date_parse(&date, refused[i], &(struct error){0}), -1);
 }
 
+TEST(an_error_shows_no_login_or_query_of_a_url) {
+    static const char *const cases[][2] = {
+        {"https://me:secret@host/a: cannot read", "https://***@host/a: cannot read"},
+        {"\"https://secret@host\" is unknown", "\"https://***@host\" is unknown"},
+        {"http://me:se/c#r?e@t@host:80/a", "http://***@host:80/a"},
+        {"https://host/a?key=secret&b=1: gone; see http://b?secret",
+         "https://host/a?***: gone; see http://b?***"},
+        {"https://host:8443/v1@sha256:ab, me@host or https://",
+         "https://host:8443/v1@sha256:ab, me@host or https://"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct error err;
+        error_set(&err, EXIT_BAD_INPUT, "%s", cases[i][0]);
+        error_prefix(&err, "tool");
+        assert_string_equal(err.message, arena_printf(arena, "tool: %s", cases[i][1]));
+    }
+}
+
 TEST(printable_text_holds_no_commands) {
     assert_string_equal(text_printable(arena, "a\x1b[2J\nb\r::x"), "a\\x1b[2J b ::x");
     assert_string_equal(text_printable(arena, "see ##[error]x ###[a]"), "see ## [error]x ### [a]");
@@ -137,6 +155,7 @@ int main(void) {
         cmocka_unit_test(a_shown_duration_reads_back_within_rounding),
         cmocka_unit_test(a_percentage_needs_its_sign),
         cmocka_unit_test(dates_are_brought_to_utc),
+        cmocka_unit_test(an_error_shows_no_login_or_query_of_a_url),
         cmocka_unit_test(printable_text_holds_no_commands),
         cmocka_unit_test(shortening_keeps_characters_whole),
         cmocka_unit_test(a_slug_is_safe_as_a_file_name),

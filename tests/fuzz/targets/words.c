@@ -48,6 +48,8 @@ void fuzz_text(struct trial *trial) {
     const char *text = trial->whole, *valid = text_valid_utf8(arena, text);
     require_json(codec_quote(arena, text));
     REQUIRE(text_is_utf8(valid) && text_is_utf8(text) == text_equal(text, valid));
+    const char *hidden = text_hide_url_secrets(arena, text);
+    REQUIRE_THAT(strstr(text, "://") || text_equal(text, hidden), hidden);
     REQUIRE(text_is_utf8(text_shorten(arena, valid, strlen(valid) / 2)));
     const char *printable = text_printable(arena, text), *slug = text_slug(arena, text, 20);
     REQUIRE_THAT(text_is_utf8(printable) && !strpbrk(printable, "\r\n\x1b") && !strstr(printable, "##["),

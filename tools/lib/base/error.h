@@ -16,6 +16,7 @@ struct error {
     char message[1024];
 };
 
+/* The login and the query of any URL in the message are hidden. */
 void error_set(struct error *err, enum exit_status status, const char *format, ...) PRINTF_LIKE(3);
 
 /* Puts the place in front of the cause: "plan.json" and "no shards" give "plan.json: no shards". */

@@ -153,6 +153,37 @@ const char *text_hide(struct arena *arena, const char *text, const char *secret)
     return hidden.bytes;
 }
 
+/* The '@' that ends a login, or NULL. A password may hold any character unescaped, so after a colon the last
+ * '@' counts, wherever it is. */
+static const char *end_of_login(const char *start, size_t length) {
+    size_t authority = strcspn(start, "/?#");
+    authority = authority < length ? authority : length;
+    const char *colon = memchr(start, ':', authority);
+    bool is_port = colon && colon + 1 + strspn(colon + 1, "0123456789") == start + authority;
+    return memrchr(start, '@', colon && !is_port ? length : authority);
+}
+
+const char *text_hide_url_secrets(struct arena *arena, const char *text) {
+    struct text hidden = {.arena = arena};
+    for (const char *found; (found = strstr(text, "://"));) {
+        const char *start = found + strlen("://"), *end = start + strcspn(start, " \t\r\n");
+        while (end > start && strchr(":;,\"')", end[-1])) /* the sentence's own */
+            end--;
+        text_add_bytes(&hidden, text, (size_t)(start - text));
+        const char *at_sign = end_of_login(start, (size_t)(end - start));
+        if (at_sign) {
+            text_add(&hidden, "***");
+            start = at_sign;
+        }
+        const char *query = memchr(start, '?', (size_t)(end - start));
+        text_add_bytes(&hidden, start, (size_t)((query ? query : end) - start));
+        text_add(&hidden, query ? "?***" : "");
+        text = end;
+    }
+    text_add(&hidden, text);
+    return hidden.bytes;
+}
+
 const char *text_shorten(struct arena *arena, const char *text, size_t limit) {
     if (strlen(text) <= limit)
         return text;

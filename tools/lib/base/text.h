@@ -55,6 +55,9 @@ const char *text_printable(struct arena *arena, const char *text);
 /* Puts "***" for each occurrence of `secret`, which may be NULL. */
 const char *text_hide(struct arena *arena, const char *text, const char *secret);
 
+/* Puts "***" for the login and for the query of each URL in the text, even of one that is malformed. */
+const char *text_hide_url_secrets(struct arena *arena, const char *text);
+
 /* At most `limit` bytes of it and then "...", never cut inside a character. */
 const char *text_shorten(struct arena *arena, const char *text, size_t limit);
 
