@@ -81,6 +81,15 @@ def test_one_comment_is_kept_up_to_date_beyond_the_first_page(work, github):
     assert {request.headers["Authorization"] for request in github.requests} == {"Bearer token-7f3a9c11"}
 
 
+@pytest.mark.parametrize("remark", ["a\0b", "\ud83d", "\ude00\ud83d", "\\u0000 \\\0"])
+def test_no_remark_can_leave_an_old_verdict_standing(work, github, remark):
+    github.add(remark, {"login": "someone", "type": "User"})
+    for text in ("Pass", "Fail 😀 \\u0000", "Fail 😀 \\u0000"):
+        comment(work, text)
+    assert github.writes() == ["POST", "PATCH"]
+    assert github.comments[1]["body"].endswith("Fail 😀 \\u0000")
+
+
 def test_a_persons_copy_and_another_report_are_left_alone(work, github):
     comment(work, "ours")
     github.comments[0]["user"] = {"login": "someone", "type": "User"}

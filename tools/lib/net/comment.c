@@ -1,5 +1,6 @@
 #include "net/comment.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -64,8 +65,35 @@ static int call(struct client *client, const char *method, const char *url, cons
     return http_send(client->arena, &request, &client->reply, err);
 }
 
+/* The code unit of an escape such as \u00e9, or -1 if there is none here. */
+static long escaped_unit(const char *at) {
+    char digits[5] = "";
+    if (!text_starts_with(at, "\\u") || strspn(at + 2, "0123456789abcdefABCDEF") < 4)
+        return -1;
+    return strtol(memcpy(digits, at + 2, 4), NULL, 16);
+}
+
+/* jansson refuses a whole document for one NUL, half a surrogate pair or a byte that is not UTF-8. Anyone can
+ * write a comment, so each of those becomes U+FFFD. */
+static const char *readable_json(struct arena *arena, const char *json) {
+    const size_t escape_length = strlen("\\u0000");
+    char *readable = arena_copy(arena, text_valid_utf8(arena, json));
+    for (char *at = readable; (at = strchr(at, '\\')) && at[1];) {
+        long unit = escaped_unit(at);
+        bool is_first_half = unit >= 0xd800 && unit <= 0xdbff;
+        long next = is_first_half ? escaped_unit(at + escape_length) : -1;
+        if (next >= 0xdc00 && next <= 0xdfff)
+            at += escape_length;
+        else if (unit == 0 || (unit >= 0xd800 && unit <= 0xdfff))
+            memcpy(at + 2, (const char[]){'f', 'f', 'f', 'd'}, 4);
+        at += 2;
+    }
+    return readable;
+}
+
 static int decode(const struct client *client, const struct schema *schema, void *record, const char *json,
                   struct error *err) {
+    json = readable_json(client->arena, json);
     if (codec_read(client->arena, NULL, schema, record, json, strlen(json), err) == 0)
         return 0;
     err->status = EXIT_INFRASTRUCTURE;
