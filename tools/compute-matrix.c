@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/program.h"
+#include "checkout/provenance.h"
 #include "judge/pair_test.h"
 #include "plan/advice.h"
 #include "plan/buckets.h"
@@ -12,7 +13,6 @@
 #include "plan/pair_budget.h"
 #include "plan/shards.h"
 #include "report/plan_report.h"
-#include "store/checkout.h"
 #include "store/store.h"
 #include "suite/base_suites.h"
 #include "suite/suite.h"
@@ -130,10 +130,20 @@ static int deal_kernels(struct arena *arena, const struct settings *settings, st
 static struct run_info describe_run(struct arena *arena, const struct settings *settings) {
     struct run_info run = {.date = date_now()};
     run.id = arena_printf(arena, "%s-%.6s", date_stamp(arena, run.date), hash_text(arena, hash_unique()));
-    checkout_describe_run(arena, &run);
-    actions_describe_run(arena, &run);
+    struct checkout checkout = checkout_read(arena, ".");
+    struct run_trigger trigger = actions_describe_run(arena, &run);
+    const char *why_trial = provenance_describe(arena, &run, &checkout, &trigger);
+    bool trial_is_asked_for = settings->trial || settings->paired;
+    if (why_trial && !trial_is_asked_for) {
+        const char *news =
+            arena_printf(arena, "this run is a trial, and so never a baseline, as %s", why_trial);
+        if (trigger.is_workflow && !trigger.why_trial) /* a nightly could stay one for ever, unnoticed */
+            actions_warn(&(struct strings){&news, 1, 0});
+        else
+            say("note: %s", news);
+    }
     run.id = settings->run ? settings->run : run.id;
-    run.trial |= settings->trial || settings->paired;
+    run.trial = why_trial || trial_is_asked_for;
     const struct selection *selection = &settings->selection;
     run.partial =
         settings->only_lacking || selection->variants.count || selection->tags.count || selection->axes.count;

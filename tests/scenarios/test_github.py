@@ -87,6 +87,12 @@ def test_only_the_default_branch_makes_baselines(job, event, ref, trial):
     assert (row["run"], row["commit"], row.get("trial", False)) == ("77", "c0ffee", trial)
 
 
+def test_a_runs_link_holds_no_login(job):
+    env = {"GITHUB_SERVER_URL": "https://ci:sesame@git.invalid", "GITHUB_REPOSITORY": "a/b"}
+    url = job.plan({"command": "true", "variants": ["a"]}, env=env)["run"]["url"]
+    assert url == "https://***@git.invalid/a/b/actions/runs/77"
+
+
 def test_a_bad_suite_is_annotated_at_its_line(job):
     job.write("a,b.yml", "command: x\nvariants: [a]\nestimat: 100%\n")
     failed = job.tool("compute-matrix", "a,b.yml", "--out", "plan.json", status=2)

@@ -16,6 +16,7 @@ interface Run {
   event?: string;
   url?: string;
   trial?: boolean;
+  dirty?: boolean;
   partial?: boolean;
 }
 

@@ -27,7 +27,8 @@ function emptyStore(index) {
       el(
         "p",
         {},
-        "Pull requests and side branches are never a baseline. Run the suite on the default branch, or ",
+        "Pull requests, side branches and uncommitted edits are never a baseline. ",
+        "Run the suite on a commit of the default branch, or ",
         el("a", { href: "#view=compare" }, "compare the trials"),
         ".",
       ),

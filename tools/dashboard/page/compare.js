@@ -113,6 +113,7 @@ function runChoice(run) {
     run.platforms,
     run.branch,
     run.commit?.slice(0, 7),
+    run.dirty && "edited",
     kind,
   ]
     .filter(Boolean)

@@ -129,7 +129,7 @@ function commitLink(index, commit, before) {
  * @returns {Child}
  */
 function runLine(index, run) {
-  const commit = run.commit && [", commit ", commitLink(index, run.commit)];
+  const commit = run.commit && [", commit ", commitLink(index, run.commit), run.dirty ? " with edits" : ""];
   return [outsideLink(run.url, `run ${run.id}`), run.date ? `, ${timeText(run)}` : "", commit];
 }
 

@@ -21,7 +21,13 @@ struct pull_request {
     int number;
 };
 
+/* Of an event that is about something else, which may in turn be about a pull request. */
+struct subject {
+    const char *pull_request, *event;
+};
+
 struct event {
+    struct subject issue, workflow_run;
     struct repository repository;
     struct pull_request pull_request;
     int number;
@@ -37,8 +43,16 @@ static const struct field pull_request_fields[] = {FIELD("number", COUNT, OPTION
 static const struct schema pull_request_schema = SCHEMA(pull_request_fields);
 #undef RECORD
 
+#define RECORD subject
+static const struct field subject_fields[] = {FIELD("pull_request", JSON, OPTIONAL, pull_request),
+                                              FIELD("event", TEXT, OPTIONAL, event)};
+static const struct schema subject_schema = SCHEMA(subject_fields);
+#undef RECORD
+
 #define RECORD event
 static const struct field event_fields[] = {
+    FIELD_OF("issue", OBJECT, OPTIONAL, issue, &subject_schema),
+    FIELD_OF("workflow_run", OBJECT, OPTIONAL, workflow_run, &subject_schema),
     FIELD_OF("repository", OBJECT, OPTIONAL, repository, &repository_schema),
     FIELD_OF("pull_request", OBJECT, OPTIONAL, pull_request, &pull_request_schema),
     FIELD("number", COUNT, OPTIONAL, number),
@@ -65,31 +79,38 @@ static struct event read_event(struct arena *arena) {
     return event;
 }
 
-static bool is_trial(struct arena *arena, const char *event, const char *ref) {
-    if (text_equal(event, "schedule")) /* which only ever runs on the default branch */
-        return false;
-    if (text_starts_with(event, "pull_request") || !text_starts_with(ref, "refs/heads/"))
-        return true;
-    const char *branch = ref + sizeof "refs/heads/" - 1,
-               *wanted = read_event(arena).repository.default_branch;
-    return wanted ? !text_equal(branch, wanted)
-                  : !text_equal(branch, "main") && !text_equal(branch, "master");
+static bool is_pull_request_event(const char *name) {
+    return name && text_starts_with(name, "pull_request");
 }
 
-void actions_describe_run(struct arena *arena, struct run_info *run) {
+/* A comment on a pull request, or the end of its workflow, starts a workflow on the default branch. */
+static const char *why_trial(struct arena *arena, const char *event_name, const char *ref) {
+    struct event event = read_event(arena);
+    if (is_pull_request_event(event_name) || event.issue.pull_request ||
+        is_pull_request_event(event.workflow_run.event))
+        return "it is for a pull request";
+    if (!ref || text_equal(event_name, "schedule")) /* which only ever runs on the default branch */
+        return NULL;
+    const char *wanted = event.repository.default_branch;
+    bool is_default = wanted ? text_equal(ref, arena_printf(arena, "refs/heads/%s", wanted))
+                             : text_equal(ref, "refs/heads/main") || text_equal(ref, "refs/heads/master");
+    return is_default ? NULL
+                      : arena_printf(arena, "the workflow is for %s, and not for the default branch", ref);
+}
+
+struct run_trigger actions_describe_run(struct arena *arena, struct run_info *run) {
     const char *id = variable("GITHUB_RUN_ID", NULL), *repository = variable("GITHUB_REPOSITORY", NULL);
-    const char *ref = variable("GITHUB_REF", NULL);
+    const char *ref = variable("GITHUB_REF", NULL), *proposed = variable("GITHUB_HEAD_REF", NULL);
     run->id = id ? id : run->id;
-    run->commit = variable("GITHUB_SHA", run->commit);
-    run->branch = variable("GITHUB_HEAD_REF", variable("GITHUB_REF_NAME", run->branch));
     run->event = variable("GITHUB_EVENT_NAME", NULL);
+    const char *server = text_hide_url_secrets(arena, variable("GITHUB_SERVER_URL", "https://github.com"));
     if (id && repository)
-        run->url = arena_printf(arena, "%s/%s/actions/runs/%s",
-                                variable("GITHUB_SERVER_URL", "https://github.com"), repository, id);
-    if (ref)
-        run->trial = is_trial(arena, run->event ? run->event : "", ref);
-    else if (run->event)
-        run->trial = text_starts_with(run->event, "pull_request");
+        run->url = arena_printf(arena, "%s/%s/actions/runs/%s", server, repository, id);
+    return (struct run_trigger){.is_workflow = ref || run->event,
+                                .commit = variable("GITHUB_SHA", NULL),
+                                .branch = proposed ? proposed : variable("GITHUB_REF_NAME", NULL),
+                                .branch_is_proposed = proposed != NULL,
+                                .why_trial = why_trial(arena, run->event, ref)};
 }
 
 int actions_describe_pull_request(struct arena *arena, struct comment_target *target, struct error *err) {

@@ -7,8 +7,8 @@
 
 bool actions_in_workflow(void);
 
-/* Fills in what the workflow knows of the run, and leaves the rest. */
-void actions_describe_run(struct arena *arena, struct run_info *run);
+/* Fills in the run's id, event and URL where the workflow knows them, and leaves the rest. */
+struct run_trigger actions_describe_run(struct arena *arena, struct run_info *run);
 
 /* Fills in where the run's pull request is, and keeps a number that is already set. The number stays 0 for
  * any other event. */

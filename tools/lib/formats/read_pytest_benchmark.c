@@ -19,6 +19,7 @@ static void describe_run(struct reading *reading, const json_t *document) {
     if (commit && !commit[strspn(commit, "0123456789abcdef")]) {
         reading->run.commit = commit;
         reading->run.branch = member_text(checkout, "branch");
+        reading->run.dirty = json_is_true(json_object_get(checkout, "dirty"));
     }
     reading_set_date(reading, member_text(document, "datetime"));
 }

@@ -9,7 +9,7 @@ static const struct field run_info_fields[] = {
     FIELD("undated", BOOL, OPTIONAL, undated), FIELD("trial", BOOL, OPTIONAL, trial),
     FIELD("partial", BOOL, OPTIONAL, partial), FIELD("commit", TEXT, OPTIONAL, commit),
     FIELD("branch", TEXT, OPTIONAL, branch),   FIELD("event", TEXT, OPTIONAL, event),
-    FIELD("url", TEXT, OPTIONAL, url),
+    FIELD("url", TEXT, OPTIONAL, url),         FIELD("dirty", BOOL, OPTIONAL, dirty),
 };
 const struct schema run_info_schema = SCHEMA(run_info_fields);
 

@@ -12,7 +12,16 @@ struct run_info {
     bool undated; /* imported without a date: `date` only keeps the order of arrival */
     bool trial;   /* a pull request, a side branch or --trial: kept, but never a baseline */
     bool partial; /* it holds a selection of its suites' units */
+    bool dirty;   /* tracked files differed from the commit's */
     const char *commit, *branch, *event, *url;
+};
+
+/* What a workflow says that it was started for. Its steps may check out something else. */
+struct run_trigger {
+    bool is_workflow;
+    const char *commit, *branch;
+    bool branch_is_proposed; /* it is a pull request's */
+    const char *why_trial;   /* NULL if it is for the default branch */
 };
 
 extern const struct schema run_info_schema;

@@ -166,6 +166,7 @@ void json_run(struct text *out, const struct listed_run *listed) {
     json_key(out, "date");
     json_count(out, run->undated ? 0 : run->date);
     text_add(out, run->trial ? ",\"trial\":true" : "");
+    text_add(out, run->dirty ? ",\"dirty\":true" : "");
     text_add(out, run->partial ? ",\"partial\":true" : "");
     json_close(out, '}');
 }

@@ -1,0 +1,28 @@
+/* Runs the git program. Unlike libgit2 it opens every kind of checkout, and it leaves run-shard static. */
+#ifndef KERNLAP_CHECKOUT_RUN_GIT_H
+#define KERNLAP_CHECKOUT_RUN_GIT_H
+
+#include "base/text.h"
+
+struct git_call {
+    const char *folder;
+    struct strings arguments; /* those after "git"; no shell sees them */
+    struct strings variables; /* NAME=VALUE, in place of the caller's of that name */
+};
+
+struct git_answer {
+    int status;         /* its exit status, or -1 if it was not started or a signal ended it */
+    struct text output; /* may hold NULs */
+    struct text errors;
+};
+
+/* A list for either member of a call. */
+#define GIT_WORDS(...)                                                                                       \
+    ((struct strings){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})), 0})
+
+/* Waits for git, and fails with its complaint unless it exits 0; `answer` is filled in either way. git gets
+ * no input and asks nothing. Its signals are as usual, whatever the caller blocks or ignores. Variables that
+ * would lead it to another repository than the folder's, as in a hook, are left out. */
+int run_git(struct arena *arena, const struct git_call *call, struct git_answer *answer, struct error *err);
+
+#endif
