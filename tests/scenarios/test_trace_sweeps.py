@@ -120,7 +120,7 @@ def test_a_part_of_the_timeline_that_took_no_time_is_no_failure(work):
     work.write("rows.jsonl", work.tool("top-kernels", "trace.json", "--format", "rows").out)
     rows = work.rows("rows.jsonl")
     assert {row["status"] for row in rows} == {"ok"}
-    assert {"range", "exposed_comm", "total_memcpy"} <= {row["metric"] for row in rows if row["value"] == 0}
+    assert {"range", "exposed_comm", "exposed_memcpy"} <= {row["metric"] for row in rows if row["value"] == 0}
 
 
 def test_the_summary_gets_the_table(work):
