@@ -16,12 +16,12 @@ $(BUILD)/tests/fuzz-replay: $(call objects,tests/fuzz/replay.c)
 $(BUILD)/tests/fuzzer: $(call objects,tests/fuzz/fuzzer.c tests/fuzz/mutate.c)
 $(BUILD)/tests/fuzzer: FUZZ_ENGINE := -fsanitize=fuzzer
 
-# offline.c stands in for libcurl. Neither that nor libgit2 is linked, so no input can open a connection.
+# offline.c stands in for all of libcurl but its URL parser, and libgit2 is not linked, so no input can open a connection.
 $(BUILD)/tests/fuzz-replay $(BUILD)/tests/fuzzer: $(FUZZ_OBJECTS) $(TOOL_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "  link  $@"
 	@$(LINK) $(FUZZ_ENGINE) $(filter %.o,$^) $(TOOL_LIBRARY) -Wl,--wrap=clock_sleep,--wrap=date_now,--wrap=hash_unique \
-	  -lyaml -lyajl -ljansson -lz -lm -pthread -o $@
+	  -lcurl -lyaml -lyajl -ljansson -lz -lm -pthread -o $@
 
 .PHONY: fuzz fuzz-coverage
 fuzz:

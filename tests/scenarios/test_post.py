@@ -106,3 +106,12 @@ def test_a_token_is_not_sent_in_the_clear(post, serve):
     failed = post("http://results.invalid/rows", env={"http_proxy": proxy.url}, status=2)
     assert "use https" in failed.err
     assert not proxy.requests
+
+
+def test_a_key_in_the_query_is_not_quoted_back(work, serve):
+    server = serve(Scripted(Reply(400, b"the key open-sesame has expired")))
+    rows = work.write_rows("rows", [{"row": "a", "value": 1}])
+    failed = work.tool(
+        "upload-results", "--rows", rows, "--post", f"{server.url}/?v=1&key=open-sesame", status=3
+    )
+    assert "the key *** has expired" in failed.err

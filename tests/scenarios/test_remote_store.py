@@ -1,6 +1,8 @@
 """A store on a real git server."""
 
 import json
+import random
+import ssl
 from types import SimpleNamespace
 
 import pytest
@@ -20,6 +22,7 @@ def git(work, serve, certificate):
         "KERNLAP_STORE_TOKEN": server.WRITE_TOKEN,
         "SSL_CERT_FILE": str(certificate),
         "TMPDIR": str(work / "tmp"),
+        "HOME": str(work.folder),
     }
     work.plan(SUITE, "--run", "first")
     work.run_shard()
@@ -153,7 +156,7 @@ def test_a_push_that_is_never_confirmed_is_a_failure(work, git):
 
 def test_an_unknown_certificate_is_refused_before_the_token_is_sent(work, git):
     failed = work.upload(store=git.store, env={"SSL_CERT_FILE": ""}, status=3)
-    assert "certificate" in failed.err
+    assert "certificate" in failed.err and "$SSL_CERT_FILE" in failed.err
     assert not git.requests
 
 
@@ -200,3 +203,139 @@ def test_the_token_is_in_no_file_or_message(work, git):
     assert git.WRITE_TOKEN not in said
     assert git.WRITE_TOKEN.encode() not in written
     assert not any(git.WRITE_TOKEN in request.path for request in git.requests)
+
+
+def test_a_missing_file_of_authorities_is_named_at_once(work, git):
+    assert "$SSL_CERT_FILE" in work.upload(store=git.store, env={"SSL_CERT_FILE": "absent"}, status=3).err
+
+
+def test_a_server_with_only_tls_1_3_takes_an_upload(work, git):
+    git.tls.minimum_version = ssl.TLSVersion.TLSv1_3
+    work.upload(store=git.store)
+    assert stored_runs(work, git) == ["first"]
+
+
+def test_the_token_goes_with_the_first_request(work, git):
+    real = git.answer
+    git.answer = lambda request: real(request) if "Authorization" in request.headers else Reply(429)
+    work.upload(store=git.store)
+    assert all("Authorization" in request.headers for request in git.requests)
+    assert all(request.headers["User-Agent"].startswith("git/") for request in git.requests)
+
+
+def test_a_large_run_goes_up_and_comes_back(work, git):
+    numbers = random.Random(1)
+    rows = [{"row": f"{numbers.getrandbits(512):x}", "value": 1 + numbers.random()} for _ in range(5000)]
+    work.tool("upload-results", "--rows", work.write_rows("many", rows), "--store", git.store)
+    back = work.rows("--store", git.store)
+    assert {row["row"]: row["value"] for row in back} == {row["row"]: row["value"] for row in rows}
+
+
+def test_a_renamed_repository_is_followed(work, git):
+    real = git.answer
+
+    def redirect(request):
+        moved = Reply(301, headers={"Location": request.path.replace("/old/name", "/acme/kernels")})
+        return moved if request.path.startswith("/old/name") else real(request)
+
+    git.answer = redirect
+    work.upload(store=f"{git.url}/old/name/")
+    assert stored_runs(work, git) == ["first"]
+
+
+def test_a_page_that_is_not_gits_is_no_empty_store(work, serve):
+    login_page = serve(Scripted(Reply(body=b"0000", headers={"Content-Type": "text/html"})))
+    assert "not that of a git server" in work.tool("convert-results", "--store", login_page.url, status=3).err
+
+
+@pytest.mark.parametrize("variable", ["all_proxy", "HTTPS_PROXY", "http.proxy"])
+def test_a_proxy_that_wants_a_login_is_given_it(work, git, serve, variable):
+    proxy = serve(Proxy(git, login="me:sesame"))
+
+    def upload(login, status):
+        address = proxy.url.replace("//", f"//{login}@")
+        if variable == "http.proxy":
+            work.write(".gitconfig", f"[http]\nproxy = {address}\n")
+        return work.upload(store=git.store, env={variable: address}, status=status)
+
+    refused = upload("me:wrong-one", 3)
+    assert "the proxy refused" in refused.err and "wrong-one" not in refused.err
+    upload("me:sesame", 0)
+    assert stored_runs(work, git) == ["first"]
+
+
+def test_no_proxy_may_hold_spaces(work, git, serve):
+    proxy = serve(Proxy(git))
+    work.upload(store=git.store, env={"https_proxy": proxy.url, "no_proxy": "intranet.invalid, localhost"})
+    assert not proxy.requests
+
+
+def rewrite(work, old, new, key="insteadOf"):
+    work.write(".gitconfig", f'[url "{new}"]\n{key} = {old}\n')
+
+
+@pytest.mark.parametrize("key", ["insteadOf", "pushInsteadOf"])
+@pytest.mark.parametrize("encrypted", [False, True])
+def test_the_token_follows_no_rewriting_to_another_server(work, git, serve, certificate, key, encrypted):
+    other = serve(GitServer(work / "other", certificate if encrypted else None))
+    rewrite(work, git.url, other.url, key)
+    assert "insteadOf" in work.upload(store=git.store, status=3).err
+    assert other.requests
+    assert not any("Authorization" in request.headers for request in other.requests)
+
+
+def test_the_token_follows_no_rewriting_to_plain_http_on_its_own_host(work, serve):
+    plain = serve(GitServer(work / "server"))
+    given = plain.store.replace("http:", "https:")
+    rewrite(work, "https://", "http://")
+    env = {"HOME": str(work.folder), "KERNLAP_STORE_TOKEN": plain.WRITE_TOKEN}
+    work.tool("convert-results", "--store", given, env=env, status=3)
+    assert [request.headers.get("Authorization") for request in plain.requests] == [None]
+
+
+def test_rewriting_within_the_server_keeps_the_token(work, git):
+    rewrite(work, f"{git.url}/alias", git.store)
+    work.upload(store=f"{git.url}/alias")
+    assert stored_runs(work, git) == ["first"]
+
+
+def test_rewriting_may_bring_a_login_of_its_own(work, git):
+    rewrite(work, git.url, git.url.replace("//", f"//me:{git.WRITE_TOKEN}@"))
+    work.upload(store=git.store, env={"KERNLAP_STORE_TOKEN": git.READ_TOKEN})
+    assert stored_runs(work, git) == ["first"]
+
+
+def test_an_upload_is_not_rewritten_to_a_path(work, git):
+    rewrite(work, git.store, git.repository)
+    assert "give that path as the store" in work.upload(store=git.store, status=2).err
+
+
+def test_a_servers_sha_256_repository_is_refused_before_a_push(work, git, serve, certificate):
+    other = serve(GitServer(work / "other", certificate, init_options=["--object-format=sha256"]))
+    assert "object-format=sha256" in work.upload(store=other.store, status=2).err
+    assert not any(is_push(request) for request in other.requests)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["upload-results", "--plan", "plan.json", "--results", "results", "--store"],
+        ["compute-matrix", "suite.yml", "--out", "again.json", "--store"],
+        ["convert-results", "--store"],
+        ["compare-results", "--store"],
+        ["prune-store", "--keep-months", "1", "--store"],
+        ["build-dashboard", "--out", "site", "--allow-empty", "--store"],
+        ["upload-results", "--store", "store", "--rows"],
+        ["convert-results", "--stor"],
+    ],
+    ids=lambda command: f"{command[0]} {command[-1]}",
+)
+def test_no_message_shows_a_urls_query(work, git, command):
+    in_a_job = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "summary"}
+    said = ""
+    for token in ("a-wrong-token", git.READ_TOKEN):
+        env = in_a_job | {"KERNLAP_STORE_TOKEN": token}
+        tool = work.start(*command[:-1], f"{command[-1]}={git.store}?key=open-sesame", env=env)
+        said += "".join(tool.communicate())
+    assert said
+    assert "sesame" not in said + "".join(work.lines("summary"))

@@ -251,3 +251,49 @@ def test_places_that_cannot_be_stores_are_named(work):
     assert os.listdir(work / "papers") == ["thesis.tex"]
     assert "typo: there is no store" in work.tool("convert-results", "--store", "typo", status=2).err
     assert "--store-refs" in import_rows(work, [{}], "--store-refs", "bad..name", status=2).err
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def make_repository(work, *settings):
+    work.git("init", "--bare", "store", store=".")
+    for name, value in [("core.repositoryformatversion", "1"), *settings]:
+        work.git("config", "--file", "store/config", name, value, store=".")
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        ("extensions.refStorage", "reftable"),
+        ("extensions.objectFormat", "sha256"),
+        ("extensions.compatObjectFormat", "sha256"),
+        ("extensions.ofTomorrow", "true"),
+        ("core.repositoryformatversion", "2"),
+    ],
+)
+def test_a_repository_that_would_be_written_wrongly_is_refused_untouched(work, setting):
+    make_repository(work, setting)
+    before = files_in(work / "store")
+    assert "=".join(setting).lower() in import_rows(work, [{}], status=2).err
+    work.tool("prune-store", *STORE, "--keep-months", "1", "--delete", status=2)
+    work.tool("convert-results", *STORE, status=2)  # or it would pass for a store with no runs
+    assert files_in(work / "store") == before
+
+
+def test_the_format_of_a_checkout_is_checked_too(work):
+    work.git("init", "--object-format=sha256", "store", store=".")
+    assert "sha256" in import_rows(work, [{}], status=2).err
+
+
+def test_harmless_extensions_are_no_obstacle(work):
+    names = {
+        "worktreeConfig": "true",
+        "preciousObjects": "true",
+        "objectFormat": "sha1",
+        "refStorage": "files",
+    }
+    make_repository(work, *((f"extensions.{name}", value) for name, value in names.items()))
+    import_rows(work, [{}])
+    assert [row["value"] for row in work.rows(*STORE)] == [1]

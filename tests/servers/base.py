@@ -83,9 +83,9 @@ class Server(ThreadingHTTPServer):
         self.requests, self.stopping = [], threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
         if certificate:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(certificate, certificate.with_suffix(".key"))
-            self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+            self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            self.tls.load_cert_chain(certificate, certificate.with_suffix(".key"))
+            self.socket = self.tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
             self.url = f"https://localhost:{self.server_port}"
 
     def handle_error(self, *_):

@@ -15,10 +15,10 @@ class GitServer(Server):
     WRITE_TOKEN = "write-token-51c1f0b2"
     READ_TOKEN = "read-token-9d27e6aa"
 
-    def __init__(self, root, certificate=None, name="acme/kernels"):
+    def __init__(self, root, certificate=None, name="acme/kernels", init_options=()):
         super().__init__(certificate)
         self.root, self.repository, self.store = root, root / name, f"{self.url}/{name}"
-        subprocess.run(["git", "init", "--quiet", "--bare", self.repository], check=True)
+        subprocess.run(["git", "init", "--quiet", "--bare", *init_options, self.repository], check=True)
 
     def hook(self, name, script):
         path = self.repository / "hooks" / name

@@ -1,6 +1,7 @@
 /* What comes from a workflow or a server. All of it is only parsed: see offline.h. */
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "../offline.h"
 #include "../properties.h"
@@ -27,7 +28,7 @@ void fuzz_url(struct trial *trial) {
         !token)
         return;
     const char *origin = url_origin(trial->arena, url), *host = strstr(origin, "://") + strlen("://");
-    REQUIRE_THAT(text_starts_with(url, origin) && !strpbrk(host, "@/?#"), url);
+    REQUIRE_THAT(strncasecmp(url, origin, (size_t)(host - origin)) == 0 && !strpbrk(host, "@/?#"), url);
     if (strlen("http://") == (size_t)(host - origin)) {
         const char *end = host + (*host == '[' ? strcspn(host, "]") + 1 : strcspn(host, ":"));
         REQUIRE_THAT(url_is_loopback(trial->arena, url) && (!*end || *end == ':'), url);
@@ -44,8 +45,8 @@ void fuzz_event(struct trial *trial) {
     setenv("GITHUB_REPOSITORY", "owner/name", true);
     struct run_info run = {0};
     struct comment_target target = {0};
-    actions_describe_run(trial->arena, &run);
-    REQUIRE_THAT(run.trial || !text_starts_with(event, "pull_request"), event);
+    struct run_trigger trigger = actions_describe_run(trial->arena, &run);
+    REQUIRE_THAT(trigger.why_trial || !text_starts_with(event, "pull_request"), event);
     REQUIRE_SUCCESS(trial, actions_describe_pull_request(trial->arena, &target, &trial->err));
     REQUIRE(target.pull_request >= 0);
 }

@@ -10,13 +10,14 @@
 #include "base/hash.h"
 #include "base/program.h"
 #include "base/quantity.h"
+#include "net/transfer.h"
 #include "net/url.h"
 
 #define FIRST_PAUSE 0.5
 #define MOST_WAITING (5 * MINUTE)
 #define LONGEST_REQUEST (15 * MINUTE)
 
-enum { MOST_TRIES = 5, KEPT_REPLY_BYTES = 64 << 20, QUOTED_BYTES = 200 };
+enum { MOST_TRIES = 5, KEPT_REPLY_BYTES = 64 << 20, QUOTED_BYTES = 200, SHORTEST_SECRET = 8 };
 
 struct reply {
     CURLcode code;
@@ -62,11 +63,8 @@ static struct curl_slist *header_list(struct arena *arena, const struct http_req
 }
 
 static void send_once(struct reply *reply, const struct http_request *request, double timeout) {
-    CURL *curl = curl_easy_init();
-    if (!curl)
-        abort();
+    CURL *curl = transfer_new(reply->body.arena, request->url, reply->problem);
     struct curl_slist *headers = header_list(reply->body.arena, request);
-    curl_easy_setopt(curl, CURLOPT_URL, request->url);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "kernlap/" KERNLAP_VERSION);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
@@ -78,16 +76,10 @@ static void send_once(struct reply *reply, const struct http_request *request, d
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_start);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply->body);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reply->problem);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, lround(timeout * 1000));
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, lround(ceil(timeout)));
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, lround(LONGEST_REQUEST));
-    /* A token may go unencrypted to this machine, but not by way of a proxy. */
-    if (strncasecmp(request->url, "http:", 5) == 0 && url_is_loopback(reply->body.arena, request->url))
-        curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
-    if (network_ca_file())
-        curl_easy_setopt(curl, CURLOPT_CAINFO, network_ca_file());
     reply->code = curl_easy_perform(curl);
     curl_off_t retry_after = 0;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
@@ -117,24 +109,37 @@ static double asked_pause(const struct reply *reply, int tries) {
 /* 409 is what a server with idempotency keys says while it is still busy with an earlier try. */
 static bool may_pass(const struct reply *reply) {
     if (reply->code != CURLE_OK)
-        return reply->code != CURLE_URL_MALFORMAT && reply->code != CURLE_PEER_FAILED_VERIFICATION &&
-               reply->code != CURLE_SSL_CACERT_BADFILE;
+        return transfer_fault_may_pass(reply->code, reply->problem);
     long status = reply->status;
     return status == 408 || status == 409 || status == 425 || is_rate_limit(reply) ||
            (status >= 500 && status != 501);
 }
 
+/* A server may quote the request back, whole or in part. */
+static const char *without_secrets(struct arena *arena, const char *body,
+                                   const struct http_request *request) {
+    struct url url;
+    body = text_hide(arena, body, request->token);
+    if (!request->path_is_secret || url_parse(arena, &url, request->url, &(struct error){0}))
+        return body;
+    if (strlen(url.path) > 1)
+        body = text_hide(arena, body, url.path);
+    body = text_hide(arena, body, url.query);
+    for (char *rest = arena_copy(arena, url.query), *param; (param = strsep(&rest, "&"));) {
+        const char *equals = strchr(param, '=');
+        if (equals && strlen(equals + 1) >= SHORTEST_SECRET)
+            body = text_hide(arena, body, equals + 1);
+    }
+    return body;
+}
+
 static const char *describe(struct arena *arena, const struct reply *reply,
                             const struct http_request *request) {
     if (reply->code != CURLE_OK)
-        return *reply->problem ? network_hide_proxy_login(arena, reply->problem)
-                               : curl_easy_strerror(reply->code);
+        return transfer_fault_text(arena, reply->code, reply->problem);
     if (reply->status / 100 == 3)
         return arena_printf(arena, "HTTP %ld, a redirect; give the address that it leads to", reply->status);
-    /* A server may quote the request back. */
-    const char *body = text_hide(arena, text_string(&reply->body), request->token);
-    const char *path = request->url + strlen(url_origin(arena, request->url));
-    body = request->path_is_secret && strlen(path) > 1 ? text_hide(arena, body, path) : body;
+    const char *body = without_secrets(arena, text_string(&reply->body), request);
     return arena_printf(arena, "HTTP %ld%s%s", reply->status, *body ? ": " : "",
                         text_shorten(arena, body, QUOTED_BYTES));
 }

@@ -1,16 +1,26 @@
-/* What may be sent to a URL, and what may be shown of one. */
+/* What may be sent to a URL, and what may be shown of one. URLs are parsed by libcurl, which also connects to
+ * them, so a check and a connection cannot disagree about the host. */
 #ifndef KERNLAP_NET_URL_H
 #define KERNLAP_NET_URL_H
 
 #include "base/text.h"
 
-/* "scheme://..." or git's "user@host:path". */
+struct url {
+    const char *origin; /* the scheme, host and port: the rest of an endpoint's URL may be its secret */
+    const char *scheme, *host, *path;
+    const char *user, *password, *query, *fragment; /* each NULL if it is absent */
+};
+
+/* Takes git's "user@host:path" too. The error does not quote the URL. */
+int url_parse(struct arena *arena, struct url *url, const char *text, struct error *err);
+
+/* These two go by how it starts, so that a malformed URL is not taken for a path. */
 bool url_is_remote(const char *location);
 bool url_is_http(const char *url);
 
 bool url_is_loopback(struct arena *arena, const char *url);
 
-/* The scheme, host and port. The rest of an endpoint's URL may be its secret. */
+/* Empty for a malformed URL. */
 const char *url_origin(struct arena *arena, const char *url);
 
 /* Sets `token` from the environment variable, or to NULL. Refuses a URL that holds credentials, which would
@@ -22,10 +32,9 @@ int url_take_token(struct arena *arena, const char **token, const char *url, con
 /* How long a server may be silent: $KERNLAP_NETWORK_TIMEOUT, or a minute. */
 int network_timeout(double *seconds, struct error *err);
 
-/* Gives a scheme to a proxy that is set without one, as curl takes it and libgit2 does not. */
-void network_complete_proxy(struct arena *arena);
-
-/* Libraries quote a proxy's URL that they cannot use, password and all. */
+/* libcurl quotes a proxy's URL that it cannot use, password and all. One hides the login of the given proxy,
+ * which may be NULL, and the other those of the environment's. */
+const char *network_hide_login_of(struct arena *arena, const char *text, const char *proxy);
 const char *network_hide_proxy_login(struct arena *arena, const char *text);
 
 /* The certificate authorities that the user has named in place of the system's, or NULL. */

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -15,6 +14,8 @@
 #include "base/quantity.h"
 #include "net/url.h"
 #include "net/watchdog.h"
+#include "store/extensions.h"
+#include "store/http_transport.h"
 
 #define TOKEN_VARIABLE "KERNLAP_STORE_TOKEN"
 #define STAGING_REF "refs/staging"
@@ -24,7 +25,10 @@
 enum { USUAL_TRIES = 3, TIMEOUTS_TO_OUTLAST = 3, KEPT_MESSAGE_BYTES = 300 };
 
 struct remote {
+    const char *url; /* after git's configuration has rewritten it */
     const char *token;
+    bool token_withheld; /* it was rewritten to another server */
+    const char *proxy;   /* git's own; NULL for the environment's */
     struct draft folder;
     double timeout;
     bool writing;
@@ -53,7 +57,7 @@ struct call {
     struct repository *repository;
     git_remote *git;
     git_remote_callbacks callbacks;
-    git_proxy_options proxy;
+    struct http_link http;
     int credentials_given;
     bool denied, acknowledged;
     const char *refusal;
@@ -61,22 +65,22 @@ struct call {
     struct text server_words;
 };
 
-/* libgit2 asks again after each refusal, for ever. */
+/* For SSH. libgit2 asks again after each refusal, for ever. */
 static int give_credentials(git_credential **credential, const char *url, const char *user,
                             unsigned int allowed, void *context) {
     (void)url;
     struct call *call = context;
-    const char *token = call->repository->remote->token;
     if (allowed & GIT_CREDENTIAL_USERNAME)
         return git_credential_username_new(credential, "git");
-    if (call->credentials_given++ == 0) {
-        if (allowed & GIT_CREDENTIAL_SSH_KEY)
-            return git_credential_ssh_key_from_agent(credential, user ? user : "git");
-        if (token && allowed & GIT_CREDENTIAL_USERPASS_PLAINTEXT)
-            return git_credential_userpass_plaintext_new(credential, "x-access-token", token);
-    }
+    if (call->credentials_given++ == 0 && allowed & GIT_CREDENTIAL_SSH_KEY)
+        return git_credential_ssh_key_from_agent(credential, user ? user : "git");
     call->denied = true;
     return GIT_EAUTH;
+}
+
+static int give_http_transport(git_transport **transport, git_remote *owner, void *context) {
+    struct call *call = context;
+    return http_transport_new(transport, owner, &call->http);
 }
 
 static int note_words(const char *text, int length, void *context) {
@@ -115,8 +119,15 @@ static int check_unmoved(const git_push_update **updates, size_t count, void *co
 }
 
 static int call_begin(struct call *call, struct repository *repository) {
-    *call = (struct call){.repository = repository};
+    const struct remote *remote = repository->remote;
+    *call = (struct call){.repository = repository,
+                          .http = {.arena = &call->arena,
+                                   .url = remote->url,
+                                   .token = remote->token,
+                                   .proxy = remote->proxy,
+                                   .timeout = remote->timeout}};
     git_remote_init_callbacks(&call->callbacks, GIT_REMOTE_CALLBACKS_VERSION);
+    call->callbacks.transport = url_is_http(remote->url) ? give_http_transport : NULL;
     call->callbacks.credentials = give_credentials;
     call->callbacks.sideband_progress = note_words;
     call->callbacks.transfer_progress = note_download;
@@ -124,51 +135,73 @@ static int call_begin(struct call *call, struct repository *repository) {
     call->callbacks.push_update_reference = note_verdict;
     call->callbacks.push_negotiation = check_unmoved;
     call->callbacks.payload = call;
-    git_proxy_options_init(&call->proxy, GIT_PROXY_OPTIONS_VERSION);
-    /* Given a proxy for plain http, libgit2 goes round it and sends the server a broken request. */
-    call->proxy.type = strncasecmp(repository->name, "https:", 6) == 0 ? GIT_PROXY_AUTO : GIT_PROXY_NONE;
-    watchdog_start(repository->remote->timeout);
-    return git_remote_create_anonymous(&call->git, repository->git, repository->name);
+    watchdog_start(remote->timeout);
+    git_remote_create_options options;
+    git_remote_create_options_init(&options, GIT_REMOTE_CREATE_OPTIONS_VERSION);
+    options.repository = repository->git;
+    options.flags = GIT_REMOTE_CREATE_SKIP_INSTEADOF; /* it has been applied */
+    return git_remote_create_with_opts(&call->git, remote->url, &options);
 }
 
-static const char *why_denied(const struct repository *repository) {
-    if (!url_is_http(repository->name))
+static const char *why_unauthorised(struct arena *arena, const struct remote *remote) {
+    if (remote->token_withheld)
+        return arena_printf(arena,
+                            "an \"insteadOf\" in git's configuration leads to %s, which wants a token; "
+                            "$" TOKEN_VARIABLE " is sent only to the server that --store names",
+                            url_origin(arena, remote->url));
+    return remote->token ? "the server refused $" TOKEN_VARIABLE
+                         : "the server wants a token; set $" TOKEN_VARIABLE;
+}
+
+/* `silent` is whether the watchdog had to bark. Over HTTP the transport keeps its own time. */
+static const char *why_failed(struct call *call, bool silent) {
+    const struct remote *remote = call->repository->remote;
+    if (call->http.fault == HTTP_UNAUTHORISED)
+        return why_unauthorised(&call->arena, remote);
+    if (call->http.fault)
+        return call->http.cause;
+    if (call->denied)
         return "the server took no key that the SSH agent holds";
-    return repository->remote->token ? "the server refused $" TOKEN_VARIABLE
-                                     : "the server wants a token; set $" TOKEN_VARIABLE;
+    if (silent && !url_is_http(remote->url))
+        return arena_printf(&call->arena, "no answer for %s", duration_text(&call->arena, remote->timeout));
+    if (call->refusal)
+        return arena_printf(&call->arena, "the server refused: %s %s", call->refusal,
+                            text_string(&call->server_words));
+    return repository_last_error();
+}
+
+static enum prospect prospect_of(const struct call *call, int result) {
+    if (!result || call->denied || result == GIT_ECERTIFICATE)
+        return NOTHING_TO_RETRY;
+    switch (call->http.fault) {
+    case HTTP_UNAUTHORISED:
+    case HTTP_HOPELESS:
+    case HTTP_OTHER_HASH:
+        return NOTHING_TO_RETRY;
+    case HTTP_REFUSED:
+        return REFUSED;
+    default:
+        return call->refusal || strstr(repository_last_error(), "malformed") ? REFUSED : MAY_PASS;
+    }
 }
 
 /* Sets `err` unless `result` is 0. */
 static enum prospect call_end(struct call *call, int result, const char *doing, struct error *err) {
     const struct repository *repository = call->repository;
-    const char *cause = repository_last_error();
-    bool silent = watchdog_stop();
-    bool refused = call->refusal || strstr(cause, "redirect") || strstr(cause, "malformed") ||
-                   (strstr(cause, "code: 4") && !strstr(cause, "code: 429"));
-    if (call->denied)
-        cause = why_denied(repository);
-    else if (silent)
-        cause = arena_printf(&call->arena, "no answer for %s",
-                             duration_text(&call->arena, repository->remote->timeout));
-    else if (call->refusal)
-        cause = arena_printf(&call->arena, "the server refused: %s %s", call->refusal,
-                             text_string(&call->server_words));
-    else if (strstr(cause, "403"))
-        cause = arena_printf(&call->arena,
-                             "%s; the token may lack the permission (contents: write, to upload)", cause);
-    if (result)
+    const char *cause = why_failed(call, watchdog_stop());
+    enum prospect prospect = prospect_of(call, result);
+    if (call->http.fault == HTTP_OTHER_HASH)
+        extensions_refuse(repository, cause, err);
+    else if (result)
         error_set(err, EXIT_INFRASTRUCTURE, "%s: cannot %s: %s", repository->name, doing,
-                  network_hide_proxy_login(&call->arena,
-                                           text_hide(&call->arena, cause, repository->remote->token)));
+                  text_hide(&call->arena, cause, repository->remote->token));
     git_remote_free(call->git);
     arena_free(&call->arena);
-    if (!result || call->denied || result == GIT_ECERTIFICATE)
-        return NOTHING_TO_RETRY;
-    return refused ? REFUSED : MAY_PASS;
+    return prospect;
 }
 
 static int list_refs(struct call *call, const git_remote_head ***heads, size_t *count) {
-    int result = git_remote_connect(call->git, GIT_DIRECTION_FETCH, &call->callbacks, &call->proxy, NULL);
+    int result = git_remote_connect(call->git, GIT_DIRECTION_FETCH, &call->callbacks, NULL, NULL);
     call->credentials_given = 0;
     watchdog_feed();
     return result ? result : git_remote_ls(heads, count, call->git);
@@ -217,7 +250,6 @@ static int fetch_once(struct call *call, const struct month_range *range) {
     git_fetch_options options;
     git_fetch_options_init(&options, GIT_FETCH_OPTIONS_VERSION);
     options.callbacks = call->callbacks;
-    options.proxy_opts = call->proxy;
     options.download_tags = GIT_REMOTE_DOWNLOAD_TAGS_NONE;
     return git_remote_fetch(call->git, &wanted, &options, NULL);
 }
@@ -244,7 +276,6 @@ static int push_once(struct call *call, const char *ref, const git_oid *commit) 
     git_push_options options;
     git_push_options_init(&options, GIT_PUSH_OPTIONS_VERSION);
     options.callbacks = call->callbacks;
-    options.proxy_opts = call->proxy;
     call->server_words.arena = &call->arena;
     result = result ? result : git_remote_push(call->git, &(git_strarray){&spec, 1}, &options);
     if (result == 0 && !call->acknowledged && !call->refusal)
@@ -283,14 +314,47 @@ int remote_swap_ref(struct repository *repository, const char *ref, const git_oi
     return wait_to_retry(remote, prospect) ? 0 : -1;
 }
 
-/* The token is for this host alone. libgit2 still follows a redirect within it, as for a renamed repository.
- */
-static int forbid_redirects(git_repository *git) {
+/* The user's git configuration may name a proxy, and rewrite the URL. A writer also reads from where it
+ * pushes, as it must compare with the refs that it swaps. */
+static int apply_configuration(struct arena *arena, struct repository *repository, const char *url) {
+    struct remote *remote = repository->remote;
+    git_remote *rewritten = NULL;
     git_config *config = NULL;
-    int result = git_repository_config(&config, git);
-    result = result ? result : git_config_set_bool(config, "http.followRedirects", false);
+    const char *proxy;
+    int result = git_remote_create_anonymous(&rewritten, repository->git, url);
+    if (result == 0) {
+        const char *push_url = remote->writing ? git_remote_pushurl(rewritten) : NULL;
+        remote->url = arena_copy(arena, push_url ? push_url : git_remote_url(rewritten));
+        result = git_repository_config_snapshot(&config, repository->git);
+    }
+    if (result == 0 && git_config_get_string(&proxy, config, "http.proxy") == 0)
+        remote->proxy = arena_copy(arena, proxy);
     git_config_free(config);
+    git_remote_free(rewritten);
     return result;
+}
+
+/* The checks of the URL as it was given say nothing about what it has become. */
+static int check_rewritten(struct arena *arena, struct repository *repository, const char *url,
+                           struct error *err) {
+    struct remote *remote = repository->remote;
+    struct url parts;
+    const char *path = repository_path_of(remote->url);
+    /* libgit2's push to a path checks no format, and loses commits when two race. */
+    if (path && remote->writing)
+        return fail_input(
+            err, "%s: an \"insteadOf\" in git's configuration leads to %s; give that path as the store",
+            repository->name, path);
+    if (!url_is_http(remote->url)) {
+        remote->token = NULL;
+        return 0;
+    }
+    if (url_parse(arena, &parts, remote->url, err))
+        return fail_within(err, "%s, after an \"insteadOf\" in git's configuration", repository->name);
+    remote->token_withheld = !text_equal(parts.origin, url_origin(arena, url));
+    if (remote->token_withheld || parts.user)
+        remote->token = NULL;
+    return 0;
 }
 
 /* Named for the host too: hosts that share a $TMPDIR may not see each other's locks. */
@@ -314,18 +378,16 @@ int remote_open(struct arena *arena, struct repository *repository, const char *
                 struct error *err) {
     struct remote *remote = repository->remote = ARENA_NEW(arena, struct remote);
     remote->writing = use != STORE_TO_READ;
-    network_complete_proxy(arena);
     if (url_take_token(arena, &remote->token, url, TOKEN_VARIABLE, err))
         return fail_within(err, "--store");
     if (network_timeout(&remote->timeout, err))
         return -1;
-    if (network_ca_file() && git_libgit2_opts(GIT_OPT_SET_SSL_CERT_LOCATIONS, network_ca_file(), NULL))
-        return fail_git(repository, "load $SSL_CERT_FILE", err);
     if (make_folder(arena, remote, err))
         return -1;
-    if (git_repository_init(&repository->git, remote->folder.path, true) || forbid_redirects(repository->git))
+    if (git_repository_init(&repository->git, remote->folder.path, true) ||
+        apply_configuration(arena, repository, url))
         return fail_git(repository, "make a private copy of the store", err);
-    return 0;
+    return check_rewritten(arena, repository, url, err);
 }
 
 void remote_close(struct repository *repository) {

@@ -5,12 +5,14 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "net/url.h"
 #include "net/watchdog.h"
+#include "store/extensions.h"
 #include "store/inspection.h"
 
 #define LONGEST_STALL 10.0
@@ -28,6 +30,12 @@ void repository_error(const struct repository *repository, const char *doing, st
     const char *cause = repository_last_error();
     error_set(err, EXIT_INFRASTRUCTURE, "%s: cannot %s: %s%s", repository->name, doing, cause,
               strstr(cause, strerror(EINTR)) ? "; it did not answer, and may be a pipe" : "");
+}
+
+const char *repository_path_of(const char *location) {
+    if (strncasecmp(location, "file://", strlen("file://")) == 0)
+        return location + strlen("file://");
+    return url_is_remote(location) ? NULL : location;
 }
 
 static bool is_vacant(struct arena *arena, const char *path) {
@@ -121,6 +129,8 @@ static int open_existing(struct arena *arena, struct repository *repository, con
     repository->longest_stall =
         network_timeout(&timeout, &(struct error){0}) ? LONGEST_STALL : fmin(timeout, LONGEST_STALL);
     repository_watch(repository, true);
+    if (extensions_check(repository, git_folder, err))
+        return -1;
     int result = git_repository_open_bare(&repository->git, git_folder);
     if (result == GIT_ENOTFOUND)
         return fail_input(err, "%s: is not a git repository; a store is one, or an empty or absent folder",

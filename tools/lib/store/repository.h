@@ -19,6 +19,9 @@ struct repository {
 
 enum store_use { STORE_TO_READ, STORE_TO_PRUNE, STORE_TO_ADD };
 
+/* The path that a store's location names, or NULL if it is behind a URL. */
+const char *repository_path_of(const char *location);
+
 /* If nothing has been stored there yet, a bare repository is made to add to; for other uses `git` stays NULL.
  */
 int repository_open(struct arena *arena, struct repository *repository, const char *path, enum store_use use,

@@ -6,22 +6,15 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "net/url.h"
 #include "store/local_refs.h"
 
 #define RETRY_SECONDS 600.0
 #define SHORTEST_PAUSE 0.05
 #define LONGEST_PAUSE 10.0
 
-/* NULL behind a URL. */
-static const char *path_of(const struct store_address *address) {
-    if (text_starts_with(address->location, "file://"))
-        return address->location + strlen("file://");
-    return url_is_remote(address->location) ? NULL : address->location;
-}
-
 bool store_is_absent(const struct store_address *address) {
-    return path_of(address) && !file_exists(path_of(address));
+    const char *path = repository_path_of(address->location);
+    return path && !file_exists(path);
 }
 
 int session_open(struct session *store, const struct store_address *address, enum store_use use,
@@ -36,7 +29,7 @@ int session_open(struct session *store, const struct store_address *address, enu
         !text_equal(normal, store->prefix) || !text_starts_with(store->prefix, "refs/"))
         return fail_input(
             err, "--store-refs: \"%s\" is not a prefix for git refs, such as " STORE_DEFAULT_REFS, refs);
-    const char *path = path_of(address);
+    const char *path = repository_path_of(address->location);
     if (!path)
         return remote_open(&store->arena, &store->repository, address->location, use, err);
     if (repository_open(&store->arena, &store->repository, path, use, err))
