@@ -1,4 +1,5 @@
 #include "actions/annotations.h"
+#include "actions/context.h"
 #include "base/file.h"
 #include "base/program.h"
 #include "gate/waivers_file.h"
@@ -11,6 +12,7 @@ struct settings {
     struct site_settings site;
     struct percent threshold;
     const char *out, *waivers;
+    bool allow_empty;
 };
 
 #define AT(member) offsetof(struct settings, member)
@@ -23,6 +25,7 @@ static const struct option_spec options[] = {
     {"threshold", "3%", OPTION_PERCENT, AT(threshold), "as compare-results takes it"},
     {"metrics", "A,B", OPTION_NAMES, AT(site.policy.metrics), "as compare-results takes it"},
     {"waivers", "FILE", OPTION_TEXT, AT(waivers), "as compare-results takes it"},
+    {"allow-empty", NULL, OPTION_FLAG, AT(allow_empty), "let a store with no runs replace a site"},
 };
 
 static const struct command_spec command = {
@@ -35,13 +38,43 @@ static const struct command_spec command = {
     "Exit status: 0 built (whatever it shows), 2 bad input, 3 a disk or store fault.",
 };
 
+/* The address goes into the site, which is often public. */
+static int check_repository(struct arena *arena, const char *address, struct error *err) {
+    struct url url;
+    if (!url_is_http(address))
+        return fail_input(err, "--repository must start with https:// or http://");
+    if (url_parse(arena, &url, address, err))
+        return fail_within(err, "--repository");
+    if (url.user || url.password || url.query || url.fragment)
+        return fail_input(err, "--repository holds a login or a query, which the site would publish; give "
+                               "the repository's plain address");
+    return 0;
+}
+
+/* A store with no runs is more often a wrong address than a first night. A workflow builds into a new folder,
+ * so there the site that would be replaced cannot be seen. */
+static int check_empty_store(struct arena *arena, const struct settings *settings,
+                             const struct site_folder *site, struct error *err) {
+    const char *finding =
+        arena_printf(arena, "%s has no runs under %s", text_hide_url_secrets(arena, settings->store.location),
+                     settings->store.refs ? settings->store.refs : STORE_DEFAULT_REFS);
+    if (!settings->allow_empty && site_folder_has_runs(arena, site))
+        return fail_input(err, "%s, so the site in %s is kept; --allow-empty replaces it", finding,
+                          settings->out);
+    if (!settings->allow_empty && actions_in_workflow())
+        return fail_input(err, "%s, so no site is made to replace the published one; --allow-empty makes it",
+                          finding);
+    say("warning: %s, so the page only says how to add some", finding);
+    return 0;
+}
+
 static int build(struct arena *arena, struct settings *settings, struct error *err) {
     struct site_folder site;
     struct survey survey;
     if (!settings->store.location || !settings->out)
         return fail_input(err, "--store and --out are both needed; see build-dashboard --help");
-    if (settings->site.repository && !url_is_http(settings->site.repository))
-        return fail_input(err, "--repository must start with https:// or http://");
+    if (settings->site.repository && check_repository(arena, settings->site.repository, err))
+        return -1;
     if (store_is_absent(&settings->store))
         return fail_input(err,
                           "%s: there is no store there; before the first upload, an empty folder will do",
@@ -52,6 +85,8 @@ static int build(struct arena *arena, struct settings *settings, struct error *e
         site_folder_open(arena, &site, settings->out, err))
         return -1;
     int result = survey_store(arena, &survey, &site, &settings->store, err);
+    if (result == 0 && !survey.runs.count)
+        result = check_empty_store(arena, settings, &site, err);
     if (result == 0) {
         row_files_write(&survey, &settings->site.policy);
         capacity_write(&site, &survey.capacity);
@@ -59,9 +94,6 @@ static int build(struct arena *arena, struct settings *settings, struct error *e
     }
     if (site_folder_close(arena, &site, result, err))
         return -1;
-    if (!survey.runs.count)
-        say("warning: %s has no runs under %s, so the page only says how to add some",
-            settings->store.location, settings->store.refs ? settings->store.refs : STORE_DEFAULT_REFS);
     puts(path_join(arena, settings->out, "index.html"));
     return EXIT_FINE;
 }

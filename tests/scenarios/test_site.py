@@ -67,7 +67,38 @@ def test_a_mistyped_store_is_refused_but_a_first_night_is_not(work, build_site):
     assert "typo: there is no store" in build_site("--store", "typo", status=2).err
     assert files_of(work) == before
     (work / "new").mkdir()
-    assert "warning: new has no runs under refs/kernlap" in build_site("--store", "new").err
+    assert "warning: new has no runs under refs/kernlap" in build_site("--store", "new", "--out", "first").err
+    build_site("--store", "new", "--out", "first")
+
+
+@pytest.mark.parametrize("options", [["--store", "empty"], ["--store-refs", "refs/typo"]])
+def test_a_store_with_no_runs_replaces_a_site_only_if_it_is_told_to(work, build_site, options):
+    (work / "empty").mkdir()
+    build_site()
+    before = files_of(work)
+    assert "--allow-empty" in build_site(*options, status=2).err
+    assert files_of(work) == before
+    build_site(*options, "--allow-empty")
+    assert '"runCount":0' in (work / "site/data/index.js").read_text()
+
+
+def test_a_workflow_gets_no_empty_site_to_publish(work, build_site):
+    build_site("--store-refs", "refs/typo", env={"GITHUB_ACTIONS": "true"}, status=2)
+    assert not (work / "site/index.html").exists()
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "https://me:sesame@git.invalid/a/b",
+        "https://sesame@git.invalid/a/b",
+        "https://me:sesame/x@git.invalid/a/b",
+        "https://git.invalid/a/b?token=sesame",
+    ],
+)
+def test_a_secret_in_the_repositorys_address_is_refused_and_not_shown(work, build_site, address):
+    assert "sesame" not in build_site("--repository", address, status=2).err
+    assert not (work / "site").exists()
 
 
 def test_builds_into_one_folder_take_turns(work, build_site):

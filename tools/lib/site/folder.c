@@ -39,6 +39,10 @@ int site_folder_open(struct arena *arena, struct site_folder *site, const char *
     return 0;
 }
 
+bool site_folder_has_runs(struct arena *arena, const struct site_folder *site) {
+    return file_exists(path_join(arena, site->root, "data/runs/0.js"));
+}
+
 /* Not synced one by one: there are thousands, and all can be made again. */
 void site_folder_write(struct site_folder *site, const char *name, const struct text *json) {
     if (site->failed)

@@ -15,6 +15,9 @@ struct site_folder {
 /* Refuses a folder that holds someone else's page or data. site_folder_close must follow if this succeeds. */
 int site_folder_open(struct arena *arena, struct site_folder *site, const char *root, struct error *err);
 
+/* Whether the site that is about to be replaced shows any run. */
+bool site_folder_has_runs(struct arena *arena, const struct site_folder *site);
+
 /* Writes data/NAME.js, a script that hands the JSON to the page: a page on a disk may not fetch. */
 void site_folder_write(struct site_folder *site, const char *name, const struct text *json);
 
