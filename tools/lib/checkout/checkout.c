@@ -173,14 +173,15 @@ static int read_status(struct tree *tree, struct strings *changed, struct error 
             '\0', &records, err))
         return -1;
     EACH (record, &records) {
+        const char *path = changed_path(*record);
         const char *commit = header_value(*record, "# branch.oid ", "(initial)");
         const char *branch = header_value(*record, "# branch.head ", "(detached)");
         if (commit)
             tree->commit = commit;
         else if (branch)
             tree->branch = branch;
-        else if (changed_path(*record))
-            LIST_PUSH(tree->arena, changed, changed_path(*record));
+        else if (path)
+            LIST_PUSH(tree->arena, changed, path);
     }
     LIST_SORT(changed, compare_texts);
     return 0;

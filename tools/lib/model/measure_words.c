@@ -15,8 +15,8 @@ static const char *const nouns[] = {
     [MEASURE_EFFORT] = "cycle cyc clk tick cpi energy power joule j watt w wh",
     [MEASURE_AMOUNT] =
         "byte b bit memory mem rss vram smem footprint instruction instr inst insn register reg branch",
-    [MEASURE_WASTE] = "alloc allocation miss mispredict misprediction fault spill stall conflict syscall "
-                      "error loss overhead slowdown",
+    [MEASURE_WASTE] = ("alloc allocation miss mispredict misprediction fault spill stall conflict syscall "
+                       "error loss overhead slowdown"),
     [MEASURE_GAIN] = "speedup ipc hit accuracy efficiency occupancy mfu",
 };
 static const char *const multiples[] = {"",     "k",    "m",    "g",    "t",    "p",    "u",     "µ",
