@@ -78,7 +78,7 @@ def test_noise_is_inconclusive_and_fails_only_if_strict(work):
 
 
 @pytest.mark.parametrize(
-    ("unit", "head", "verdict"), [("ms", 9, "faster"), ("tok/s", 9, "slower"), ("MB", 9, "inconclusive")]
+    ("unit", "head", "verdict"), [("ms", 9, "faster"), ("tok/s", 9, "slower"), ("dB", 9, "inconclusive")]
 )
 def test_the_unit_gives_the_direction(work, unit, head, verdict):
     plan(work, env={"UNIT": unit})

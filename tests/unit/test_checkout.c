@@ -136,16 +136,17 @@ TEST(git_gets_the_signals_that_its_caller_blocks) {
     assert_mentions(err.message, "a signal ended it");
 }
 
-#define IN_A_CHECKOUT(test) cmocka_unit_test_setup_teardown(test, make_checkout, remove_checkout)
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-        IN_A_CHECKOUT(the_hash_follows_the_code_and_nothing_else),
-        IN_A_CHECKOUT(the_hash_reaches_into_submodules),
-        IN_A_CHECKOUT(a_folder_that_is_not_there_cannot_be_read),
-        IN_A_CHECKOUT(a_failure_has_gits_status_and_words),
-        IN_A_CHECKOUT(both_streams_may_outgrow_a_pipe),
-        IN_A_CHECKOUT(git_gets_the_signals_that_its_caller_blocks),
+        cmocka_unit_test_setup_teardown(the_hash_follows_the_code_and_nothing_else, make_checkout,
+                                        remove_checkout),
+        cmocka_unit_test_setup_teardown(the_hash_reaches_into_submodules, make_checkout, remove_checkout),
+        cmocka_unit_test_setup_teardown(a_folder_that_is_not_there_cannot_be_read, make_checkout,
+                                        remove_checkout),
+        cmocka_unit_test_setup_teardown(a_failure_has_gits_status_and_words, make_checkout, remove_checkout),
+        cmocka_unit_test_setup_teardown(both_streams_may_outgrow_a_pipe, make_checkout, remove_checkout),
+        cmocka_unit_test_setup_teardown(git_gets_the_signals_that_its_caller_blocks, make_checkout,
+                                        remove_checkout),
     };
     return RUN_TESTS(tests);
 }
