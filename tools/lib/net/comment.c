@@ -120,10 +120,14 @@ static int learn_who_we_are(struct client *client, struct error *err) {
 static const char *next_page(const struct client *client) {
     const char *link = client->reply.link, *relation = link ? strstr(link, "rel=\"next\"") : NULL;
     const char *start = relation ? memrchr(link, '<', (size_t)(relation - link)) : NULL;
-    const char *url = start ? arena_copy_bytes(client->arena, start + 1, strcspn(start + 1, ">")) : NULL;
-    if (!url || text_equal(url_origin(client->arena, url), url_origin(client->arena, client->api)))
-        return url;
-    return strchr(url, '?') ? arena_printf(client->arena, "%s%s", client->comments, strchr(url, '?')) : NULL;
+    if (!start)
+        return NULL;
+    struct url next;
+    const char *text = arena_copy_bytes(client->arena, start + 1, strcspn(start + 1, ">"));
+    const char *origin = url_origin(client->arena, client->api), *query = strchr(text, '?');
+    if (url_parse(client->arena, &next, text, &(struct error){0}) == 0 && text_equal(next.origin, origin))
+        return arena_printf(client->arena, "%s%s%s", origin, next.path, query ? query : "");
+    return query ? arena_printf(client->arena, "%s%s", client->comments, query) : NULL;
 }
 
 static int find_ours(struct client *client, struct comment *found, struct error *err) {
