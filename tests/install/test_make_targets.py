@@ -71,12 +71,12 @@ def test_a_wrong_setting_is_explained(checkout, arguments, message):
 def test_a_library_prefix_is_used_and_remembered_until_it_is_cleared(checkout, tmp_path):
     (tmp_path / "include").mkdir()
     (tmp_path / "include/git2.h").write_text("#error the other libgit2\n")
-    build = [f"BUILD={tmp_path}/build", f"{tmp_path}/build/obj/tools/lib/store/checkout.o"]
+    build = [f"BUILD={tmp_path}/build", f"{tmp_path}/build/obj/tools/lib/store/objects.o"]
     checkout.make(*build)
     assert "the other libgit2" in checkout.make(*build, f"LIBRARY_PREFIX={tmp_path}", status=2).stderr
     assert "the other libgit2" in checkout.make(*build, status=2).stderr
     checkout.make(*build, "LIBRARY_PREFIX=")
-    assert "checkout.c" not in checkout.make(*build).stdout
+    assert "objects.c" not in checkout.make(*build).stdout
 
 
 def test_packaging_twice_gives_the_same_bytes(checkout):
