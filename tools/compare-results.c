@@ -13,6 +13,7 @@ struct settings {
     struct read_options read;
     struct store_address store;
     struct percent threshold, stale_threshold;
+    struct strings same_device;
     const char *format, *report;
     bool update_golden, replay;
 };
@@ -35,11 +36,12 @@ static const struct option_spec options[] = {
     {"stale-threshold", "20%", OPTION_PERCENT, AT(stale_threshold),
      "the gain that makes a golden value stale"},
     {"metrics", "A,B", OPTION_NAMES, AT(request.policy.metrics), "gate these, and not each row's first"},
+    {"same-device", "OLD=NEW", OPTION_REPEATED, AT(same_device), "two names are one device; may be repeated"},
     {"waivers", "FILE", OPTION_TEXT, AT(request.waivers), "accepted verdicts, each with a reason"},
     {"base-dir", "DIR", OPTION_TEXT, AT(request.base_folder),
      "a pull request's base: use its golden file, and list the waivers that it lacks"},
     {"strict", NULL, OPTION_FLAG, AT(request.strict),
-     "also fail on inconclusive, incomparable and earlier slowdowns"},
+     "also fail on noisy series, new revisions and slowdowns that were reported before"},
     {"format", "F", OPTION_TEXT, AT(format), "text (default), json or markdown"},
     {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown"},
     READ_OPTIONS(settings),
@@ -132,6 +134,7 @@ static int compare(struct arena *arena, struct settings *settings, struct error 
     request->stale_threshold =
         (struct number){settings->stale_threshold.fraction, settings->stale_threshold.given};
     if (check_sources(settings, err) || check_options(settings, err) ||
+        pairs_parse(arena, &request->policy.same_device, &settings->same_device, "--same-device", err) ||
         report_format_parse(&format, settings->format, err))
         return -1;
     if (settings->replay) {

@@ -146,8 +146,8 @@ static int plan_pairs(struct arena *arena, struct paired_plan *paired, struct wo
                                    .threshold = {settings->threshold.fraction, settings->threshold.given},
                                    .metrics = settings->metrics};
     budget_for_pairs(workload, paired->pairs);
-    return settings->base_dir ? base_suites_resolve(arena, paired, settings->base_dir, &settings->suites,
-                                                    &settings->selection, warnings, err)
+    return settings->base_dir ? base_suites_resolve(arena, paired, &workload->units, settings->base_dir,
+                                                    &settings->suites, &settings->selection, warnings, err)
                               : 0;
 }
 

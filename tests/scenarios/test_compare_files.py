@@ -35,17 +35,17 @@ def row(name="a", value=100, **more):
         (row(device="H100"), row(value=300), "slower"),
         (row(), row(value=300, revision="2"), "incomparable"),
         (row(), row(value=0), "inconclusive"),
-        (row(metric="size", unit="MB"), row(value=300, metric="size", unit="MB"), "inconclusive"),
+        (row(metric="size", unit="widgets"), row(metric="size", unit="widgets"), "broken"),
         (row(value=0, unit="spills", better="lower"), row(value=0, unit="spills", better="lower"), "same"),
         (row(value=0, unit="spills", better="lower"), row(value=8, unit="spills", better="lower"), "slower"),
         (row(value=-1, unit="dB", better="lower"), row(value=-2, unit="dB", better="lower"), "inconclusive"),
         (row(), row(value=1, status="incorrect"), "broken"),
-        (row(), {"row": "a", "status": "skipped", "reason": "no FP8"}, "skipped"),
+        (row(), {"row": "a", "status": "skipped", "reason": "no FP8"}, "broken"),
         (row(value=1, status="incorrect"), row(), "new"),
     ],
 )
 def test_one_value_against_another(work, base, head, verdict):
-    fails = verdict in ("slower", "broken")
+    fails = verdict not in ("same", "faster", "new") and "revision" not in head
     assert compare(work, [base, row("z")], [head, row("z")], status=int(fails))["a"]["verdict"] == verdict
 
 
@@ -116,13 +116,12 @@ def test_names_stay_text_in_markdown(work):
     for line in work.lines("report.md"):
         outside_code = "".join(line.split("`")[::2])
         assert not any(mark in outside_code for mark in ("<img", "@every", "](b)", "# z", "x|y"))
-    assert sum("@everyone" in line for line in work.lines("report.md")) == 3
+    assert sum("@everyone" in line for line in work.lines("report.md")) == 2
 
 
 @pytest.mark.parametrize(
     ("waiver", "waived"),
     [
-        ({}, True),
         ({"row": "*[1]"}, True),
         ({"row": "a"}, False),
         ({"params": {"n": "6*"}, "metric": "time", "platform": "h100"}, True),
@@ -132,11 +131,12 @@ def test_names_stay_text_in_markdown(work):
         ({"until": "2999-01-01"}, True),
         ({"until": "2020-01-01"}, False),
         ({"verdict": "broken"}, False),
+        ({"verdict": "inconclusive"}, False),
     ],
 )
 def test_a_waiver_covers_only_what_it_says(work, waiver, waived):
     series = {"params": {"n": 64}, "platform": "h100"}
-    work.write("waivers", [{"row": "a[1]", "reason": "now exact"} | waiver])
+    work.write("waivers", [{"row": "a[1]", "reason": "now exact", "until": "2999-01-01"} | waiver])
     report = compare(
         work, [row("a[1]", **series)], [row("a[1]", 120, **series)], "--waivers", "waivers", status=1 - waived
     )
@@ -144,18 +144,20 @@ def test_a_waiver_covers_only_what_it_says(work, waiver, waived):
 
 
 def test_a_waived_slowdown_does_not_excuse_a_missing_row(work):
-    work.write("waivers", [{"row": "a", "reason": "slow"}])
+    work.write("waivers", [{"row": "a", "reason": "slow", "until": "2999-01-01"}])
     compare(work, [row(), row("z")], [row("z")], "--waivers", "waivers", status=1)
     work.write("waivers", [{"row": "a", "reason": "retired", "verdict": "broken"}])
     assert compare(work, [row(), row("z")], [row("z")], "--waivers", "waivers").verdicts["a"] == "waived"
 
 
 def test_new_and_widened_waivers_are_listed(work):
-    old = [{"row": "kept", "reason": "r"}, {"row": "widened", "reason": "r", "up-to": "5%"}]
+    old = [{"row": "kept", "reason": "r", "up-to": "5%"}, {"row": "widened", "reason": "r", "up-to": "5%"}]
     work.write("old/waivers", old)
-    work.write("waivers", [old[0], old[1] | {"up-to": "50%"}, {"row": "added", "reason": "why"}])
+    work.write(
+        "waivers", [old[0], old[1] | {"up-to": "50%"}, {"row": "added", "reason": "why", "verdict": "broken"}]
+    )
     review = compare(work, [row()], [row()], "--waivers", "waivers", "--base-dir", "old").review
-    assert review == "New waiver for widened, up to 50%: r\nNew waiver for added: why"
+    assert review == "New waiver for widened, up to 50%: r\nNew waiver for added, verdict broken: why"
 
 
 @pytest.mark.parametrize(
@@ -214,6 +216,34 @@ def test_a_node_tells_rows_apart_only_where_a_row_is_on_several(work):
     assert [(s["node"], s["verdict"]) for s in report.series] == [("r1", "broken"), ("r2", "same")]
 
 
-def test_a_metric_that_is_no_longer_first_is_listed(work):
-    report = compare(work, [row(), row(metric="p99")], [row(metric="p99"), row(value=200)])
-    assert report.review == "a now has p99 first, so time is not gated."
+@pytest.mark.parametrize(
+    ("waiver", "advice"),
+    [
+        ({"row": "a"}, 'add "up-to"'),
+        ({"row": "a*", "verdict": "broken"}, 'needs "until"'),
+        ({"row": "a", "verdict": "incomparable"}, 'needs "until"'),
+        ({"row": "*", "verdict": "broken", "up-to": "5%"}, "has no size"),
+    ],
+)
+def test_a_waiver_needs_a_bound(work, waiver, advice):
+    work.write("waivers", [waiver | {"reason": "later"}])
+    files = ["--base", work.write_rows("base", [row()]), "--head", "base"]
+    message = work.tool("compare-results", *files, "--waivers", "waivers", status=2).err
+    assert "waivers:2:" in message
+    assert advice in message
+
+
+def test_a_waiver_for_a_small_loss_does_not_cover_one_of_unknown_size(work):
+    base, head = [row(device="H100")], [row(value=5000, device="cpu")]
+    work.write("waivers", [{"row": "a", "reason": "fp32", "up-to": "15%"}])
+    assert "loss is unknown" in compare(work, base, head, "--waivers", "waivers", status=1)["a"]["reason"]
+    work.write("waivers", [{"row": "a", "reason": "moved", "verdict": "incomparable", "until": "2999-01-01"}])
+    assert compare(work, base, head, "--waivers", "waivers").verdicts == {"a": "waived"}
+
+
+def test_a_metric_that_is_no_longer_first_stays_gated(work):
+    report = compare(work, [row(), row(metric="p99")], [row(metric="p99"), row(value=200)], status=1)
+    assert {series["metric"]: series["verdict"] for series in report.series} == {
+        "time": "slower",
+        "p99": "same",
+    }

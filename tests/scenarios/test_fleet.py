@@ -68,9 +68,9 @@ def test_platforms_and_devices_are_kept_apart(work):
         "device": "A100",
     }
     others = [row | {"node": "b" + row["node"]} for row in rates([1500] * 2, platform="b200")]
-    assert by_node(fleet(work, [odd, *rates([700] * 3, platform="h100", device="H100"), *others])) == {
-        "odd": "incomparable"
-    }
+    assert by_node(
+        fleet(work, [odd, *rates([700] * 3, platform="h100", device="H100"), *others], status=1)
+    ) == {"odd": "incomparable"}
 
 
 def test_a_generated_baseline_leaves_out_the_defective_and_then_catches_a_whole_slow_fleet(work):
@@ -152,9 +152,23 @@ def test_many_sick_nodes_do_not_hide_each_other(work):
     assert by_node(report) == {f"n{i}": "slower" for i in range(4)}
 
 
-def test_a_node_that_skips_what_its_like_ran_is_broken(work):
+def test_a_node_that_skips_what_the_others_ran_is_broken(work):
     skip = {"row": "gemm", "status": "skipped", "reason": "fewer than two devices"}
-    skips = [skip | {"node": "lame", "device": "H100"}, skip | {"node": "old", "device": "A100"}]
+    skips = [skip | {"node": "lame", "device": "H100"}, skip | {"node": "bare", "device": "cpu"}]
     report = fleet(work, rates([700] * 3, device="H100", params={"ranks": 8}) + skips, status=1)
-    assert by_node(report) == {"lame": "broken", "old": "skipped"}
+    assert by_node(report) == {"lame": "broken", "bare": "broken"}
     assert "fewer than two devices" in report.series[0]["reason"]
+
+
+@pytest.mark.parametrize(("fast", "slow"), [(2, 2), (3, 5), (8, 8), (32, 32), (7, 13)])
+def test_a_fleet_that_splits_in_two_blames_the_slow_group(work, fast, slow):
+    values = [700 + n % 3 for n in range(fast)] + [560 + n % 3 for n in range(slow)]
+    report = fleet(work, rates(values), status=1)
+    assert by_node(report) == {f"n{n}": "slower" for n in range(fast, fast + slow)}
+
+
+def test_the_nodes_that_fell_back_to_the_cpu_are_defective_even_if_they_are_most(work):
+    rows = [row | {"device": "cpu" if n else "H100"} for n, row in enumerate(rates([700, 9, 9]))]
+    report = fleet(work, rows, status=1)
+    assert {s["node"] for s in report.series if s["fails"]} == {"n1", "n2"}
+    assert "2 of 3 nodes are defective" in report.notes

@@ -69,7 +69,7 @@ def test_other_conditions_start_a_history_of_their_own(judge, field):
     rows = nights(
         [{"value": 10, field: "A"}] * 8 + [{"value": 20, field: "B"}] * 2 + [{"value": 10, field: "A"}]
     )
-    series = judge(rows, "--run", "r8")["a"]
+    series = judge(rows, "--run", "r8", status=int(field == "device"))["a"]
     assert (series["verdict"], series["reason"]) == ("incomparable", f"the {field} changed from A to B")
     series = judge(rows, "--run", "r9")["a"]
     assert series["verdict"] == "same"

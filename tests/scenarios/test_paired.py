@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 
 import pytest
@@ -77,9 +78,7 @@ def test_noise_is_inconclusive_and_fails_only_if_strict(work):
     judge(work, "--strict", status=1)
 
 
-@pytest.mark.parametrize(
-    ("unit", "head", "verdict"), [("ms", 9, "faster"), ("tok/s", 9, "slower"), ("MB", 9, "inconclusive")]
-)
+@pytest.mark.parametrize(("unit", "head", "verdict"), [("ms", 9, "faster"), ("tok/s", 9, "slower")])
 def test_the_unit_gives_the_direction(work, unit, head, verdict):
     plan(work, env={"UNIT": unit})
     work.run_shard("--head-env", f"TIME={head}")
@@ -129,10 +128,21 @@ def test_another_tools_results_are_read_from_each_sides_folder(work):
     assert judge(work, status=1).verdicts == {"a": "slower"}
 
 
-@pytest.mark.parametrize("where", ["command", "setup"])
-def test_a_broken_base_does_not_fail_and_is_said_aloud(work, where):
-    fault = '[ "$KERNLAP_SIDE" = head ] || { echo no such kernel; exit 1; }\n'
-    plan(work, **{where: fault + (MEASURE if where == "command" else "")})
+BASE_FAULT = '[ "$KERNLAP_SIDE" = head ] || { echo no such kernel; exit 1; }\n'
+
+
+def test_a_base_that_cannot_be_set_up_fails_and_the_report_gives_the_waiver(work):
+    plan(work, setup=BASE_FAULT)
+    work.run_shard()
+    series = judge(work, "--report", "report.md", status=1)["a"]
+    assert (series["verdict"], series["fails"]) == ("inconclusive", True)
+    assert "no such kernel" in series["reason"]
+    (waiver,) = re.findall(r"`(- \{row.*?)`", (work / "report.md").read_text())
+    assert judge(work, "--waivers", work.write("waivers.yml", waiver)).verdicts == {"a": "waived"}
+
+
+def test_a_head_that_mends_a_broken_unit_does_not_fail_and_is_said_aloud(work):
+    plan(work, command=BASE_FAULT + MEASURE)
     work.run_shard()
     report = judge(work)
     assert (report.verdict, report.verdicts) == ("inconclusive", {"a": "new"})
@@ -157,17 +167,17 @@ def test_a_row_that_the_head_lacks_is_broken_and_one_that_the_base_lacks_is_new(
     assert [verdicts[name] for name in ("a", "a-head", "a-base", "b-base")] == [
         "same",
         "new",
-        "removed",
+        "broken",
         "broken",
     ]
 
 
-def test_out_of_time_is_inconclusive_and_a_resumed_job_finishes(work):
+def test_out_of_time_fails_and_a_resumed_job_finishes(work):
     stall = '[ -e go ] || [ "$(wc -l < calls)" -lt 5 ] || sleep 600'
     plan(work, command=f"touch calls; {stall}\n{MEASURE}", variants=["a", "b"])
     work.run_shard("--deadline", "4s")
-    report = judge(work)
-    assert (report.verdict, set(report.verdicts.values())) == ("inconclusive", {"inconclusive"})
+    report = judge(work, status=1)
+    assert set(report.verdicts.values()) == {"inconclusive"}
     assert report["a"]["reason"] == "out of time after 1 pair"
     work.write("go", "")
     work.run_shard()
@@ -225,13 +235,12 @@ def test_the_base_runs_its_own_suite_on_its_own_terms(work):
         assert words in report.review
 
 
-@pytest.mark.parametrize("base_suite", [None, "variants: ["])
-def test_a_base_with_no_usable_suite_is_a_warning(work, base_suite):
+@pytest.mark.parametrize(("base_suite", "verdict"), [(None, "new"), ("variants: [", "inconclusive")])
+def test_a_new_suite_passes_and_one_that_the_base_cannot_read_does_not(work, base_suite, verdict):
     work.write("base/suite.yml" if base_suite else "base/other", base_suite or "")
     plan(work, "--base-dir", "base")
-    assert "its rows are new" in work.planning.err
     work.run_shard("--base-dir", "base")
-    assert judge(work).verdicts == {"a": "new"}
+    assert judge(work, status=int(verdict != "new")).verdicts == {"a": verdict}
 
 
 def test_a_suite_that_the_head_deleted_is_listed(work):
@@ -262,7 +271,7 @@ def test_misuse_is_named(work):
 def test_a_head_that_turns_better_round_is_not_faster(work):
     plan(work, command=f'[ "$KERNLAP_SIDE" = head ] && {emit(value=3, better="higher")} || {emit()}')
     work.run_shard()
-    series = judge(work)["a"]
+    series = judge(work, status=1)["a"]
     assert (series["verdict"], series["reason"]) == ("incomparable", '"better" changed to higher')
 
 
@@ -283,4 +292,4 @@ def test_a_new_unit_that_the_deadline_stops_has_hung_only_if_it_is_far_past_its_
     plan(work, "--base-dir", "base", variants=["a", slow])
     work.run_shard("--base-dir", "base", "--deadline", "3s", shard="local-b", status=1)
     work.run_shard("--base-dir", "base", shard="local-a")
-    assert judge(work, status=int(verdict == "broken")).verdicts == {"a": "same", "b": verdict}
+    assert judge(work, status=1).verdicts == {"a": "same", "b": verdict}

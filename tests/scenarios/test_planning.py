@@ -129,11 +129,6 @@ def test_a_plan_that_is_bound_to_time_out_fails_strict(work, keys, words):
     assert words in work.planning.err
 
 
-def test_variants_that_owe_the_same_row_are_warned_of(work):
-    work.plan({"command": "x", "rows": ["gemm"], "variants": ["a", "b"]})
-    assert 'a and b both owe the row "gemm"' in work.planning.err
-
-
 def store_night(work, suite, run, seconds, *options):
     """Really runs the suite, then rewrites how long the journal says that each variant took."""
     variant_of = {unit["id"]: unit["variant"] for unit in units_of(work.plan(suite, "--run", run, *options))}

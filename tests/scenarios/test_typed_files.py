@@ -67,7 +67,7 @@ def test_a_long_name_does_not_push_the_cause_out_of_a_message(work):
 def test_a_misspelt_key_of_a_result_line_is_named_and_other_keys_are_welcome(work):
     welcome = emit(mode="fast", seed=1, units=132)
     slips = "; ".join(
-        [emit(), emit(params={"n": 1}, metirc="latency"), emit(params={"n": 2}, staus="failed")]
+        [emit(), emit(params={"n": 1}, metirc="latency"), emit(params={"n": 2}, stats={"rounds": 3})]
     )
     work.plan({"variants": [{"name": "a", "command": welcome}, {"name": "b", "command": slips}]})
     assert [line.strip() for line in work.run_shard().err.splitlines() if "unknown key" in line] == [

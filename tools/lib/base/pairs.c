@@ -32,6 +32,27 @@ void pairs_set_all(struct arena *arena, struct pairs *pairs, const struct pairs 
         pairs_set(arena, pairs, pair->key, pair->value);
 }
 
+int pairs_parse(struct arena *arena, struct pairs *pairs, const struct strings *settings, const char *option,
+                struct error *err) {
+    EACH (setting, settings) {
+        const char *equals = strchr(*setting, '=');
+        if (!equals || equals == *setting)
+            return fail_input(err, "%s \"%s\": write it as NAME=VALUE", option, *setting);
+        pairs_set(arena, pairs, arena_copy_bytes(arena, *setting, (size_t)(equals - *setting)), equals + 1);
+    }
+    return 0;
+}
+
+struct pairs pairs_with(struct arena *arena, const struct pairs *pairs, const char *key, const char *value) {
+    struct pairs copy = {0};
+    EACH (pair, pairs)
+        if (strcmp(pair->key, key) != 0)
+            LIST_PUSH(arena, &copy, *pair);
+    if (value)
+        pairs_set(arena, &copy, key, value);
+    return copy;
+}
+
 const char *pairs_get(const struct pairs *pairs, const char *key) {
     size_t at = position_of(pairs, key);
     return at < pairs->count && strcmp(pairs->items[at].key, key) == 0 ? pairs->items[at].value : NULL;

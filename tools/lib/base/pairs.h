@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "base/arena.h"
+#include "base/text.h"
 
 /* Adding one takes time in proportion to those that are there, so readers take no more than this. */
 enum { MOST_NAMED_VALUES = 4096 };
@@ -20,6 +20,13 @@ struct pairs {
 /* Adds or replaces. The strings are not copied. */
 void pairs_set(struct arena *arena, struct pairs *pairs, const char *key, const char *value);
 void pairs_set_all(struct arena *arena, struct pairs *pairs, const struct pairs *more);
+/* Sets an entry for each "NAME=VALUE" that `option` was given. */
+int pairs_parse(struct arena *arena, struct pairs *pairs, const struct strings *settings, const char *option,
+                struct error *err);
+
+/* A copy in which `key` has this value, or is absent if the value is NULL. */
+struct pairs pairs_with(struct arena *arena, const struct pairs *pairs, const char *key, const char *value);
+
 const char *pairs_get(const struct pairs *pairs, const char *key);
 int pairs_compare(const struct pairs *a, const struct pairs *b);
 uint64_t pairs_hash(uint64_t hash, const struct pairs *pairs);

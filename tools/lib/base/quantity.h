@@ -2,10 +2,13 @@
 #ifndef KERNLAP_BASE_QUANTITY_H
 #define KERNLAP_BASE_QUANTITY_H
 
+#include <stdint.h>
+
 #include "base/arena.h"
 
 #define MINUTE 60.0
 #define HOUR 3600.0
+#define DAY_MILLISECONDS INT64_C(86400000)
 #define LONGEST_DURATION (365 * 24 * HOUR)
 
 int count_parse(int *count, const char *text, int least, int most, struct error *err);

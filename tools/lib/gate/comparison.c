@@ -36,6 +36,11 @@ static int load_head(struct comparer *comparer, struct error *err) {
 
 /* Not before the baseline is loaded, which may give the head's rows their place. */
 static const struct sheet *head_sheet(struct comparer *comparer) {
+    const struct pairs *same_device = &comparer->request->policy.same_device;
+    EACH (outcome, &comparer->head.outcomes)
+        pairs_set_all(comparer->arena, &outcome->unit.same_device, same_device);
+    EACH (row, &comparer->head.imported)
+        row->device = device_name(same_device, row->device);
     comparer->sheet = sheet_of(comparer->arena, &comparer->head);
     return &comparer->sheet;
 }
@@ -156,7 +161,9 @@ static int among_nodes(struct comparer *comparer, bool with_golden, struct error
     if (with_golden && load_golden(comparer, &golden, err))
         return -1;
     const struct sheet *head = head_sheet(comparer);
-    struct rows baseline = with_golden ? golden_rows(comparer->arena, &golden, head, NULL) : (struct rows){0};
+    struct base_rows baseline = {0};
+    if (with_golden)
+        baseline = golden_rows(comparer->arena, &golden, head, NULL);
     int result = request->rules ? rules_load(comparer->arena, &rules, request->rules, err) : 0;
     if (result == 0)
         result = judge_fleet(comparer->judgement, head, with_golden ? &baseline : NULL, &rules,
@@ -233,10 +240,17 @@ int comparison_judge(struct judgement *judgement, const struct comparison_reques
     return 0;
 }
 
-static void keep_broken(struct judgement *judgement) {
+/* Updating the file is how a planned run declares that a row has left. But a head that is a file may just be
+ * cut short, unless it says that it skipped the row. */
+static bool blocks_update(const struct finding *finding, bool planned) {
+    bool may_leave = finding->left && (planned || finding->row.status == STATUS_SKIPPED);
+    return finding->kind == FOUND_BROKEN && !may_leave;
+}
+
+static void keep_broken(struct judgement *judgement, bool planned) {
     size_t kept = 0;
     EACH (finding, judgement)
-        if (finding->kind == FOUND_BROKEN)
+        if (blocks_update(finding, planned))
             judgement->items[kept++] = *finding;
     judgement->count = kept;
 }
@@ -248,7 +262,7 @@ static int values_to_record(struct comparer *comparer, const struct golden *gold
         if (require_one_node(comparer, err))
             return -1;
         judge_golden(judgement, &comparer->sheet, golden, &(struct policy){0}, (struct number){0});
-        keep_broken(judgement);
+        keep_broken(judgement, comparer->sheet.planned);
         return 0;
     }
     if (among_nodes(comparer, false, err))
@@ -294,6 +308,10 @@ int comparison_replay(struct arena *arena, struct replay *replay, const struct c
                       err))
         return -1;
     *replay = replay_of(arena, &timeline, &request->policy);
+    if (replay->undirected)
+        return fail_input(err,
+                          "nothing says whether less or more of %s is better; give --better lower or higher",
+                          row_label(arena, replay->undirected));
     return replay->series_count
                ? 0
                : fail_input(err, "there is nothing to replay: no run but trials has a gated measurement");

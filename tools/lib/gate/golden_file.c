@@ -28,6 +28,7 @@ static const struct field value_fields[] = {
     FIELD("value", NUMBER, REQUIRED, row.value),
     FIELD("unit", TEXT, OPTIONAL, row.unit),
     FIELD_OF("better", CHOICE, OPTIONAL, row.better, direction_names),
+    FIELD("variant", LABEL, OPTIONAL, variant),
     FIELD("revision", LABEL, OPTIONAL, row.revision),
     FIELD("device", LABEL, OPTIONAL, row.device),
     FIELD("driver", LABEL, OPTIONAL, row.driver),

@@ -77,6 +77,10 @@ int past_runs_before(struct timeline *timeline, const struct past_source *source
         .timeline = timeline, .head = head, .wanted_run = run, .runs_at_place.arena = timeline->arena};
     struct records runs = {0};
     bool given = head->run.id != NULL;
+    if (!source->file && store_is_absent(source->store))
+        return fail_input(err,
+                          "%s: there is no store there; before the first upload, an empty folder will do",
+                          source->store->location);
     if (source->file && run_file_read_all(timeline->arena, &runs, source->file, source->options, err))
         return -1;
     if (runs.count && given)

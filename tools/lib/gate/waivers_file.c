@@ -1,5 +1,7 @@
 #include "gate/waivers_file.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "suite/keys.h"
@@ -44,10 +46,32 @@ static int read_key(struct arena *arena, struct waiver *waiver, const char *key,
     }
     if (!text_equal(key, "verdict"))
         return 0;
-    waiver->for_broken = text_equal(value->text, "broken");
-    return waiver->for_broken || text_equal(value->text, "slower")
-               ? 0
-               : fail_input(err, "it must be slower or broken");
+    for (int scope = 0; waiver_scope_names[scope]; scope++)
+        if (text_equal(value->text, waiver_scope_names[scope])) {
+            waiver->scope = (enum waiver_scope)scope;
+            return 0;
+        }
+    return fail_input(err, "it must be slower, broken, inconclusive or incomparable");
+}
+
+/* A waiver with no bound would also hide every later slowdown, for good. */
+static int check_bound(const struct waiver *waiver, const struct node *place, struct error *err) {
+    if (waiver->up_to.known && waiver->scope != WAIVE_SLOWER)
+        return fail_at(err, place,
+                       "\"up-to\" cannot bound a row that is %s, as it has no size; use \"until\"",
+                       waiver_scope_names[waiver->scope]);
+    if (waiver->up_to.known || waiver->until || waiver->since)
+        return 0;
+    if (waiver->scope == WAIVE_SLOWER)
+        return fail_at(
+            err, place,
+            "this waiver would hide every later slowdown too; add \"up-to\" with the loss that you "
+            "accept, \"until\" with a date, or \"since\" with a run");
+    if (waiver->scope != WAIVE_BROKEN || strchr(waiver->series.name, '*'))
+        return fail_at(
+            err, place,
+            "this waiver needs \"until\" with a date; only one for a single broken row may stay open");
+    return 0;
 }
 
 int waivers_load(struct arena *arena, struct waivers *waivers, const char *path, struct error *err) {
@@ -70,6 +94,8 @@ int waivers_load(struct arena *arena, struct waivers *waivers, const char *path,
                 }
         if (!waiver.series.name || !waiver.reason)
             return fail_at(err, item->value, "a waiver needs a \"row\" and a \"reason\"");
+        if (check_bound(&waiver, item->value, err))
+            return -1;
         LIST_PUSH(arena, waivers, waiver);
     }
     return 0;

@@ -1,11 +1,19 @@
 #include "judge/defects.h"
 
+#include <string.h>
+
 #include "base/map.h"
 
 enum { LISTED_CAUSES = 3 };
 
 bool is_defect(const struct finding *finding) {
-    return finding->row.node && (finding->kind == FOUND_SLOWER || finding->kind == FOUND_BROKEN);
+    enum finding_kind kind = finding->kind;
+    return finding->row.node &&
+           (kind == FOUND_SLOWER || kind == FOUND_BROKEN || (kind != FOUND_WAIVED && finding->uncompared));
+}
+
+static int compare_nodes(const void *a, const void *b) {
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 void defects_summarise(struct judgement *judgement) {
@@ -27,6 +35,7 @@ void defects_summarise(struct judgement *judgement) {
     }
     JUDGEMENT_ADD(judgement, notes, "%zu of %zu node%s %s defective.", defective.count, nodes.count,
                   plural(nodes.count), defective.count == 1 ? "is" : "are");
+    LIST_SORT(&defective, compare_nodes);
     EACH (node, &defective) {
         struct strings listed = *(struct strings *)map_get(&causes, *node);
         size_t more = listed.count > LISTED_CAUSES ? listed.count - LISTED_CAUSES : 0;

@@ -13,6 +13,12 @@ double finding_loss(const struct finding *finding) {
     return finding->row.better == BETTER_HIGHER ? -finding->change.value : finding->change.value;
 }
 
+void finding_set_uncompared(struct finding *finding, const char *reason) {
+    finding->kind = FOUND_INCONCLUSIVE;
+    finding->uncompared = true;
+    finding->reason = reason;
+}
+
 const char *row_label(struct arena *arena, const struct row *row) {
     const char *label = label_with_params(arena, row->name, &row->params);
     const char *place = row->node ? row->node : row->platform;
@@ -46,7 +52,7 @@ static bool fails(const struct finding *finding, bool strict) {
         return strict || !finding->already_reported;
     case FOUND_INCONCLUSIVE:
     case FOUND_INCOMPARABLE:
-        return strict;
+        return strict || finding->uncompared;
     default:
         return false;
     }

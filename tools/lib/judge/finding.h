@@ -37,6 +37,9 @@ struct finding {
     const char *since;          /* the first run of the slowdown */
     const char *before, *after; /* the commits on either side of its start */
     bool already_reported;      /* a slowdown that an earlier run confirmed */
+    bool uncompared;            /* it should have been compared and was not, which is no pass */
+    bool base_at_fault;         /* and the cause is that the base could not be read or set up */
+    bool left;                  /* the baseline gated it, and the head does not have it */
     bool fails;                 /* set by judgement_conclude */
 };
 
@@ -58,6 +61,9 @@ struct judgement {
 
 #define JUDGEMENT_ADD(judgement, list, ...)                                                                  \
     LIST_PUSH((judgement)->arena, &(judgement)->list, arena_printf((judgement)->arena, __VA_ARGS__))
+
+/* Makes the finding `inconclusive` in the way that fails: for lack of a comparison, and not for noise. */
+void finding_set_uncompared(struct finding *finding, const char *reason);
 
 /* Sorts the findings, and decides what fails. */
 void judgement_conclude(struct judgement *judgement, bool strict);

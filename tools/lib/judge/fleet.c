@@ -43,11 +43,14 @@ static struct fleet survey(struct arena *arena, const struct sheet *head, const 
             const char *key = key_without_node(arena, *line);
             if (map_add(&fleet.by_series, key, ARENA_NEW(arena, struct peers)))
                 LIST_PUSH(arena, &fleet, map_get(&fleet.by_series, key));
-            LIST_PUSH(arena, (struct peers *)map_get(&fleet.by_series, key), *line);
+            struct peers *peers = map_get(&fleet.by_series, key);
+            LIST_PUSH(arena, peers, *line);
+            peers->unit = group->outcome ? &group->outcome->unit : NULL;
+            peers->leads |= *line == group->lead;
         }
     }
     EACH (peers, &fleet)
-        summarise_peers(arena, *peers);
+        summarise_peers(arena, head->record, *peers);
     return fleet;
 }
 
@@ -59,30 +62,28 @@ static struct rows typical_rows(const struct fleet *fleet) {
 }
 
 /* SuperBench's baselines give one value for all ranks of a metric. */
-static struct rows with_ranks(const struct fleet *fleet, const struct rows *baseline) {
+static struct base_rows with_ranks(const struct fleet *fleet, const struct base_rows *baseline) {
     struct arena *arena = fleet->arena;
     struct map given = {.arena = arena}, spread = {.arena = arena};
-    struct rows rows = {0};
-    EACH (row, baseline)
-        map_add(&given, row_series_key(arena, row), row);
+    struct base_rows rows = {0};
+    EACH (old, baseline)
+        map_add(&given, row_series_key(arena, &old->row), old);
     EACH (peers, fleet) {
         struct row ranked = (*peers)->typical, plain = ranked;
-        plain.params = (struct pairs){0};
-        EACH (param, &ranked.params)
-            if (!text_equal(param->key, RANK_PARAM))
-                LIST_PUSH(arena, &plain.params, *param);
-        const struct row *general = map_get(&given, row_series_key(arena, &plain));
+        plain.params = pairs_with(arena, &ranked.params, RANK_PARAM, NULL);
+        const struct base_row *general = map_get(&given, row_series_key(arena, &plain));
         if (!general || map_get(&given, row_series_key(arena, &ranked)))
             continue;
         map_add(&spread, row_series_key(arena, &plain), general);
-        plain = *general;
-        plain.params = ranked.params;
-        LIST_PUSH(arena, &rows, plain);
+        struct base_row for_rank = *general;
+        for_rank.row.params = ranked.params;
+        LIST_PUSH(arena, &rows, for_rank);
     }
-    EACH (row, baseline)
-        if (!map_get(&spread, row_series_key(arena, row)) ||
-            map_get(&fleet->by_series, row_series_key(arena, row)))
-            LIST_PUSH(arena, &rows, *row);
+    EACH (old, baseline) {
+        const char *key = row_series_key(arena, &old->row);
+        if (!map_get(&spread, key) || map_get(&fleet->by_series, key))
+            LIST_PUSH(arena, &rows, *old);
+    }
     return rows;
 }
 
@@ -94,24 +95,28 @@ static bool is_judged(const struct fleet *fleet, const struct row *row) {
 }
 
 /* What the baseline has, and then whatever else any node has. */
-static struct sheet expected_of_each_node(struct fleet *fleet, const struct rows *baseline) {
-    struct rows wanted = baseline ? with_ranks(fleet, baseline) : (struct rows){0}, rows = {0};
-    EACH (row, &wanted)
-        map_add(&fleet->in_baseline, row_series_key(fleet->arena, row), "");
+static struct base_rows expected_of_each_node(struct fleet *fleet, const struct lineage *lineage,
+                                              const struct base_rows *baseline) {
+    struct arena *arena = fleet->arena;
+    struct base_rows wanted = baseline ? with_ranks(fleet, baseline) : (struct base_rows){0}, rows = {0};
+    EACH (old, &wanted) {
+        old->row = lineage_rename(lineage, old);
+        map_add(&fleet->in_baseline, row_series_key(arena, &old->row), "");
+    }
     EACH (peers, fleet)
-        LIST_PUSH(fleet->arena, &wanted, (*peers)->typical);
-    struct map taken = {.arena = fleet->arena};
+        LIST_PUSH(arena, &wanted, (struct base_row){(*peers)->typical, (*peers)->unit, (*peers)->leads});
+    struct map taken = {.arena = arena};
     EACH (each, &wanted) {
-        struct row row = *each;
-        const struct strings *nodes = map_get(&fleet->nodes_by_place, place_key(fleet->arena, &row));
-        if (!nodes || !is_judged(fleet, &row) || !map_add(&taken, row_series_key(fleet->arena, &row), ""))
+        struct base_row old = *each;
+        const struct strings *nodes = map_get(&fleet->nodes_by_place, place_key(arena, &old.row));
+        if (!nodes || !is_judged(fleet, &old.row) || !map_add(&taken, row_series_key(arena, &old.row), ""))
             continue;
         EACH (node, nodes) {
-            row.node = *node;
-            LIST_PUSH(fleet->arena, &rows, row);
+            old.row.node = *node;
+            LIST_PUSH(arena, &rows, old);
         }
     }
-    return sheet_of_rows(fleet->arena, rows);
+    return rows;
 }
 
 static void doubt_within_spread(struct arena *arena, struct finding *finding, const struct peers *peers) {
@@ -131,13 +136,18 @@ static void judge_series(void *context, struct finding *finding, const struct su
     const struct peers *peers = map_get(&fleet->by_series, key);
     bool has_base = subject->base && (fleet->against_peers || map_get(&fleet->in_baseline, key));
     struct row base = has_base ? *subject->base : (struct row){0};
-    if (has_base && fleet->against_peers && is_peer(arena, peers, &finding->row))
-        base.value = median_of_others(peers, in_typical_unit(peers, &finding->row));
+    bool among_peers = has_base && fleet->against_peers && is_peer(arena, peers, &finding->row);
+    bool split = among_peers && peers->fast_median.known && peers->split_size > subject->threshold;
+    if (among_peers)
+        base.value =
+            split ? peers->fast_median : median_of_others(peers, in_typical_unit(peers, &finding->row));
     if (base.value.known)
         judge_values(arena, finding, &base, subject->threshold, subject->threshold, FOUND_FASTER);
     if (fleet->rules->count)
         fleet->result = fleet->result ? fleet->result : rules_judge(arena, fleet->rules, finding, fleet->err);
-    else if (fleet->against_peers && (finding->kind == FOUND_SLOWER || finding->kind == FOUND_FASTER))
+    else if (split && finding->kind == FOUND_SLOWER)
+        finding->reason = "the nodes fall into a fast and a slow group, and the base is that of the fast one";
+    else if (among_peers && (finding->kind == FOUND_SLOWER || finding->kind == FOUND_FASTER))
         doubt_within_spread(arena, finding, peers);
 }
 
@@ -152,48 +162,7 @@ static struct sheet judged_part(const struct fleet *fleet, const struct sheet *h
     return sheet_of_rows(fleet->arena, rows);
 }
 
-static bool same_model(const struct row *a, const struct row *b) {
-    return !a->device || !b->device || text_equal(a->device, b->device);
-}
-
-static const char *name_key(struct arena *arena, const struct row *row) {
-    return row_key(arena, &(struct row){.suite = row->suite, .platform = row->platform, .name = row->name});
-}
-
-/* A skip has its unit's params, to which the nodes that ran it may have added. */
-static bool others_ran(const struct rows *typical, const struct row *skipped) {
-    EACH (peer, typical) {
-        bool same_case = same_model(peer, skipped);
-        EACH (param, &skipped->params)
-            same_case = same_case && text_equal(param->value, pairs_get(&peer->params, param->key));
-        if (same_case)
-            return true;
-    }
-    return false;
-}
-
-/* A node that has lost a device skips what needs it. Another model may simply lack the feature. */
-static void condemn_skips(struct judgement *judgement, const struct fleet *fleet) {
-    struct arena *arena = judgement->arena;
-    struct map by_name = {.arena = arena};
-    EACH (peers, fleet) {
-        const char *key = name_key(arena, &(*peers)->typical);
-        map_add(&by_name, key, ARENA_NEW(arena, struct rows));
-        LIST_PUSH(arena, (struct rows *)map_get(&by_name, key), (*peers)->typical);
-    }
-    EACH (finding, judgement) {
-        const struct row *row = &finding->row;
-        const struct rows *typical =
-            finding->kind == FOUND_SKIPPED ? map_get(&by_name, name_key(arena, row)) : NULL;
-        if (!typical || !others_ran(typical, row))
-            continue;
-        finding->kind = FOUND_BROKEN;
-        finding->reason = arena_printf(arena, "other nodes ran it, and this one skipped it%s%s",
-                                       row->reason ? ": " : "", row->reason ? row->reason : "");
-    }
-}
-
-int judge_fleet(struct judgement *judgement, const struct sheet *head, const struct rows *baseline,
+int judge_fleet(struct judgement *judgement, const struct sheet *head, const struct base_rows *baseline,
                 const struct node_rules *rules, const struct policy *policy, struct error *err) {
     struct arena *arena = judgement->arena;
     EACH (group, head)
@@ -205,10 +174,13 @@ int judge_fleet(struct judgement *judgement, const struct sheet *head, const str
     fleet.rules = rules;
     fleet.against_peers = !baseline;
     fleet.err = err;
-    struct sheet judged = judged_part(&fleet, head), expected = expected_of_each_node(&fleet, baseline);
+    struct policy own_policy = *policy;
+    own_policy.needs_no_direction = rules->count > 0;
+    const struct sheet judged = judged_part(&fleet, head);
+    const struct lineage lineage = lineage_of(arena, &judged, &policy->same_device);
+    const struct base_rows expected = expected_of_each_node(&fleet, &lineage, baseline);
     judgement->baseline = AGAINST_FLEET;
-    match_series(judgement, &judged, &expected, policy, judge_series, &fleet);
-    condemn_skips(judgement, &fleet);
+    match_series(judgement, &lineage, &expected, &own_policy, judge_series, &fleet);
     rules_check_matched(judgement, rules, head);
     return fleet.result;
 }

@@ -7,7 +7,7 @@
 
 /* `baseline` has no nodes; NULL holds each node against its peers. With `rules`, only what they name is
  * judged, and by them. Fails if a rule needs a baseline that there is not. */
-int judge_fleet(struct judgement *judgement, const struct sheet *head, const struct rows *baseline,
+int judge_fleet(struct judgement *judgement, const struct sheet *head, const struct base_rows *baseline,
                 const struct node_rules *rules, const struct policy *policy, struct error *err);
 
 /* The median of each series over the nodes, less those that `judgement` finds defective. */

@@ -1,7 +1,7 @@
 #include "judge/golden.h"
 
 #include "base/quantity.h"
-#include "judge/scope.h"
+#include "judge/gaps.h"
 
 static struct row placed(const struct golden_set *set, const struct golden_value *value, const char *node) {
     struct row row = value->row;
@@ -9,6 +9,24 @@ static struct row placed(const struct golden_set *set, const struct golden_value
     row.platform = set->platform;
     row.node = node;
     return row;
+}
+
+static struct base_row as_base_row(struct arena *arena, const struct golden_set *set,
+                                   const struct golden_value *value, const char *node) {
+    struct unit_key *unit = value->variant ? ARENA_NEW(arena, struct unit_key) : NULL;
+    if (unit)
+        unit->variant = value->variant;
+    return (struct base_row){placed(set, value, node), unit, false};
+}
+
+static void add_set(struct arena *arena, struct base_rows *rows, const struct golden_set *set,
+                    const char *node) {
+    struct map seen = {.arena = arena};
+    EACH (value, &set->values) {
+        struct base_row row = as_base_row(arena, set, value, node);
+        row.leads = map_add(&seen, row_key(arena, &row.row), value);
+        LIST_PUSH(arena, rows, row);
+    }
 }
 
 static const char *key_of_set(struct arena *arena, const struct golden_set *set) {
@@ -20,22 +38,24 @@ static const char *node_of(const struct sheet *head) {
     return head->count ? head->items[0]->gravest->node : NULL;
 }
 
-struct rows golden_rows(struct arena *arena, const struct golden *golden, const struct sheet *head,
-                        const char *node) {
+struct base_rows golden_rows(struct arena *arena, const struct golden *golden, const struct sheet *head,
+                             const char *node) {
     struct map places = sheet_places(arena, head);
-    struct rows rows = {0};
+    struct base_rows rows = {0};
     EACH (set, &golden->sets)
         if (map_get(&places, key_of_set(arena, set)))
-            EACH (value, &set->values)
-                LIST_PUSH(arena, &rows, placed(set, value, node));
+            add_set(arena, &rows, set, node);
     return rows;
 }
 
-static struct map values_by_series(struct arena *arena, const struct golden *golden, const char *node) {
+/* By the series as the head names it. */
+static struct map values_by_series(const struct lineage *lineage, const struct golden *golden) {
+    struct arena *arena = lineage->arena;
     struct map values = {.arena = arena};
     EACH (set, &golden->sets)
         EACH (value, &set->values) {
-            struct row row = placed(set, value, node);
+            struct base_row old = as_base_row(arena, set, value, node_of(lineage->head));
+            struct row row = lineage_rename(lineage, &old);
             map_add(&values, row_series_key(arena, &row), value);
         }
     return values;
@@ -69,13 +89,14 @@ static void judge_series(void *context, struct finding *finding, const struct su
 void judge_golden(struct judgement *judgement, const struct sheet *head, const struct golden *golden,
                   const struct policy *policy, struct number stale_threshold) {
     struct arena *arena = judgement->arena;
+    const struct lineage lineage = lineage_of(arena, head, &policy->same_device);
     struct umpire umpire = {
-        arena, values_by_series(arena, golden, node_of(head)),
+        arena, values_by_series(&lineage, golden),
         policy->threshold.known ? policy->threshold.value : percent_or(golden->leeway.worse, GOLDEN_WORSE),
         stale_threshold.known ? stale_threshold.value : percent_or(golden->leeway.better, GOLDEN_BETTER)};
-    struct sheet base = sheet_of_rows(arena, golden_rows(arena, golden, head, node_of(head)));
+    struct base_rows base = golden_rows(arena, golden, head, node_of(head));
     judgement->baseline = AGAINST_GOLDEN;
-    match_series(judgement, head, &base, policy, judge_series, &umpire);
+    match_series(judgement, &lineage, &base, policy, judge_series, &umpire);
 }
 
 static bool has_platform(const struct sheet *head, const char *platform) {
@@ -89,13 +110,13 @@ void golden_expect_suites(struct judgement *judgement, const struct sheet *head,
                           const struct policy *policy) {
     struct arena *arena = judgement->arena;
     struct map places = sheet_places(arena, head);
-    struct rows rows = {0};
+    struct base_rows rows = {0};
     EACH (set, &golden->sets)
         if (!map_get(&places, key_of_set(arena, set)) && has_platform(head, set->platform))
-            EACH (value, &set->values)
-                LIST_PUSH(arena, &rows, placed(set, value, node_of(head)));
-    struct sheet nothing = sheet_of_rows(arena, (struct rows){0}), base = sheet_of_rows(arena, rows);
-    match_series(judgement, &nothing, &base, policy, judge_series, NULL);
+            add_set(arena, &rows, set, node_of(head));
+    const struct sheet nothing = sheet_of_rows(arena, (struct rows){0});
+    const struct lineage lineage = lineage_of(arena, &nothing, &policy->same_device);
+    match_series(judgement, &lineage, &rows, policy, judge_series, NULL);
 }
 
 static struct golden_set *set_for(struct arena *arena, struct golden *golden, const struct row *row) {
@@ -106,25 +127,30 @@ static struct golden_set *set_for(struct arena *arena, struct golden *golden, co
     return &golden->sets.items[golden->sets.count - 1];
 }
 
-static bool outlives_update(const struct sheet *head, const struct scopes *gaps, const struct row *row) {
-    const struct line_group *group = sheet_find(head, row);
-    return group ? !group->lead : head->record->run.partial || scopes_cover(gaps, row);
+/* A run that skipped a row, or left it out, does not show that the row is gone. */
+static bool outlives_update(const struct lineage *lineage, const struct gaps *gaps, struct base_row old) {
+    old.row = lineage_rename(lineage, &old);
+    if (group_is_measured(sheet_find(lineage->head, &old.row)))
+        return false;
+    const struct heir heir = lineage_heir(lineage, &old);
+    bool unit_skipped = heir.outcome && heir.outcome->verdict.status == STATUS_SKIPPED;
+    return unit_skipped || heir.fate == FATE_SET_ASIDE || heir.fate == FATE_NOT_SELECTED ||
+           gap_for(gaps, &old.row);
 }
 
 size_t golden_update(struct arena *arena, struct golden *golden, const struct sheet *head) {
-    struct map old = values_by_series(arena, golden, node_of(head)), places = sheet_places(arena, head);
-    struct scopes gaps = scopes_of_gaps(arena, head);
+    const struct lineage lineage = lineage_of(arena, head, &(struct pairs){0});
+    const struct gaps gaps = gaps_of(arena, head);
+    struct map old = values_by_series(&lineage, golden), places = sheet_places(arena, head);
     size_t taken = 0;
     EACH (set, &golden->sets) {
         if (!map_get(&places, key_of_set(arena, set)))
             continue;
         struct golden_set before = *set;
         *set = (struct golden_set){.suite = set->suite, .platform = set->platform, .source = set->source};
-        EACH (value, &before.values) {
-            struct row row = placed(set, value, node_of(head));
-            if (outlives_update(head, &gaps, &row))
+        EACH (value, &before.values)
+            if (outlives_update(&lineage, &gaps, as_base_row(arena, set, value, node_of(head))))
                 LIST_PUSH(arena, &set->values, *value);
-        }
     }
     EACH (group, head)
         EACH (line, &(*group)->measured) {
@@ -132,7 +158,8 @@ size_t golden_update(struct arena *arena, struct golden *golden, const struct sh
             struct golden_set *set = set_for(arena, golden, *line);
             set->source = head->record->run;
             LIST_PUSH(arena, &set->values,
-                      (struct golden_value){**line, before ? before->leeway : (struct leeway){0}});
+                      (struct golden_value){**line, before ? before->leeway : (struct leeway){0},
+                                            (*group)->outcome ? (*group)->outcome->unit.variant : NULL});
             taken++;
         }
     return taken;

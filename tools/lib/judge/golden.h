@@ -15,6 +15,7 @@ struct leeway {
 struct golden_value {
     struct row row; /* with no place: that is its set's */
     struct leeway leeway;
+    const char *variant; /* that measured it, if that is known */
 };
 
 /* The values of one suite on one platform, and the run that they came from. */
@@ -35,8 +36,8 @@ struct golden {
 };
 
 /* Those of the suites and platforms that `head` has, each with its place and this node. */
-struct rows golden_rows(struct arena *arena, const struct golden *golden, const struct sheet *head,
-                        const char *node);
+struct base_rows golden_rows(struct arena *arena, const struct golden *golden, const struct sheet *head,
+                             const char *node);
 
 /* A tolerance is the value's own, else the policy's threshold or `stale_threshold`, else the file's, else the
  * default. */

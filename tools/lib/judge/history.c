@@ -1,8 +1,14 @@
 #include "judge/history.h"
 
+#include <math.h>
+
+#include "judge/past.h"
 #include "judge/trend.h"
 
 enum { SHORT_COMMIT = 10 };
+
+#define WIDEST_BAND_IN_THRESHOLDS 2.0
+#define ROUNDING 1e-6
 
 /* The points of a series that can be held against each other, with their costs in one unit. */
 struct track {
@@ -11,11 +17,10 @@ struct track {
     const struct conditions *conditions;
 };
 
-struct historian {
+struct history_context {
     struct arena *arena;
-    const struct timeline *timeline;
-    const struct run_info *head;
-    const char *head_key;
+    const struct record *head;
+    struct past past;
 };
 
 static bool fits(struct arena *arena, const struct series *series, const struct point *point,
@@ -92,18 +97,56 @@ static void tell(struct arena *arena, struct finding *finding, const struct trac
             arena_printf(arena, "%zu earlier run%s cannot show how noisy it is", now, plural(now));
     else if (trend->kind != FOUND_SAME)
         tell_change(arena, finding, track, trend, now);
-    doubt_direction(finding);
 }
 
-static bool is_earlier(const struct historian *historian, const struct run_info *run) {
-    const struct run_info *head = historian->head;
-    if (run->trial || (!head->undated && !run->undated && run->date > head->date))
+/* A band that is far wider than the threshold would let a real slowdown read `same`. So would any band, on a
+ * night when the value has moved by more than the threshold. */
+static void doubt_wide_band(struct arena *arena, struct finding *finding, double threshold) {
+    if (finding->kind != FOUND_SAME || !finding->low.known || !finding->high.known)
+        return;
+    double least_shown = finding->row.better == BETTER_HIGHER ? -finding->low.value : finding->high.value;
+    if (least_shown <= WIDEST_BAND_IN_THRESHOLDS * threshold + ROUNDING &&
+        finding_loss(finding) <= threshold + ROUNDING)
+        return;
+    finding->kind = FOUND_INCONCLUSIVE;
+    finding->reason =
+        arena_printf(arena, "too noisy to show a change under %.0f%%, though its threshold is %g%%",
+                     100 * least_shown, 100 * threshold);
+}
+
+/* The first point of the head's revision that binds it, or NULL. With `on_accelerator`, the first that is
+ * known to have run on something other than a processor. */
+static const struct point *first_binding(const struct past_series *past, const struct row *row,
+                                         bool on_accelerator) {
+    for (size_t i = past->first_binding; i < past->series.count; i++) {
+        const struct conditions *conditions = past->series.items[i].conditions;
+        if (text_equal(conditions->revision, row->revision) &&
+            (!on_accelerator || (conditions->device && !conditions->on_cpu)))
+            return &past->series.items[i];
+    }
+    return NULL;
+}
+
+/* Fails a series that changed what it measures, or where, with no word in the suite. A pool of mixed machines
+ * is no such change, once each of its devices has been seen. Returns whether it gave a verdict. */
+static bool judge_undeclared_change(const struct history_context *history, struct finding *finding,
+                                    const struct past_series *past) {
+    const struct row *row = &finding->row;
+    const struct point *defining = first_binding(past, row, false);
+    const struct point *accelerated = first_binding(past, row, true);
+    if (!defining)
         return false;
-    return !text_equal(run->id, head->id) || !text_equal(run_key(historian->arena, run), historian->head_key);
+    struct row reference = point_row(&past->series, defining);
+    reference.device = accelerated ? accelerated->conditions->device : reference.device;
+    /* An imported run may name a processor too, but nothing in it says so. */
+    bool fell_back_to_cpu = accelerated && record_device_is_cpu(history->head, row->device) &&
+                            (accelerated->conditions->owner || !history->head->jobs.count);
+    if (!fell_back_to_cpu && past_has_device(&history->past, row))
+        reference.device = row->device;
+    return judge_incomparable(history->arena, finding, &reference);
 }
 
-/* A pool of mixed machines keeps a history for each device. A reader must be told when that hides a change.
- */
+/* Each device has a history of its own. A reader must be told when that could hide a change. */
 static void tell_other_conditions(struct arena *arena, struct finding *finding, const struct row *other,
                                   size_t runs_since) {
     const char *why = why_incomparable(arena, other, &finding->row);
@@ -118,26 +161,27 @@ static void tell_other_conditions(struct arena *arena, struct finding *finding, 
 }
 
 static void judge_series(void *context, struct finding *finding, const struct subject *subject) {
-    const struct historian *historian = context;
-    const struct row *row = &finding->row;
-    const struct series *series = timeline_find(historian->timeline, row);
-    if (!series)
+    const struct history_context *history = context;
+    struct row *row = &finding->row;
+    const struct past_series *past = map_get(&history->past.by_series, row_series_key(history->arena, row));
+    if (!past || judge_undeclared_change(history, finding, past))
         return;
     if (why_no_cost(row)) {
         if (subject->base)
-            judge_values(historian->arena, finding, subject->base, subject->threshold, subject->threshold,
+            judge_values(history->arena, finding, subject->base, subject->threshold, subject->threshold,
                          FOUND_FASTER);
         return;
     }
     struct arena scratch = {0};
-    struct conditions conditions = {row->unit,     row->device, row->driver,
-                                    row->revision, row->better, {0, false}};
+    const struct series *series = &past->series;
+    struct conditions conditions = {row->unit, row->device, row->driver, row->revision,
+                                    .better = row->better};
     struct track track = {.conditions = &conditions};
     struct row other = {0};
     size_t other_at = 0;
     EACH (point, series) {
         struct row earlier = point_row(series, point);
-        if (!is_earlier(historian, point->run) || why_no_cost(&earlier))
+        if (why_no_cost(&earlier))
             continue;
         if (fits(&scratch, series, point, row))
             LIST_PUSH(&scratch, &track, point);
@@ -145,52 +189,18 @@ static void judge_series(void *context, struct finding *finding, const struct su
             other = earlier, other_at = track.count;
     }
     size_t runs_since_other = track.count - other_at;
-    const struct point newest = {row->value.value, &conditions, historian->head, true};
+    const struct point newest = {row->value.value, &conditions, &history->head->run, true};
     LIST_PUSH(&scratch, &track, &newest);
     if (track.count > TREND_LOOKBACK) {
         track.items += track.count - TREND_LOOKBACK;
         track.count = TREND_LOOKBACK;
     }
     const struct trend_point *trend = follow(&scratch, &track, subject->threshold);
-    tell(historian->arena, finding, &track, &trend[track.count - 1], track.count - 1);
+    tell(history->arena, finding, &track, &trend[track.count - 1], track.count - 1);
+    doubt_wide_band(history->arena, finding, subject->threshold);
     if (other.name)
-        tell_other_conditions(historian->arena, finding, &other, runs_since_other);
+        tell_other_conditions(history->arena, finding, &other, runs_since_other);
     arena_free(&scratch);
-}
-
-static const struct point *last_point(const struct historian *historian, const struct series *series) {
-    for (size_t i = series->count; i--;)
-        if ((historian->head->partial || !series->items[i].run->partial) &&
-            is_earlier(historian, series->items[i].run))
-            return &series->items[i];
-    return NULL;
-}
-
-/* What each of the head's suites had on each of its platforms, in its last run there. A partial run does
- * not speak for a whole one. */
-static struct rows previous_rows(const struct historian *historian, const struct sheet *head) {
-    struct arena *arena = historian->arena;
-    struct map places = sheet_places(arena, head), latest = {.arena = arena};
-    struct rows rows = {0};
-    EACH (series, historian->timeline) {
-        const struct point *point = last_point(historian, *series);
-        const char *place = place_key(arena, &(*series)->name);
-        const struct run_info **run = map_get(&latest, place);
-        if (!point || !map_get(&places, place))
-            continue;
-        if (!run)
-            map_add(&latest, place, run = ARENA_NEW(arena, const struct run_info *));
-        if (!*run || point->run->date > (*run)->date)
-            *run = point->run;
-    }
-    for (int leading = 1; leading >= 0; leading--) /* so that a row's first metric stays first */
-        EACH (series, historian->timeline) {
-            const struct point *point = last_point(historian, *series);
-            const struct run_info **run = map_get(&latest, place_key(arena, &(*series)->name));
-            if (point && run && point->run == *run && point->leads == leading)
-                LIST_PUSH(arena, &rows, point_row(*series, point));
-        }
-    return rows;
 }
 
 /* Taking the shared part out would hide a slowdown in code that every kernel uses, so it is only pointed at.
@@ -223,11 +233,17 @@ static void note_shared_change(struct judgement *judgement, const struct sheet *
 void judge_history(struct judgement *judgement, const struct sheet *head, const struct timeline *timeline,
                    const struct policy *policy) {
     struct arena *arena = judgement->arena;
-    struct historian historian = {arena, timeline, &head->record->run, run_key(arena, &head->record->run)};
-    struct sheet previous = sheet_of_rows(arena, previous_rows(&historian, head));
+    const struct lineage lineage = lineage_of(arena, head, &policy->same_device);
+    struct history_context history = {arena, head->record, past_of(&lineage, timeline)};
     judgement->baseline = AGAINST_HISTORY;
-    match_series(judgement, head, &previous, policy, judge_series, &historian);
+    match_series(judgement, &lineage, &history.past.expected, policy, judge_series, &history);
     note_shared_change(judgement, head);
+}
+
+static double threshold_of(const struct conditions *conditions, const struct policy *policy) {
+    if (conditions->owner && conditions->owner->threshold.known)
+        return conditions->owner->threshold.value;
+    return policy->threshold.known ? policy->threshold.value : DEFAULT_THRESHOLD;
 }
 
 struct finding *history_replay(struct arena *arena, const struct series *series,
@@ -248,15 +264,14 @@ struct finding *history_replay(struct arena *arena, const struct series *series,
             if (!point->run->trial && point <= &series->items[last] &&
                 fits(&scratch, series, point, &findings[last].row))
                 LIST_PUSH(&scratch, &track, point);
-        struct number own =
-            track.conditions->threshold.known ? track.conditions->threshold : policy->threshold;
-        const struct trend_point *trend = follow(&scratch, &track, own.known ? own.value : DEFAULT_THRESHOLD);
+        double threshold = threshold_of(track.conditions, policy);
+        const struct trend_point *trend = follow(&scratch, &track, threshold);
         for (size_t now = 0; now < track.count; now++) {
             size_t i = (size_t)(track.items[now] - series->items);
             const struct conditions *conditions = track.items[now]->conditions;
             if (judged[i] || !text_equal(conditions->device, track.conditions->device) ||
                 conditions->better != track.conditions->better ||
-                conditions->threshold.value != track.conditions->threshold.value)
+                threshold_of(conditions, policy) != threshold)
                 continue;
             tell(arena, &findings[i], &track, &trend[now], now);
             judged[i] = true;

@@ -2,96 +2,173 @@
 
 #include "judge/cost.h"
 #include "judge/coverage.h"
-#include "judge/scope.h"
+#include "judge/gaps.h"
 
-struct rows gated_lines(struct arena *arena, const struct line_group *group, const struct policy *policy) {
-    struct rows lines = {0};
-    if (group->lead && !policy->metrics.count)
-        LIST_PUSH(arena, &lines, *group->lead);
-    EACH (metric, &policy->metrics)
-        if (group_metric(group, *metric))
-            LIST_PUSH(arena, &lines, *group_metric(group, *metric));
-    return lines;
+struct matcher {
+    struct arena *arena;
+    struct judgement *judgement;
+    const struct lineage *lineage;
+    const struct policy *policy;
+    series_judge *judge;
+    void *context;
+    struct base_rows base_rows; /* under the head's names */
+    struct sheet base;
+    struct map gated_in_base; /* by series */
+    struct map false_skips; /* the rows that skipped themselves out of the gate, and are reported as broken */
+};
+
+bool policy_gates(const struct policy *policy, const char *metric, bool leads) {
+    return policy->metrics.count ? strings_contain(&policy->metrics, metric) : leads;
 }
 
 static const char *explain(struct arena *arena, enum status status, const char *reason) {
     return reason ? arena_printf(arena, "%s: %s", status_names[status], reason) : status_names[status];
 }
 
-static struct finding unmeasured(struct arena *arena, const struct line_group *group,
-                                 const struct line_group *base) {
+static const char *why_absent(const struct matcher *matcher, const struct row *old) {
+    static const char *const holders[] = {[AGAINST_PAIRS] = "head",
+                                          [AGAINST_FILE] = "head",
+                                          [AGAINST_GOLDEN] = "head",
+                                          [AGAINST_HISTORY] = "run",
+                                          [AGAINST_FLEET] = "node"};
+    const char *holder = holders[matcher->judgement->baseline];
+    const struct line_group *group = sheet_find(matcher->lineage->head, old);
+    if (!group)
+        return arena_printf(matcher->arena, "missing: the %s has no such row", holder);
+    EACH (line, group)
+        if (text_equal((*line)->metric, old->metric))
+            return explain(matcher->arena, (*line)->status, (*line)->reason);
+    return arena_printf(matcher->arena, "missing: the %s has no such metric", holder);
+}
+
+static void add_departure(struct matcher *matcher, const struct row *old, enum finding_kind kind,
+                          const struct heir *heir, const char *reason) {
+    struct finding finding = {.row = *old,
+                              .outcome = heir->outcome,
+                              .kind = kind,
+                              .reason = reason,
+                              .base = old->value,
+                              .left = true};
+    finding.row.value = (struct number){0};
+    LIST_PUSH(matcher->arena, matcher->judgement, finding);
+}
+
+/* For a series that the base gated, and the head did not measure. */
+static void account_for(struct matcher *matcher, const struct gaps *gaps, const struct base_row *old) {
+    struct arena *arena = matcher->arena;
+    const struct heir heir = lineage_heir(matcher->lineage, old);
+    const struct line_group *gap = gap_for(gaps, &old->row);
+    if (heir.fate == FATE_SET_ASIDE || heir.fate == FATE_NOT_SELECTED || (gap && heir.fate == FATE_REMOVED))
+        return;
+    if (heir.fate != FATE_OWED) {
+        add_departure(matcher, &old->row, heir.fate == FATE_REMOVED ? FOUND_REMOVED : FOUND_BROKEN, &heir,
+                      heir.reason);
+        return;
+    }
+    enum status of_unit = heir.outcome ? heir.outcome->verdict.status : STATUS_OK;
+    if (!gap && of_unit == STATUS_SKIPPED) {
+        struct row whole_unit = outcome_place(heir.outcome);
+        gap = gap_for(gaps, &whole_unit);
+    }
+    /* A row or a process that went wrong has a finding of its own, which gives the cause. */
+    if (gap ? gap->gravest->status != STATUS_SKIPPED
+            : heir.outcome && heir.outcome->attempt.ending != STATUS_OK)
+        return;
+    if (!gap && of_unit == STATUS_MISSING && !heir.outcome->attempt.rows.count)
+        return;
+    const char *reason = why_absent(matcher, &old->row);
+    if (gap) {
+        map_add(&matcher->false_skips, row_key(arena, gap->gravest), gap);
+        reason = arena_printf(arena, "%s, and the benchmark %s",
+                              matcher->judgement->baseline == AGAINST_FLEET ? "it is expected of every node"
+                                                                            : "the baseline has it",
+                              explain(arena, STATUS_SKIPPED, gap->gravest->reason));
+    }
+    struct row lost = old->row;
+    lost.status = gap ? STATUS_SKIPPED : STATUS_MISSING;
+    add_departure(matcher, &lost, FOUND_BROKEN, &heir, reason);
+}
+
+static void follow_base(struct matcher *matcher) {
+    const struct sheet *head = matcher->lineage->head;
+    const struct gaps gaps = gaps_of(matcher->arena, head);
+    EACH (old, &matcher->base_rows) {
+        const struct row *row = &old->row;
+        bool gated = row->status == STATUS_OK && policy_gates(matcher->policy, row->metric, old->leads) &&
+                     group_is_measured(sheet_find(&matcher->base, row));
+        if (gated && map_add(&matcher->gated_in_base, row_series_key(matcher->arena, row), old) &&
+            !group_metric(sheet_find(head, row), row->metric))
+            account_for(matcher, &gaps, old);
+    }
+}
+
+static void add_unmeasured(struct matcher *matcher, const struct line_group *group,
+                           const struct line_group *base) {
     const struct row *line = group->gravest, *before = base ? base->lead : NULL;
+    bool skipped = line->status == STATUS_SKIPPED;
+    if (map_get(&matcher->false_skips, row_key(matcher->arena, line)))
+        return;
     struct finding finding = {.row = *line,
                               .outcome = group->outcome,
-                              .kind = line->status == STATUS_SKIPPED ? FOUND_SKIPPED : FOUND_BROKEN};
-    finding.reason =
-        finding.kind == FOUND_SKIPPED ? line->reason : explain(arena, line->status, line->reason);
+                              .kind = skipped ? FOUND_SKIPPED : FOUND_BROKEN,
+                              .reason = skipped ? line->reason
+                                                : explain(matcher->arena, line->status, line->reason)};
     finding.row.value = (struct number){0}; /* the time of a wrong answer is no result */
     if (before) {
         finding.row.metric = before->metric;
         finding.row.unit = before->unit;
         finding.base = before->value;
     }
-    return finding;
+    LIST_PUSH(matcher->arena, matcher->judgement, finding);
 }
 
-static void judge_group(struct judgement *judgement, const struct line_group *group,
-                        const struct line_group *base, const struct policy *policy, series_judge *judge,
-                        void *context) {
-    struct arena *arena = judgement->arena;
-    if (!group->lead || !status_is_fine(group->gravest->status)) {
-        LIST_PUSH(arena, judgement, unmeasured(arena, group, base));
-        if (group->gravest->status == STATUS_SKIPPED && base && base->lead &&
-            judgement->baseline != AGAINST_FLEET)
-            JUDGEMENT_ADD(judgement, review, "%s is now skipped.", row_label(arena, group->gravest));
+/* Without a direction no change could be called a slowdown, so the series could never fail. */
+static void require_direction(struct arena *arena, struct finding *finding) {
+    const struct row *row = &finding->row;
+    if (row->better || finding->kind == FOUND_INCOMPARABLE)
+        return;
+    *finding = (struct finding){
+        .row = *row,
+        .outcome = finding->outcome,
+        .kind = FOUND_BROKEN,
+        .base = finding->base,
+        .reason =
+            arena_printf(arena,
+                         "nothing says whether less or more \"%s\" is better; add \"better\": \"lower\" or "
+                         "\"higher\" to its result line, or give the option \"better\" for its file",
+                         *row->unit ? row->unit : row->metric)};
+}
+
+static void judge_line(struct matcher *matcher, struct subject subject, const struct row *line,
+                       const struct line_group *base) {
+    struct arena *arena = matcher->arena;
+    struct finding finding = {.row = *line, .outcome = subject.group->outcome, .kind = FOUND_NEW};
+    subject.base = group_is_measured(base) ? group_metric(base, line->metric) : NULL;
+    matcher->judge(matcher->context, &finding, &subject);
+    if (finding.kind == FOUND_NEW && !finding.reason && base && base->gravest->status != STATUS_OK)
+        finding.reason = arena_printf(arena, "in the base, %s",
+                                      explain(arena, base->gravest->status, base->gravest->reason));
+    if (!matcher->policy->needs_no_direction)
+        require_direction(arena, &finding);
+    LIST_PUSH(arena, matcher->judgement, finding);
+}
+
+static void judge_group(struct matcher *matcher, const struct line_group *group) {
+    const struct policy *policy = matcher->policy;
+    const struct line_group *base = sheet_find(&matcher->base, group->gravest);
+    if (!group_is_measured(group)) {
+        add_unmeasured(matcher, group, base);
         return;
     }
     struct subject subject = {group, NULL,
                               policy->threshold.known ? policy->threshold.value : DEFAULT_THRESHOLD};
     if (group->outcome && group->outcome->unit.threshold.known)
         subject.threshold = group->outcome->unit.threshold.value;
-    bool base_is_sound = base && status_is_fine(base->gravest->status);
-    if (base_is_sound && base->lead && !policy->metrics.count && judgement->baseline != AGAINST_FLEET &&
-        !text_equal(base->lead->metric, group->lead->metric) && group_metric(group, base->lead->metric))
-        JUDGEMENT_ADD(judgement, review, "%s now has %s first, so %s is not gated.",
-                      row_label(arena, group->lead), group->lead->metric, base->lead->metric);
-    struct rows lines = gated_lines(arena, group, policy);
-    EACH (line, &lines) {
-        struct finding finding = {.row = *line, .outcome = group->outcome, .kind = FOUND_NEW};
-        subject.base = base_is_sound ? group_metric(base, line->metric) : NULL;
-        judge(context, &finding, &subject);
-        if (finding.kind == FOUND_NEW && !finding.reason && base && base->gravest->status != STATUS_OK)
-            finding.reason = arena_printf(arena, "in the base, %s",
-                                          explain(arena, base->gravest->status, base->gravest->reason));
-        LIST_PUSH(arena, judgement, finding);
-    }
-}
-
-static void add_vanished(struct judgement *judgement, const struct sheet *head, const struct sheet *base,
-                         const struct policy *policy) {
-    struct arena *arena = judgement->arena;
-    struct scopes gaps = scopes_of_gaps(arena, head), units = scopes_of_units(arena, head);
-    bool expected = !head->planned || judgement->baseline == AGAINST_FLEET;
-    EACH (group, base) {
-        struct rows lines = gated_lines(arena, *group, policy);
-        EACH (line, &lines) {
-            const struct line_group *successor = sheet_find(head, line);
-            if (!status_is_fine((*group)->gravest->status) || group_metric(successor, line->metric) ||
-                scopes_cover(&gaps, line))
-                continue;
-            if (head->planned && head->record->run.partial && judgement->baseline != AGAINST_FLEET &&
-                !scopes_cover(&units, line))
-                continue;
-            struct finding finding = {
-                .row = *line, .kind = expected ? FOUND_BROKEN : FOUND_REMOVED, .base = line->value};
-            finding.row.value = (struct number){0};
-            finding.reason = arena_printf(arena, "%sthe %s has no such %s", expected ? "missing: " : "",
-                                          judgement->baseline == AGAINST_FLEET     ? "node"
-                                          : judgement->baseline == AGAINST_HISTORY ? "run"
-                                                                                   : "head",
-                                          successor ? "metric" : "row");
-            LIST_PUSH(arena, judgement, finding);
-        }
+    EACH (each, &group->measured) {
+        const struct row *line = *each;
+        if (policy_gates(policy, line->metric, line == group->lead) ||
+            map_get(&matcher->gated_in_base, row_series_key(matcher->arena, line)))
+            judge_line(matcher, subject, line, base);
     }
 }
 
@@ -110,33 +187,53 @@ static void add_unwell_units(struct judgement *judgement, const struct sheet *he
         }
 }
 
-void match_series(struct judgement *judgement, const struct sheet *head, const struct sheet *base,
+void match_series(struct judgement *judgement, const struct lineage *lineage, const struct base_rows *base,
                   const struct policy *policy, series_judge *judge, void *context) {
-    EACH (group, head)
-        judge_group(judgement, *group, sheet_find(base, (*group)->gravest), policy, judge, context);
-    add_unwell_units(judgement, head);
-    add_vanished(judgement, head, base, policy);
+    struct arena *arena = judgement->arena;
+    struct matcher matcher = {arena,
+                              judgement,
+                              lineage,
+                              policy,
+                              judge,
+                              context,
+                              .gated_in_base.arena = arena,
+                              .false_skips.arena = arena};
+    struct rows renamed = {0};
+    EACH (old, base) {
+        struct base_row row = {lineage_rename(lineage, old), old->unit, old->leads};
+        LIST_PUSH(arena, &matcher.base_rows, row);
+        LIST_PUSH(arena, &renamed, row.row);
+    }
+    matcher.base = sheet_of_rows(arena, renamed);
+    follow_base(&matcher);
+    EACH (group, lineage->head)
+        judge_group(&matcher, *group);
+    add_unwell_units(judgement, lineage->head);
 }
 
-void doubt_direction(struct finding *finding) {
-    if (finding->row.better || finding->kind == FOUND_SAME || finding->kind == FOUND_NEW)
-        return;
-    finding->kind = FOUND_INCONCLUSIVE;
-    finding->reason = "it changed, but its unit does not say which way is better; set \"better\"";
+bool judge_incomparable(struct arena *arena, struct finding *finding, const struct row *base) {
+    const char *reason = why_incomparable(arena, base, &finding->row);
+    if (reason) {
+        finding->kind = FOUND_INCOMPARABLE;
+        finding->reason = reason;
+        finding->uncompared = text_equal(base->revision, finding->row.revision);
+    }
+    return reason != NULL;
 }
 
 void judge_values(struct arena *arena, struct finding *finding, const struct row *base, double worse,
                   double better, enum finding_kind gain) {
     struct row *head = &finding->row;
-    finding->kind = FOUND_INCOMPARABLE;
-    if ((finding->reason = why_incomparable(arena, base, head)))
+    if (judge_incomparable(arena, finding, base))
         return;
     head->better = head->better ? head->better : base->better;
     finding->base = (struct number){base->value.value * unit_factor(base->unit, head->unit), true};
-    finding->kind = FOUND_INCONCLUSIVE;
     bool equal_and_negative = head->value.value < 0 && head->value.value == finding->base.value;
-    if (!equal_and_negative && (finding->reason = why_no_cost(head) ? why_no_cost(head) : why_no_cost(base)))
+    const char *no_ratio = why_no_cost(head) ? why_no_cost(head) : why_no_cost(base);
+    if (no_ratio && !equal_and_negative) {
+        finding_set_uncompared(finding, no_ratio);
         return;
+    }
     double loss = cost_of(head->value.value, head->better) - cost_of(finding->base.value, head->better);
     struct tolerance tolerance = tolerance_of(worse, better, head->better);
     finding->change = cost_to_change(loss, head->better);
@@ -144,7 +241,6 @@ void judge_values(struct arena *arena, struct finding *finding, const struct row
     if (finding->kind != FOUND_SAME && base->driver && head->driver &&
         !text_equal(base->driver, head->driver))
         finding->reason = arena_printf(arena, "the driver changed from %s to %s", base->driver, head->driver);
-    doubt_direction(finding);
 }
 
 static void judge_single(void *arena, struct finding *finding, const struct subject *subject) {
@@ -154,6 +250,9 @@ static void judge_single(void *arena, struct finding *finding, const struct subj
 
 void judge_files(struct judgement *judgement, const struct sheet *head, const struct sheet *base,
                  const struct policy *policy) {
+    struct arena *arena = judgement->arena;
+    const struct lineage lineage = lineage_of(arena, head, &policy->same_device);
+    const struct base_rows rows = base_rows_of(arena, base);
     judgement->baseline = AGAINST_FILE;
-    match_series(judgement, head, base, policy, judge_single, judgement->arena);
+    match_series(judgement, &lineage, &rows, policy, judge_single, arena);
 }

@@ -3,11 +3,13 @@
 #define KERNLAP_JUDGE_MATCH_H
 
 #include "judge/finding.h"
-#include "judge/sheet.h"
+#include "judge/lineage.h"
 
 struct policy {
-    struct number threshold; /* where the suite sets none */
-    struct strings metrics;  /* empty: each row's first */
+    struct number threshold;  /* where the suite sets none */
+    struct strings metrics;   /* empty: each row's first */
+    struct pairs same_device; /* beside what the suites say */
+    bool needs_no_direction;  /* something other than the threshold will decide */
 };
 
 /* A series that the head has measured. */
@@ -22,11 +24,15 @@ typedef void series_judge(void *context, struct finding *finding, const struct s
 
 /* Adds a finding for each gated series of the head, for each row that it lacks, and for each series that only
  * the base has. */
-void match_series(struct judgement *judgement, const struct sheet *head, const struct sheet *base,
+void match_series(struct judgement *judgement, const struct lineage *lineage, const struct base_rows *base,
                   const struct policy *policy, series_judge *judge, void *context);
 
-/* The lines of the group that the policy gates. */
-struct rows gated_lines(struct arena *arena, const struct line_group *group, const struct policy *policy);
+/* Whether the policy gates this metric. `leads` says that it is or was its row's first. */
+bool policy_gates(const struct policy *policy, const char *metric, bool leads);
+
+/* Makes the finding `incomparable` if the two measurements say nothing of each other, and returns whether it
+ * did. That fails the gate, unless the cause is a new revision. */
+bool judge_incomparable(struct arena *arena, struct finding *finding, const struct row *base);
 
 /* Judges one value against another. A gain beyond `better` is given the kind `gain`. */
 void judge_values(struct arena *arena, struct finding *finding, const struct row *base, double worse,
@@ -35,8 +41,5 @@ void judge_values(struct arena *arena, struct finding *finding, const struct row
 /* Two finished runs, by the threshold alone. */
 void judge_files(struct judgement *judgement, const struct sheet *head, const struct sheet *base,
                  const struct policy *policy);
-
-/* A metric with no direction has changed, but nothing says whether for the worse. */
-void doubt_direction(struct finding *finding);
 
 #endif

@@ -41,6 +41,7 @@ int rules_judge(struct arena *arena, const struct node_rules *rules, struct find
         return 0;
     finding->kind = FOUND_SAME;
     finding->reason = NULL;
+    finding->uncompared = false;
     EACH (rule, rules) {
         if (!rule_names(arena, rule, row))
             continue;

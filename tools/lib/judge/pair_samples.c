@@ -1,10 +1,12 @@
 #include "judge/pair_samples.h"
 
 static void add_pair(struct arena *arena, struct sample_table *table, const struct attempt_pair *pair) {
-    struct map base_lines = {.arena = arena}, rows_seen = {.arena = arena};
+    struct map base_lines = {.arena = arena}, base_leads = {.arena = arena}, rows_seen = {.arena = arena};
     EACH (line, &pair->base.rows)
-        if (line->status == STATUS_OK && !why_no_cost(line))
+        if (line->status == STATUS_OK && !why_no_cost(line)) {
             map_add(&base_lines, series_in_unit(arena, line), line);
+            map_add(&base_leads, row_key(arena, line), line);
+        }
     EACH (line, &pair->head.rows) {
         const char *key = series_in_unit(arena, line);
         const struct row *base = map_get(&base_lines, key);
@@ -17,9 +19,8 @@ static void add_pair(struct arena *arena, struct sample_table *table, const stru
             map_add(&table->by_series, key, samples = ARENA_NEW(arena, struct samples));
             LIST_PUSH(arena, table, samples);
         }
-        samples->head = line;
-        samples->base = base;
-        samples->leads |= leads;
+        LIST_PUSH(arena, &samples->lines, (struct line_pair){base, line});
+        samples->leads |= leads || map_get(&base_leads, row_key(arena, base)) == base;
         LIST_PUSH(arena, samples,
                   (struct pair_sample){cost_of(base->value.value * factor, line->better),
                                        cost_of(line->value.value, line->better)});

@@ -6,10 +6,16 @@
 #include "judge/pair_test.h"
 #include "model/pairing.h"
 
+struct line_pair {
+    const struct row *base, *head;
+};
+
 /* One series, over the pairs in which both sides measured it. */
 struct samples {
-    const struct row *head, *base; /* of the last such pair */
-    bool leads;
+    struct {
+        LIST_OF(struct line_pair);
+    } lines;
+    bool leads; /* it is its row's first metric, on either side */
     LIST_OF(struct pair_sample);
 };
 

@@ -27,11 +27,11 @@ struct terms paired_terms(const struct plan *plan, const struct map *base_units,
                           threshold.known ? threshold.value : DEFAULT_THRESHOLD};
 }
 
-static bool measured_anything(const struct attempt *attempt) {
+static size_t good_rows(const struct attempt *attempt) {
+    size_t count = 0;
     EACH (row, &attempt->rows)
-        if (row->status == STATUS_OK)
-            return true;
-    return false;
+        count += row->status == STATUS_OK;
+    return count;
 }
 
 /* One failure may be chance. But a hang is too dear to sit through twice. */
@@ -40,7 +40,7 @@ static bool base_is_broken(const struct pairing *pairing) {
         return false;
     const struct attempt_pair *last = &pairing->items[pairing->count - 1];
     return last->base.ending == STATUS_TIMEOUT ||
-           (pairing->count > 1 && !measured_anything(&last->base) && !measured_anything(&last[-1].base));
+           (pairing->count > 1 && !good_rows(&last->base) && !good_rows(&last[-1].base));
 }
 
 bool paired_is_done(const struct plan *plan, const struct terms *terms, const struct pairing *pairing) {
@@ -50,16 +50,16 @@ bool paired_is_done(const struct plan *plan, const struct terms *terms, const st
         return false;
     struct arena scratch = {0};
     struct sample_table table = samples_of(&scratch, pairing);
+    const struct policy policy = {.metrics = plan->paired.metrics};
     bool settled = true;
     EACH (each, &table) {
         struct samples *samples = *each;
-        const struct strings *metrics = &plan->paired.metrics;
-        bool gated = metrics->count ? strings_contain(metrics, samples->head->metric) : samples->leads;
-        if (!settled || !gated || !samples->head->better)
+        const struct row *line = samples->lines.items[0].head;
+        bool gated = policy_gates(&policy, line->metric, samples->leads);
+        if (!settled || !gated || !line->better)
             continue;
         struct pair_estimate estimate = pair_estimate_of(samples->items, samples->count);
-        settled = pair_is_settled(&estimate,
-                                  tolerance_of(terms->threshold, terms->threshold, samples->head->better));
+        settled = pair_is_settled(&estimate, tolerance_of(terms->threshold, terms->threshold, line->better));
     }
     arena_free(&scratch);
     return settled;
@@ -74,63 +74,96 @@ struct judged_unit {
 struct referee {
     struct arena *arena;
     const struct plan *plan;
+    const struct lineage *lineage;
     const struct outcome *outcomes;
     struct judged_unit *units; /* one for each outcome */
     size_t series_count;
 };
 
-static void tell_no_pairs(struct arena *arena, struct finding *finding, const struct subject *subject,
-                          const struct terms *terms) {
+static void tell_no_pairs(const struct referee *referee, struct finding *finding,
+                          const struct subject *subject, const struct terms *terms) {
+    struct arena *arena = referee->arena;
     const struct attempt *base = &subject->group->outcome->pairing.base;
-    if (!terms->old || terms->old->skip) {
+    const char *cause = base->reason ? base->reason : "no reason was recorded";
+    if (!terms->old && referee->plan->paired.base_fault) {
+        finding_set_uncompared(finding, referee->plan->paired.base_fault);
+        finding->base_at_fault = true;
+    } else if (!terms->old || terms->old->skip) {
         finding->reason = terms->old ? "the base's suite skips it" : "the base's suite does not have it";
     } else if (!terms->base) {
-        finding->kind = FOUND_INCOMPARABLE;
-        finding->reason =
-            why_incomparable(arena, &(struct row){.revision = terms->old->key.revision}, &finding->row);
+        judge_incomparable(arena, finding, &(struct row){.revision = terms->old->key.revision});
     } else if (!base->unit || base->interrupted || base->out_of_time) {
-        finding->kind = FOUND_INCONCLUSIVE;
-        finding->reason = "the job ended before one whole pair";
+        finding_set_uncompared(finding, "the job ended before one whole pair");
+    } else if (!base->number) {
+        finding_set_uncompared(finding, arena_printf(arena, "the base was not run: %s", cause));
+        finding->base_at_fault = true;
     } else if (subject->base) {
-        finding->reason = why_incomparable(arena, subject->base, &finding->row);
-        finding->kind = finding->reason ? FOUND_INCOMPARABLE : FOUND_INCONCLUSIVE;
-        if (!finding->reason)
-            finding->reason = why_no_cost(&finding->row) ? why_no_cost(&finding->row)
-                                                         : "no pair has a usable value from both sides";
+        const char *no_ratio = why_no_cost(&finding->row);
+        if (!judge_incomparable(arena, finding, subject->base))
+            finding_set_uncompared(finding,
+                                   no_ratio ? no_ratio : "no pair has a usable value from both sides");
     } else if (base->ending != STATUS_OK) {
-        finding->reason = arena_printf(arena, "in the base, %s: %s", status_names[base->ending],
-                                       base->reason ? base->reason : "no reason was recorded");
+        finding->reason = arena_printf(arena, "in the base, %s: %s", status_names[base->ending], cause);
     }
 }
 
-static const char *why_undecided(const struct referee *referee, const struct outcome *outcome,
-                                 const struct pair_estimate *estimate) {
+/* Noise may leave a series undecided. But one that did not get its pairs has not been compared at all. */
+static void tell_undecided(const struct referee *referee, struct finding *finding,
+                           const struct outcome *outcome) {
     const struct terms *terms = &referee->units[outcome - referee->outcomes].terms;
-    size_t tried = outcome->pairing.count;
-    const char *cause = tried >= (size_t)referee->plan->paired.pairs ? "too noisy to decide in"
-                        : base_is_broken(&outcome->pairing)          ? "the base broke after"
-                        : !status_is_fine(outcome->verdict.status)   ? "its unit broke after"
-                        : paired_is_done(referee->plan, terms, &outcome->pairing)
-                            ? "its unit was settled on other terms after"
-                            : "out of time after";
-    return arena_printf(referee->arena, "%s %d pair%s", cause, estimate->count,
-                        plural((size_t)estimate->count));
+    const struct pairing *pairing = &outcome->pairing;
+    bool had_all_pairs = pairing->count >= (size_t)referee->plan->paired.pairs;
+    const char *cause = NULL;
+    if (!had_all_pairs && base_is_broken(pairing))
+        cause = "the base broke after";
+    else if (!status_is_fine(outcome->verdict.status))
+        cause = "its unit broke after";
+    else if (!paired_is_done(referee->plan, terms, pairing))
+        cause = "out of time after";
+    else if (2 * (size_t)finding->pairs <= pairing->count || finding->pairs < LEAST_PAIRS)
+        cause = "both sides measured it in only";
+    finding->uncompared = cause != NULL;
+    if (!cause)
+        cause = had_all_pairs ? "too noisy to decide in" : "its unit was settled on other terms after";
+    finding->reason =
+        arena_printf(referee->arena, "%s %d pair%s", cause, finding->pairs, plural((size_t)finding->pairs));
+}
+
+/* A side may change its device or its direction in only some of its processes, so every pair is checked. */
+static bool judge_conditions(const struct referee *referee, struct finding *finding,
+                             const struct samples *samples) {
+    const struct pairs *same_device = &referee->lineage->same_device;
+    EACH (lines, &samples->lines) {
+        struct finding probe = {.row = *lines->head};
+        struct row base = *lines->base;
+        probe.row.device = device_name(same_device, probe.row.device);
+        base.device = device_name(same_device, base.device);
+        if (judge_incomparable(referee->arena, &probe, &base)) {
+            finding->kind = probe.kind;
+            finding->reason = probe.reason;
+            finding->uncompared = true;
+            return false;
+        }
+    }
+    return true;
 }
 
 static void judge_series(void *context, struct finding *finding, const struct subject *subject) {
     const struct referee *referee = context;
     const struct outcome *outcome = subject->group->outcome;
     const struct judged_unit *unit = &referee->units[outcome - referee->outcomes];
-    const struct row *row = &finding->row;
+    struct row *row = &finding->row;
     struct samples *samples = map_get(&unit->samples.by_series, series_in_unit(referee->arena, row));
     if (!samples) {
-        tell_no_pairs(referee->arena, finding, subject, &unit->terms);
+        tell_no_pairs(referee, finding, subject, &unit->terms);
         return;
     }
+    if (!judge_conditions(referee, finding, samples))
+        return;
     struct pair_estimate estimate = pair_estimate_of(samples->items, samples->count);
     struct tolerance tolerance = tolerance_of(unit->terms.threshold, unit->terms.threshold, row->better);
     bool had_all_pairs = outcome->pairing.count >= (size_t)referee->plan->paired.pairs;
-    const struct row *base = subject->base ? subject->base : samples->base;
+    const struct row *base = subject->base ? subject->base : samples->lines.items[0].base;
     double margin = row->better == BETTER_HIGHER ? -pair_margin(&estimate) : pair_margin(&estimate);
     finding->kind = pair_verdict(&estimate, tolerance, referee->series_count, had_all_pairs);
     finding->pairs = estimate.count;
@@ -141,26 +174,28 @@ static void judge_series(void *context, struct finding *finding, const struct su
         finding->high = cost_to_change(estimate.mean + margin, row->better);
     }
     if (finding->kind == FOUND_INCONCLUSIVE)
-        finding->reason = why_undecided(referee, outcome, &estimate);
-    const char *mismatch = finding->kind == FOUND_SAME ? NULL : why_incomparable(referee->arena, base, row);
-    if (mismatch) {
-        finding->kind = FOUND_INCOMPARABLE;
-        finding->reason = mismatch;
-    } else if (finding->kind != FOUND_INCONCLUSIVE) {
-        doubt_direction(finding);
-    }
+        tell_undecided(referee, finding, outcome);
 }
 
-static struct sheet base_sheet(struct arena *arena, const struct record *head) {
+/* What the base measured. If its last process failed, an earlier one still shows which series it has. */
+static struct base_rows measured_by_base(const struct referee *referee, const struct outcomes *outcomes) {
+    struct arena *arena = referee->arena;
     struct record *record = ARENA_NEW(arena, struct record);
-    EACH (outcome, &head->outcomes) {
-        struct outcome base = *outcome;
-        if (!outcome->pairing.base.unit)
+    EACH (outcome, outcomes) {
+        const struct unit *unit = referee->units[outcome - outcomes->items].terms.base;
+        const struct attempt *attempt = &outcome->pairing.base;
+        if (!unit || !attempt->unit)
             continue;
-        base.attempt = pairing_pool(arena, &outcome->pairing, &outcome->pairing.base);
-        LIST_PUSH(arena, &record->outcomes, base);
+        EACH (pair, &outcome->pairing)
+            if (good_rows(&pair->base) > good_rows(attempt))
+                attempt = &pair->base;
+        LIST_PUSH(arena, &record->outcomes,
+                  (struct outcome){.unit = unit->key,
+                                   .node = outcome->node,
+                                   .attempt = pairing_pool(arena, &outcome->pairing, attempt)});
     }
-    return sheet_of(arena, record);
+    struct sheet sheet = sheet_of(arena, record);
+    return base_rows_of(arena, &sheet);
 }
 
 /* A unit that the deadline left no time for says nothing against the head. */
@@ -177,8 +212,9 @@ void judge_pairs(struct judgement *judgement, const struct sheet *head, const st
                  const struct policy *policy) {
     struct arena *arena = judgement->arena;
     const struct outcomes *outcomes = &head->record->outcomes;
-    struct referee referee = {arena, plan, outcomes->items,
-                              ARENA_ARRAY(arena, struct judged_unit, outcomes->count), 0};
+    const struct lineage lineage = lineage_of(arena, head, &policy->same_device);
+    struct referee referee = {
+        arena, plan, &lineage, outcomes->items, ARENA_ARRAY(arena, struct judged_unit, outcomes->count), 0};
     struct map base_units = paired_base_units(arena, plan);
     size_t index = 0;
     EACH (shard, &plan->shards)
@@ -190,18 +226,21 @@ void judge_pairs(struct judgement *judgement, const struct sheet *head, const st
             index++;
         }
     EACH (group, head)
-        referee.series_count += gated_lines(arena, *group, policy).count;
-    struct sheet base = base_sheet(arena, head->record);
+        EACH (line, &(*group)->measured)
+            referee.series_count += policy_gates(policy, (*line)->metric, *line == (*group)->lead);
+    referee.series_count = referee.series_count ? referee.series_count : 1;
+    struct base_rows base = measured_by_base(&referee, outcomes);
     judgement->baseline = AGAINST_PAIRS;
-    match_series(judgement, head, &base, policy, judge_series, &referee);
+    match_series(judgement, &lineage, &base, policy, judge_series, &referee);
     EACH (finding, judgement)
         if (finding->kind == FOUND_BROKEN && finding->outcome &&
             ran_out_of_time(&referee, finding->outcome) && finding->row.status != STATUS_INCORRECT &&
-            finding->row.status != STATUS_FAILED) {
-            finding->kind = FOUND_INCONCLUSIVE;
-            finding->reason = arena_printf(arena, "out of time: %s", finding->outcome->attempt.reason);
-        }
-    review_suites(judgement, plan);
+            finding->row.status != STATUS_FAILED)
+            finding_set_uncompared(finding,
+                                   arena_printf(arena, "out of time: %s", finding->outcome->attempt.reason));
+    review_suites(judgement, &lineage, plan);
+    if (!policy->metrics.count)
+        review_first_metrics(judgement, head, &base);
     EACH (finding, judgement)
         if (finding->kind == FOUND_REMOVED)
             JUDGEMENT_ADD(judgement, review, "%s is no longer measured.", row_label(arena, &finding->row));

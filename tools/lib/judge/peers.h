@@ -2,7 +2,7 @@
 #ifndef KERNLAP_JUDGE_PEERS_H
 #define KERNLAP_JUDGE_PEERS_H
 
-#include "model/row.h"
+#include "model/record.h"
 
 /* One series on every node that measured it. Only those on the commonest device are peers. */
 struct peers {
@@ -11,10 +11,16 @@ struct peers {
     double *sorted;
     size_t sorted_count;
     double deviation;
+    const struct unit_key *unit; /* of one of them; NULL if they were imported */
+    bool leads;
+    /* Where the nodes fall into two groups: the better one's median, and the gap between them as a fraction.
+     */
+    struct number fast_median;
+    double split_size;
 };
 
 /* Fills in the rest, once the list is whole. */
-void summarise_peers(struct arena *arena, struct peers *peers);
+void summarise_peers(struct arena *arena, const struct record *run, struct peers *peers);
 
 bool is_peer(struct arena *arena, const struct peers *peers, const struct row *line);
 double in_typical_unit(const struct peers *peers, const struct row *line);

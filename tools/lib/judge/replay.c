@@ -3,7 +3,7 @@
 #include "judge/trend.h"
 
 static bool is_gated(const struct series *series, const struct point *point, const struct policy *policy) {
-    return policy->metrics.count ? strings_contain(&policy->metrics, series->name.metric) : point->leads;
+    return policy_gates(policy, series->name.metric, point->leads);
 }
 
 static struct alarm alarm_at(struct arena *arena, const struct series *series, const struct finding *findings,
@@ -38,6 +38,10 @@ struct replay replay_of(struct arena *arena, const struct timeline *timeline, co
         for (size_t i = 0; i < series->count; i++) {
             if (!is_gated(series, &series->items[i], policy))
                 continue;
+            if (!series->items[i].conditions->better) {
+                replay.undirected = &series->name;
+                continue;
+            }
             findings = findings ? findings : history_replay(&scratch, series, policy);
             replay.suspects += findings[i].kind == FOUND_SUSPECT;
             if (findings[i].kind == FOUND_SLOWER && !findings[i].already_reported)

@@ -15,6 +15,7 @@ struct alarm {
 struct replay {
     LIST_OF(struct alarm); /* oldest first */
     size_t run_count, series_count, failed_runs, suspects;
+    const struct row *undirected; /* a gated series that says not which way is better, and so cannot fail */
 };
 
 struct replay replay_of(struct arena *arena, const struct timeline *timeline, const struct policy *policy);

@@ -23,10 +23,10 @@ static void add_line(struct arena *arena, struct sheet *sheet, const struct row 
 
 struct sheet sheet_of(struct arena *arena, const struct record *record) {
     struct sheet sheet = {.record = record, .planned = record->outcomes.count > 0, .by_row.arena = arena};
-    EACH (outcome, &record->outcomes) {
-        struct rows rows = record_rows(arena, &(struct record){.outcomes = {outcome, 1, 1}});
-        EACH (row, &rows)
-            add_line(arena, &sheet, row, outcome);
+    struct unit_rows of_units = record_unit_rows(arena, record);
+    EACH (each, &of_units) {
+        each->row.device = device_name(&each->outcome->unit.same_device, each->row.device);
+        add_line(arena, &sheet, &each->row, each->outcome);
     }
     EACH (row, &record->imported)
         add_line(arena, &sheet, row, NULL);
@@ -41,6 +41,10 @@ struct sheet sheet_of_rows(struct arena *arena, struct rows rows) {
 
 const struct line_group *sheet_find(const struct sheet *sheet, const struct row *like) {
     return map_get(&sheet->by_row, row_key(sheet->by_row.arena, like));
+}
+
+bool group_is_measured(const struct line_group *group) {
+    return group && group->lead && status_is_fine(group->gravest->status);
 }
 
 const struct row *group_metric(const struct line_group *group, const char *metric) {

@@ -31,6 +31,9 @@ struct sheet sheet_of_rows(struct arena *arena, struct rows rows);
 /* The group with the place, name and params of `like`, or NULL. */
 const struct line_group *sheet_find(const struct sheet *sheet, const struct row *like);
 
+/* Whether it has a good value and no bad line. The group may be NULL. */
+bool group_is_measured(const struct line_group *group);
+
 /* The line that is ok and has this metric, or NULL. The group may be NULL. */
 const struct row *group_metric(const struct line_group *group, const char *metric);
 

@@ -3,15 +3,22 @@
 #include "base/map.h"
 #include "judge/cost.h"
 
-static void add_removed_unit(struct judgement *judgement, const struct unit_key *unit) {
-    EACH (name, &unit->rows)
+static void add_lost_unit(struct judgement *judgement, const struct lineage *lineage,
+                          const struct unit_key *unit) {
+    EACH (name, &unit->rows) {
+        const struct base_row old = {.row = {.suite = unit->suite,
+                                             .platform = unit->platform,
+                                             .name = *name,
+                                             .params = unit->params,
+                                             .revision = unit->revision},
+                                     .unit = unit};
+        const struct heir heir = lineage_heir(lineage, &old);
         LIST_PUSH(judgement->arena, judgement,
-                  (struct finding){.row = {.suite = unit->suite,
-                                           .platform = unit->platform,
-                                           .name = *name,
-                                           .params = unit->params},
-                                   .kind = FOUND_REMOVED,
-                                   .reason = "the head's suite does not have it, or no longer selects it"});
+                  (struct finding){.row = old.row,
+                                   .kind = heir.fate == FATE_UNCLAIMED ? FOUND_BROKEN : FOUND_REMOVED,
+                                   .reason = heir.reason,
+                                   .left = true});
+    }
 }
 
 static const char *percent_or_default(struct arena *arena, struct number threshold) {
@@ -26,12 +33,29 @@ static void review_unit(struct judgement *judgement, const struct unit *old, con
         JUDGEMENT_ADD(judgement, review, "%s has a new revision, so it was not compared.", label);
     if (unit->skip && !old->skip)
         JUDGEMENT_ADD(judgement, review, "%s is now skipped: %s", label, unit->skip);
+    EACH (name, &unit->key.same_device)
+        if (!text_equal(pairs_get(&old->key.same_device, name->key), name->value))
+            JUDGEMENT_ADD(judgement, review, "For %s, the device %s now counts as %s.", label, name->key,
+                          name->value);
     if (before.known != after.known || before.value != after.value)
         JUDGEMENT_ADD(judgement, review, "The threshold of %s goes from %s to %s, once this is merged.",
                       label, percent_or_default(arena, before), percent_or_default(arena, after));
 }
 
-void review_suites(struct judgement *judgement, const struct plan *plan) {
+void review_first_metrics(struct judgement *judgement, const struct sheet *head,
+                          const struct base_rows *base) {
+    EACH (old, base) {
+        const struct line_group *group = old->leads ? sheet_find(head, &old->row) : NULL;
+        const struct row *line = group_metric(group, old->row.metric);
+        if (line && line != group->lead)
+            JUDGEMENT_ADD(
+                judgement, review,
+                "%s now has %s first. Once this is merged, name %s in \"metrics\" to keep it gated.",
+                row_label(judgement->arena, line), group->lead->metric, line->metric);
+    }
+}
+
+void review_suites(struct judgement *judgement, const struct lineage *lineage, const struct plan *plan) {
     struct map planned = {.arena = judgement->arena};
     EACH (shard, &plan->shards)
         EACH (unit, &shard->units)
@@ -41,6 +65,6 @@ void review_suites(struct judgement *judgement, const struct plan *plan) {
         if (unit)
             review_unit(judgement, old, unit);
         else if (!old->skip)
-            add_removed_unit(judgement, &old->key);
+            add_lost_unit(judgement, lineage, &old->key);
     }
 }

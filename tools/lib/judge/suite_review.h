@@ -3,7 +3,13 @@
 #define KERNLAP_JUDGE_SUITE_REVIEW_H
 
 #include "judge/finding.h"
+#include "judge/lineage.h"
 
-void review_suites(struct judgement *judgement, const struct plan *plan);
+/* It also adds a finding for each row of a unit that only the base has. */
+void review_suites(struct judgement *judgement, const struct lineage *lineage, const struct plan *plan);
+
+/* Lists the rows whose first metric has changed, as later pull requests will be gated on the new one. */
+void review_first_metrics(struct judgement *judgement, const struct sheet *head,
+                          const struct base_rows *base);
 
 #endif

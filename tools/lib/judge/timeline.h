@@ -9,7 +9,9 @@
 struct conditions {
     const char *unit, *device, *driver, *revision;
     enum direction better;
-    struct number threshold;
+    const struct unit_key *owner; /* the unit that measured it; NULL if it was imported */
+    bool on_cpu;
+    bool accounted; /* its run was held to the rule that no series leaves the gate undeclared */
 };
 
 struct point {
@@ -31,7 +33,7 @@ struct timeline {
     struct {
         LIST_OF(const struct run_info *);
     } runs;
-    struct map by_key, conditions;
+    struct map by_key, conditions, owners;
     struct row_keeper keeper;
 };
 
@@ -40,9 +42,6 @@ struct timeline {
 const struct run_info *timeline_add(struct timeline *timeline, const struct sheet *sheet,
                                     const struct map *places);
 void timeline_reverse(struct timeline *timeline);
-
-/* NULL if it was never measured. */
-const struct series *timeline_find(const struct timeline *timeline, const struct row *like);
 
 /* The row that a point stands for. */
 struct row point_row(const struct series *series, const struct point *point);

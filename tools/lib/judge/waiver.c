@@ -4,8 +4,9 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "base/quantity.h"
 
-#define DAY_MILLISECONDS INT64_C(86400000)
+const char *const waiver_scope_names[] = {"slower", "broken", "inconclusive", "incomparable", NULL};
 
 /* Not fnmatch: benchmarks' names are full of brackets and backslashes. */
 static bool matches(const char *pattern, const char *text) {
@@ -35,11 +36,24 @@ static bool names(const struct row *wanted, const struct row *row) {
            matches(wanted->metric, row->metric);
 }
 
+static bool is_in_scope(enum waiver_scope scope, const struct finding *finding) {
+    enum finding_kind kind = finding->kind;
+    switch (scope) {
+    case WAIVE_SLOWER:
+        return kind == FOUND_SLOWER || kind == FOUND_STALE || kind == FOUND_INCONCLUSIVE ||
+               kind == FOUND_INCOMPARABLE;
+    case WAIVE_BROKEN:
+        return kind == FOUND_BROKEN || (finding->uncompared && kind != FOUND_WAIVED);
+    case WAIVE_INCONCLUSIVE:
+        return kind == FOUND_INCONCLUSIVE;
+    case WAIVE_INCOMPARABLE:
+        return kind == FOUND_INCOMPARABLE;
+    }
+    return false;
+}
+
 static bool concerns(const struct waiver *waiver, const struct finding *finding) {
-    if (finding->kind > FOUND_INCOMPARABLE || finding->kind == FOUND_SUSPECT ||
-        waiver->for_broken != (finding->kind == FOUND_BROKEN))
-        return false;
-    return names(&waiver->series, &finding->row) &&
+    return is_in_scope(waiver->scope, finding) && names(&waiver->series, &finding->row) &&
            (!waiver->since || text_equal(waiver->since, finding->since));
 }
 
@@ -47,6 +61,9 @@ static const char *why_not(struct arena *arena, const struct waiver *waiver, con
                            int64_t now) {
     if (waiver->until && now >= waiver->until + DAY_MILLISECONDS)
         return arena_printf(arena, "its waiver ran out on %.10s", date_text(arena, waiver->until));
+    if (waiver->up_to.known && finding->uncompared)
+        return arena_printf(arena, "its waiver covers a loss of %g%%, and this loss is unknown",
+                            100 * waiver->up_to.value);
     if (waiver->up_to.known && finding_loss(finding) > waiver->up_to.value)
         return arena_printf(arena, "its waiver covers only %g%%", 100 * waiver->up_to.value);
     return NULL;
@@ -77,7 +94,7 @@ static const char *terms_of(struct arena *arena, const struct waiver *waiver) {
         {"platform", series->platform},
         {"node", series->node},
         {"metric", series->metric},
-        {"verdict", waiver->for_broken ? "broken" : NULL},
+        {"verdict", waiver->scope == WAIVE_SLOWER ? NULL : waiver_scope_names[waiver->scope]},
         {"since", waiver->since},
         {"up to", waiver->up_to.known ? arena_printf(arena, "%g%%", 100 * waiver->up_to.value) : NULL},
         {"until", waiver->until ? arena_printf(arena, "%.10s", date_text(arena, waiver->until)) : NULL},

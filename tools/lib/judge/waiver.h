@@ -4,10 +4,21 @@
 
 #include "judge/finding.h"
 
+/* Which verdicts a waiver covers. */
+enum waiver_scope {
+    WAIVE_SLOWER,       /* any that would fail, but for `broken` */
+    WAIVE_BROKEN,       /* a row that is missing or wrong, or that could not be compared */
+    WAIVE_INCONCLUSIVE, /* only that */
+    WAIVE_INCOMPARABLE, /* only that */
+};
+
+/* Indexed by scope, and ended by NULL. */
+extern const char *const waiver_scope_names[];
+
 struct waiver {
     struct row series; /* NULL matches anything, and so does "*" within a name */
     const char *reason;
-    bool for_broken;     /* only then does it cover a missing or wrong row, and then nothing else */
+    enum waiver_scope scope;
     struct number up_to; /* the largest loss that it covers */
     const char *since;   /* in history: the one slowdown that it covers */
     int64_t until;       /* its last day; 0 for none */

@@ -25,6 +25,7 @@ enum field_kind {
     FIELD_OBJECT,  /* a struct, described by `detail` */
     FIELD_INLINE,  /* the same, but its fields stand among the parent's */
     FIELD_LIST,    /* a LIST_OF such structs */
+    FIELD_SLIPS,   /* struct slips: the keys that look misspelt, going by the names in `detail`. Only read */
 };
 
 enum field_presence {
@@ -69,6 +70,16 @@ struct numbers {
     bool known;
 };
 
+/* An unknown key that is nearly the name of a field which its object lacks. */
+struct slip {
+    const char *key, *meant;
+    const char *text; /* the key's value, or NULL if that is no string */
+};
+
+struct slips {
+    LIST_OF(struct slip);
+};
+
 /* A versioned file format. */
 struct format {
     const char *name;
@@ -90,11 +101,6 @@ int codec_read(struct arena *arena, const struct format *format, const struct sc
  */
 struct strings codec_stray_keys(struct arena *arena, const struct schema *schema, const char *json,
                                 size_t length);
-
-/* Where unknown keys are welcome: a warning about the first that looks like a slip for one of `names` that
- * the object lacks, or NULL. */
-const char *codec_misspelt_key(struct arena *arena, const struct strings *names, const char *json,
-                               size_t length);
 
 /* The text with null for each bare NaN or Infinity, which Python and C write although JSON has neither. */
 struct text codec_without_nan(struct arena *arena, const char *json, size_t length);

@@ -105,6 +105,23 @@ static int read_list(struct arena *arena, const struct schema *schema, void *mem
     return 0;
 }
 
+static void read_slips(struct arena *arena, struct slips *slips, const struct strings *names,
+                       json_t *object) {
+    enum { MOST_KEYS_COMPARED = 100 };
+    size_t compared = 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        if (compared++ == MOST_KEYS_COMPARED)
+            return;
+        const char *meant = strings_contain(names, key) ? NULL : text_nearest(key, names);
+        if (meant && !json_object_get(object, meant))
+            LIST_PUSH(
+                arena, slips,
+                (struct slip){arena_copy(arena, key), meant, arena_copy(arena, json_string_value(value))});
+    }
+}
+
 static int read_member(struct arena *arena, const struct field *field, void *member, json_t *value,
                        struct error *err) {
     double number = json_number_value(value);
@@ -150,6 +167,9 @@ static int read_member(struct arena *arena, const struct field *field, void *mem
         return read_fields(arena, field->detail, member, value, err);
     case FIELD_LIST:
         return read_list(arena, field->detail, member, value, err);
+    case FIELD_SLIPS:
+        read_slips(arena, member, field->detail, value);
+        return 0;
     }
     return 0;
 }
@@ -160,7 +180,8 @@ static int read_fields(struct arena *arena, const struct schema *schema, void *r
         return wrong_type(arena, "a JSON object", object, err);
     for (size_t i = 0; i < schema->count; i++) {
         const struct field *field = &schema->fields[i];
-        json_t *value = field->kind == FIELD_INLINE ? object : json_object_get(object, field->name);
+        bool takes_whole_object = field->kind == FIELD_INLINE || field->kind == FIELD_SLIPS;
+        json_t *value = takes_whole_object ? object : json_object_get(object, field->name);
         if (!value || json_is_null(value)) {
             if (field->presence == REQUIRED)
                 return fail_input(err, "\"%s\" is missing", field->name);

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 
-enum { MOST_STRAYS = 10, MOST_KEYS_COMPARED = 100 };
+enum { MOST_STRAYS = 10 };
 
 struct search {
     struct arena *arena;
@@ -30,12 +30,6 @@ static void list_names(struct arena *arena, struct strings *names, const struct 
             LIST_PUSH(arena, names, schema->fields[i].name);
 }
 
-static const char *stray_warning(struct arena *arena, const char *place, const char *name,
-                                 const struct strings *names) {
-    return arena_printf(arena, "%sthe unknown key \"%s\" has no effect%s", place,
-                        text_shorten(arena, name, 40), text_suggest(arena, name, names));
-}
-
 static void note_stray(struct search *search, const struct schema *schema, const char *place,
                        const char *name) {
     struct arena *arena = search->arena;
@@ -44,7 +38,9 @@ static void note_stray(struct search *search, const struct schema *schema, const
     map_add(&search->seen, name, name);
     struct strings names = {0};
     list_names(arena, &names, schema);
-    LIST_PUSH(arena, &search->warnings, stray_warning(arena, place, name, &names));
+    LIST_PUSH(arena, &search->warnings,
+              arena_printf(arena, "%sthe unknown key \"%s\" has no effect%s", place,
+                           text_shorten(arena, name, 40), text_suggest(arena, name, &names)));
 }
 
 static void search_object(struct search *search, const struct schema *schema, json_t *object,
@@ -77,20 +73,4 @@ struct strings codec_stray_keys(struct arena *arena, const struct schema *schema
     search_object(&search, schema, object, "");
     json_decref(object);
     return search.warnings;
-}
-
-const char *codec_misspelt_key(struct arena *arena, const struct strings *names, const char *json,
-                               size_t length) {
-    json_t *object = json_loadb(json, length, JSON_DECODE_INT_AS_REAL, NULL), *value;
-    const char *key, *warning = NULL;
-    size_t compared = 0;
-    json_object_foreach (object, key, value) {
-        const char *meant = strings_contain(names, key) ? NULL : text_nearest(key, names);
-        if (meant && !json_object_get(object, meant))
-            warning = stray_warning(arena, "", key, names);
-        if (warning || ++compared == MOST_KEYS_COMPARED)
-            break;
-    }
-    json_decref(object);
-    return warning;
 }

@@ -111,6 +111,8 @@ static json_t *from_member(struct writer *writer, const struct field *field, con
         return add_fields(writer, json_object(), field->detail, member);
     case FIELD_LIST:
         return from_list(writer, field->detail, member);
+    case FIELD_SLIPS:
+        break;
     }
     return NULL;
 }

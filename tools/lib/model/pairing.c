@@ -31,8 +31,10 @@ struct pairing pairing_of(struct arena *arena, const struct attempts *attempts) 
 }
 
 const char *series_in_unit(struct arena *arena, const struct row *row) {
-    return row_series_key(arena,
-                          &(struct row){.name = row->name, .params = row->params, .metric = row->metric});
+    struct row in_unit = {.name = row->name, .params = row->params, .metric = row->metric};
+    if (pairs_get(&row->params, SHARED_ROW_PARAM))
+        in_unit.params = pairs_with(arena, &row->params, SHARED_ROW_PARAM, NULL);
+    return row_series_key(arena, &in_unit);
 }
 
 struct pool {

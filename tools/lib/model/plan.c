@@ -37,6 +37,8 @@ static const struct field unit_key_fields[] = {
     FIELD_OF("row_matching", CHOICE, OPTIONAL, matching, matching_names),
     FIELD("revision", TEXT, OPTIONAL, revision),
     FIELD("threshold", NUMBER, OPTIONAL, threshold),
+    FIELD("continues", PAIRS, OPTIONAL, continues),
+    FIELD("same_device", PAIRS, OPTIONAL, same_device),
 };
 const struct schema unit_key_schema = CHECKED_SCHEMA(unit_key_fields, check_unit_key);
 #undef RECORD
@@ -109,6 +111,7 @@ static const struct field paired_fields[] = {
     FIELD("threshold", NUMBER, OPTIONAL, threshold),
     FIELD("metrics", STRINGS, OPTIONAL, metrics),
     FIELD("has_base", BOOL, OPTIONAL, has_base),
+    FIELD("base_fault", TEXT, OPTIONAL, base_fault),
     FIELD_OF("base_units", LIST, OPTIONAL, base_units, &unit_schema),
     FIELD_OF("base_fixtures", LIST, OPTIONAL, base_fixtures, &fixture_schema),
 };
@@ -144,6 +147,16 @@ const char *unit_id(struct arena *arena, const struct unit_key *key) {
 
 const char *unit_label(struct arena *arena, const struct unit_key *key) {
     return label_with_params(arena, key->variant, &key->params);
+}
+
+struct pairs unit_continue_params(struct arena *arena, const struct unit_key *key,
+                                  const struct pairs *params) {
+    struct pairs continued = {0};
+    if (!key->continues.count)
+        return *params;
+    pairs_set_all(arena, &continued, &key->continues);
+    pairs_set_all(arena, &continued, params);
+    return continued;
 }
 
 const char *unit_on_node(struct arena *arena, const char *id, const char *node) {

@@ -27,6 +27,9 @@ struct unit_key {
     enum row_matching matching;
     const char *revision;
     struct number threshold; /* a fraction */
+    /* The value of each axis that continues the series from before the variant had that axis. */
+    struct pairs continues;
+    struct pairs same_device; /* from a device's other names to the one that counts */
 };
 
 enum estimate_source { ESTIMATE_DECLARED, ESTIMATE_MEASURED, ESTIMATE_AT_LEAST };
@@ -96,6 +99,7 @@ struct paired_plan {
     struct number threshold;
     struct strings metrics; /* those that must be settled; empty for each row's first */
     bool has_base;          /* the base's own suites were read; otherwise it runs the head's commands */
+    const char *base_fault; /* why one of them could not be read */
     struct units base_units;
     struct fixtures base_fixtures;
 };
@@ -118,6 +122,11 @@ const char *unit_id(struct arena *arena, const struct unit_key *key);
 
 /* "kda shape=B2", for a person. */
 const char *unit_label(struct arena *arena, const struct unit_key *key);
+
+/* Params from before an axis was added, with the value that continues them. Others are returned as they are.
+ */
+struct pairs unit_continue_params(struct arena *arena, const struct unit_key *key,
+                                  const struct pairs *params);
 
 /* A unit's id does not tell the nodes of a fleet apart; this does. `node` may be NULL. */
 const char *unit_on_node(struct arena *arena, const char *id, const char *node);

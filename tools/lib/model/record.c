@@ -1,5 +1,7 @@
 #include "model/record.h"
 
+#include <strings.h>
+
 #include "base/map.h"
 
 #define RECORD outcome
@@ -26,20 +28,62 @@ struct row outcome_expected_row(struct arena *arena, const struct outcome *outco
                         .revision = unit->revision};
 }
 
-static struct rows rows_of_outcomes(struct arena *arena, const struct outcomes *outcomes) {
-    struct rows rows = {0};
-    EACH (outcome, outcomes) {
+struct row outcome_place(const struct outcome *outcome) {
+    const struct unit_key *unit = &outcome->unit;
+    return (struct row){.suite = unit->suite,
+                        .platform = unit->platform,
+                        .node = outcome->node,
+                        .name = unit->variant,
+                        .params = unit->params};
+}
+
+bool outcome_is_set_aside(const struct outcome *outcome) {
+    return outcome->attempt.ending == STATUS_SKIPPED && !outcome->attempt.number;
+}
+
+bool record_device_is_cpu(const struct record *record, const char *device) {
+    if (!device)
+        return false;
+    EACH (job, &record->jobs)
+        if (text_equal(device, job->host.cpu))
+            return true;
+    return strcasecmp(device, "cpu") == 0;
+}
+
+static void separate_shared_rows(struct arena *arena, struct unit_rows *rows) {
+    struct arena scratch = {0};
+    struct map first_writers = {.arena = &scratch}, shared = {.arena = &scratch};
+    EACH (each, rows) {
+        const char *key = row_key(&scratch, &each->row);
+        if (!map_add(&first_writers, key, each->outcome) && map_get(&first_writers, key) != each->outcome)
+            map_add(&shared, key, key);
+    }
+    EACH (each, rows)
+        if (shared.count && map_get(&shared, row_key(&scratch, &each->row)))
+            each->row.params =
+                pairs_with(arena, &each->row.params, SHARED_ROW_PARAM, each->outcome->unit.variant);
+    arena_free(&scratch);
+}
+
+struct unit_rows record_unit_rows(struct arena *arena, const struct record *record) {
+    struct unit_rows rows = {0};
+    EACH (outcome, &record->outcomes) {
         EACH (row, &outcome->attempt.rows)
-            LIST_PUSH(arena, &rows, *row);
+            LIST_PUSH(arena, &rows, (struct unit_row){*row, outcome});
         EACH (name, &outcome->unit.rows)
             if (!attempt_wrote(&outcome->attempt, &outcome->unit, *name))
-                LIST_PUSH(arena, &rows, outcome_expected_row(arena, outcome, *name));
+                LIST_PUSH(arena, &rows,
+                          (struct unit_row){outcome_expected_row(arena, outcome, *name), outcome});
     }
+    separate_shared_rows(arena, &rows);
     return rows;
 }
 
 struct rows record_rows(struct arena *arena, const struct record *record) {
-    struct rows rows = rows_of_outcomes(arena, &record->outcomes);
+    struct unit_rows of_units = record_unit_rows(arena, record);
+    struct rows rows = {0};
+    EACH (each, &of_units)
+        LIST_PUSH(arena, &rows, each->row);
     EACH (row, &record->imported)
         LIST_PUSH(arena, &rows, *row);
     return rows;
@@ -84,9 +128,10 @@ static struct outcomes merge_outcomes(struct arena *arena, const struct outcomes
  * unit accounts for a row, the unit is believed. */
 static struct rows merge_imported(struct arena *arena, const struct record *record, const struct rows *more) {
     struct map owed = {.arena = arena}, newer = {.arena = arena}, placed = {.arena = arena};
-    struct rows of_units = rows_of_outcomes(arena, &record->outcomes), merged = {0};
-    EACH (row, &of_units)
-        map_add(&owed, row_key(arena, row), row);
+    struct unit_rows of_units = record_unit_rows(arena, record);
+    struct rows merged = {0};
+    EACH (each, &of_units)
+        map_add(&owed, row_key(arena, &each->row), each);
     EACH (row, more) {
         map_add(&newer, row_series_key(arena, row), row);
         map_add(&newer, row_key(arena, row), row);

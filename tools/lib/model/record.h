@@ -24,6 +24,7 @@ struct record {
     struct jobs jobs;
     struct outcomes outcomes;
     struct rows imported; /* from a rows file, so no unit owes them */
+    const char *release;  /* of the kernlap that accounted for its units; 0.1 and imports name none */
 };
 
 struct records {
@@ -36,7 +37,29 @@ extern const struct schema outcome_schema;
 /* A row of the outcome's unit that holds only the verdict on one expected name. */
 struct row outcome_expected_row(struct arena *arena, const struct outcome *outcome, const char *name);
 
-/* The rows that were written, and one for each expected row that was not. */
+/* A row that is named after the unit's variant. */
+struct row outcome_place(const struct outcome *outcome);
+
+/* Whether the suite skips the unit. A benchmark that skips itself has been started, and is not set aside. */
+bool outcome_is_set_aside(const struct outcome *outcome);
+
+/* Whether the device is a processor, going by its name or by the hosts that the run was on. */
+bool record_device_is_cpu(const struct record *record, const char *device);
+
+struct unit_row {
+    struct row row;
+    const struct outcome *outcome;
+};
+
+struct unit_rows {
+    LIST_OF(struct unit_row);
+};
+
+/* The rows that the units wrote, and one for each expected row that was not written. Where several variants
+ * have a row of the same name and params, each gets SHARED_ROW_PARAM, so that they are separate series. */
+struct unit_rows record_unit_rows(struct arena *arena, const struct record *record);
+
+/* The same, and then the imported rows. */
 struct rows record_rows(struct arena *arena, const struct record *record);
 
 /* Adds a later upload of the same run. Adding what is already there changes nothing. */

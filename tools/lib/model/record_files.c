@@ -11,6 +11,7 @@ const char *const record_file_names[RECORD_FILES] = {"run.json", "units.jsonl", 
 #define RECORD record
 static const struct field run_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, run, &run_info_schema),
+    FIELD("release", TEXT, OPTIONAL, release),
     FIELD_OF("jobs", LIST, OPTIONAL, jobs, &job_schema),
 };
 static const struct schema run_schema = SCHEMA(run_fields);

@@ -5,15 +5,22 @@
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/map.h"
+#include "base/quantile.h"
 
 enum { LONGEST_REASON = 2000 };
 
+/* Sizes usually double from one case to the next, and repetitions of one case come nowhere near that. */
+#define WIDEST_REPETITIONS 1.8
+/* A busy machine spoils some repetitions, but only a few of them, and not beyond all measure. */
+#define DISTURBED_SHARE 0.25
+#define WORST_DISTURBANCE 10.0
+
 /* Every sample that one series was given. */
 struct pool {
-    size_t row_index, lines;
+    size_t row_index;
     struct {
         LIST_OF(double);
-    } samples;
+    } samples, line_values;
 };
 
 struct reader {
@@ -64,7 +71,7 @@ static int keep(struct reader *reader, const struct row_line *line, struct error
         return fail_input(err,
                           "the %s of \"%s\" is in \"%s\" here and in \"%s\" above; name another \"metric\"",
                           row->metric, row->name, row->unit, first_unit);
-    pool->lines++;
+    LIST_PUSH(&reader->scratch, &pool->line_values, row->value.value);
     if (!line->samples.count)
         LIST_PUSH(&reader->scratch, &pool->samples, row->value.value);
     EACH (sample, &line->samples)
@@ -73,13 +80,11 @@ static int keep(struct reader *reader, const struct row_line *line, struct error
 }
 
 /* Unknown keys are allowed, but a lost "unit" or "metric" would quietly start another series. */
-static void note_slip(struct reader *reader, const struct line *text) {
-    static const char *keys[] = {"row",    "params", "metric", "value",  "samples", "unit",
-                                 "better", "status", "reason", "device", "driver",  "sample_count"};
-    const char *slip = codec_misspelt_key(reader->arena, &(struct strings){keys, COUNT_OF(keys), 0},
-                                          text->bytes, text->length);
-    if (slip)
-        reader->result.slip = arena_printf(reader->arena, "result line %zu: %s", text->number, slip);
+static void note_slip(struct reader *reader, const struct slips *slips, size_t line_number) {
+    if (slips->count && !reader->result.slip)
+        reader->result.slip = arena_printf(
+            reader->arena, "result line %zu: the unknown key \"%s\" has no effect; did you mean \"%s\"?",
+            line_number, slips->items[0].key, slips->items[0].meant);
 }
 
 static int take_line(void *context, const struct line *text, struct error *err) {
@@ -88,25 +93,58 @@ static int take_line(void *context, const struct line *text, struct error *err) 
     if (++reader->lines > MOST_RESULT_LINES || reader->bytes > MOST_RESULT_BYTES)
         return fail_input(err, "a unit may write %d lines and %d MiB at most", MOST_RESULT_LINES,
                           MOST_RESULT_BYTES >> 20);
-    if (!reader->result.slip)
-        note_slip(reader, text);
     struct row_line line;
     if ((row_read_result(reader->arena, &line, text->bytes, text->length, err) ||
          place_at_axis_point(reader, &line.row, err) || keep(reader, &line, err)) &&
         !reader->result.fault)
         reader->result.fault =
             arena_printf(reader->arena, "result line %zu cannot be used: %s", text->number, err->message);
+    note_slip(reader, &line.slips, text->number);
     return 0;
 }
 
+static bool are_repetitions(const double *sorted, size_t count, enum direction better) {
+    double least = sorted[0], greatest = sorted[count - 1];
+    if (least <= 0)
+        return greatest <= least / WIDEST_REPETITIONS;
+    if (greatest > WORST_DISTURBANCE * least)
+        return false;
+    /* A disturbance only ever makes a value worse, so one that is far better is another case. */
+    size_t disturbed = (size_t)(DISTURBED_SHARE * (double)count);
+    if (better == BETTER_HIGHER)
+        least = sorted[disturbed];
+    else
+        greatest = sorted[count - 1 - disturbed];
+    return greatest <= WIDEST_REPETITIONS * least;
+}
+
+/* The median of different cases would hide a slowdown in the small ones. Such a metric is left without a
+ * value, which fails its row if it is the row's first, and otherwise fails only a gate that needs it. */
 static void pool_repeats(struct reader *reader) {
+    struct map rows_seen = {.arena = &reader->scratch};
     EACH (row, &reader->result.rows) {
+        if (row->status != STATUS_OK)
+            continue;
+        bool is_first_metric = map_add(&rows_seen, row_key(&reader->scratch, row), row);
         struct pool *pool = map_get(&reader->pools, row_series_key(&reader->scratch, row));
-        if (row->status == STATUS_OK && pool->lines > 1) {
-            row->value.known = false;
+        double *values = pool->line_values.items;
+        size_t count = pool->line_values.count;
+        if (count == 1)
+            continue;
+        sort_numbers(values, count);
+        row->value.known = false;
+        if (are_repetitions(values, count, row->better)) {
             row_summarise(row, pool->samples.items, pool->samples.count);
-            reader->result.repeated = arena_printf(reader->arena, "the %s of \"%s\"", row->metric, row->name);
+            continue;
         }
+        row->q1.known = row->q3.known = false;
+        row->sample_count = 0;
+        row->status = is_first_metric ? STATUS_FAILED : STATUS_SKIPPED;
+        row->reason = arena_printf(reader->arena,
+                                   "%zu lines give its %s, from %g to %g, which is too far apart for "
+                                   "repetitions; give each case its own \"params\", or put one case's values "
+                                   "in \"samples\"",
+                                   count, row->metric, values[0], values[count - 1]);
     }
 }
 

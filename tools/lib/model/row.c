@@ -43,9 +43,16 @@ static const struct schema unchecked_row_schema = SCHEMA(row_fields); /* its sam
 #undef RECORD
 
 #define RECORD row_line
+static const char *line_keys[] = {"row",    "params", "metric", "value",  "samples", "unit",
+                                  "better", "status", "reason", "device", "driver",  "sample_count"};
+static const struct strings line_key_list = {line_keys, COUNT_OF(line_keys), 0};
+
+/* A result line has only the first few of these. */
+enum { RESULT_LINE_FIELDS = 3 };
 static const struct field line_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, row, &unchecked_row_schema),
     FIELD("samples", NUMBERS, OPTIONAL, samples),
+    FIELD_OF("", SLIPS, OPTIONAL, slips, &line_key_list),
     FIELD("run", LABEL, OPTIONAL, run.id),
     FIELD("commit", LABEL, OPTIONAL, run.commit),
     FIELD("date", DATE, OPTIONAL, run.date),
@@ -53,7 +60,7 @@ static const struct field line_fields[] = {
     FIELD("trial", BOOL, OPTIONAL, run.trial),
 };
 static const struct schema line_schema = SCHEMA(line_fields);
-static const struct schema result_schema = {sizeof(struct row_line), line_fields, 2, NULL};
+static const struct schema result_schema = {sizeof(struct row_line), line_fields, RESULT_LINE_FIELDS, NULL};
 
 static const struct field verdict_fields[] = {
     FIELD("row", LABEL, OPTIONAL, row.name),
@@ -123,10 +130,25 @@ int row_check_size(const struct row *row, struct error *err) {
     return 0;
 }
 
+/* Unknown keys are allowed. But without its status a wrong answer would pass for a good one, and without its
+ * direction a slowdown could pass for a gain. */
+static int refuse_dangerous_slips(const struct slips *slips, struct error *err) {
+    EACH (slip, slips) {
+        bool is_status = text_equal(slip->meant, "status") && slip->text;
+        bool is_direction = text_equal(slip->meant, "better") &&
+                            (text_equal(slip->text, "lower") || text_equal(slip->text, "higher"));
+        if (is_status || is_direction)
+            return fail_input(err, "the key \"%s\" is unknown; did you mean \"%s\"?", slip->key, slip->meant);
+    }
+    return 0;
+}
+
 static int read_line(struct arena *arena, const struct schema *schema, struct row_line *line,
                      const char *json, size_t length, struct error *err) {
     *line = (struct row_line){0};
-    return codec_read(arena, NULL, schema, line, json, length, err) ? -1 : row_complete(line, err);
+    if (codec_read(arena, NULL, schema, line, json, length, err) || refuse_dangerous_slips(&line->slips, err))
+        return -1;
+    return row_complete(line, err);
 }
 
 /* NaN is what a wrong kernel gives, so a line that reports one as wrong must not be thrown out for holding
@@ -176,6 +198,21 @@ const char *row_key(struct arena *arena, const struct row *row) {
 
 const char *row_series_key(struct arena *arena, const struct row *row) {
     return hash_text(arena, hash_add(row_hash(row), row->metric));
+}
+
+const char *device_name(const struct pairs *same_device, const char *device) {
+    /* A device may have been renamed twice. Names that lead round in a circle all end at the least of them.
+     */
+    const char *least = NULL;
+    for (size_t step = 0; device && step <= 2 * same_device->count; step++) {
+        const char *next = pairs_get(same_device, device);
+        if (!next)
+            return device;
+        if (step >= same_device->count && (!least || strcmp(device, least) < 0))
+            least = device;
+        device = next;
+    }
+    return least;
 }
 
 const char *label_with_params(struct arena *arena, const char *name, const struct pairs *params) {

@@ -7,6 +7,9 @@
 #include "model/run_info.h"
 #include "model/status.h"
 
+/* Names the variant in a row that several variants have. */
+#define SHARED_ROW_PARAM "by_variant"
+
 struct row {
     const char *suite, *platform, *node, *name;
     struct pairs params;
@@ -30,6 +33,7 @@ struct row_line {
     struct row row;
     struct numbers samples;
     struct run_info run;
+    struct slips slips;
 };
 
 /* Summarises the samples, checks that an `ok` row has a value, and fills in its metric, unit and direction.
@@ -58,6 +62,9 @@ const char *row_key(struct arena *arena, const struct row *row);
 
 /* Equal for rows of one series. */
 const char *row_series_key(struct arena *arena, const struct row *row);
+
+/* The name that counts for this device. `same_device` leads to it from its other names. */
+const char *device_name(const struct pairs *same_device, const char *device);
 
 /* "kda shape=B2", for a person. */
 const char *label_with_params(struct arena *arena, const char *name, const struct pairs *params);

@@ -108,28 +108,9 @@ static void advise_full_shards(struct arena *arena, struct advice *advice, const
     }
 }
 
-/* Two units that owe one row would put two values in one series. One such warning is enough. */
-static void advise_shared_rows(struct arena *arena, struct advice *advice, const struct units *units) {
-    struct map owners = {.arena = arena};
-    EACH (unit, units)
-        EACH (name, &unit->key.rows) {
-            const struct unit_key *key = &unit->key;
-            struct row row = {
-                .suite = key->suite, .platform = key->platform, .name = *name, .params = key->params};
-            const char *identity = row_key(arena, &row);
-            if (map_add(&owners, identity, key))
-                continue;
-            WARN("in suite %s, the variants %s and %s both owe the row \"%s\"; put ${variant} in \"rows\"",
-                 key->suite, ((const struct unit_key *)map_get(&owners, identity))->variant, key->variant,
-                 *name);
-            return;
-        }
-}
-
 struct advice advise(struct arena *arena, const struct workload *workload, const struct shards *shards,
                      const struct history *history) {
     struct advice advice = {.max_parallel = shards->count};
-    advise_shared_rows(arena, &advice, &workload->units);
     EACH (platform, &workload->platforms) {
         EACH (unit, &workload->units)
             if (!unit->skip && text_equal(unit->key.platform, platform->name)) {

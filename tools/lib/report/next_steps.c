@@ -1,5 +1,11 @@
 #include "report/next_steps.h"
 
+#include "base/clock.h"
+#include "base/quantity.h"
+
+/* Long enough for a review, and short enough that a forgotten waiver does little harm. */
+enum { WAIVER_DAYS = 7 };
+
 enum { AGAINST_ANY = -1 };
 
 /* The first that fits a kind counts. */
@@ -10,11 +16,15 @@ static const struct step {
 } steps[] = {
     {FOUND_BROKEN, AGAINST_FLEET,
      "read that node's logs, and take it out of the pool until it runs everything."},
-    {FOUND_BROKEN, AGAINST_GOLDEN, "mend it. If the row is gone for good, delete it from the golden file."},
+    {FOUND_BROKEN, AGAINST_GOLDEN,
+     "mend it. If the row is gone for good, take it out with `--update-golden`, or by hand."},
     {FOUND_BROKEN, AGAINST_FILE,
      "mend it. If the row is gone for good, give it a waiver with `verdict: broken`."},
     {FOUND_BROKEN, AGAINST_ANY,
-     "read the unit's log, or run a lost job again. To set a benchmark aside, give it `skip` with a reason."},
+     "read the unit's log, or run a lost job again. To set a benchmark aside, give it `skip` with a reason. "
+     "If "
+     "it has dropped or renamed a case on purpose, raise its `revision`, or waive that row with `verdict: "
+     "broken`."},
     {FOUND_SLOWER, AGAINST_PAIRS,
      "mend it, or accept it with a waiver that gives the reason. If the benchmark now measures something "
      "else, raise its `revision`."},
@@ -33,7 +43,23 @@ static const struct step {
     {FOUND_INCONCLUSIVE, AGAINST_PAIRS,
      "this is no pass. Give it more time or `--pairs`, a quieter machine, or a wider `threshold`."},
     {FOUND_INCOMPARABLE, AGAINST_GOLDEN, "record values for the new conditions with `--update-golden`."},
+    {FOUND_INCOMPARABLE, AGAINST_FLEET,
+     "see that the node still has its device. Give each model a platform of its own."},
+    {FOUND_INCOMPARABLE, AGAINST_ANY,
+     "see that it did not fall back to another device. If the change is meant, raise the unit's `revision`; "
+     "if "
+     "a device only has a new name, say so with `same-device`."},
+    {FOUND_INCONCLUSIVE, AGAINST_HISTORY,
+     "a small slowdown would not show here. Quieten the benchmark, or raise its `threshold` to what it can "
+     "show."},
 };
+
+static bool is_base_at_fault(const struct judgement *judgement) {
+    EACH (finding, judgement)
+        if (finding->fails && finding->base_at_fault)
+            return true;
+    return false;
+}
 
 struct strings next_steps(struct arena *arena, const struct judgement *judgement) {
     struct strings lines = {0};
@@ -44,5 +70,13 @@ struct strings next_steps(struct arena *arena, const struct judgement *judgement
             told[step->kind] = true;
             LIST_PUSH(arena, &lines, arena_printf(arena, "%s: %s", finding_names[step->kind], step->text));
         }
+    if (is_base_at_fault(judgement))
+        LIST_PUSH(
+            arena, &lines,
+            arena_printf(arena,
+                         "The base could not be run, so nothing was compared with it. If this change mends "
+                         "the base, let it through with the waiver `- {row: \"*\", verdict: inconclusive, "
+                         "until: %.10s, reason: mends the base}`.",
+                         date_text(arena, date_now() + WAIVER_DAYS * DAY_MILLISECONDS)));
     return lines;
 }

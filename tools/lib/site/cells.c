@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "judge/history.h"
-#include "judge/scope.h"
 
 struct series_list {
     LIST_OF(struct series *);
@@ -40,7 +39,7 @@ static struct map series_by_place(struct arena *arena, const struct timeline *ti
 /* The judge walks every series that it is given, and each place may have a run of its own to be judged. */
 static struct timeline history_of(struct arena *scratch, const struct gatherer *gatherer,
                                   const struct sheet *sheet) {
-    struct timeline history = {.arena = scratch, .by_key = gatherer->survey->timeline.by_key};
+    struct timeline history = {.arena = scratch};
     struct map seen = {.arena = scratch};
     EACH (group, sheet) {
         const char *place = place_key(scratch, (*group)->gravest);

@@ -12,8 +12,26 @@ struct strings suites_of_head(struct arena *arena, const struct strings *paths, 
     return kept.count ? kept : *paths;
 }
 
-int base_suites_resolve(struct arena *arena, struct paired_plan *paired, const char *folder,
-                        const struct strings *paths, const struct selection *selection,
+static const char *variant_key(struct arena *arena, const struct unit_key *key) {
+    return unit_id(
+        arena, &(struct unit_key){.suite = key->suite, .platform = key->platform, .variant = key->variant});
+}
+
+static void continue_in_head(struct arena *arena, struct units *base, const struct units *head) {
+    struct map head_variants = {.arena = arena};
+    EACH (unit, head)
+        map_add(&head_variants, variant_key(arena, &unit->key), &unit->key);
+    EACH (unit, base) {
+        const struct unit_key *successor = map_get(&head_variants, variant_key(arena, &unit->key));
+        if (successor) {
+            unit->key.params = unit_continue_params(arena, successor, &unit->key.params);
+            unit->key.id = unit_id(arena, &unit->key);
+        }
+    }
+}
+
+int base_suites_resolve(struct arena *arena, struct paired_plan *paired, const struct units *head,
+                        const char *folder, const struct strings *paths, const struct selection *selection,
                         struct strings *warnings, struct error *err) {
     struct selection lenient = *selection;
     lenient.lenient = paired->has_base = true;
@@ -35,9 +53,8 @@ int base_suites_resolve(struct arena *arena, struct paired_plan *paired, const c
                       arena_printf(arena, "the base has no %s, so its rows are new, and nothing is compared",
                                    *path));
         } else if (suites_resolve(arena, &workload, &(struct strings){&own, 1, 1}, &lenient, &fault)) {
-            LIST_PUSH(arena, warnings,
-                      arena_printf(arena, "the base's suite cannot be used, so its rows are new: %s",
-                                   fault.message));
+            paired->base_fault = arena_printf(arena, "the base's suite cannot be used: %s", fault.message);
+            LIST_PUSH(arena, warnings, paired->base_fault);
         } else {
             EACH (unit, &workload.units)
                 LIST_PUSH(arena, &paired->base_units, *unit);
@@ -45,5 +62,6 @@ int base_suites_resolve(struct arena *arena, struct paired_plan *paired, const c
                 LIST_PUSH(arena, &paired->base_fixtures, *fixture);
         }
     }
+    continue_in_head(arena, &paired->base_units, head);
     return 0;
 }

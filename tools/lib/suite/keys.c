@@ -169,6 +169,15 @@ static int check_axes(const struct subject *subject, struct error *err) {
     return 0;
 }
 
+static int check_same_device(const struct subject *subject, struct error *err) {
+    bool usable = subject->value->kind == NODE_MAP;
+    EACH (entry, subject->value)
+        usable = usable && *entry->value->text;
+    if (!usable)
+        return must_be(subject, "a map from a device's old name to its new one", err);
+    return check_at_most(subject, MOST_LABELS, err);
+}
+
 static int check_variants(const struct subject *subject, struct error *err) {
     struct map seen = {.arena = subject->arena};
     if (subject->value->kind != NODE_LIST || !subject->value->count)
@@ -248,6 +257,8 @@ static const struct key {
     {"command", ON_UNIT, check_command},
     {"rows", ON_UNIT, check_rows},
     {"axes", ON_UNIT, check_axes},
+    {"continues", ON_UNIT, check_variables},
+    {"same-device", ON_UNIT | ON_PLATFORM, check_same_device},
     {"env", ON_UNIT | ON_PLATFORM, check_variables},
     {"estimate", ON_UNIT, check_duration},
     {"timeout", ON_UNIT, check_duration},

@@ -16,7 +16,7 @@ static const struct node *strongest(const struct layers *layers, const char *key
     return NULL;
 }
 
-/* For `env` and `axes`, which merge by name. */
+/* For the keys whose maps merge by name, such as `env` and `axes`. */
 static struct node merged(struct arena *arena, const struct layers *layers, const char *key) {
     struct node all = {.kind = NODE_MAP};
     struct map seen = {.arena = &(struct arena){0}};
@@ -103,11 +103,13 @@ static struct pairs platform_variables(struct arena *arena, const struct layers 
 static struct unit common_part(struct arena *arena, const struct layers *layers, const char *variant) {
     const struct node *revision = strongest(layers, "revision");
     const struct node *threshold = strongest(layers, "threshold");
+    const struct node same_device = merged(arena, layers, "same-device");
     struct unit unit = {
         .key = {.suite = layers->suite,
                 .platform = layers->platform,
                 .variant = variant,
-                .revision = revision ? revision->text : NULL},
+                .revision = revision ? revision->text : NULL,
+                .same_device = key_pairs(arena, &same_device)},
         .tags = key_strings(arena, strongest(layers, "tags")),
         .skip = key_reason(strongest(layers, "skip")),
         .retries = key_count(strongest(layers, "retries")),
@@ -128,6 +130,8 @@ static void count_copies(struct expansion *expansion, const struct unit *unit) {
     EACH (tag, &unit->tags)
         expansion_count(expansion, *tag);
     expansion_count_pairs(expansion, &unit->output.options);
+    expansion_count_pairs(expansion, &unit->key.continues);
+    expansion_count_pairs(expansion, &unit->key.same_device);
 }
 
 struct axis {
@@ -158,17 +162,40 @@ static int gather_axes(struct arena *arena, struct axes *axes, const struct laye
     return 0;
 }
 
+/* This goes by the values in the suite, so that a run with --axis cannot take over another value's series. */
+static int find_continued(struct arena *arena, struct pairs *continues, const struct layers *layers,
+                          struct error *err) {
+    const struct node axes = merged(arena, layers, "axes"), chosen = merged(arena, layers, "continues");
+    EACH (axis, &axes) {
+        struct strings values = key_strings(arena, axis->value);
+        if (values.count == 1)
+            pairs_set(arena, continues, axis->key->text, values.items[0]);
+    }
+    EACH (choice, &chosen) {
+        /* The suite's choice may concern an axis that only some of its variants have. */
+        const char *name = choice->key->text, *value = choice->value->text;
+        struct strings values = key_strings(arena, node_get(&axes, name));
+        if (strings_contain(&values, value))
+            pairs_set(arena, continues, name, value);
+        else if (values.count > 1)
+            return fail_at(err, choice->value, "\"continues\": the axis \"%s\" has no value \"%s\"%s", name,
+                           value, text_suggest(arena, value, &values));
+    }
+    return 0;
+}
+
 int layers_add_units(struct expansion *expansion, struct units *units, const struct layers *layers,
                      const struct node *variant, const struct map *overrides, struct error *err) {
     struct arena *arena = expansion->arena;
-    const struct unit common = common_part(arena, layers, variant->text);
+    struct unit common = common_part(arena, layers, variant->text);
     const struct node *command = strongest(layers, "command"), *rows = strongest(layers, "rows");
     const struct node env = merged(arena, layers, "env");
     struct axes axes;
     if (!command && !common.skip)
         return fail_at(err, variant, "variant \"%s\" has no \"command\" on platform \"%s\"", variant->text,
                        layers->platform);
-    if (gather_axes(arena, &axes, layers, overrides, MOST_UNITS - units->count, err))
+    if (gather_axes(arena, &axes, layers, overrides, MOST_UNITS - units->count, err) ||
+        find_continued(arena, &common.key.continues, layers, err))
         return -1;
     if (axes.points > MOST_UNITS - units->count)
         return fail_at(err, variant, "with variant \"%s\" there are more than %d units", variant->text,

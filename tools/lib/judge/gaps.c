@@ -1,0 +1,44 @@
+#include "judge/gaps.h"
+
+#include "base/hash.h"
+
+struct gaps gaps_of(struct arena *arena, const struct sheet *sheet) {
+    struct gaps gaps = {.sheet = sheet};
+    struct map seen = {.arena = arena};
+    EACH (group, sheet) {
+        if (group_is_measured(*group))
+            continue;
+        uint64_t names = HASH_START;
+        EACH (param, &(*group)->gravest->params)
+            names = hash_add(names, param->key);
+        if (map_add(&seen, hash_text(arena, names), *group))
+            LIST_PUSH(arena, &gaps, (*group)->gravest->params);
+    }
+    return gaps;
+}
+
+/* The group of this row with only the params that `example` names, or NULL. */
+static const struct line_group *find_narrowed(struct arena *scratch, const struct sheet *sheet,
+                                              const struct row *row, const struct pairs *example) {
+    struct row narrowed = *row;
+    narrowed.params = (struct pairs){0};
+    EACH (param, example) {
+        const char *value = pairs_get(&row->params, param->key);
+        if (!value)
+            return NULL;
+        LIST_PUSH(scratch, &narrowed.params, (struct pair){param->key, value});
+    }
+    return sheet_find(sheet, &narrowed);
+}
+
+const struct line_group *gap_for(const struct gaps *gaps, const struct row *row) {
+    struct arena scratch = {0};
+    const struct line_group *gap = NULL;
+    EACH (example, gaps) {
+        const struct line_group *group = find_narrowed(&scratch, gaps->sheet, row, example);
+        if (!gap && group && !group_is_measured(group))
+            gap = group;
+    }
+    arena_free(&scratch);
+    return gap;
+}

@@ -1,0 +1,57 @@
+/* Follows a baseline's series into the head: what the head calls it, and whether the head still owes it.
+ *
+ * A series may leave the gate only by a change to the suite, because a reviewer sees that in the diff.
+ * Whatever a benchmark does at run time is no excuse. This is the one place that tells the two apart. */
+#ifndef KERNLAP_JUDGE_LINEAGE_H
+#define KERNLAP_JUDGE_LINEAGE_H
+
+#include "judge/sheet.h"
+
+/* One measurement of a baseline. */
+struct base_row {
+    struct row row;
+    const struct unit_key *unit; /* that wrote it; NULL if unknown. A golden value knows only its variant */
+    bool leads;                  /* it is gated by default, as it is or was its row's first metric */
+};
+
+struct base_rows {
+    LIST_OF(struct base_row);
+};
+
+/* Every line of the sheet. */
+struct base_rows base_rows_of(struct arena *arena, const struct sheet *sheet);
+
+struct lineage {
+    struct arena *arena;
+    const struct sheet *head;
+    struct pairs same_device;
+    struct map variants, variants_by_row; /* both to struct head_variant */
+    struct {
+        LIST_OF(const struct head_variant *);
+    } loosely_named; /* those whose rows are named by another tool */
+};
+
+/* `same_device` adds to the names that the head's suites give. */
+struct lineage lineage_of(struct arena *arena, const struct sheet *head, const struct pairs *same_device);
+
+/* The row under the params and device name that the head would give it. */
+struct row lineage_rename(const struct lineage *lineage, const struct base_row *old);
+
+enum fate {
+    FATE_OWED,         /* the head must have it */
+    FATE_SET_ASIDE,    /* the suite skips its unit */
+    FATE_REMOVED,      /* the suite no longer has it, or has raised its revision */
+    FATE_NOT_SELECTED, /* the head is a part of its suite, and this is not in that part */
+    FATE_UNCLAIMED,    /* its variant has a new axis, and the suite does not say which value continues it */
+};
+
+struct heir {
+    enum fate fate;
+    const struct outcome *outcome; /* the head's unit that it belongs to, if there is one */
+    const char *reason;            /* for a row that is removed or unclaimed */
+};
+
+/* `old` must have been renamed. A head with no plan declares nothing, and so owes everything. */
+struct heir lineage_heir(const struct lineage *lineage, const struct base_row *old);
+
+#endif
