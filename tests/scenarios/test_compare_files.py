@@ -220,17 +220,16 @@ def test_a_node_tells_rows_apart_only_where_a_row_is_on_several(work):
     ("waiver", "advice"),
     [
         ({"row": "a"}, 'add "up-to"'),
-        ({"row": "a*", "verdict": "broken"}, 'needs "until"'),
-        ({"row": "a", "verdict": "incomparable"}, 'needs "until"'),
-        ({"row": "*", "verdict": "broken", "up-to": "5%"}, "has no size"),
+        ({"row": "b*", "verdict": "broken"}, 'add "until"'),
+        ({"row": "*", "verdict": "broken", "up-to": "5%"}, 'add "until"'),
     ],
 )
 def test_a_waiver_needs_a_bound(work, waiver, advice):
     work.write("waivers", [waiver | {"reason": "later"}])
-    files = ["--base", work.write_rows("base", [row()]), "--head", "base"]
-    message = work.tool("compare-results", *files, "--waivers", "waivers", status=2).err
-    assert "waivers:2:" in message
-    assert advice in message
+    report = compare(work, [row(), row("b")], [row(value=200)], "--waivers", "waivers", status=1)
+    assert report.verdicts == {"a": "slower", "b": "broken"}
+    assert report.notes.startswith("waivers:2: the waiver has no bound")
+    assert advice in report.notes
 
 
 def test_a_waiver_for_a_small_loss_does_not_cover_one_of_unknown_size(work):

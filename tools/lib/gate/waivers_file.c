@@ -54,24 +54,17 @@ static int read_key(struct arena *arena, struct waiver *waiver, const char *key,
     return fail_input(err, "it must be slower, broken, inconclusive or incomparable");
 }
 
-/* A waiver with no bound would also hide every later slowdown, for good. */
-static int check_bound(const struct waiver *waiver, const struct node *place, struct error *err) {
-    if (waiver->up_to.known && waiver->scope != WAIVE_SLOWER)
-        return fail_at(err, place,
-                       "\"up-to\" cannot bound a row that is %s, as it has no size; use \"until\"",
-                       waiver_scope_names[waiver->scope]);
-    if (waiver->up_to.known || waiver->until || waiver->since)
-        return 0;
+/* A waiver with no bound would also hide every later slowdown, for good. Returns what it lacks, or NULL. */
+static const char *why_unbounded(const struct waiver *waiver) {
+    if (waiver->until || waiver->since)
+        return NULL;
     if (waiver->scope == WAIVE_SLOWER)
-        return fail_at(
-            err, place,
-            "this waiver would hide every later slowdown too; add \"up-to\" with the loss that you "
-            "accept, \"until\" with a date, or \"since\" with a run");
-    if (waiver->scope != WAIVE_BROKEN || strchr(waiver->series.name, '*'))
-        return fail_at(
-            err, place,
-            "this waiver needs \"until\" with a date; only one for a single broken row may stay open");
-    return 0;
+        return waiver->up_to.known ? NULL
+                                   : "add \"up-to\" with the loss that you accept, \"until\" with a date, or "
+                                     "\"since\" with a run";
+    bool single_broken_row = waiver->scope == WAIVE_BROKEN && !strchr(waiver->series.name, '*');
+    return single_broken_row ? NULL
+                             : "add \"until\" with a date; only one for a single broken row may stay open";
 }
 
 int waivers_load(struct arena *arena, struct waivers *waivers, const char *path, struct error *err) {
@@ -94,8 +87,10 @@ int waivers_load(struct arena *arena, struct waivers *waivers, const char *path,
                 }
         if (!waiver.series.name || !waiver.reason)
             return fail_at(err, item->value, "a waiver needs a \"row\" and a \"reason\"");
-        if (check_bound(&waiver, item->value, err))
-            return -1;
+        const char *advice = why_unbounded(&waiver);
+        if (advice)
+            waiver.fault = arena_printf(arena, "%s:%d: the waiver has no bound, and so covers nothing; %s",
+                                        path, item->value->line, advice);
         LIST_PUSH(arena, waivers, waiver);
     }
     return 0;

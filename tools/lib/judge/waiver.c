@@ -59,6 +59,8 @@ static bool concerns(const struct waiver *waiver, const struct finding *finding)
 
 static const char *why_not(struct arena *arena, const struct waiver *waiver, const struct finding *finding,
                            int64_t now) {
+    if (waiver->fault)
+        return "its waiver has no bound";
     if (waiver->until && now >= waiver->until + DAY_MILLISECONDS)
         return arena_printf(arena, "its waiver ran out on %.10s", date_text(arena, waiver->until));
     if (waiver->up_to.known && finding->uncompared)
@@ -71,6 +73,9 @@ static const char *why_not(struct arena *arena, const struct waiver *waiver, con
 
 void waivers_apply(struct judgement *judgement, const struct waivers *waivers, int64_t now) {
     struct arena *arena = judgement->arena;
+    EACH (waiver, waivers)
+        if (waiver->fault)
+            JUDGEMENT_ADD(judgement, notes, "%s.", waiver->fault);
     EACH (waiver, waivers)
         EACH (finding, judgement) {
             if (!concerns(waiver, finding))

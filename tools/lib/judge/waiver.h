@@ -19,6 +19,7 @@ struct waiver {
     struct row series; /* NULL matches anything, and so does "*" within a name */
     const char *reason;
     enum waiver_scope scope;
+    const char *fault;   /* why it covers nothing */
     struct number up_to; /* the largest loss that it covers */
     const char *since;   /* in history: the one slowdown that it covers */
     int64_t until;       /* its last day; 0 for none */

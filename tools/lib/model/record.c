@@ -149,6 +149,8 @@ static struct rows merge_imported(struct arena *arena, const struct record *reco
 }
 
 void record_merge(struct arena *arena, struct record *record, const struct record *more) {
+    if (!record->outcomes.count && more->outcomes.count)
+        record->release = more->release;
     record->jobs = merge_jobs(arena, &record->jobs, &more->jobs);
     record->outcomes = merge_outcomes(arena, &record->outcomes, &more->outcomes);
     if (record->imported.count || more->imported.count)
