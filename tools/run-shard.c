@@ -36,7 +36,8 @@ static const struct command_spec command = {
     "Run again with the same DIR, it runs only the units that have not succeeded.",
     options,
     COUNT_OF(options),
-    "KERNLAP_LOCK_FILE names the file on which this host's jobs take turns at a device.\n\n"
+    "KERNLAP_LOCK_FILE names the file on which this host's jobs take turns at a device.\n"
+    "KERNLAP_SPOOL names where commands' files wait to be masked (default: $TMPDIR).\n\n"
     "Exit status: 0 every unit is ok or skipped, 1 some unit is not, 2 bad input, 3 a disk fault.",
 };
 

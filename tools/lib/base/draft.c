@@ -19,8 +19,7 @@ static bool is_ours_at(int fd, const char *path) {
            opened.st_ino == named.st_ino;
 }
 
-/* Returns whether anything had the name. */
-static bool remove_if_abandoned(const char *path, enum draft_kind kind) {
+bool draft_remove_if_abandoned(const char *path, enum draft_kind kind) {
     struct stat found;
     if (lstat(path, &found))
         return false;
@@ -49,7 +48,7 @@ static int claim(struct draft *draft, enum draft_kind kind) {
 
 int draft_make(struct arena *arena, struct draft *draft, const char *stem, enum draft_kind kind) {
     enum { MOST_DRAFTS = 100000 };
-    for (int i = 0; remove_if_abandoned(arena_printf(arena, "%s-%d", stem, i), kind);)
+    for (int i = 0; draft_remove_if_abandoned(arena_printf(arena, "%s-%d", stem, i), kind);)
         i++;
     int cause = EEXIST;
     for (int i = 0; cause == EEXIST && i < MOST_DRAFTS; i++) {

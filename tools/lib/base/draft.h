@@ -2,6 +2,8 @@
 #ifndef KERNLAP_BASE_DRAFT_H
 #define KERNLAP_BASE_DRAFT_H
 
+#include <stdbool.h>
+
 #include "base/arena.h"
 
 enum draft_kind { DRAFT_FILE, DRAFT_FOLDER };
@@ -13,5 +15,8 @@ struct draft {
 
 /* Makes STEM-0, or the first of STEM-1 and so on that is free. Returns 0 or an errno. */
 int draft_make(struct arena *arena, struct draft *draft, const char *stem, enum draft_kind kind);
+
+/* Removes the draft at `path`, unless a process holds it. Returns whether anything had the name. */
+bool draft_remove_if_abandoned(const char *path, enum draft_kind kind);
 
 #endif

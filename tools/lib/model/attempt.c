@@ -25,6 +25,10 @@ static const struct field attempt_fields[] = {
 };
 const struct schema attempt_schema = SCHEMA(attempt_fields);
 
+const char *attempt_rescued_name(struct arena *arena, const char *lines) {
+    return arena_printf(arena, "rescued-%s", lines);
+}
+
 int attempt_compare(const struct attempt *a, const struct attempt *b) {
     /* The job's count comes first, because a re-run may land on a runner whose clock is behind. */
     if (a->job_attempt != b->job_attempt)

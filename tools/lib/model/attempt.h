@@ -36,6 +36,10 @@ struct verdict {
 /* Every field but the rows. */
 extern const struct schema attempt_schema;
 
+/* If run-shard is killed while a unit with a `format` or `results` runs, its keeper writes all of the unit's
+ * rows, as result lines, to a file of this name beside `lines`. */
+const char *attempt_rescued_name(struct arena *arena, const char *lines);
+
 /* Orders attempts by when they were made. */
 int attempt_compare(const struct attempt *a, const struct attempt *b);
 

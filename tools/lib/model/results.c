@@ -52,8 +52,11 @@ static void recover_rows(struct loader *loader, const struct sighting *sighting,
     attempt->reason = "the job was killed or lost while this unit ran";
     if (!attempt->lines || strchr(attempt->lines, '/'))
         return;
+    const char *folder = sighting->journal->folder;
+    const char *path = path_join(loader->arena, folder, attempt_rescued_name(loader->arena, attempt->lines));
+    if (!file_exists(path))
+        path = path_join(loader->arena, folder, attempt->lines);
     /* A file is one attempt's. A forged journal could name a large one a million times. */
-    const char *path = path_join(loader->arena, sighting->journal->folder, attempt->lines);
     if (map_add(&loader->recovered, path, path))
         attempt->rows = result_lines_read(loader->arena, path, unit).rows;
 }

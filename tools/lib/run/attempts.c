@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/program.h"
+#include "mask/stream.h"
 #include "model/limits.h"
 #include "run/harvest.h"
 #include "run/suite_steps.h"
@@ -26,30 +27,31 @@ static struct attempt new_attempt(struct shift *shift, struct turn_at_unit turn)
 }
 
 /* On a full disk every benchmark fails to write, which must not read as that many failed kernels. */
-static int check_disk(const struct shift *shift, struct error *err) {
+static int check_disk(const char *folder, struct error *err) {
     struct statvfs disk;
-    if (statvfs(shift->journal.folder, &disk) == 0 && disk.f_blocks &&
-        !(geteuid() ? disk.f_bavail : disk.f_bfree))
-        return fail_system(err, "%s: %s", shift->journal.folder, strerror(ENOSPC));
+    if (statvfs(folder, &disk) == 0 && disk.f_blocks && !(geteuid() ? disk.f_bavail : disk.f_bfree))
+        return fail_system(err, "%s: %s", folder, strerror(ENOSPC));
     return 0;
 }
 
-static void conclude(struct arena *arena, struct attempt *attempt, const struct step *step,
-                     struct harvest *harvest) {
-    struct result_lines lines = harvest_gather(arena, harvest, step);
-    bool failed_by_line = step->ending == STATUS_OK && lines.fault;
+/* Warnings quote names of files and parts of lines, in which doubtful secrets are not masked yet. */
+static void warn(const struct shift *shift, struct arena *arena, const char *warning) {
+    say("  warning: %s", mask_text(arena, shift->secrets.masker, MASK_PROSE, warning));
+}
+
+static void conclude(const struct shift *shift, struct arena *arena, struct attempt *attempt,
+                     const struct step *step, const struct harvest *harvest, struct result_lines lines) {
+    const char *fault = harvest->fault ? harvest->fault : lines.fault;
+    bool failed_by_line = step->ending == STATUS_OK && fault;
+    const char *reason = failed_by_line ? fault : step->reason ? step->reason : harvest->absence;
     attempt->rows = lines.rows;
-    EACH (row, &attempt->rows) /* a reason is stored for good */
-        row->reason = row->reason ? environment_redact(arena, row->reason) : NULL;
     attempt->out_of_time = step->interrupted && step->ending == STATUS_TIMEOUT;
     attempt->seconds = step->seconds;
     attempt->interrupted = step->interrupted;
     attempt->ending = failed_by_line ? STATUS_FAILED : step->ending;
-    attempt->reason = failed_by_line ? lines.fault : step->reason ? step->reason : harvest->absence;
-    EACH (warning, &harvest->warnings)
-        say("  warning: %s", *warning);
+    attempt->reason = mask_text(arena, shift->secrets.masker, MASK_PROSE, reason);
     if (lines.slip)
-        say("  warning: %s", environment_redact(arena, lines.slip));
+        warn(shift, arena, lines.slip);
     if (lines.repeated)
         say("  warning: %s was written more than once, and the values were pooled; add \"params\" if they "
             "are different cases",
@@ -75,54 +77,98 @@ static double limit_of(const struct shift *shift, struct turn_at_unit turn) {
     return task->limit > 0 ? fmin(limit, task->limit) : limit;
 }
 
+static struct step unit_step(const struct shift *shift, struct arena *arena, struct turn_at_unit turn,
+                             const struct attempt *attempt, struct harvest *harvest) {
+    const struct unit *unit = harvest->unit;
+    const struct side_place *place = &shift->sides[turn.side];
+    return (struct step){
+        .command = &unit->command,
+        .env = environment_build(arena, &shift->environment, &unit->env, &place->env, harvest->spool_stem),
+        .folder = place->folder,
+        .masker = shift->secrets.masker,
+        .spool = &shift->spool,
+        .log_path = path_join(arena, shift->journal.folder, attempt->log),
+        .output_path = harvest->output_path,
+        .lines_from = harvest->spooled_lines,
+        .lines_to = harvest->lines_path,
+        .rescue = {harvest_rescue, harvest},
+        .limit = limit_of(shift, turn),
+        .deadline = shift->deadline};
+}
+
+/* Gives the attempt's verdict. If it failed for no cause of its own while a disk was full or faulty, the disk
+ * is blamed. `disk_result` and `err` say what is known of the disks so far. */
+static struct verdict judge_attempt(const struct shift *shift, struct arena *arena, struct attempt *attempt,
+                                    const struct unit *unit, int *disk_result, struct error *err) {
+    struct verdict verdict = attempt_verdict(arena, attempt, &unit->key);
+    if (status_is_fine(verdict.status) || verdict.status == STATUS_INCORRECT)
+        return verdict;
+    if (*disk_result == 0 && (check_disk(shift->journal.folder, err) || check_disk(shift->spool.folder, err)))
+        *disk_result = -1;
+    if (*disk_result == 0)
+        return verdict;
+    attempt->ending = STATUS_FAILED;
+    attempt->interrupted = true;
+    attempt->reason = arena_printf(arena, "the runner's disk failed it: %s", err->message);
+    return (struct verdict){attempt->ending, attempt->reason};
+}
+
+/* Until this the keeper stands by with the originals, in case run-shard is killed. */
+static void let_go(const struct shift *shift, struct arena *arena, struct harvest *harvest, struct step *step,
+                   bool files_are_kept) {
+    harvest_restore(arena, harvest);
+    if (files_are_kept) {
+        process_release(&step->process);
+        harvest_clear_spool(arena, harvest);
+    } else {
+        process_hand_over(&step->process);
+        say("  $KERNLAP_FILES is still being copied, in the background");
+    }
+    EACH (warning, &harvest->warnings)
+        warn(shift, arena, *warning);
+}
+
 /* Sets `died` if the device may be to blame: the process ended badly, or the benchmark said that it failed.
  */
 static int run_attempt(struct shift *shift, struct arena *arena, struct turn_at_unit turn,
                        struct attempt *attempt, bool *died, struct error *err) {
     const struct unit *unit = unit_of(turn);
-    const struct side_place *place = &shift->sides[turn.side];
     const char *label = unit_label(arena, &unit->key);
     const char *stem = shift_file_stem(
         shift, arena, turn.pair ? arena_printf(arena, "%s %s", side_names[turn.side], label) : label);
     *attempt = new_attempt(shift, turn);
     attempt->number = ++turn.task->attempts;
     attempt->log = arena_printf(arena, "%s.log", stem);
-    attempt->lines = arena_printf(arena, "%s.jsonl", stem);
-    const char *absolute_stem = path_join(arena, shift->absolute_folder, stem);
+    attempt->lines = arena_printf(arena, "%s" RESULTS_ENDING, stem);
     struct harvest harvest = {.unit = unit,
-                              .work_folder = place->folder,
-                              .lines_path = path_join(arena, shift->absolute_folder, attempt->lines)};
+                              .masker = shift->secrets.masker,
+                              .work_folder = shift->sides[turn.side].folder,
+                              .spool_stem = path_join(arena, shift->spool.folder, stem),
+                              .kept_stem = path_join(arena, shift->absolute_folder, stem)};
     harvest_prepare(arena, &harvest);
-    struct step step = {
-        .command = &unit->command,
-        .env = environment_build(arena, &shift->environment, &unit->env, &place->env, absolute_stem),
-        .folder = place->folder,
-        .log_path = path_join(arena, shift->journal.folder, attempt->log),
-        .output_path = harvest.output_path,
-        .limit = limit_of(shift, turn),
-        .deadline = shift->deadline};
+    struct step step = unit_step(shift, arena, turn, attempt, &harvest);
     if (journal_start(&shift->journal, attempt, err) || step_run(arena, &step, shift->signals, err)) {
-        harvest_abandon(arena, &harvest);
+        harvest_restore(arena, &harvest);
         return -1;
     }
+
     int disk_result = shift_end_step(shift, arena, &step, label, err);
-    conclude(arena, attempt, &step, &harvest);
-    struct verdict verdict = attempt_verdict(arena, attempt, &unit->key);
-    bool unexplained = !status_is_fine(verdict.status) && verdict.status != STATUS_INCORRECT;
-    if (unexplained && !disk_result)
-        disk_result = check_disk(shift, err);
-    if (unexplained && disk_result) {
-        attempt->ending = STATUS_FAILED;
-        attempt->interrupted = true;
-        attempt->reason = arena_printf(arena, "the runner's disk failed it: %s", err->message);
-        verdict = (struct verdict){attempt->ending, attempt->reason};
-    }
+    struct result_lines lines = harvest_gather(arena, &harvest, &step);
+    bool files_are_kept = harvest_keep_files(arena, &harvest, shift->signals);
+    if (disk_result == 0 && harvest.disk_fault)
+        disk_result = fail_system(err, "%s", harvest.disk_fault);
+    conclude(shift, arena, attempt, &step, &harvest, lines);
+    struct verdict verdict = judge_attempt(shift, arena, attempt, unit, &disk_result, err);
     /* A later pair that is cut off takes nothing from the earlier ones. */
     if (turn.side == SIDE_HEAD && !(attempt->interrupted && turn.task->pairing.count))
         turn.task->verdict = (struct verdict){verdict.status, arena_copy(shift->arena, verdict.reason)};
     turn.task->started |= turn.side == SIDE_HEAD;
     *died = step.ending != STATUS_OK || verdict.status == STATUS_FAILED;
-    if (journal_end(&shift->journal, attempt, err)) /* first, so that what is shown has been kept */
+
+    int journal_result =
+        journal_end(&shift->journal, attempt, err); /* first, so that what is shown is kept */
+    let_go(shift, arena, &harvest, &step, files_are_kept);
+    if (journal_result)
         return -1;
     progress_attempt_ended(attempt, verdict, &step);
     return disk_result;

@@ -2,6 +2,7 @@
  * An index and a UUID may name the same card, so a holder of indices also shares the whole UUID range. */
 #include "run/devices.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -27,6 +28,17 @@ static bool is_exact(const char *device) {
            (text_starts_with(device, "GPU-") && (strlen(device) == 40 || strlen(device) == 20));
 }
 
+/* CUDA stops at the first entry that names no device, so "", "-1" and Slurm's "NoDevFiles" all hide every
+ * GPU.
+ */
+static bool hides_every_gpu(const char *visible) {
+    if (!visible)
+        return false;
+    visible += strspn(visible, " ");
+    return !isdigit((unsigned char)*visible) && !text_starts_with(visible, "GPU-") &&
+           !text_starts_with(visible, "MIG-") && !text_equal(visible, "all");
+}
+
 void device_claim_add(struct arena *arena, struct device_claim *claim, const struct environment *environment,
                       const struct pairs *own) {
     /* The first narrows the host's devices, and the others then count within what it left. */
@@ -36,12 +48,25 @@ void device_claim_add(struct arena *arena, struct device_claim *claim, const str
     for (size_t i = 0; i < COUNT_OF(variables) && !visible; i++)
         visible = environment_get(environment, own, variables[i]);
     struct strings devices = strings_split(arena, visible ? visible : "");
+    bool wants_gpu = !hides_every_gpu(environment_get(environment, own, "CUDA_VISIBLE_DEVICES"));
+    claim->wants_gpu |= wants_gpu;
+    claim->sees_all |= wants_gpu && !devices.count;
     claim->whole_host |= !devices.count;
     EACH (device, &devices) {
         claim->whole_host |= !is_exact(*device);
         if (!strings_contain(&claim->devices, *device))
             LIST_PUSH(arena, &claim->devices, *device);
     }
+}
+
+bool device_claim_covers(const struct device_claim *claim, const char *index, const char *uuid) {
+    EACH (device, &claim->devices) {
+        bool is_short_uuid = text_starts_with(*device, "GPU-") && text_starts_with(uuid, *device);
+        bool may_be_any = text_starts_with(*device, "MIG-") || text_equal(*device, "all");
+        if (text_equal(*device, index) || is_short_uuid || may_be_any)
+            return true;
+    }
+    return claim->sees_all;
 }
 
 int device_lock_open(struct device_lock *lock, struct error *err) {

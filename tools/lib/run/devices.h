@@ -6,13 +6,18 @@
 #include "run/environment.h"
 
 struct device_claim {
-    bool whole_host;
+    bool whole_host;        /* for the lock */
     struct strings devices; /* indices or UUIDs, as *_VISIBLE_DEVICES gives them */
+    bool sees_all;          /* for some command no variable narrows the devices */
+    bool wants_gpu;         /* for some command CUDA_VISIBLE_DEVICES does not hide them all */
 };
 
 /* Adds what a command with these variables can see. Where nothing narrows that, it is the whole host. */
 void device_claim_add(struct arena *arena, struct device_claim *claim, const struct environment *environment,
                       const struct pairs *own);
+
+/* Whether a command can see the card that nvidia-smi lists with this index and UUID. */
+bool device_claim_covers(const struct device_claim *claim, const char *index, const char *uuid);
 
 struct device_lock {
     const char *path;

@@ -11,7 +11,7 @@
 #define FILES_VARIABLE "KERNLAP_FILES"
 #define FALLBACK_PATH "/usr/local/bin:/usr/bin:/bin"
 
-static struct pairs own_environment(struct arena *arena) {
+struct pairs environment_own(struct arena *arena) {
     struct pairs all = {0};
     for (char **entry = environ; *entry; entry++) {
         const char *equals = strchr(*entry, '=');
@@ -23,7 +23,7 @@ static struct pairs own_environment(struct arena *arena) {
 
 struct environment environment_inherit(struct arena *arena) {
     struct environment environment = {0};
-    struct pairs all = own_environment(arena);
+    struct pairs all = environment_own(arena);
     EACH (variable, &all)
         if (!actions_is_private(variable->key) && !text_equal(variable->key, RESULTS_VARIABLE) &&
             !text_equal(variable->key, FILES_VARIABLE))
@@ -54,28 +54,11 @@ char **environment_build(struct arena *arena, const struct environment *environm
         pairs_set(arena, &all, "PATH",
                   arena_printf(arena, "%s:%s", last ? path : tools, last ? tools : path));
     if (stem) {
-        pairs_set(arena, &all, RESULTS_VARIABLE, arena_printf(arena, "%s.jsonl", stem));
-        pairs_set(arena, &all, FILES_VARIABLE, arena_printf(arena, "%s.files", stem));
+        pairs_set(arena, &all, RESULTS_VARIABLE, arena_printf(arena, "%s" RESULTS_ENDING, stem));
+        pairs_set(arena, &all, FILES_VARIABLE, arena_printf(arena, "%s" FILES_ENDING, stem));
     }
     char **entries = ARENA_ARRAY(arena, char *, all.count + 1);
     for (size_t i = 0; i < all.count; i++)
         entries[i] = arena_printf(arena, "%s=%s", all.items[i].key, all.items[i].value);
     return entries;
-}
-
-static bool looks_secret(const struct pair *variable) {
-    static const char *const signs[] = {"TOKEN", "SECRET", "PASSW", "CREDENTIAL", "_KEY", "APIKEY"};
-    enum { SHORTEST_SECRET = 8 }; /* so that MAX_TOKENS=128 is not one */
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strcasestr(variable->key, signs[i]))
-            return strlen(variable->value) >= SHORTEST_SECRET;
-    return false;
-}
-
-const char *environment_redact(struct arena *arena, const char *text) {
-    struct pairs all = own_environment(arena);
-    EACH (variable, &all)
-        if (looks_secret(variable))
-            text = text_hide(arena, text, variable->value);
-    return text;
 }

@@ -4,10 +4,16 @@
 
 #include "base/pairs.h"
 
+#define RESULTS_ENDING ".jsonl"
+#define FILES_ENDING ".files"
+
 struct environment {
     struct pairs inherited; /* ours, less the CI's tokens and control files */
     const char *tools;      /* the folder of this program */
 };
+
+/* All of ours. */
+struct pairs environment_own(struct arena *arena);
 
 struct environment environment_inherit(struct arena *arena);
 
@@ -15,12 +21,8 @@ struct environment environment_inherit(struct arena *arena);
 const char *environment_get(const struct environment *environment, const struct pairs *own, const char *name);
 
 /* For exec. A side's variables win over a command's own, and the tools' folder is put on PATH.
- * $KERNLAP_RESULTS and $KERNLAP_FILES are named after `stem`, unless that is NULL. */
+ * $KERNLAP_RESULTS and $KERNLAP_FILES are `stem` with the endings above, unless that is NULL. */
 char **environment_build(struct arena *arena, const struct environment *environment, const struct pairs *own,
                          const struct pairs *side, const char *stem);
-
-/* Hides the values of variables whose names suggest a secret. A reason quotes a log, and is then published.
- */
-const char *environment_redact(struct arena *arena, const char *text);
 
 #endif

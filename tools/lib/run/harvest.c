@@ -3,14 +3,19 @@
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "formats/formats.h"
 #include "formats/readers.h"
+#include "mask/copy.h"
+#include "model/attempt.h"
 #include "run/environment.h"
 #include "run/log.h"
 
 #define OUTPUT_NAME "standard output"
+#define OUTPUT_ENDING ".out"
 
 struct gathering {
     struct arena *arena;
@@ -19,13 +24,12 @@ struct gathering {
     bool may_repeat; /* result lines do, and are pooled */
 };
 
-/* A parser quotes what it cannot read, and a reason is published. */
 static void note_fault(struct arena *arena, struct harvest *harvest, const char *message) {
     const char *hint = strstr(message, " --") && !strstr(message, " --from")
                            ? " (in a suite, under \"format-options\")"
                            : "";
     if (!harvest->fault)
-        harvest->fault = arena_printf(arena, "%s%s", environment_redact(arena, message), hint);
+        harvest->fault = arena_printf(arena, "%s%s", message, hint);
 }
 
 static bool is_timed(const struct unit_output *output) {
@@ -44,14 +48,26 @@ static bool is_foreign(const struct unit_output *output) {
     return output->pattern || (output->format && !is_timed(output));
 }
 
-static const char *stem_of(struct arena *arena, const struct harvest *harvest) {
-    const char *path = harvest->lines_path;
-    return arena_copy_bytes(arena, path, (size_t)(strrchr(path, '.') - path));
+/* A unit whose output could not be kept is not `ok`, so that a resumed job measures it again. */
+static void note_error(struct arena *arena, struct harvest *harvest, const struct error *err) {
+    if (err->status == EXIT_INFRASTRUCTURE && !harvest->disk_fault)
+        harvest->disk_fault = arena_copy(arena, err->message);
+    note_fault(arena, harvest, err->message);
+}
+
+static const char *spooled(struct arena *arena, const struct harvest *harvest, const char *ending) {
+    return arena_printf(arena, "%s%s", harvest->spool_stem, ending);
+}
+
+static const char *kept(struct arena *arena, const struct harvest *harvest, const char *ending) {
+    return arena_printf(arena, "%s%s", harvest->kept_stem, ending);
 }
 
 void harvest_prepare(struct arena *arena, struct harvest *harvest) {
     const struct unit_output *output = &harvest->unit->output;
     struct error err;
+    harvest->spooled_lines = spooled(arena, harvest, RESULTS_ENDING);
+    harvest->lines_path = kept(arena, harvest, RESULTS_ENDING);
     if (!is_foreign(output))
         return;
     harvest->options =
@@ -62,15 +78,12 @@ void harvest_prepare(struct arena *arena, struct harvest *harvest) {
     harvest->files = (struct result_files){.pattern = output->pattern,
                                            .work_folder = harvest->work_folder,
                                            .job_folder = path_folder(arena, harvest->lines_path),
-                                           .options = &harvest->options};
+                                           .options = &harvest->options,
+                                           .masker = harvest->masker};
     if (!names_files(output))
-        harvest->output_path = arena_printf(arena, "%s.out", stem_of(arena, harvest));
+        harvest->output_path = spooled(arena, harvest, OUTPUT_ENDING);
     else if (result_files_clear(arena, &harvest->files, &err))
         note_fault(arena, harvest, err.message);
-}
-
-void harvest_abandon(struct arena *arena, struct harvest *harvest) {
-    result_files_restore(arena, &harvest->files, &harvest->warnings);
 }
 
 static int take_row(void *context, const struct row_line *line, size_t line_number, struct error *err) {
@@ -80,6 +93,28 @@ static int take_row(void *context, const struct row_line *line, size_t line_numb
         return fail_input(err, "a unit may write %d rows at most", MOST_RESULT_LINES);
     row_table_add(gathering->arena, &gathering->table, &line->row, &line->run);
     return 0;
+}
+
+/* A reason in a table is known as one only once the table is read. Returns whether any held a secret. */
+static bool mask_reasons(struct gathering *gathering, size_t first) {
+    bool changed = false;
+    for (size_t i = first; i < gathering->table.count; i++) {
+        struct row *row = &gathering->table.items[i].row;
+        const char *masked = mask_text(gathering->arena, gathering->harvest->masker, MASK_PROSE, row->reason);
+        changed |= !text_equal(masked, row->reason);
+        row->reason = masked;
+    }
+    return changed;
+}
+
+/* Returns whether `to` is there now. */
+static bool keep_file(struct arena *arena, struct harvest *harvest, const char *from, const char *to,
+                      enum mask_style style) {
+    struct error err;
+    if (mask_copy_file(&(struct copying){.masker = harvest->masker}, from, to, style, &err) == 0)
+        return true;
+    note_error(arena, harvest, &err);
+    return false;
 }
 
 /* Of a file that cannot be read only result lines are kept, as each is whole in itself. */
@@ -102,6 +137,8 @@ static void read_file(struct gathering *gathering, const struct result_file *fil
     harvest->warnings = report.warnings;
     if (result)
         note_fault(gathering->arena, harvest, err.message);
+    if (mask_reasons(gathering, before))
+        keep_file(gathering->arena, harvest, file->path, file->path, MASK_PROSE);
     if (result && !is_lines)
         gathering->table.count = before;
     arena_free(&scratch);
@@ -117,10 +154,8 @@ static void read_files(struct gathering *gathering) {
     struct arena *arena = gathering->arena;
     struct written_files written = {0};
     struct error err;
-    if (harvest->fault) /* an earlier file may still be in place */
-        return;
-    if (result_files_take(arena, &harvest->files, stem_of(arena, harvest), &written, &err))
-        note_fault(arena, harvest, err.message);
+    if (result_files_take(arena, &harvest->files, harvest->kept_stem, &written, &err))
+        note_error(arena, harvest, &err);
     EACH (file, &written)
         read_file(gathering, file, NULL);
     if (!written.count && !size_of(harvest->lines_path))
@@ -131,16 +166,16 @@ static void read_files(struct gathering *gathering) {
 static void read_output(struct gathering *gathering) {
     struct harvest *harvest = gathering->harvest;
     struct arena *arena = gathering->arena;
+    struct result_file copy = {OUTPUT_NAME, kept(arena, harvest, OUTPUT_ENDING)};
     off_t size = size_of(harvest->output_path);
     if (size > LOG_HEAD_BYTES)
         note_fault(arena, harvest,
                    arena_printf(arena, OUTPUT_NAME " is larger than %d MiB; write the results to a file",
                                 LOG_HEAD_BYTES >> 20));
-    else if (size)
-        read_file(gathering, &(struct result_file){OUTPUT_NAME, harvest->output_path},
-                  harvest->unit->key.variant);
-    else
+    else if (!size)
         harvest->absence = "the command ended well but wrote nothing to $KERNLAP_RESULTS or " OUTPUT_NAME;
+    else if (keep_file(arena, harvest, harvest->output_path, copy.path, MASK_DATA))
+        read_file(gathering, &copy, harvest->unit->key.variant);
     if (harvest->fault && !harvest->unit->output.pattern)
         harvest->fault =
             arena_printf(arena, "%s; if the results are in a file, name it in \"results\"", harvest->fault);
@@ -186,14 +221,34 @@ static struct rows wall_time(struct arena *arena, const struct unit_key *unit, c
     return rows;
 }
 
+/* It replaces the copy that the keeper made as the lines came. */
+static void keep_lines(struct arena *arena, struct harvest *harvest) {
+    const char *path = harvest->spooled_lines;
+    struct stat file;
+    if (lstat(path, &file))
+        return;
+    bool is_usable_link = is_foreign(&harvest->unit->output) && size_of(path);
+    if (!S_ISREG(file.st_mode) && !is_usable_link)
+        note_fault(arena, harvest, "$KERNLAP_RESULTS is not a regular file");
+    else if (size_of(path) > LARGEST_DOCUMENT)
+        note_fault(arena, harvest,
+                   arena_printf(arena, "$KERNLAP_RESULTS is larger than the limit of %d MiB",
+                                is_foreign(&harvest->unit->output) ? LARGEST_DOCUMENT >> 20
+                                                                   : MOST_RESULT_BYTES >> 20));
+    else
+        keep_file(arena, harvest, path, harvest->lines_path, MASK_DATA);
+}
+
 struct result_lines harvest_gather(struct arena *arena, struct harvest *harvest, const struct step *step) {
     const struct unit *unit = harvest->unit;
     struct gathering gathering = {.arena = arena, .harvest = harvest};
     const char *lines_path = harvest->lines_path;
+    bool earlier_may_remain = harvest->fault != NULL;
     harvest->options.may_be_cut = step->ending != STATUS_OK;
+    keep_lines(arena, harvest);
     if (names_files(&unit->output)) {
-        read_files(&gathering);
-        result_files_restore(arena, &harvest->files, &harvest->warnings);
+        if (!earlier_may_remain)
+            read_files(&gathering);
     } else if (is_foreign(&unit->output) && !unit->output.pattern && size_of(lines_path)) {
         read_file(&gathering, &(struct result_file){"$KERNLAP_RESULTS", lines_path}, unit->key.variant);
         lines_path = NULL;
@@ -202,7 +257,51 @@ struct result_lines harvest_gather(struct arena *arena, struct harvest *harvest,
     }
     struct rows rows =
         is_timed(&unit->output) ? wall_time(arena, &unit->key, step) : rows_in_unit(&gathering);
-    struct result_lines lines = result_lines_read_after(arena, &rows, lines_path, &unit->key);
-    lines.fault = harvest->fault ? harvest->fault : lines.fault;
-    return lines;
+    return result_lines_read_after(arena, &rows, lines_path, &unit->key);
+}
+
+static bool is_out_of_time(void *signals) {
+    return signals_arrived(signals) &&
+           clock_seconds() > ((const struct signals *)signals)->received_at + SHUTDOWN_SECONDS / 2;
+}
+
+bool harvest_keep_files(struct arena *arena, struct harvest *harvest, struct signals *signals) {
+    struct copying copying = {harvest->masker, signals ? is_out_of_time : NULL, signals, false};
+    const char *from = spooled(arena, harvest, FILES_ENDING), *to = kept(arena, harvest, FILES_ENDING);
+    struct error err;
+    if (mask_copy_folder(arena, &copying, from, to, &harvest->warnings, &err) && !copying.stopped)
+        note_error(arena, harvest, &err);
+    return !copying.stopped;
+}
+
+void harvest_restore(struct arena *arena, struct harvest *harvest) {
+    result_files_restore(arena, &harvest->files, &harvest->warnings);
+}
+
+void harvest_clear_spool(struct arena *arena, const struct harvest *harvest) {
+    unlink(harvest->spooled_lines);
+    if (harvest->output_path)
+        unlink(harvest->output_path);
+    folder_remove(spooled(arena, harvest, FILES_ENDING));
+}
+
+static void save_rescued(struct arena *arena, const struct harvest *harvest, const struct rows *rows) {
+    struct text lines = {.arena = arena};
+    EACH (row, rows)
+        row_write(&lines, row, &(struct run_info){0});
+    const char *name = attempt_rescued_name(arena, path_name(harvest->lines_path));
+    struct error unused; /* nobody is left to tell */
+    file_replace(path_join(arena, path_folder(arena, harvest->lines_path), name), text_string(&lines),
+                 lines.length, &unused);
+}
+
+void harvest_rescue(void *context) {
+    struct harvest *harvest = context;
+    struct arena scratch = {0};
+    struct result_lines lines = harvest_gather(&scratch, harvest, &(struct step){.ending = STATUS_MISSING});
+    if (is_foreign(&harvest->unit->output) && lines.rows.count)
+        save_rescued(&scratch, harvest, &lines.rows);
+    harvest_restore(&scratch, harvest);
+    harvest_keep_files(&scratch, harvest, NULL);
+    arena_free(&scratch);
 }

@@ -22,7 +22,7 @@ int process_start(struct process *process, const struct command *command, struct
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
         return fail_system(err, "cannot start a process: %s", strerror(errno));
-    *process = (struct process){.keeper = fork(), .channel = ends[0]};
+    *process = (struct process){.keeper = fork(), .channel = ends[0], .has_rescue = launch.rescue.run};
     if (process->keeper == 0) {
         close(ends[0]);
         launch.argv = arguments_of(&(struct arena){0}, command);
@@ -48,12 +48,15 @@ bool process_wait(struct process *process, struct signals *signals, double until
     return process->state.exited || process->lost;
 }
 
+static void request(const struct process *process, enum keeper_request what) {
+    send(process->channel, &(char){(char)what}, 1, MSG_NOSIGNAL);
+}
+
 void process_end(struct process *process, struct signals *signals) {
     double asked = clock_seconds(), until = asked + KEEPER_GRACE + KEEPER_PATIENCE + 1;
-    if (signals->received && asked + KEEPER_GRACE > signals->received_at + SHUTDOWN_SECONDS)
-        shutdown(process->channel, SHUT_WR); /* no time is left for grace */
-    else
-        send(process->channel, "", 1, MSG_NOSIGNAL);
+    bool too_late_for_grace =
+        signals->received && asked + KEEPER_GRACE > signals->received_at + SHUTDOWN_SECONDS;
+    request(process, too_late_for_grace ? KEEPER_END_NOW : KEEPER_END_GENTLY);
     while (!process->state.done && !process->lost && clock_seconds() < until) {
         /* Under a signal, a keeper that needs longer is left to finish alone. */
         if (signals->received)
@@ -63,7 +66,17 @@ void process_end(struct process *process, struct signals *signals) {
     }
     if (process->lost && process->state.command > 0)
         kill(-process->state.command, SIGKILL);
-    close(process->channel);
     process->state.stubborn |= !process->state.done && !process->lost;
+    if (!process->has_rescue)
+        process_release(process);
+}
+
+void process_release(struct process *process) {
+    request(process, KEEPER_RELEASE);
+    close(process->channel);
     waitpid(process->keeper, NULL, process->state.done || process->lost ? 0 : WNOHANG);
+}
+
+void process_hand_over(struct process *process) {
+    close(process->channel);
 }

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/program.h"
 #include "base/quantity.h"
-#include "run/environment.h"
 
 enum { SHOWN_ROWS = 4, SHOWN_LINE_BYTES = 400 };
 
@@ -17,8 +16,9 @@ struct progress progress_begin(const struct agenda *agenda, const struct job *jo
     EACH (task, agenda)
         *estimates_left(&progress, task->unit) += task->unit->estimate_seconds;
     say("shard %s: %zu unit%s to run on %s (%s%s%s), deadline in %s", job->shard, agenda->count,
-        plural(agenda->count), job->host.name, job->host.device, job->host.driver ? ", driver " : "",
-        job->host.driver ? job->host.driver : "", duration_text(&scratch, job->deadline_seconds));
+        plural(agenda->count), job->host.name, job->host.device ? job->host.device : "device unknown",
+        job->host.driver ? ", driver " : "", job->host.driver ? job->host.driver : "",
+        duration_text(&scratch, job->deadline_seconds));
     if (agenda->succeeded)
         say("resuming: %zu unit%s of this run already succeeded", agenda->succeeded,
             plural(agenda->succeeded));
@@ -96,7 +96,7 @@ void progress_show_tail(const struct step *step) {
     if (step->tail.count)
         say("  the end of %s:", step->log_path);
     EACH (line, &step->tail)
-        say("  | %s", text_shorten(&scratch, environment_redact(&scratch, *line), SHOWN_LINE_BYTES));
+        say("  | %s", text_shorten(&scratch, *line, SHOWN_LINE_BYTES));
     arena_free(&scratch);
 }
 

@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "formats/formats.h"
 #include "formats/readers.h"
+#include "mask/copy.h"
 
 /* An earlier NAME is set aside as .NAME.kernlap-12345678. */
 #define ASIDE_MARK ".kernlap-"
@@ -158,53 +159,47 @@ static bool is_untouched(const struct stat *before, const struct stat *now) {
            before->st_mtim.tv_sec == now->st_mtim.tv_sec && before->st_mtim.tv_nsec == now->st_mtim.tv_nsec;
 }
 
-static int copy(const char *from, const char *to, struct error *err) {
-    struct arena scratch = {0};
-    struct text bytes = {.arena = &scratch};
-    int result = file_read(&bytes, from, LARGEST_DOCUMENT, err)
-                     ? -1
-                     : file_replace(to, text_string(&bytes), bytes.length, err);
-    arena_free(&scratch);
-    return result;
+/* An artifact's file names may not hold every character. */
+static const char *kept_path(struct arena *arena, const char *stem, size_t number, const char *path) {
+    const char *name = path_name(path), *dot = strrchr(name, '.');
+    const char *base = arena_copy_bytes(arena, name, dot ? (size_t)(dot - name) : strlen(name));
+    return arena_printf(arena, "%s.%zu-%s%s%s", stem, number, text_slug(arena, base, LONGEST_NAME),
+                        dot ? "." : "", dot ? text_slug(arena, dot, 8) : "");
 }
 
-/* Only what the unit made is moved. A file that it changed, or merely linked to, is copied. */
-static int keep(const struct match *match, const struct earlier_file *earlier, const char *to,
-                struct error *err) {
+/* A file that the unit changed, or merely linked to, is not its own to take away. */
+static bool was_made_by_unit(const struct match *match, const struct earlier_file *earlier) {
     struct stat entry;
-    bool made = earlier ? earlier->aside != NULL : lstat(match->name, &entry) == 0 && S_ISREG(entry.st_mode);
-    if (made && rename(match->path, to) == 0)
-        return 0;
-    if (copy(match->path, to, err))
-        return -1;
-    if (made) /* it was on another file system */
-        unlink(match->path);
-    return 0;
+    if (earlier)
+        return earlier->aside != NULL;
+    return lstat(match->name, &entry) == 0 && S_ISREG(entry.st_mode);
 }
 
 int result_files_take(struct arena *arena, struct result_files *files, const char *stem,
                       struct written_files *written, struct error *err) {
     struct matches matches = {0};
+    struct copying copying = {.masker = files->masker};
     if (find(arena, files, &matches, err))
         return -1;
     EACH (match, &matches) {
         const struct earlier_file *earlier = earlier_at(files, match->path);
-        if (earlier && !earlier->aside && is_untouched(&earlier->stamp, &match->stamp))
+        if (earlier && is_untouched(&earlier->stamp, &match->stamp))
             continue;
-        /* An artifact's file names may not hold every character. */
-        const char *name = path_name(match->name), *dot = strrchr(name, '.');
-        const char *base = arena_copy_bytes(arena, name, dot ? (size_t)(dot - name) : strlen(name));
-        const char *to = arena_printf(arena, "%s.%zu-%s%s%s", stem, written->count + 1,
-                                      text_slug(arena, base, LONGEST_NAME), dot ? "." : "",
-                                      dot ? text_slug(arena, dot, 8) : "");
-        if (keep(match, earlier, to, err))
+        const char *name = mask_text(arena, files->masker, MASK_NAME, match->name);
+        const char *to = kept_path(arena, stem, written->count + 1, name);
+        if (!file_exists(to) && mask_copy_file(&copying, match->path, to, MASK_DATA, err))
             return -1;
-        LIST_PUSH(arena, written, (struct result_file){match->name, to});
+        LIST_PUSH(arena, written, (struct result_file){name, to});
+        if (was_made_by_unit(match, earlier))
+            LIST_PUSH(arena, &files->taken, match->path);
     }
     return 0;
 }
 
 void result_files_restore(struct arena *arena, struct result_files *files, struct strings *warnings) {
+    EACH (path, &files->taken)
+        unlink(*path);
+    files->taken.count = 0;
     EACH (earlier, &files->earlier) {
         /* The command may have emptied the folder, as it would have without us. */
         if (!earlier->aside || !file_exists(earlier->aside))

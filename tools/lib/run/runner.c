@@ -17,6 +17,8 @@
 
 static int wait_for_device(struct shift *shift, const struct device_lock *lock,
                            const struct device_claim *claim, struct error *err) {
+    if (shift->stopped)
+        return 0;
     int taken = device_lock_try(lock, claim, err);
     if (taken == 0)
         say("waiting: another job on this host is measuring on the device (%s)", lock->path);
@@ -43,8 +45,7 @@ static int run_agenda(struct shift *shift, const struct device_claim *claim, str
     return result;
 }
 
-static struct job describe_job(struct shift *shift, const struct run_request *request,
-                               const struct device_claim *claim, int job_attempt) {
+static struct job describe_job(struct shift *shift, const struct run_request *request, int job_attempt) {
     struct arena *arena = shift->arena;
     const struct shard *shard = &shift->agenda.shard;
     int64_t now = date_now();
@@ -58,8 +59,6 @@ static struct job describe_job(struct shift *shift, const struct run_request *re
         .estimate_seconds = shard->estimate_seconds,
         .budget_seconds = shard->budget_seconds,
         .deadline_seconds = shift->deadline - request->started,
-        .host = host_describe(arena, &shift->environment, &shift->agenda.items[0].fixture->env, claim,
-                              shift->signals, shift->deadline),
     };
 }
 
@@ -88,7 +87,15 @@ static int run_job(struct shift *shift, const struct run_request *request, int j
         if (task->terms.base)
             claim_devices(shift, &claim, task->terms.base, SIDE_BASE);
     }
-    shift->job = describe_job(shift, request, &claim, job_attempt);
+    shift->secrets = secrets_gather(shift->arena, shift->plan, &shift->agenda, shift->sides);
+    shift->job = describe_job(shift, request, job_attempt);
+    struct host_probe probe = {.environment = &shift->environment,
+                               .own = &shift->agenda.items[0].fixture->env,
+                               .claim = &claim,
+                               .masker = shift->secrets.masker,
+                               .signals = shift->signals,
+                               .deadline = shift->deadline};
+    shift->job.host = host_describe(shift->arena, &probe, &shift->stopped);
     int result = open_journal(shift, request, err);
     if (result == 0) {
         shift->progress = progress_begin(&shift->agenda, &shift->job, shift->deadline);
@@ -136,9 +143,15 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
     shift.latest_date = earlier.latest_date;
     shift.deadline = request->started + agenda_deadline(&shift.agenda, request->deadline_seconds,
                                                         request->in_workflow, request->job_seconds_used);
-    if (!shift.agenda.count)
+    if (spool_open(arena, &shift.spool, request->folder, err))
+        return -1;
+    int result = 0;
+    if (shift.agenda.count)
+        result = run_job(&shift, request, earlier.latest_job_attempt, err);
+    else
         say("nothing to run: every unit of this shard has succeeded in this run, or is skipped");
-    else if (run_job(&shift, request, earlier.latest_job_attempt, err))
+    spool_leave(&shift.spool);
+    if (result)
         return -1;
     progress_finish(&shift.agenda, clock_seconds() - request->started, request->folder);
     list_problems(&shift, problems);

@@ -5,7 +5,9 @@
 #include "model/journal.h"
 #include "run/environment.h"
 #include "run/progress.h"
+#include "run/secrets.h"
 #include "run/sides.h"
+#include "run/spool.h"
 
 struct shift {
     struct arena *arena;
@@ -14,6 +16,8 @@ struct shift {
     const struct side_place *sides; /* by enum side */
     struct agenda agenda;
     struct environment environment;
+    struct secrets secrets;
+    struct spool spool;
     struct job job;
     struct journal_writer journal;
     const char *absolute_folder; /* the journal's, as commands may change directory */

@@ -17,8 +17,10 @@ static int resolve(struct arena *arena, struct side_place *place, const struct s
     }
     EACH (setting, &options->env) {
         size_t length = strcspn(*setting, "=");
+        /* It is not quoted, because it may be the second line of a key. */
         if (!length || !(*setting)[length])
-            return fail_input(err, "--%s-env \"%s\": write it as NAME=VALUE", name, *setting);
+            return fail_input(err, "--%s-env number %td: write it as NAME=VALUE", name,
+                              setting - options->env.items + 1);
         pairs_set(arena, &place->env, arena_copy_bytes(arena, *setting, length), *setting + length + 1);
     }
     return 0;

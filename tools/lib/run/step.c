@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/program.h"
 #include "base/quantity.h"
-#include "run/environment.h"
+#include "mask/stream.h"
 #include "run/log.h"
 
 #define HEARTBEAT (5 * MINUTE)
@@ -84,8 +84,16 @@ static int start_process(struct step *step, struct error *err) {
     if (step->output_path &&
         (copy_fd = open(step->output_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0)
         return fail_system(err, "%s: cannot write: %s", step->output_path, strerror(errno));
-    int result = process_start(&step->process, step->command,
-                               (struct launch){NULL, step->env, step->folder, step->log_fd, copy_fd}, err);
+    struct launch launch = {.env = step->env,
+                            .folder = step->folder,
+                            .masker = step->masker,
+                            .spool = step->spool,
+                            .log_fd = step->log_fd,
+                            .copy_fd = copy_fd,
+                            .lines_from = step->lines_from,
+                            .lines_to = step->lines_to,
+                            .rescue = step->rescue};
+    int result = process_start(&step->process, step->command, launch, err);
     if (copy_fd >= 0)
         close(copy_fd);
     return result;
@@ -123,11 +131,16 @@ int step_end(struct arena *arena, struct step *step, struct signals *signals, st
     step->stubborn = step->process.state.stubborn;
     step->tail = log_last_lines(arena, step->log_fd, TAIL_LINES);
     close(step->log_fd);
+    step->reason = mask_text(arena, step->masker, MASK_PROSE, step->reason); /* it may name the command */
     if ((step->ending == STATUS_FAILED || step->ending == STATUS_CRASHED) && step->tail.count) {
-        const char *line = environment_redact(arena, step->tail.items[step->tail.count - 1]);
+        const char *line = step->tail.items[step->tail.count - 1];
         line = text_shorten(arena, line + strspn(line, " \t"), QUOTED_BYTES);
         step->reason = arena_printf(arena, "%s: %s", step->reason, text_printable(arena, line));
     }
-    int cause = step->process.state.log_error;
-    return cause ? fail_system(err, "%s: cannot write: %s", step->log_path, strerror(cause)) : 0;
+    const struct keeper_state *state = &step->process.state;
+    if (state->log_error)
+        return fail_system(err, "%s: cannot write: %s", step->log_path, strerror(state->log_error));
+    if (state->copy_error)
+        return fail_system(err, "%s: cannot write: %s", step->output_path, strerror(state->copy_error));
+    return 0;
 }

@@ -10,11 +10,15 @@ struct step {
     const struct command *command;
     char **env;
     const char *folder; /* NULL for our own */
+    const struct masker *masker;
+    const struct spool *spool;
     const char *log_path;
-    const char *output_path; /* for a copy of standard output alone, or NULL */
-    double limit;            /* seconds; 0 for none */
-    double deadline;         /* the job's, in clock_seconds */
-    bool despite_signals;    /* for cleanup: a signal only hurries it */
+    const char *output_path;           /* in the spool, for a copy of standard output alone; or NULL */
+    const char *lines_from, *lines_to; /* $KERNLAP_RESULTS and its masked copy, or NULL */
+    struct rescue rescue;              /* see process_release */
+    double limit;                      /* seconds; 0 for none */
+    double deadline;                   /* the job's, in clock_seconds */
+    bool despite_signals;              /* for cleanup: a signal only hurries it */
 
     /* Set by step_run. */
     enum status ending;

@@ -19,6 +19,8 @@ static int start(struct shift *shift, struct step *step, const struct fixture *f
     const char *stem = shift_file_stem(shift, arena, arena_printf(arena, "%s%s", name, whose));
     step->env = environment_build(arena, &shift->environment, &fixture->env, &shift->sides[side].env, NULL);
     step->folder = shift->sides[side].folder;
+    step->masker = shift->secrets.masker;
+    step->spool = &shift->spool;
     step->log_path = arena_printf(arena, "%s/%s.log", shift->journal.folder, stem);
     say("%s of %s%s", name, fixture->suite, whose);
     return step_run(arena, step, shift->signals, err);
