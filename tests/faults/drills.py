@@ -97,14 +97,18 @@ class Report(Drill):
 
 
 class Shard(Drill):
-    """A unit that writes two lines, and one that leaves a file of another format."""
+    """A unit that writes two lines and a secret, and one that leaves a file of another format."""
 
     options = ()
+    SECRET = "madeup1111"
 
     def prepare(self):
         table = "printf 'row,value,unit\\nc,1234,ms\\n' > out.csv"
+        lines = emit(value=1234, device=self.SECRET) + "; " + emit(row="b", value=5678)
+        files = 'echo "$A_TOKEN"; mkdir "$KERNLAP_FILES"; echo "$A_TOKEN" > "$KERNLAP_FILES/note"'
+        self.work.env["A_TOKEN"] = self.SECRET
         variants = [
-            {"name": "a", "rows": ["a", "b"], "command": emit(value=1234) + "; " + emit(row="b", value=5678)},
+            {"name": "a", "rows": ["a", "b"], "command": f"{files}; {lines}"},
             {"name": "c", "command": table, "format": "csv", "results": "out.csv"},
         ]
         self.work.plan({"setup": "echo ready", "variants": variants}, *self.options)
@@ -117,6 +121,8 @@ class Shard(Drill):
         return {row["row"]: row["value"] for row in self.work.rows() if row["status"] == "ok"}
 
     def check(self, ended):
+        kept = [path for path in (self.work / "results").rglob("*") if path.is_file()]
+        assert not any(self.SECRET in path.read_text() for path in kept), "a secret is in the results"
         if ended.returncode == 1:  # the fault struck the benchmark, whose failure now counts
             assert self.look() != self.after
             ended.returncode = 3

@@ -267,13 +267,48 @@ def test_bad_requests_are_refused(work):
 def test_a_file_that_a_killed_job_had_set_aside_comes_back(work, results):
     earlier = "row,value,unit\na,1,ms\n"
     work.write("out/times.csv", earlier)
-    command = (
-        "[ -e pid ] || { echo $$ > pid; sleep 60; }; printf 'row,value,unit\\na,2,ms\\n' > out/times.csv"
-    )
+    hang_once = "[ -e pid ] || { echo $PPID > keeper; echo $$ > pid; exec sleep 60; }"
+    command = f"{hang_once}; printf 'row,value,unit\\na,2,ms\\n' > out/times.csv"
     work.plan({"command": command, "format": "csv", "results": results, "variants": ["a"]})
     shard = work.start_shard()
     work.pid_in("pid")
+    shard.send_signal(signal.SIGSTOP)
+    os.kill(work.pid_in("keeper"), signal.SIGKILL)  # or it would bring the file back itself
     shard.kill()
     work.run_shard()
     assert [row["value"] for row in work.rows()] == [2]
+    assert {path.name: path.read_text() for path in (work / "out").iterdir()} == {"times.csv": earlier}
+
+
+CUT_TABLE = "printf 'row,value,unit\\na,1,ms\\nb,2,ms\\nc,3'"
+
+
+@pytest.mark.parametrize("victim", ["run-shard", "keeper"])
+@pytest.mark.parametrize(
+    ("command", "keys"),
+    [
+        (f"{CUT_TABLE} >> out/times.csv", {"results": "out/times.csv"}),
+        (f"{CUT_TABLE} > out/new.csv", {"results": "out", "format": "csv"}),
+        (CUT_TABLE, {"format": "csv"}),
+        (f'{CUT_TABLE} > "$KERNLAP_RESULTS"', {"format": "csv"}),
+        (f"{emit(row='a', value=1)}; {emit(row='b', value=2)}", {"format": "rows"}),
+        (f"printf 'row,value\\na,1\\n' > out/new.csv; {emit(row='b', value=2)}", {"results": "out/new.csv"}),
+    ],
+)
+def test_rows_in_any_format_survive_a_kill_and_earlier_files_come_back(work, victim, command, keys):
+    earlier = "row,value,unit\nc,99,ms\n"
+    work.write("out/times.csv", earlier)
+    command += "; echo $PPID > keeper; echo $$ > pid; sleep 60"
+    if victim == "keeper":  # standard output is safe only once the keeper has taken it from the pipe
+        command = command.replace("; echo $PPID", "; sleep 0.3; echo $PPID")
+    work.plan({"command": command, "rows": list("abc"), "variants": ["v"]} | keys)
+    runner = work.start_shard()
+    work.pid_in("pid")
+    os.kill(work.pid_in("keeper") if victim == "keeper" else runner.pid, signal.SIGKILL)
+    runner.communicate()
+    assert [(row["row"], row.get("value"), row.get("sample_count")) for row in work.rows()] == [
+        ("a", 1, None),
+        ("b", 2, None),
+        ("c", None, None),
+    ]
     assert {path.name: path.read_text() for path in (work / "out").iterdir()} == {"times.csv": earlier}

@@ -21,6 +21,7 @@ static const struct {
     {"store", fuzz_store},
     {"quantities", fuzz_quantities},
     {"text", fuzz_text},
+    {"masking", fuzz_masking},
     {"options", fuzz_options},
     {"url", fuzz_url},
     {"event", fuzz_event},

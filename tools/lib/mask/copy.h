@@ -23,7 +23,7 @@ int mask_copy_file(struct copying *copying, const char *from, const char *to, en
 int mask_copy_folder(struct arena *arena, struct copying *copying, const char *from, const char *to,
                      struct strings *warnings, struct error *err);
 
-/* Whether a file that starts with these bytes is gzipped. */
-bool mask_is_packed(const char *start, size_t length);
+/* Whether a file that starts with these bytes is gzipped or in UTF-16, so that a stream cannot mask it. */
+bool mask_needs_decoding(const char *start, size_t length);
 
 #endif

@@ -27,8 +27,15 @@ struct copier {
 /* Gives the source to take_block, in one of the ways in which it can be read. */
 typedef int source_reader(struct copier *copier, struct error *err);
 
-bool mask_is_packed(const char *start, size_t length) {
+static bool is_gzip(const char *start, size_t length) {
     return length >= 2 && memcmp(start, "\x1f\x8b", 2) == 0;
+}
+
+bool mask_needs_decoding(const char *start, size_t length) {
+    enum { FIRST_CHARACTERS = 4 };
+    bool has_zero = memchr(start, '\0', length < FIRST_CHARACTERS ? length : FIRST_CHARACTERS);
+    bool has_utf16_mark = length > 0 && (unsigned char)start[0] >= 0xfe;
+    return is_gzip(start, length) || has_zero || has_utf16_mark;
 }
 
 static int cannot_read(const struct copier *copier, struct error *err) {
@@ -109,7 +116,7 @@ struct method {
 static struct method choose_method(struct copier *copier, enum mask_style text_style) {
     char sample[SAMPLE_BYTES];
     ssize_t length = pread(copier->source, sample, sizeof sample, 0);
-    bool is_packed = length > 0 && mask_is_packed(sample, (size_t)length);
+    bool is_packed = length > 0 && is_gzip(sample, (size_t)length);
     if (is_packed) {
         gzFile file = gzopen(copier->from, "rbe");
         length = gzread(file, sample, sizeof sample);

@@ -75,6 +75,14 @@ struct masker *masker_new(struct arena *arena) {
     return masker;
 }
 
+static bool may_be_in_other_words(const struct literal *literal) {
+    enum { SHORTEST_DISTINCT_WITH_DIGITS = 6 };
+    if (literal->is_number)
+        return literal->length < LONGEST_PIECE;
+    bool has_digit = strpbrk(literal->bytes, "0123456789");
+    return literal->length < (has_digit ? SHORTEST_DISTINCT_WITH_DIGITS : SHORTEST_DISTINCT);
+}
+
 static void add_piece(struct masker *masker, const char *start, size_t length, enum certainty certainty) {
     const char *bytes = arena_copy_bytes(masker->arena, start, length);
     struct literal *literal = map_get(&masker->by_bytes, bytes);
@@ -82,7 +90,7 @@ static void add_piece(struct masker *masker, const char *start, size_t length, e
         literal = ARENA_NEW(masker->arena, struct literal);
         *literal = (struct literal){.bytes = bytes, .length = length};
         literal->is_number = strspn(bytes, "0123456789.") == length;
-        literal->whole_word = length < SHORTEST_DISTINCT || (literal->is_number && length < LONGEST_PIECE);
+        literal->whole_word = may_be_in_other_words(literal);
         map_add(&masker->by_bytes, bytes, literal);
         LIST_PUSH(masker->arena, &masker->literals, literal);
         allow_spellings(masker, bytes);

@@ -22,7 +22,7 @@ static const struct token_shape {
     {"gho_", "", .least = 20},
     {"ghu_", "", .least = 20},
     {"ghr_", "", .least = 20},
-    {"ghs_", "_.-", .least = 20},
+    {"ghs_", "_.-", .least = 20, .least_run = 20},
     {"github_pat_", "_", .least = 20},
     {"glpat-", "_.-", .least = 20},
     {"dckr_pat_", "_-", .least = 20},

@@ -1,5 +1,6 @@
 #include "mask/stream.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define STARS "***"
@@ -32,6 +33,13 @@ static void pass_until(struct mask_stream *stream, size_t end) {
     stream->written = end;
 }
 
+/* An object may not have two keys that are the same. */
+static void number_key(struct mask_stream *stream) {
+    char number[24];
+    int length = snprintf(number, sizeof number, "%zu", ++stream->keys_hidden);
+    put(stream, number, (size_t)length);
+}
+
 /* The quotes that start and end strings stay. A secret that has some may be JSON itself, so the punctuation
  * between its strings stays too. Stars in the place of a JSON value become a string. */
 static void hide_in_data(struct mask_stream *stream, const char *secret, size_t length) {
@@ -44,6 +52,8 @@ static void hide_in_data(struct mask_stream *stream, const char *secret, size_t 
         bool stays = is_escaped ? !stream->in_stars : *at == '"' || is_punctuation;
         bool is_bare_value = !quoting->in_string && (has_quotes || is_number) && quoting->last_mark &&
                              strchr(":[,", quoting->last_mark);
+        if (!is_escaped && stream->in_stars && text_starts_with(at, "\":"))
+            number_key(stream);
         if (stays)
             put(stream, at, 1);
         else

@@ -24,6 +24,7 @@ struct mask_stream {
     size_t searched, written; /* how much of the window */
     struct spans spans;
     struct quoting quoting;
+    size_t keys_hidden;
     bool in_stars; /* the output ends in stars of ours */
 };
 

@@ -137,7 +137,8 @@ static void read_file(struct gathering *gathering, const struct result_file *fil
     harvest->warnings = report.warnings;
     if (result)
         note_fault(gathering->arena, harvest, err.message);
-    if (mask_reasons(gathering, before))
+    /* What cannot be read as results may be a program's messages, and is masked as a log is. */
+    if (mask_reasons(gathering, before) || (result && !is_lines))
         keep_file(gathering->arena, harvest, file->path, file->path, MASK_PROSE);
     if (result && !is_lines)
         gathering->table.count = before;

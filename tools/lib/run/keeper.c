@@ -24,7 +24,7 @@ enum { LINES_POLL_MILLISECONDS = 1000 };
 struct output {
     int pipe;
     struct mask_stream stream;
-    bool is_packed; /* it could not be masked, and is of no use in a log */
+    bool is_encoded; /* results that cannot be masked as they come, and so stay out of the log */
 };
 
 struct keeper {
@@ -87,10 +87,10 @@ static void add_to_log(struct keeper *keeper, const struct text *masked) {
 
 static void take_output(struct keeper *keeper, struct output *output, const char *bytes, size_t length) {
     if (output == &keeper->standard_output) {
-        output->is_packed |= !keeper->copy.total && mask_is_packed(bytes, length);
+        output->is_encoded |= !keeper->copy.total && mask_needs_decoding(bytes, length);
         log_add(&keeper->copy, bytes, length);
     }
-    if (!output->is_packed)
+    if (!output->is_encoded)
         add_to_log(keeper, mask_stream_add(&output->stream, bytes, length));
 }
 

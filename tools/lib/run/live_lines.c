@@ -51,7 +51,7 @@ static void append(struct live_lines *live, const struct text *masked) {
 static bool is_plain_text(int source) {
     char start[4];
     ssize_t got = pread(source, start, sizeof start, 0);
-    return got > 0 && !mask_is_packed(start, (size_t)got) && !memchr(start, '\0', (size_t)got);
+    return got > 0 && !mask_needs_decoding(start, (size_t)got);
 }
 
 static void copy_new_bytes(struct live_lines *live, int source) {
