@@ -99,8 +99,7 @@ static void add_piece(struct masker *masker, const char *start, size_t length, e
         literal->certainty = certainty;
 }
 
-/* The pieces of a long secret overlap, so that a character or a copy that is cut anywhere is still covered.
- */
+/* The pieces of a long secret overlap, so that a character that one of them cuts is whole in the next. */
 static void add_in_pieces(struct masker *masker, const char *secret, enum certainty certainty) {
     size_t length = strlen(secret);
     size_t piece = length < LONGEST_PIECE ? length : LONGEST_PIECE;

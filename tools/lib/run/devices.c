@@ -28,9 +28,7 @@ static bool is_exact(const char *device) {
            (text_starts_with(device, "GPU-") && (strlen(device) == 40 || strlen(device) == 20));
 }
 
-/* CUDA stops at the first entry that names no device, so "", "-1" and Slurm's "NoDevFiles" all hide every
- * GPU.
- */
+/* CUDA stops at the first entry that names no device, as "", "-1" and Slurm's "NoDevFiles" do. */
 static bool hides_every_gpu(const char *visible) {
     if (!visible)
         return false;

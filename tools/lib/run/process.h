@@ -28,8 +28,7 @@ bool process_wait(struct process *process, struct signals *signals, double until
 /* Ends the command, if need be, and every descendant. Until this is called they live on. */
 void process_end(struct process *process, struct signals *signals);
 
-/* If the launch had a rescue, one of these follows process_end: the work is done, or the keeper is to do it.
- */
+/* With a rescue, one of these must follow process_end: the work is done, or the keeper is to do it. */
 void process_release(struct process *process);
 void process_hand_over(struct process *process);
 

@@ -6,8 +6,7 @@
 #include "run/agenda.h"
 #include "run/sides.h"
 
-/* A variable that appears later is added with mask_variable, and is masked for commands started after that.
- */
+/* mask_variable adds a variable that appears later. It is masked for the commands that start after that. */
 struct secrets {
     struct masker *masker;
     struct variable_rules rules;
