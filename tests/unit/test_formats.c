@@ -91,8 +91,11 @@ TEST(files_are_found_in_the_folder_where_the_command_ran) {
     char root[] = "/tmp/kernlap-test-XXXXXX";
     assert_non_null(mkdtemp(root));
     const char *side = path_join(arena, root, "base[1]"), *path = path_join(arena, side, "out.json");
-    struct result_files files = {
-        .pattern = "out.json", .work_folder = side, .job_folder = root, .options = &(struct read_options){0}};
+    struct result_files files = {.pattern = "out.json",
+                                 .work_folder = side,
+                                 .job_folder = root,
+                                 .options = &(struct read_options){0},
+                                 .masker = masker_new(arena)};
     struct written_files written = {0};
     struct strings warnings = {0};
     struct error err;
