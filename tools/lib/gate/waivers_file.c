@@ -1,5 +1,7 @@
 #include "gate/waivers_file.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "suite/keys.h"
@@ -44,10 +46,25 @@ static int read_key(struct arena *arena, struct waiver *waiver, const char *key,
     }
     if (!text_equal(key, "verdict"))
         return 0;
-    waiver->for_broken = text_equal(value->text, "broken");
-    return waiver->for_broken || text_equal(value->text, "slower")
-               ? 0
-               : fail_input(err, "it must be slower or broken");
+    for (int scope = 0; waiver_scope_names[scope]; scope++)
+        if (text_equal(value->text, waiver_scope_names[scope])) {
+            waiver->scope = (enum waiver_scope)scope;
+            return 0;
+        }
+    return fail_input(err, "it must be slower, broken, inconclusive or incomparable");
+}
+
+/* A waiver with no bound would also hide every later slowdown, for good. Returns what it lacks, or NULL. */
+static const char *why_unbounded(const struct waiver *waiver) {
+    if (waiver->until || waiver->since)
+        return NULL;
+    if (waiver->scope == WAIVE_SLOWER)
+        return waiver->up_to.known ? NULL
+                                   : "add \"up-to\" with the loss that you accept, \"until\" with a date, or "
+                                     "\"since\" with a run";
+    bool single_broken_row = waiver->scope == WAIVE_BROKEN && !strchr(waiver->series.name, '*');
+    return single_broken_row ? NULL
+                             : "add \"until\" with a date; only one for a single broken row may stay open";
 }
 
 int waivers_load(struct arena *arena, struct waivers *waivers, const char *path, struct error *err) {
@@ -70,6 +87,10 @@ int waivers_load(struct arena *arena, struct waivers *waivers, const char *path,
                 }
         if (!waiver.series.name || !waiver.reason)
             return fail_at(err, item->value, "a waiver needs a \"row\" and a \"reason\"");
+        const char *advice = why_unbounded(&waiver);
+        if (advice)
+            waiver.fault = arena_printf(arena, "%s:%d: the waiver has no bound, and so covers nothing; %s",
+                                        path, item->value->line, advice);
         LIST_PUSH(arena, waivers, waiver);
     }
     return 0;
