@@ -34,6 +34,7 @@ link-suites:
 
 # The assembler includes these, so the compiler's own list of dependencies lacks them.
 $(call objects,tools/lib/site/page_files.c): $(shell find tools/dashboard/index.html tools/dashboard/page -type f)
+$(call objects,tools/lib/run/isolation.c): tools/lib/run/python_layer.py
 $(call objects,tools/lib/sweep_report/html.c): tools/lib/sweep_report/report.css
 
 $(TOOL_LIBRARY): $(call objects,$(wildcard tools/lib/*/*.c))
@@ -42,7 +43,7 @@ $(TOOL_LIBRARY): $(call objects,$(wildcard tools/lib/*/*.c))
 
 # run-shard takes only what needs no library but jansson and zlib, so a runner of another architecture can build it.
 $(BUILD)/bin/run-shard: TOOL_LIBS := $(STATIC) -ljansson -lz -lm
-$(BUILD)/bin/run-shard: $(call objects,$(wildcard $(patsubst %,tools/lib/%/*.c,base model formats judge actions mask run)))
+$(BUILD)/bin/run-shard: $(call objects,$(wildcard $(patsubst %,tools/lib/%/*.c,base model checkout formats judge actions mask run)))
 $(filter-out %/run-shard,$(TOOLS)): $(TOOL_LIBRARY)
 
 $(TOOLS): $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o

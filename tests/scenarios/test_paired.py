@@ -107,7 +107,7 @@ def test_each_side_has_its_folder_and_is_set_up_and_cleaned_once(work):
     steps = {"setup": "touch built; " + note.format("up"), "cleanup": note.format("down")}
     plan(work, command=["./measure"], variants=["a", "b"], **steps)
     work.run_shard("--base-dir", "old", "--head-dir", "new")
-    assert work.lines("steps") == ["head up new", "base up old", "base down old", "head down new"]
+    assert work.lines("steps") == ["base up old", "head up new", "head down new", "base down old"]
     assert judge(work, status=1).verdicts == {"a": "slower", "b": "slower"}
 
 

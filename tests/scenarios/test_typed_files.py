@@ -11,17 +11,13 @@ def golden(work, value, **top):
     return ["compare-results", "--head", "head", "--golden", "golden.json"]
 
 
-def test_a_misspelt_key_in_a_golden_file_gets_a_warning(work):
+def test_a_misspelt_key_in_a_golden_file_is_refused(work):
     assert "warning" not in work.tool(*golden(work, {"tolerance": "20%"})).err
-    ran = work.tool(*golden(work, {"tolerence": "20%"}, uper_tolerance="5%"), status=1)
     assert (
         'golden.json: "platforms": item 1: "values": item 1: '
-        'the unknown key "tolerence" has no effect; did you mean "tolerance"?'
-    ) in ran.err
-    assert (
-        'golden.json: the unknown key "uper_tolerance" has no effect; did you mean "upper_tolerance"?'
-        in ran.err
-    )
+        'the key "tolerence" is unknown; did you mean "tolerance"?'
+    ) in work.tool(*golden(work, {"tolerence": "20%"}), status=2).err
+    assert '"upper_tolerance"?' in work.tool(*golden(work, {}, uper_tolerance="5%"), status=2).err
 
 
 def test_a_golden_file_of_a_later_release_still_works(work):

@@ -114,10 +114,12 @@ def test_helion_rows_are_expected_by_their_exact_name(work):
     assert work.statuses(status=1) == {"v": "missing"}
 
 
-def test_two_units_that_write_one_series_are_pointed_out(work):
+def test_two_units_that_write_one_row_give_two_series(work):
     work.write("r", SAMPLES["megatron"])
     run(work, command="cat r", format="megatron", variants=["small", "large"])
-    assert "both wrote the row batch_1" in work.upload().err
+    work.upload()
+    rows = [row for row in work.rows("--store", "store") if row["row"] == "batch_1"]
+    assert {row["params"]["by_variant"] for row in rows} == {"small", "large"}
 
 
 @pytest.mark.parametrize(

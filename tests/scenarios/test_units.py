@@ -96,11 +96,11 @@ def test_a_wrong_answer_may_be_reported_with_its_nan(work, field):
 
 
 def test_lines_add_params_and_metrics_and_repeats_are_pooled(work):
-    lines = [emit(params={"n": 1}, value=v) for v in (1, 9, 2)] + [
+    lines = [emit(params={"n": 1}, value=v) for v in (1.9, 2.3, 2)] + [
         emit(params={"n": 2}, metric="rate", unit="GB/s")
     ]
     work.plan({"command": "; ".join(lines), "axes": {"dtype": ["bf16"]}, "variants": ["a"]})
-    assert "written more than once" in work.run_shard().err
+    work.run_shard()
     assert [(r["params"], r["metric"], r["value"], r["better"]) for r in work.rows()] == [
         ({"dtype": "bf16", "n": "1"}, "time", 2, "lower"),
         ({"dtype": "bf16", "n": "2"}, "rate", 1.5, "higher"),

@@ -54,7 +54,7 @@ static off_t measure(struct night *night, int unit, enum side side, double value
 
 static struct results load(struct arena *into, struct night *night) {
     struct results results;
-    if (results_load(into, &results, &night->plan, night->folder, &night->err))
+    if (results_load(into, &results, &night->plan, night->folder, NULL, &night->err))
         fail_msg("%s", night->err.message);
     return results;
 }

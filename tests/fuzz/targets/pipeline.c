@@ -53,7 +53,7 @@ void fuzz_plan(struct trial *trial) {
     struct results results;
     if (refused(trial, plan_load(trial->arena, &plan, path, &trial->err), path))
         return;
-    REQUIRE_SUCCESS(trial, results_load(trial->arena, &results, &plan, NULL, &trial->err));
+    REQUIRE_SUCCESS(trial, results_load(trial->arena, &results, &plan, NULL, NULL, &trial->err));
     require_usable_record(trial, &results.record);
     require_loadable(trial, &plan);
 }
@@ -90,7 +90,8 @@ void fuzz_journal(struct trial *trial) {
     struct shard shard = {.id = "shard", .platform = "p", .units = {units, COUNT_OF(units), 0}};
     struct plan plan = {.id = "p", .run = {.id = "run", .date = 1}, .shards = {&shard, 1, 0}};
     struct results results;
-    if (refused(trial, results_load(trial->arena, &results, &plan, trial_path(trial, ""), &trial->err), path))
+    if (refused(trial, results_load(trial->arena, &results, &plan, trial_path(trial, ""), NULL, &trial->err),
+                path))
         return;
     REQUIRE(results.record.outcomes.count == COUNT_OF(units));
     require_usable_record(trial, &results.record);

@@ -36,8 +36,10 @@ int pairs_parse(struct arena *arena, struct pairs *pairs, const struct strings *
                 struct error *err) {
     EACH (setting, settings) {
         const char *equals = strchr(*setting, '=');
+        /* It is not quoted, because it may be the second line of a key. */
         if (!equals || equals == *setting)
-            return fail_input(err, "%s \"%s\": write it as NAME=VALUE", option, *setting);
+            return fail_input(err, "%s number %td: write it as NAME=VALUE", option,
+                              setting - settings->items + 1);
         pairs_set(arena, pairs, arena_copy_bytes(arena, *setting, (size_t)(equals - *setting)), equals + 1);
     }
     return 0;

@@ -112,8 +112,9 @@ int golden_load(struct arena *arena, struct golden *golden, const char *path, st
         return load_foreign(arena, golden, path, err);
     if (documents_check_limits(path, json.bytes, err))
         return -1;
-    /* A later release may add keys, so one that is unknown is no error. But it is more likely a typo. */
-    struct strings strays = codec_stray_keys(arena, &golden_schema, json.bytes, json.length);
+    struct strings strays;
+    if (codec_check_keys(arena, &strays, &golden_schema, json.bytes, json.length, err))
+        return fail_within(err, "%s", path);
     EACH (stray, &strays)
         say("warning: %s: %s", path, *stray);
     if (codec_read(arena, &golden_format, &golden_schema, golden, json.bytes, json.length, err) ||

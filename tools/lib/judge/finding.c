@@ -13,6 +13,15 @@ double finding_loss(const struct finding *finding) {
     return finding->row.better == BETTER_HIGHER ? -finding->change.value : finding->change.value;
 }
 
+void judgement_add_caveat(struct judgement *judgement, const char *note) {
+    struct strings others = judgement->notes;
+    judgement->notes = (struct strings){0};
+    LIST_PUSH(judgement->arena, &judgement->notes, note);
+    EACH (other, &others)
+        LIST_PUSH(judgement->arena, &judgement->notes, *other);
+    judgement->has_caveat = true;
+}
+
 void finding_set_uncompared(struct finding *finding, const char *reason) {
     finding->kind = FOUND_INCONCLUSIVE;
     finding->uncompared = true;

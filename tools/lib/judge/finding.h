@@ -51,8 +51,10 @@ struct judgement {
     struct arena *arena;
     enum baseline baseline;
     LIST_OF(struct finding);
-    struct strings notes;  /* about the comparison as a whole */
-    struct strings review; /* ways in which the head has loosened its own gate */
+    const char *base_commit, *head_commit; /* of a paired run's sides */
+    bool has_caveat;                       /* the first note must be read before any verdict */
+    struct strings notes;                  /* about the comparison as a whole */
+    struct strings review;                 /* ways in which the head has loosened its own gate */
 
     /* Set by judgement_conclude. */
     size_t counts[FINDING_KINDS];
@@ -64,6 +66,9 @@ struct judgement {
 
 /* Makes the finding `inconclusive` in the way that fails: for lack of a comparison, and not for noise. */
 void finding_set_uncompared(struct finding *finding, const char *reason);
+
+/* Makes this the first note, which reports show before anything else. */
+void judgement_add_caveat(struct judgement *judgement, const char *note);
 
 /* Sorts the findings, and decides what fails. */
 void judgement_conclude(struct judgement *judgement, bool strict);

@@ -238,6 +238,7 @@ void judge_pairs(struct judgement *judgement, const struct sheet *head, const st
             finding->row.status != STATUS_FAILED)
             finding_set_uncompared(finding,
                                    arena_printf(arena, "out of time: %s", finding->outcome->attempt.reason));
+    review_sides(judgement, &head->record->jobs);
     review_suites(judgement, &lineage, plan);
     if (!policy->metrics.count)
         review_first_metrics(judgement, head, &base);

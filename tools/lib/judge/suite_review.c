@@ -42,6 +42,40 @@ static void review_unit(struct judgement *judgement, const struct unit *old, con
                       label, percent_or_default(arena, before), percent_or_default(arena, after));
 }
 
+static const char *code_text(struct arena *arena, const struct measured_code *code) {
+    if (!code->commit)
+        return "in no checkout";
+    return arena_printf(arena, "commit %.10s%s", code->commit,
+                        code->dirty ? " with uncommitted changes" : "");
+}
+
+void review_sides(struct judgement *judgement, const struct jobs *jobs) {
+    struct arena *arena = judgement->arena;
+    const struct job *last = NULL;
+    EACH (job, jobs)
+        if (job->base.files && (!last || job->date > last->date))
+            last = job;
+    if (!last)
+        return;
+    const struct measured_code *base = &last->base, *head = &last->head;
+    judgement->base_commit = base->commit;
+    judgement->head_commit = head->commit;
+    bool same_files = text_equal(base->files, head->files);
+    const char *code = head->commit ? code_text(arena, head) : "one folder";
+    if (same_files && text_equal(base->variables, head->variables))
+        judgement_add_caveat(
+            judgement,
+            arena_printf(
+                arena,
+                "Both sides are the same: %s, with the same variables. So this run can show only noise.",
+                code));
+    else if (same_files)
+        JUDGEMENT_ADD(judgement, notes, "Both sides are %s, and differ in their variables.", code);
+    else if (base->commit || head->commit)
+        JUDGEMENT_ADD(judgement, notes, "The base is %s, and the head is %s.", code_text(arena, base),
+                      code_text(arena, head));
+}
+
 void review_first_metrics(struct judgement *judgement, const struct sheet *head,
                           const struct base_rows *base) {
     EACH (old, base) {

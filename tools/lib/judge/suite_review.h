@@ -8,6 +8,10 @@
 /* It also adds a finding for each row of a unit that only the base has. */
 void review_suites(struct judgement *judgement, const struct lineage *lineage, const struct plan *plan);
 
+/* Names each side's commit. It also warns if the sides are the same, as then nothing was compared but noise.
+ */
+void review_sides(struct judgement *judgement, const struct jobs *jobs);
+
 /* Lists the rows whose first metric has changed, as later pull requests will be gated on the new one. */
 void review_first_metrics(struct judgement *judgement, const struct sheet *head,
                           const struct base_rows *base);

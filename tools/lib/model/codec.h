@@ -97,10 +97,10 @@ void codec_write(struct text *out, const struct format *format, const struct sch
 int codec_read(struct arena *arena, const struct format *format, const struct schema *schema, void *record,
                const char *json, size_t length, struct error *err);
 
-/* For a versioned file that people edit: a warning for each of the first few keys that a reader passes over.
- */
-struct strings codec_stray_keys(struct arena *arena, const struct schema *schema, const char *json,
-                                size_t length);
+/* For a versioned file that people edit. A later release may add keys, so an unknown one only gets a warning.
+ * But one that is nearly the name of a field is a typo, and an error. */
+int codec_check_keys(struct arena *arena, struct strings *warnings, const struct schema *schema,
+                     const char *json, size_t length, struct error *err);
 
 /* The text with null for each bare NaN or Infinity, which Python and C write although JSON has neither. */
 struct text codec_without_nan(struct arena *arena, const char *json, size_t length);

@@ -10,6 +10,7 @@ struct search {
     struct arena *arena;
     struct map seen;
     struct strings warnings;
+    const char *typo;
 };
 
 static const struct field *field_named(const struct schema *schema, const char *name) {
@@ -38,6 +39,9 @@ static void note_stray(struct search *search, const struct schema *schema, const
     map_add(&search->seen, name, name);
     struct strings names = {0};
     list_names(arena, &names, schema);
+    if (!search->typo && text_nearest(name, &names))
+        search->typo = arena_printf(arena, "%sthe key \"%s\" is unknown%s", place, name,
+                                    text_suggest(arena, name, &names));
     LIST_PUSH(arena, &search->warnings,
               arena_printf(arena, "%sthe unknown key \"%s\" has no effect%s", place,
                            text_shorten(arena, name, 40), text_suggest(arena, name, &names)));
@@ -64,13 +68,14 @@ static void search_object(struct search *search, const struct schema *schema, js
     }
 }
 
-struct strings codec_stray_keys(struct arena *arena, const struct schema *schema, const char *json,
-                                size_t length) {
+int codec_check_keys(struct arena *arena, struct strings *warnings, const struct schema *schema,
+                     const char *json, size_t length, struct error *err) {
     struct search search = {arena, .seen.arena = arena};
     json_t *object = json_loadb(json, length, JSON_DECODE_INT_AS_REAL, NULL);
     json_object_del(object, "format");
     json_object_del(object, "version");
     search_object(&search, schema, object, "");
     json_decref(object);
-    return search.warnings;
+    *warnings = search.warnings;
+    return search.typo ? fail_input(err, "%s", search.typo) : 0;
 }

@@ -10,6 +10,16 @@ static const struct field host_fields[] = {
 static const struct schema host_schema = SCHEMA(host_fields);
 #undef RECORD
 
+#define RECORD measured_code
+static const struct field code_fields[] = {
+    FIELD("commit", TEXT, OPTIONAL, commit),
+    FIELD("dirty", BOOL, OPTIONAL, dirty),
+    FIELD("files", TEXT, OPTIONAL, files),
+    FIELD("variables", TEXT, OPTIONAL, variables),
+};
+static const struct schema code_schema = SCHEMA(code_fields);
+#undef RECORD
+
 #define RECORD job
 static const struct field job_fields[] = {
     FIELD("id", TEXT, REQUIRED, id),
@@ -24,5 +34,17 @@ static const struct field job_fields[] = {
     FIELD("seconds", SECONDS, OPTIONAL, seconds),
     FIELD("stopped", TEXT, OPTIONAL, stopped),
     FIELD_OF("host", OBJECT, OPTIONAL, host, &host_schema),
+    FIELD_OF("head", OBJECT, OPTIONAL, head, &code_schema),
+    FIELD_OF("base", OBJECT, OPTIONAL, base, &code_schema),
+    FIELD("off_plan", BOOL, OPTIONAL, off_plan),
 };
 const struct schema job_schema = SCHEMA(job_fields);
+
+static bool sides_differ(const struct measured_code *a, const struct measured_code *b) {
+    return a->files && b->files &&
+           (!text_equal(a->files, b->files) || !text_equal(a->variables, b->variables));
+}
+
+bool jobs_differ(const struct job *a, const struct job *b) {
+    return sides_differ(&a->head, &b->head) || sides_differ(&a->base, &b->base);
+}

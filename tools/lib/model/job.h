@@ -14,6 +14,13 @@ struct host {
     struct pairs env;
 };
 
+/* What one side of a job measured. Jobs of release 0.1 have none of it. */
+struct measured_code {
+    const char *commit;            /* NULL if its folder is no checkout */
+    bool dirty;                    /* tracked files differ from the commit's */
+    const char *files, *variables; /* hashes of its code, and of its own variables */
+};
+
 struct job {
     const char *id, *shard, *platform, *node;
     int attempt;
@@ -21,6 +28,8 @@ struct job {
     double estimate_seconds, budget_seconds, deadline_seconds, seconds;
     const char *stopped; /* why it ended before its last unit */
     struct host host;
+    struct measured_code head, base;
+    bool off_plan; /* its code is not the plan's commit, so the run can be no baseline */
 };
 
 struct jobs {
@@ -28,5 +37,8 @@ struct jobs {
 };
 
 extern const struct schema job_schema;
+
+/* Whether the two are known to have measured other code, or with other side options. */
+bool jobs_differ(const struct job *a, const struct job *b);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/lines.h"
 #include "base/map.h"
 #include "base/quantile.h"
+#include "model/impossible_value.h"
 
 enum { LONGEST_REASON = 2000 };
 
@@ -51,7 +52,8 @@ static int place_at_axis_point(struct reader *reader, struct row *row, struct er
     return row_check_size(row, err);
 }
 
-static int keep(struct reader *reader, const struct row_line *line, struct error *err) {
+static int keep(struct reader *reader, struct row_line *line, struct error *err) {
+    row_fail_if_impossible(reader->arena, &line->row);
     const struct row *row = &line->row;
     struct rows *rows = &reader->result.rows;
     if (row->status != STATUS_OK) {

@@ -9,9 +9,8 @@ enum { MOST_RESULT_LINES = 100000, MOST_RESULT_BYTES = 64 << 20 };
 
 struct result_lines {
     struct rows rows;
-    const char *fault;    /* about the first line that cannot be used; the others are still read */
-    const char *repeated; /* a series that was written more than once, and whose values were pooled */
-    const char *slip;     /* a warning about the first key that looks misspelt */
+    const char *fault; /* about the first line that cannot be used; the others are still read */
+    const char *slip;  /* a warning about the first key that looks misspelt */
 };
 
 /* An absent file has no lines. */

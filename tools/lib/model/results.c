@@ -6,7 +6,6 @@
 #include "base/map.h"
 #include "base/program.h"
 #include "model/journal.h"
-#include "model/overlap.h"
 #include "model/result_lines.h"
 
 struct sighting {
@@ -26,6 +25,7 @@ struct loader {
     struct map shards_seen; /* shard ids to a journal of theirs */
     struct map recovered;   /* paths of result files */
     struct jobs jobs;
+    const struct job *resumer; /* the job that is about to go on with these results, or NULL */
 };
 
 static void take_journal(struct loader *loader, const struct journal *journal) {
@@ -92,6 +92,21 @@ static const char *why_unseen(struct loader *loader, const struct shard *shard) 
     return arena_printf(loader->arena, "no results arrived from shard %s", shard->id);
 }
 
+/* The job whose code and options count for this shard: the last that worked on it. */
+static const struct job *last_job_of(const struct loader *loader, const struct shard *shard) {
+    const struct job *last = NULL;
+    if (loader->resumer)
+        return loader->resumer;
+    EACH (job, &loader->jobs) {
+        bool concerns = text_equal(job->shard, shard->id) || text_equal(job->shard, ALL_SHARDS);
+        bool later = !last || job->attempt > last->attempt ||
+                     (job->attempt == last->attempt && job->date > last->date);
+        if (concerns && later)
+            last = job;
+    }
+    return last;
+}
+
 /* Of both sides, in the order in which they were made. */
 static struct attempts attempts_at(struct loader *loader, const struct shard *shard,
                                    const struct unit *unit) {
@@ -106,8 +121,21 @@ static struct attempts attempts_at(struct loader *loader, const struct shard *sh
         place_rows(sighting, &unit->key);
     }
     LIST_SORT(list, compare_sightings);
-    EACH (sighting, list)
+    const struct job *last = last_job_of(loader, shard);
+    EACH (sighting, list) {
+        const struct job *job = &sighting->journal->job;
+        if (last && jobs_differ(job, last)) {
+            loader->results->outdated = true;
+            continue;
+        }
+        if (job->off_plan) {
+            struct run_info *run = &loader->results->record.run;
+            run->trial = true;
+            run->commit = job->head.commit;
+            run->dirty = job->head.dirty;
+        }
         LIST_PUSH(loader->arena, &attempts, *sighting->attempt);
+    }
     return attempts;
 }
 
@@ -132,9 +160,10 @@ static struct outcome outcome_of(struct loader *loader, const struct shard *shar
 }
 
 int results_load(struct arena *arena, struct results *results, const struct plan *plan, const char *folder,
-                 struct error *err) {
-    *results = (struct results){.record.run = plan->run};
-    struct loader loader = {arena, results, {.arena = arena}, {.arena = arena}, {.arena = arena}, {0}};
+                 const struct job *resumer, struct error *err) {
+    *results = (struct results){.record = {.run = plan->run, .release = KERNLAP_VERSION}};
+    struct loader loader = {arena, results, {.arena = arena}, {.arena = arena}, {.arena = arena},
+                            {0},   resumer};
     struct strings paths = {0};
     if (folder && folder_find(arena, &paths, folder, JOURNAL_NAME, err))
         return -1;
@@ -163,12 +192,9 @@ int results_open(struct arena *arena, struct record *record, const struct plan *
     if (folder && !file_exists(folder))
         return fail_input(err, "%s: there is no such folder; if every shard was lost, give an empty one",
                           folder);
-    if (results_load(arena, &results, plan, folder, err))
+    if (results_load(arena, &results, plan, folder, NULL, err))
         return -1;
     say_warnings(&results.warnings);
-    const char *overlap = overlap_warning(arena, &results.record.outcomes);
-    if (overlap)
-        say("warning: %s", overlap);
     if (results.foreign_journals)
         say("note: %s also holds %zu job%s of another plan, which this one does not count", folder,
             results.foreign_journals, plural(results.foreign_journals));

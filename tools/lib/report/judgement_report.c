@@ -39,6 +39,8 @@ const struct schema finding_schema = SCHEMA(finding_fields);
 static const struct field judgement_fields[] = {
     FIELD_OF("verdict", CHOICE, ALWAYS, conclusion, conclusion_names),
     FIELD_OF("against", CHOICE, ALWAYS, baseline, baseline_names),
+    FIELD("base_commit", TEXT, OPTIONAL, base_commit),
+    FIELD("head_commit", TEXT, OPTIONAL, head_commit),
     FIELD("notes", STRINGS, OPTIONAL, notes),
     FIELD("review", STRINGS, OPTIONAL, review),
     FIELD_OF("series", LIST, ALWAYS, items, &finding_schema),
@@ -169,17 +171,24 @@ const char *judgement_report(struct arena *arena, const struct judgement *judgem
         codec_write(&out, NULL, &judgement_schema, judgement, ONE_LINE);
         return out.bytes;
     }
+    struct strings notes = judgement->notes;
+    if (judgement->has_caveat) {
+        text_add(&out, arena_printf(arena, format == REPORT_MARKDOWN ? "**%s**\n\n" : "%s\n\n",
+                                    format == REPORT_MARKDOWN ? markdown_text(arena, notes.items[0])
+                                                              : text_printable(arena, notes.items[0])));
+        notes = (struct strings){notes.items + 1, notes.count - 1, 0};
+    }
     struct strings steps = next_steps(arena, judgement);
     add_table(&quiet, judgement, true, format);
     if (format == REPORT_MARKDOWN) {
         text_add(&out, arena_printf(arena, "### %s\n\n", headline(arena, judgement)));
-        add_list(&out, NULL, &judgement->notes, false, format);
+        add_list(&out, NULL, &notes, false, format);
         add_list(&out, "For the reviewer", &judgement->review, false, format);
     }
     add_table(&out, judgement, false, format);
     if (format == REPORT_TEXT) {
         text_add(&out, text_string(&quiet));
-        add_list(&out, NULL, &judgement->notes, false, format);
+        add_list(&out, NULL, &notes, false, format);
         add_list(&out, "For the reviewer", &judgement->review, false, format);
     }
     add_list(&out, "What to do", &steps, true, format);

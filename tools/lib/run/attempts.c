@@ -52,10 +52,6 @@ static void conclude(const struct shift *shift, struct arena *arena, struct atte
     attempt->reason = mask_text(arena, shift->secrets.masker, MASK_PROSE, reason);
     if (lines.slip)
         warn(shift, arena, lines.slip);
-    if (lines.repeated)
-        say("  warning: %s was written more than once, and the values were pooled; add \"params\" if they "
-            "are different cases",
-            lines.repeated);
 }
 
 static const struct unit *unit_of(struct turn_at_unit turn) {
@@ -81,19 +77,19 @@ static struct step unit_step(const struct shift *shift, struct arena *arena, str
                              const struct attempt *attempt, struct harvest *harvest) {
     const struct unit *unit = harvest->unit;
     const struct side_place *place = &shift->sides[turn.side];
-    return (struct step){
-        .command = &unit->command,
-        .env = environment_build(arena, &shift->environment, &unit->env, &place->env, harvest->spool_stem),
-        .folder = place->folder,
-        .masker = shift->secrets.masker,
-        .spool = &shift->spool,
-        .log_path = path_join(arena, shift->journal.folder, attempt->log),
-        .output_path = harvest->output_path,
-        .lines_from = harvest->spooled_lines,
-        .lines_to = harvest->lines_path,
-        .rescue = {harvest_rescue, harvest},
-        .limit = limit_of(shift, turn),
-        .deadline = shift->deadline};
+    return (struct step){.command = &unit->command,
+                         .env = environment_build(arena, &shift->environment, &unit->env, &place->overlay,
+                                                  harvest->spool_stem),
+                         .folder = place->folder,
+                         .masker = shift->secrets.masker,
+                         .spool = &shift->spool,
+                         .log_path = path_join(arena, shift->journal.folder, attempt->log),
+                         .output_path = harvest->output_path,
+                         .lines_from = harvest->spooled_lines,
+                         .lines_to = harvest->lines_path,
+                         .rescue = {harvest_rescue, harvest},
+                         .limit = limit_of(shift, turn),
+                         .deadline = shift->deadline};
 }
 
 /* Gives the attempt's verdict. If it failed for no cause of its own while a disk was full or faulty, the disk

@@ -41,18 +41,22 @@ const char *environment_get(const struct environment *environment, const struct 
 }
 
 char **environment_build(struct arena *arena, const struct environment *environment, const struct pairs *own,
-                         const struct pairs *side, const char *stem) {
+                         const struct overlay *side, const char *stem) {
     struct pairs all = {0};
     pairs_set_all(arena, &all, &environment->inherited);
+    pairs_set_all(arena, &all, &side->defaults);
     pairs_set_all(arena, &all, own);
-    pairs_set_all(arena, &all, side);
+    pairs_set_all(arena, &all, &side->variables);
+    pairs_set_all(arena, &all, &side->python);
     const char *path = pairs_get(&all, "PATH"), *tools = environment->tools;
     path = path && *path ? path : FALLBACK_PATH;
     /* A side's own PATH may be all that tells it from the other, so nothing goes before it. */
-    bool last = pairs_get(side, "PATH");
+    bool last = pairs_get(&side->variables, "PATH");
     if (tools)
-        pairs_set(arena, &all, "PATH",
-                  arena_printf(arena, "%s:%s", last ? path : tools, last ? tools : path));
+        path = arena_printf(arena, "%s:%s", last ? path : tools, last ? tools : path);
+    if (side->first_on_path)
+        path = arena_printf(arena, "%s:%s", side->first_on_path, path);
+    pairs_set(arena, &all, "PATH", path);
     if (stem) {
         pairs_set(arena, &all, RESULTS_VARIABLE, arena_printf(arena, "%s" RESULTS_ENDING, stem));
         pairs_set(arena, &all, FILES_VARIABLE, arena_printf(arena, "%s" FILES_ENDING, stem));

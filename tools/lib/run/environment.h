@@ -20,9 +20,17 @@ struct environment environment_inherit(struct arena *arena);
 /* The value that a command with these variables of its own would see, or NULL. */
 const char *environment_get(const struct environment *environment, const struct pairs *own, const char *name);
 
-/* For exec. A side's variables win over a command's own, and the tools' folder is put on PATH.
+/* What one side of a pair adds to the environment of its commands. A zeroed one adds nothing. */
+struct overlay {
+    struct pairs defaults;  /* a command's own variables win over these */
+    struct pairs variables; /* and these win over its own */
+    struct pairs python;    /* and these over all */
+    const char *first_on_path;
+};
+
+/* For exec. The tools' folder is put on PATH.
  * $KERNLAP_RESULTS and $KERNLAP_FILES are `stem` with the endings above, unless that is NULL. */
 char **environment_build(struct arena *arena, const struct environment *environment, const struct pairs *own,
-                         const struct pairs *side, const char *stem);
+                         const struct overlay *side, const char *stem);
 
 #endif

@@ -184,7 +184,7 @@ static struct host describe_system(struct arena *arena, const struct host_probe 
 
 struct host host_describe(struct arena *arena, const struct host_probe *probe, const char **fault) {
     struct host host = describe_system(arena, probe);
-    char **env = environment_build(arena, probe->environment, probe->own, &(struct pairs){0}, NULL);
+    char **env = environment_build(arena, probe->environment, probe->own, &(struct overlay){0}, NULL);
     bool expects_nvidia = probe->claim->wants_gpu && has_nvidia_smi(arena, env);
     struct answer answer = expects_nvidia ? ask_nvidia(arena, probe, env) : (struct answer){0};
     if (!answer.failure)

@@ -45,6 +45,15 @@ static int run_agenda(struct shift *shift, const struct device_claim *claim, str
     return result;
 }
 
+/* The plan's job and this one check out their code separately. A workflow's steps may patch it, and do so
+ * every night alike. */
+static bool is_off_plan(const struct run_request *request, const struct measured_code *code) {
+    const struct run_info *planned = &request->plan->run;
+    if (planned->trial || !planned->commit || !code->commit)
+        return false;
+    return !text_equal(planned->commit, code->commit) || (code->dirty && !request->in_workflow);
+}
+
 static struct job describe_job(struct shift *shift, const struct run_request *request, int job_attempt) {
     struct arena *arena = shift->arena;
     const struct shard *shard = &shift->agenda.shard;
@@ -59,6 +68,9 @@ static struct job describe_job(struct shift *shift, const struct run_request *re
         .estimate_seconds = shard->estimate_seconds,
         .budget_seconds = shard->budget_seconds,
         .deadline_seconds = shift->deadline - request->started,
+        .head = shift->sides[SIDE_HEAD].code,
+        .base = shift->sides[SIDE_BASE].code,
+        .off_plan = is_off_plan(request, &shift->sides[SIDE_HEAD].code),
     };
 }
 
@@ -75,7 +87,7 @@ static void claim_devices(const struct shift *shift, struct device_claim *claim,
                           enum side side) {
     struct pairs env = {0};
     pairs_set_all(shift->arena, &env, &unit->env);
-    pairs_set_all(shift->arena, &env, &shift->sides[side].env);
+    pairs_set_all(shift->arena, &env, &shift->sides[side].given);
     device_claim_add(shift->arena, claim, &shift->environment, &env);
 }
 
@@ -89,6 +101,11 @@ static int run_job(struct shift *shift, const struct run_request *request, int j
     }
     shift->secrets = secrets_gather(shift->arena, shift->plan, &shift->agenda, shift->sides);
     shift->job = describe_job(shift, request, job_attempt);
+    if (shift->job.off_plan)
+        say("note: this checkout is not the commit that was planned, %.12s, so the run is a trial",
+            shift->plan->run.commit);
+    for (int side = 0; side < SIDE_COUNT && shift->plan->paired.pairs; side++)
+        shift->sides[side].state = path_join(shift->arena, shift->spool.folder, side_names[side]);
     struct host_probe probe = {.environment = &shift->environment,
                                .own = &shift->agenda.items[0].fixture->env,
                                .claim = &claim,
@@ -133,9 +150,14 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
     struct results earlier;
     if (agenda_choose(arena, &shift.agenda, request->plan, request->shard, err) ||
         sides_resolve(arena, sides, request->sides, request->plan->paired.pairs > 0, err) ||
-        folder_make(request->folder, err) ||
-        results_load(arena, &earlier, request->plan, request->folder, err))
+        folder_make(request->folder, err))
         return -1;
+    const struct job resumer = {.head = sides[SIDE_HEAD].code, .base = sides[SIDE_BASE].code};
+    if (results_load(arena, &earlier, request->plan, request->folder, &resumer, err))
+        return -1;
+    if (earlier.outdated)
+        say("%s has results from other code or other side options, so those units are measured again",
+            request->folder);
     say_warnings(&earlier.warnings);
     agenda_fill(arena, &shift.agenda, request->plan, &earlier.record);
     if (shift.agenda.shard.node)

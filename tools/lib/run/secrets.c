@@ -65,7 +65,7 @@ struct secrets secrets_gather(struct arena *arena, const struct plan *plan, cons
             add_variables(&gathering, &task->terms.base->env, true);
     }
     for (int side = 0; side < SIDE_COUNT; side++)
-        add_variables(&gathering, &sides[side].env, false);
+        add_variables(&gathering, &sides[side].given, false);
     /* A command can find those that it does not inherit too, in a file or in /proc. */
     struct pairs own = environment_own(arena);
     add_variables(&gathering, &own, false);

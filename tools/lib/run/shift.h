@@ -13,7 +13,7 @@ struct shift {
     struct arena *arena;
     struct signals *signals;
     const struct plan *plan;
-    const struct side_place *sides; /* by enum side */
+    struct side_place *sides; /* by enum side */
     struct agenda agenda;
     struct environment environment;
     struct secrets secrets;

@@ -1,8 +1,10 @@
-/* The two sides of a paired run: each a folder and an environment. */
+/* The two sides of a paired run: each a folder and an environment. Any other run has only a head. */
 #ifndef KERNLAP_RUN_SIDES_H
 #define KERNLAP_RUN_SIDES_H
 
 #include "model/attempt.h"
+#include "model/job.h"
+#include "run/environment.h"
 
 /* As the command line gives it. */
 struct side_options {
@@ -10,10 +12,12 @@ struct side_options {
     struct strings env; /* each "NAME=VALUE" */
 };
 
-/* A zeroed one is where run-shard itself is. */
 struct side_place {
     const char *folder; /* absolute */
-    struct pairs env;
+    const char *state;  /* a folder for what only this side may use; NULL outside a paired run */
+    struct pairs given; /* by its options */
+    struct overlay overlay;
+    struct measured_code code;
 };
 
 int sides_resolve(struct arena *arena, struct side_place places[SIDE_COUNT],

@@ -18,6 +18,7 @@ struct step {
     struct rescue rescue;              /* see process_release */
     double limit;                      /* seconds; 0 for none */
     double deadline;                   /* the job's, in clock_seconds */
+    bool is_ours;                      /* it is no command of the suite's, and is shown only if it fails */
     bool despite_signals;              /* for cleanup: a signal only hurries it */
 
     /* Set by step_run. */

@@ -46,15 +46,17 @@ static const struct fixture *base_fixture(const struct shift *shift, const struc
     return NULL;
 }
 
-/* Setup comes before health, which may ask a server that setup started. */
+/* Setup comes before health, which may ask a server that setup started. The base is set up first, so that
+ * nothing which the head does can make it fail, and so take it out of the comparison. */
 static int measure(struct shift *shift, struct stage stages[SIDE_COUNT], struct task *first, struct task *end,
                    struct error *err) {
     struct stage *head = &stages[SIDE_HEAD], *base = &stages[SIDE_BASE];
-    if (stage_enter(shift, head, err))
+    if ((base->fixture && stage_enter(shift, base, err)) || stage_enter(shift, head, err) ||
+        stage_seal(shift, base, err) || stage_seal(shift, head, err))
         return -1;
     if (head->fault)
         return forgo_unstarted(shift, first, end, head->fault, err);
-    if ((base->fixture && stage_enter(shift, base, err)) || check_health(shift, head->fixture, err) ||
+    if (check_health(shift, head->fixture, err) ||
         (shift->plan->paired.pairs ? rounds_run(shift, first, end, base->fault, err)
                                    : run_each_once(shift, first, end, err)))
         return -1;
@@ -67,7 +69,7 @@ int suite_run(struct shift *shift, struct task *first, struct task *end, struct 
         [SIDE_BASE] = {.fixture = base_fixture(shift, first, end), .side = SIDE_BASE}};
     struct error later; /* the first fault is the one to report */
     int result = measure(shift, stages, first, end, err);
-    for (int side = SIDE_COUNT; side--;)
+    for (int side = 0; side < SIDE_COUNT; side++)
         result |= stage_leave(shift, &stages[side], result ? &later : err);
     return result;
 }

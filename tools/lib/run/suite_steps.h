@@ -10,11 +10,14 @@ struct stage {
     enum side side;
     const char *fault; /* why its units cannot run */
     struct step setup;
-    bool entered, setup_lives;
+    bool entered, setup_lives, has_python;
 };
 
 /* Runs `setup`, unless the job must stop. stage_leave must follow. */
 int stage_enter(struct shift *shift, struct stage *stage, struct error *err);
+
+/* For when every side is set up: sees that this one imports no other's code, and sets `fault` if it would. */
+int stage_seal(struct shift *shift, struct stage *stage, struct error *err);
 
 /* Runs `cleanup`, and ends what `setup` started. A failed `cleanup` is shown, but is no error. */
 int stage_leave(struct shift *shift, struct stage *stage, struct error *err);

@@ -242,6 +242,11 @@ int layers_make_fixture(struct expansion *expansion, struct fixture *fixture, co
     expansion_count_pairs(expansion, &variables);
     const struct node env = merged(arena, layers, "env");
     EACH (entry, &env) {
+        if (strings_contain(&fixture->secrets, entry->key->text))
+            return fail_at(
+                err, entry->key,
+                "\"%s\" is a secret, and the plan would publish it; set it in the runner's environment",
+                entry->key->text);
         /* An entry that names the variant or an axis has no value outside a unit. The units report typos. */
         const char *value = NULL;
         if (expansion_substitute(expansion, &value, entry->value, &variables, err) == 0)

@@ -120,7 +120,7 @@ int layout_of_results(struct arena *arena, struct found_cells *found, struct swe
     if (!source->plan)
         plan = plan_from_journals(arena, &journals);
     if ((source->plan && plan_load(arena, &plan, source->plan, err)) ||
-        results_load(arena, &results, &plan, folder, err))
+        results_load(arena, &results, &plan, folder, NULL, err))
         return -1;
     sweep->run = plan.run;
     EACH (warning, &results.warnings)

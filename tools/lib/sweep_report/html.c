@@ -5,12 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The path is from the project's root, where make runs. */
-__asm__(".pushsection .rodata\n"
-        "trace_report_style: .incbin \"tools/lib/sweep_report/report.css\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char trace_report_style[] __attribute__((visibility("hidden")));
+#include "base/embed.h"
+
+EMBED_TEXT(trace_report_style, "tools/lib/sweep_report/report.css");
 
 void html_add(struct text *page, const char *format, ...) {
     char *markup;
