@@ -83,7 +83,7 @@ lint:
 
 format:
 	find tools kernels tests \( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' \) -exec clang-format -i {} +
-	ruff format tests matrix kernels tools/bench tools/lib
+	ruff format tests matrix kernels tools/lib
 	tools/scripts/lint-page format
 
 clean:

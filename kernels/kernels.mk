@@ -7,7 +7,7 @@ KERNEL_TESTS := $(patsubst tests/kernels/%.c,$(BUILD)/tests/%,$(wildcard tests/k
 PROGRAMS += $(BUILD)/bin/kernlap-cpu
 TEST_PROGRAMS += $(KERNEL_TESTS) $(BUILD)/tests/wrong-kernels
 
-$(KERNEL_LIBRARY): $(call objects,$(wildcard kernels/*/*.c kernels/*/*/*.c tools/lib/base/*.c))
+$(KERNEL_LIBRARY): $(call objects,$(filter-out kernels/serving/%,$(wildcard kernels/*/*.c kernels/*/*/*.c tools/lib/base/*.c)))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 

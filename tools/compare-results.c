@@ -1,18 +1,15 @@
 #include <string.h>
 
-#include "actions/annotations.h"
 #include "actions/outputs.h"
-#include "base/file.h"
+#include "base/draft.h"
 #include "base/program.h"
+#include "flow/verdicts.h"
 #include "gate/comparison.h"
-#include "report/judgement_report.h"
-#include "report/replay_report.h"
+#include "report/reports.h"
 
 struct settings {
     struct comparison_request request;
     struct read_options read;
-    struct store_address store;
-    struct percent threshold, stale_threshold;
     struct strings same_device;
     const char *format, *report;
     bool update_golden, replay;
@@ -26,14 +23,14 @@ static const struct option_spec options[] = {
     {"base", "FILE", OPTION_TEXT, AT(request.base), "compare with another finished file"},
     {"golden", "FILE", OPTION_TEXT, AT(request.golden), "compare with reviewed values"},
     {"update-golden", NULL, OPTION_FLAG, AT(update_golden), "record the head's values there instead"},
-    STORE_OPTIONS(settings, "compare with the earlier runs in this store"),
+    STORE_OPTIONS(AT(request.store), "compare with the earlier runs in this store"),
     {"history", "FILE", OPTION_TEXT, AT(request.history), "compare with the earlier runs in this file"},
     {"replay", NULL, OPTION_FLAG, AT(replay), "list what the gate would have said of every past run"},
     {"fleet", NULL, OPTION_FLAG, AT(request.fleet), "compare nodes with each other, or with --golden"},
     {"rules", "FILE", OPTION_TEXT, AT(request.rules), "judge the fleet by SuperBench's rules"},
-    {"threshold", "3%", OPTION_PERCENT, AT(threshold),
+    {"threshold", "3%", OPTION_PERCENT, AT(request.policy.threshold),
      "the change that counts (default 3%; 10% with --golden)"},
-    {"stale-threshold", "20%", OPTION_PERCENT, AT(stale_threshold),
+    {"stale-threshold", "20%", OPTION_PERCENT, AT(request.stale_threshold),
      "the gain that makes a golden value stale"},
     {"metrics", "A,B", OPTION_NAMES, AT(request.policy.metrics), "gate these, and not each row's first"},
     {"same-device", "OLD=NEW", OPTION_REPEATED, AT(same_device), "two names are one device; may be repeated"},
@@ -90,7 +87,7 @@ static int check_options(const struct settings *settings, struct error *err) {
         !request->base && (!request->history || request->plan))
         return fail_input(err,
                           "the options for reading a file need --head, --base, or --history with no plan");
-    if ((settings->update_golden || settings->stale_threshold.given) && !request->golden)
+    if ((settings->update_golden || request->stale_threshold.known) && !request->golden)
         return fail_input(err, "--update-golden and --stale-threshold need --golden FILE");
     if (request->rules && !request->fleet)
         return fail_input(err, "--rules goes with --fleet");
@@ -102,37 +99,12 @@ static int check_options(const struct settings *settings, struct error *err) {
     return 0;
 }
 
-static int publish(struct arena *arena, const struct settings *settings, const char *markdown,
-                   struct error *err) {
-    if (settings->report && file_replace(settings->report, markdown, strlen(markdown), err))
-        return -1;
-    return actions_add_summary(arena, markdown, err);
-}
-
-static int tell(struct arena *arena, const struct settings *settings, const struct judgement *judgement,
-                enum report_format format, struct error *err) {
-    struct strings failures = judgement_failures(arena, judgement),
-                   cautions = judgement_cautions(arena, judgement);
-    fputs(judgement_report(arena, judgement, format), stdout);
-    fflush(stdout);
-    actions_annotate_errors(&failures);
-    actions_annotate_warnings(&cautions);
-    if (publish(arena, settings, judgement_report(arena, judgement, REPORT_MARKDOWN), err) ||
-        actions_set_output(arena, "verdict", conclusion_names[judgement->conclusion], err))
-        return -1;
-    return judgement->conclusion == GATE_FAIL ? EXIT_VERDICT : EXIT_FINE;
-}
-
 static int compare(struct arena *arena, struct settings *settings, struct error *err) {
     struct comparison_request *request = &settings->request;
     struct judgement judgement = {.arena = arena};
     struct replay replay;
     enum report_format format;
     request->read = settings->read;
-    request->store = settings->store;
-    request->policy.threshold = (struct number){settings->threshold.fraction, settings->threshold.given};
-    request->stale_threshold =
-        (struct number){settings->stale_threshold.fraction, settings->stale_threshold.given};
     if (check_sources(settings, err) || check_options(settings, err) ||
         pairs_parse(arena, &request->policy.same_device, &settings->same_device, "--same-device", err) ||
         report_format_parse(&format, settings->format, err))
@@ -141,13 +113,13 @@ static int compare(struct arena *arena, struct settings *settings, struct error 
         if (comparison_replay(arena, &replay, request, err))
             return -1;
         fputs(replay_report(arena, &replay, format), stdout);
-        return publish(arena, settings, replay_report(arena, &replay, REPORT_MARKDOWN), err);
+        return verdicts_publish(arena, replay_report(arena, &replay, REPORT_MARKDOWN), settings->report, err);
     }
     if (settings->update_golden ? comparison_update_golden(&judgement, request, err)
                                 : comparison_judge(&judgement, request, err))
         return -1;
     if (!settings->update_golden || judgement.conclusion == GATE_FAIL || format == REPORT_JSON)
-        return tell(arena, settings, &judgement, format, err);
+        return verdicts_tell(arena, &judgement, format, settings->report, err);
     EACH (note, &judgement.notes)
         say("%s", *note);
     return EXIT_FINE;

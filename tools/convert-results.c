@@ -3,7 +3,7 @@
 #include "base/program.h"
 #include "formats/formats.h"
 #include "formats/writers.h"
-#include "model/results.h"
+#include "results/results.h"
 #include "store/store.h"
 
 struct settings {
@@ -16,7 +16,7 @@ struct settings {
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
     RESULTS_OPTIONS(settings),
-    STORE_OPTIONS(settings, "read every run of this store, oldest first; for helionbench, the newest"),
+    STORE_OPTIONS(AT(store), "read every run of this store, oldest first; for helionbench, the newest"),
     READ_OPTIONS(settings),
     {"to", "FORMAT", OPTION_TEXT, AT(to), "rows (default), csv, helionbench or pytorch-v3"},
     {"baseline", "FILE", OPTION_TEXT, AT(baseline),
@@ -59,13 +59,12 @@ static bool wants_newest_run(const struct conversion *conversion) {
     return conversion->writer->holds_one_run && settings->store.location && !settings->read.filter.run;
 }
 
-static bool take_run(void *context, const struct record *record) {
+static bool take_run(void *context, const struct record *record, struct arena *memory) {
     struct conversion *conversion = context;
     if (wants_newest_run(conversion) && (record->run.trial || record->run.partial))
         return true;
-    struct arena scratch = {0};
-    struct text lines = {.arena = &scratch};
-    struct rows rows = record_rows(&scratch, record);
+    struct text lines = {.arena = memory};
+    struct rows rows = record_rows(memory, record);
     for (size_t i = 0; i < rows.count && !conversion->failed; i++) {
         int taken = row_filter_apply(&conversion->settings->read.filter, &conversion->filtered,
                                      &rows.items[i], &record->run, conversion->err);
@@ -76,7 +75,6 @@ static bool take_run(void *context, const struct record *record) {
             row_table_add(conversion->writing.arena, &conversion->rows, &rows.items[i], &record->run);
     }
     fputs(text_string(&lines), stdout);
-    arena_free(&scratch);
     return !conversion->failed && !ferror(stdout) &&
            !(wants_newest_run(conversion) && conversion->rows.count);
 }
@@ -106,7 +104,7 @@ static int read_runs(struct arena *arena, struct conversion *conversion, struct 
             : results_open_planned(arena, &record, settings->plan, settings->results, err))
         return -1;
     if (!settings->store.location)
-        take_run(conversion, &record);
+        take_run(conversion, &record, arena);
     return conversion->failed ? -1 : row_filter_finish(&conversion->filtered, err);
 }
 

@@ -1,8 +1,7 @@
-#include "actions/annotations.h"
 #include "actions/outputs.h"
 #include "base/program.h"
-#include "model/results.h"
-#include "report/coverage_report.h"
+#include "report/reports.h"
+#include "results/results.h"
 #include "suite/suite.h"
 
 struct settings {
@@ -16,7 +15,7 @@ static const struct option_spec options[] = {
     {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote"},
     {"results", "DIR", OPTION_TEXT, AT(results), "give each row a status from the results below DIR"},
     {"format", "F", OPTION_TEXT, AT(format), "text (default), json or markdown"},
-    SELECTION_OPTIONS(settings),
+    SELECTION_OPTIONS(AT(selection)),
 };
 
 static const struct command_spec command = {

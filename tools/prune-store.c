@@ -1,4 +1,4 @@
-#include "actions/annotations.h"
+#include "actions/outputs.h"
 #include "base/clock.h"
 #include "base/program.h"
 #include "store/store.h"
@@ -11,7 +11,7 @@ struct settings {
 
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
-    STORE_OPTIONS(settings, "a git URL or a path"),
+    STORE_OPTIONS(AT(store), "a git URL or a path"),
     {"keep-months", "N", OPTION_COUNT, AT(cutoff.keep_months), "keep the latest month and the N before it"},
     {"before", "YYYY-MM", OPTION_TEXT, AT(cutoff.before), "instead, keep this month and those after it"},
     {"delete", NULL, OPTION_FLAG, AT(remove), "remove the other months"},

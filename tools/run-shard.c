@@ -1,5 +1,5 @@
-#include "actions/annotations.h"
 #include "actions/context.h"
+#include "actions/outputs.h"
 #include "base/clock.h"
 #include "base/program.h"
 #include "run/runner.h"

@@ -43,7 +43,7 @@ $(TOOL_LIBRARY): $(call objects,$(wildcard tools/lib/*/*.c))
 
 # run-shard takes only what needs no library but jansson and zlib, so a runner of another architecture can build it.
 $(BUILD)/bin/run-shard: TOOL_LIBS := $(STATIC) -ljansson -lz -lm
-$(BUILD)/bin/run-shard: $(call objects,$(wildcard $(patsubst %,tools/lib/%/*.c,base model checkout formats judge actions mask run)))
+$(BUILD)/bin/run-shard: $(call objects,$(wildcard $(patsubst %,tools/lib/%/*.c,base model results checkout formats judge actions mask run)))
 $(filter-out %/run-shard,$(TOOLS)): $(TOOL_LIBRARY)
 
 $(TOOLS): $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o

@@ -1,6 +1,5 @@
 #include <limits.h>
 
-#include "actions/annotations.h"
 #include "actions/outputs.h"
 #include "base/program.h"
 #include "sweep_report/reports.h"

@@ -1,12 +1,10 @@
-#include "actions/annotations.h"
-#include "actions/context.h"
 #include "actions/outputs.h"
 #include "base/program.h"
-#include "formats/decode.h"
+#include "flow/verdicts.h"
 #include "formats/formats.h"
 #include "judge/coverage.h"
-#include "model/results.h"
 #include "net/endpoint.h"
+#include "results/results.h"
 #include "store/store.h"
 
 struct settings {
@@ -22,7 +20,7 @@ static const struct option_spec options[] = {
     {"rows", "FILE", OPTION_TEXT, AT(rows),
      "import the runs of a file instead: rows, data.js or any other format"},
     READ_OPTIONS(settings),
-    STORE_OPTIONS(settings, "a git URL, or a path, where a bare repository is made if need be"),
+    STORE_OPTIONS(AT(store), "a git URL, or a path, where a bare repository is made if need be"),
     {"post", "URL", OPTION_TEXT, AT(post), "also, or only, send each run's rows to this HTTP endpoint"},
     {"comment", "REPORT.md", OPTION_TEXT, AT(comment),
      "instead, keep this report in one comment on the pull request"},
@@ -129,30 +127,9 @@ static int upload(struct arena *arena, const struct settings *settings, struct e
 }
 
 static int comment(struct arena *arena, const struct settings *settings, struct error *err) {
-    enum { LARGEST_REPORT = 256 << 20 };
-    static const char *const done[] = {"commented on", "updated the comment on",
-                                       "the comment is up to date on"};
-    struct comment_target target = settings->target;
-    struct text report = {.arena = arena};
-    enum comment_outcome outcome = COMMENT_FORBIDDEN;
     if (settings->plan || settings->results || settings->rows || settings->post || settings->store.location)
         return fail_input(err, "--comment stores nothing; upload the run with a command of its own");
-    if (decode_whole_file(&report, settings->comment, LARGEST_REPORT, err) ||
-        actions_describe_pull_request(arena, &target, err))
-        return -1;
-    if (!report.length)
-        return fail_input(err, "%s: the report is empty", settings->comment);
-    if (!target.pull_request)
-        return fail_input(err, "this run is for no pull request; name one with --pull-request");
-    if (comment_publish(arena, &target, report.bytes, &outcome, err))
-        return fail_within(err, "cannot comment on #%d", target.pull_request);
-    if (outcome != COMMENT_FORBIDDEN) {
-        say("%s #%d", done[outcome], target.pull_request);
-        return EXIT_FINE;
-    }
-    say("note: this token may not comment, as on a fork, or without pull-requests: write; the report is in "
-        "the run's summary");
-    return actions_add_summary(arena, report.bytes, err);
+    return verdicts_comment(arena, settings->comment, settings->target, err);
 }
 
 static int run(struct arena *arena, void *context, struct error *err) {

@@ -1,6 +1,6 @@
 #include "collectives/chrome_trace.h"
 
-#include "base/file.h"
+#include "base/draft.h"
 
 /* A viewer's lines. Every string in this file is our own, so none needs escaping. */
 #define ON_HOST "\"pid\":\"host\",\"tid\":\"launches\""

@@ -1,6 +1,6 @@
 #include "harness/run_options.h"
 
-const struct run_options run_options_default = {.max_time = 0.5, .precision = {.fraction = 0.01}, .seed = 1};
+const struct run_options run_options_default = {.max_time = 0.5, .precision = {.value = 0.01}, .seed = 1};
 
 #define AT(member) offsetof(struct run_options, member)
 static const struct option_spec specs[] = {
@@ -13,7 +13,7 @@ static const struct option_spec specs[] = {
 };
 
 struct sampling_rule run_options_rule(const struct run_options *options) {
-    return sampling_rule_for(options->max_time, options->precision.fraction);
+    return sampling_rule_for(options->max_time, options->precision.value);
 }
 
 void option_list_add(struct arena *arena, struct option_list *list, const struct option_spec *options,

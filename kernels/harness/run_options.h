@@ -6,7 +6,7 @@
 
 struct run_options {
     double max_time;
-    struct percent precision;
+    struct number precision;
     int seed;
     bool check;
 };

@@ -41,7 +41,7 @@ static int plan_routing(const struct ragged_options *options, struct routing *ro
         return fail_within(err, "--shape");
     if (options->shard && routing_parse_shard(routing, options->shard, err))
         return fail_within(err, "--shard");
-    if (options->capacity.given && routing_limit(routing, options->capacity.fraction, err))
+    if (options->capacity.known && routing_limit(routing, options->capacity.value, err))
         return fail_within(err, "--capacity");
     if (options->routing && spread_parse(arena, &spread, options->routing, routing, err))
         return fail_within(err, "--routing");

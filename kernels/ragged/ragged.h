@@ -30,7 +30,7 @@ struct ragged_engine {
 
 struct ragged_options {
     const char *shape, *routing, *shard, *confine;
-    struct percent capacity;
+    struct number capacity;
     struct strings budgets, phases;
     bool half;
     int gather_mebibytes;

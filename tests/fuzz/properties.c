@@ -9,7 +9,7 @@
 #include "formats/writers.h"
 #include "judge/match.h"
 #include "model/record_files.h"
-#include "report/judgement_report.h"
+#include "report/reports.h"
 
 void require_json(const char *text) {
     json_error_t problem;
@@ -92,7 +92,7 @@ void require_usable_record(struct trial *trial, const struct record *record) {
     require_writable(trial, &table);
     require_storable(trial, record);
     struct judgement judgement = {.arena = trial->arena, .baseline = AGAINST_FILE};
-    struct sheet sheet = sheet_of(trial->arena, record);
+    struct run_index sheet = run_index_of(trial->arena, record);
     judge_files(&judgement, &sheet, &sheet, &(struct policy){0});
     require_reportable(&judgement);
 }

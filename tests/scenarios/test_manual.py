@@ -70,7 +70,7 @@ def test_the_readmes_example_runs_as_it_stands(work):
 
 def bench(work, *options):
     command = [sys.executable, "-B", "-m", "kernlap_bench", *options, "--smoke", "--bin", work.build / "bin"]
-    env = work.env | {"PYTHONPATH": str(PROJECT / "tools/bench"), "TMPDIR": str(work.folder)}
+    env = work.env | {"PYTHONPATH": str(PROJECT / "tests/figures"), "TMPDIR": str(work.folder)}
     return subprocess.run(command, cwd=work.folder, env=env, capture_output=True, text=True)
 
 

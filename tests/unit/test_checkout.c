@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/draft.h"
 #include "checkout/checkout.h"
 #include "checkout/run_git.h"
 

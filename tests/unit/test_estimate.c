@@ -11,8 +11,8 @@ struct night {
 };
 
 /* Nights are given newest first. Each job lasts 1000 s. */
-static struct history history_of(const struct night *nights, size_t count) {
-    struct history history = {.by_id.arena = arena};
+static struct durations history_of(const struct night *nights, size_t count) {
+    struct durations history = {.by_id.arena = arena};
     for (const struct night *night = nights; night < nights + count; night++) {
         struct record record = {.run.trial = night->trial};
         struct attempt attempt = {.job = "j",
@@ -22,20 +22,20 @@ static struct history history_of(const struct night *nights, size_t count) {
                                   .interrupted = night->interrupted};
         LIST_PUSH(arena, &record.jobs, (struct job){.id = "j", .seconds = 1000});
         LIST_PUSH(arena, &record.outcomes,
-                  (struct outcome){.unit.id = "u", .verdict.status = night->status, .attempt = attempt});
-        history_add(&history, &record);
+                  (struct outcome){.unit.id = "u", .result.status = night->status, .attempt = attempt});
+        durations_add(&history, &record);
     }
     return history;
 }
 
-static struct unit planned(struct history history) {
+static struct unit planned(struct durations history) {
     struct unit unit = {.key.id = "u", .estimate_seconds = DECLARED};
     estimate_units(&(struct units){&unit, 1, 1}, &history);
     return unit;
 }
 
-static double growth(struct history history) {
-    return estimate_growth(history_evidence(history.items[0]));
+static double growth(struct durations history) {
+    return estimate_growth(durations_evidence(history.items[0]));
 }
 
 #define NIGHTS(...) history_of((struct night[]){__VA_ARGS__}, COUNT_OF(((struct night[]){__VA_ARGS__})))

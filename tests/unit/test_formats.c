@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "base/draft.h"
 #include "formats/csv_numbers.h"
 #include "formats/formats.h"
 #include "run/result_files.h"

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "model/journal.h"
-#include "model/results.h"
+#include "base/draft.h"
+#include "results/journal.h"
+#include "results/results.h"
 #include "run/agenda.h"
 
 enum { UNITS = 4 };
@@ -75,7 +75,7 @@ static void a_journal_cut_at_any_byte_resumes_with_exactly_the_units_left(void *
             const struct outcome *outcome = &results.record.outcomes.items[i];
             bool recorded = length >= ends[i] - 1; /* the newline adds nothing */
             whole += recorded;
-            assert_int_equal(outcome->verdict.status, recorded ? STATUS_OK : STATUS_MISSING);
+            assert_int_equal(outcome->result.status, recorded ? STATUS_OK : STATUS_MISSING);
             assert_int_equal(outcome->attempt.rows.count, recorded ? 2 : 0);
             EACH (row, &outcome->attempt.rows)
                 assert_near(row->value.value, 123.25 + i);
@@ -100,8 +100,7 @@ static void a_damaged_line_costs_only_its_own_unit(void **state) {
     assert_int_equal(file_replace(night->journal.path, bytes.bytes, bytes.length, &night->err), 0);
     struct results results = load(arena, night);
     for (int i = 0; i < UNITS; i++)
-        assert_int_equal(results.record.outcomes.items[i].verdict.status,
-                         i == 1 ? STATUS_MISSING : STATUS_OK);
+        assert_int_equal(results.record.outcomes.items[i].result.status, i == 1 ? STATUS_MISSING : STATUS_OK);
     assert_int_equal(results.warnings.count, 1);
     assert_mentions(results.warnings.items[0], JOURNAL_NAME ":7: ");
 }
@@ -115,7 +114,7 @@ static void a_base_side_and_unknown_events_are_not_taken_for_the_head(void **sta
     measure(night, 1, SIDE_BASE, 2);
     struct results results = load(arena, night);
     assert_near(results.record.outcomes.items[0].attempt.rows.items[0].value.value, 1);
-    assert_int_equal(results.record.outcomes.items[1].verdict.status, STATUS_MISSING);
+    assert_int_equal(results.record.outcomes.items[1].result.status, STATUS_MISSING);
     assert_int_equal(results.warnings.count, 0);
 }
 

@@ -124,7 +124,7 @@ static struct record record_of(struct attempt attempt) {
     struct record record = {.run = {.id = "r", .date = 1000}};
     struct outcome outcome = {.unit = {.id = "u", .rows = strings_split(arena, "a,a-bwd")},
                               .attempt = attempt};
-    outcome.verdict = attempt_verdict(arena, &attempt, &outcome.unit);
+    outcome.result = attempt_status(arena, &attempt, &outcome.unit);
     LIST_PUSH(arena, &record.outcomes, outcome);
     return record;
 }

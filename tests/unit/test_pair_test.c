@@ -23,7 +23,7 @@ static double process(uint64_t *seed, double noise) {
 }
 
 /* As the runner would: pairs until it is settled. */
-static enum finding_kind measure(uint64_t *seed, double change, double noise) {
+static enum verdict measure(uint64_t *seed, double change, double noise) {
     struct tolerance tolerance = tolerance_of(0.03, 0.03, BETTER_LOWER);
     struct pair_sample samples[PAIRS];
     for (size_t count = 1;; count++) {
@@ -37,7 +37,7 @@ static enum finding_kind measure(uint64_t *seed, double change, double noise) {
     }
 }
 
-static int count_of(enum finding_kind kind, int trials, double change, double noise) {
+static int count_of(enum verdict kind, int trials, double change, double noise) {
     uint64_t seed = 1;
     int found = 0;
     for (int i = 0; i < trials; i++)
@@ -50,17 +50,17 @@ TEST(at_any_noise_about_one_run_in_a_hundred_at_most_fails_falsely) {
     const double noises[] = {0.015, 0.03, 0.06, 0.2};
     enum { RUNS = 300 };
     for (size_t i = 0; i < COUNT_OF(noises); i++)
-        assert_in_range(count_of(FOUND_SLOWER, RUNS * ROWS, 0, noises[i]), 0, 2 * RUNS / 100);
+        assert_in_range(count_of(VERDICT_SLOWER, RUNS * ROWS, 0, noises[i]), 0, 2 * RUNS / 100);
 }
 
 TEST(five_percent_is_caught_on_a_quiet_machine_and_never_passed_on_a_noisy_one) {
-    assert_in_range(count_of(FOUND_SLOWER, 1000, 0.05, 0.015), 950, 1000);
-    assert_in_range(count_of(FOUND_SAME, 1000, 0.05, 0.08), 0, 50);
-    assert_in_range(count_of(FOUND_FASTER, 1000, -0.05, 0.015), 950, 1000);
+    assert_in_range(count_of(VERDICT_SLOWER, 1000, 0.05, 0.015), 950, 1000);
+    assert_in_range(count_of(VERDICT_SAME, 1000, 0.05, 0.08), 0, 50);
+    assert_in_range(count_of(VERDICT_FASTER, 1000, -0.05, 0.015), 950, 1000);
 }
 
 TEST(a_change_below_the_threshold_is_the_same_however_sure) {
-    assert_in_range(count_of(FOUND_SAME, 1000, 0.02, 0.005), 980, 1000);
+    assert_in_range(count_of(VERDICT_SAME, 1000, 0.02, 0.005), 980, 1000);
 }
 
 TEST(three_pairs_decide_nothing) {
@@ -68,7 +68,7 @@ TEST(three_pairs_decide_nothing) {
         struct pair_sample samples[] = {{0, slower}, {0, slower}, {0, slower}};
         struct pair_estimate estimate = pair_estimate_of(samples, 3);
         assert_int_equal(pair_verdict(&estimate, tolerance_of(0.03, 0.03, BETTER_LOWER), 1, false),
-                         FOUND_INCONCLUSIVE);
+                         VERDICT_INCONCLUSIVE);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "testing.h"
 
+#include "actions/matrix.h"
 #include "base/map.h"
 #include "base/quantity.h"
 #include "plan/shards.h"
@@ -25,7 +26,7 @@ static void add_suite(struct workload *workload, uint64_t *seed, const char *pla
 }
 
 static struct workload random_workload(uint64_t seed) {
-    struct workload workload = {0};
+    struct workload workload = {.scheduler = github_scheduler};
     size_t variants = random_below(&seed, 3) ? 1 + random_below(&seed, 4) : 120;
     for (size_t left = 1 + random_below(&seed, 3); left > 0; left--) {
         struct platform platform = {arena_printf(arena, "p%zu", left), .job_limit = 6 * HOUR,
@@ -61,8 +62,8 @@ TEST(each_unit_is_placed_once_in_a_job_that_holds_it) {
         struct shards shards = {0};
         struct map placed = {.arena = arena}, ids = {.arena = arena};
         assert_int_equal(shards_cut(arena, &shards, &workload, &(struct error){0}), 0);
-        assert_true(shards.count <= MOST_JOBS);
-        at_the_limit += shards.count == MOST_JOBS;
+        assert_true(shards.count <= github_scheduler.most_jobs);
+        at_the_limit += shards.count == github_scheduler.most_jobs;
         EACH (shard, &shards) {
             assert_true(map_add(&ids, shard->id, shard));
             check_shard(shard, &placed);

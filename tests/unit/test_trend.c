@@ -1,6 +1,6 @@
 #include "noise.h"
 
-#include "judge/trend.h"
+#include "history/trend.h"
 
 static struct trend_point *follow(const double *costs, size_t count) {
     return trend_follow(arena, costs, count, tolerance_of(0.03, 0.03, BETTER_LOWER));
@@ -16,11 +16,11 @@ static void expect(const char *levels, const char *wanted) {
         costs[i] = (levels[i] >= 'a' ? 'a' - 1 - levels[i] : levels[i] - '0') * 0.1 + (double)(i % 3) * 0.002;
     const struct trend_point *points = follow(costs, count);
     for (size_t i = 0; i < count; i++) {
-        enum finding_kind kind = points[i].kind;
-        told[i] = ".FS?+"[kind == FOUND_SLOWER    ? 2 - points[i].confirms
-                          : kind == FOUND_SUSPECT ? 3
-                          : kind == FOUND_FASTER  ? 4
-                                                  : 0];
+        enum verdict kind = points[i].verdict;
+        told[i] = ".FS?+"[kind == VERDICT_SLOWER    ? 2 - points[i].confirms
+                          : kind == VERDICT_SUSPECT ? 3
+                          : kind == VERDICT_FASTER  ? 4
+                                                    : 0];
     }
     assert_string_equal(told, wanted);
 }
@@ -62,7 +62,7 @@ static int count_slower(double growth, double noise, bool only_gradual) {
         for (int i = 0; i < RUNS; i++)
             costs[i] = (i > FLAT ? growth * (i - FLAT) : 0) + noise * random_normal(&seed);
         struct trend_point last = follow(costs, RUNS)[RUNS - 1];
-        found += last.kind == FOUND_SLOWER && (last.gradual || !only_gradual);
+        found += last.verdict == VERDICT_SLOWER && (last.gradual || !only_gradual);
     }
     return 100 * found / SERIES;
 }
@@ -88,8 +88,8 @@ TEST(no_point_depends_on_a_later_run_and_none_overflows) {
     const struct trend_point *whole = follow(costs, RUNS);
     for (size_t count = 1; count <= RUNS; count += 7) {
         struct trend_point then = follow(costs, count)[count - 1];
-        assert_true(then.kind == whole[count - 1].kind && then.since == whole[count - 1].since);
-        assert_true(then.kind != FOUND_SLOWER || then.since > 0);
+        assert_true(then.verdict == whole[count - 1].verdict && then.since == whole[count - 1].since);
+        assert_true(then.verdict != VERDICT_SLOWER || then.since > 0);
     }
 }
 

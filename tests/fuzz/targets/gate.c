@@ -2,13 +2,11 @@
 #include <math.h>
 
 #include "../properties.h"
-#include "gate/golden_file.h"
-#include "gate/rules_file.h"
-#include "gate/waivers_file.h"
+#include "gate/files.h"
 #include "judge/fleet.h"
 #include "targets.h"
 
-static struct sheet fleet_of(struct arena *arena, size_t nodes) {
+static struct run_index fleet_of(struct arena *arena, size_t nodes) {
     static const char *const names[] = {"mem-bw/h2d_bw", "mem-bw/return_code", "kda"};
     struct rows rows = {0};
     for (size_t node = 0; node < nodes; node++)
@@ -22,7 +20,7 @@ static struct sheet fleet_of(struct arena *arena, size_t nodes) {
                                    .unit = "ms",
                                    .better = BETTER_LOWER,
                                    .value = {node == 2 ? 2 : 1, true}});
-    return sheet_of_rows(arena, rows);
+    return run_index_of_rows(arena, rows);
 }
 
 void fuzz_golden(struct trial *trial) {
@@ -34,7 +32,7 @@ void fuzz_golden(struct trial *trial) {
         EACH (value, &set->values)
             require_usable_row(&value->row);
     struct judgement judgement = {.arena = trial->arena, .baseline = AGAINST_GOLDEN};
-    struct sheet head = fleet_of(trial->arena, 1);
+    struct run_index head = fleet_of(trial->arena, 1);
     judge_golden(&judgement, &head, &golden, &(struct policy){0}, (struct number){0});
     require_reportable(&judgement);
     REQUIRE_SUCCESS(trial, golden_save(trial->arena, &golden, path, &trial->err));
@@ -53,7 +51,7 @@ void fuzz_waivers(struct trial *trial) {
     EACH (waiver, &waivers)
         REQUIRE(*waiver->series.name && *waiver->reason && isfinite(waiver->up_to.value));
     struct judgement judgement = {.arena = trial->arena, .baseline = AGAINST_FLEET};
-    struct sheet head = fleet_of(trial->arena, 4);
+    struct run_index head = fleet_of(trial->arena, 4);
     REQUIRE_SUCCESS(trial, judge_fleet(&judgement, &head, NULL, &(struct node_rules){0}, &(struct policy){0},
                                        &trial->err));
     waivers_apply(&judgement, &waivers, INT64_C(1800000000000));
@@ -72,7 +70,7 @@ void fuzz_rules(struct trial *trial) {
                 REQUIRE(isfinite(comparison->bound));
         }
         struct judgement judgement = {.arena = trial->arena, .baseline = AGAINST_FLEET};
-        struct sheet head = fleet_of(trial->arena, 4);
+        struct run_index head = fleet_of(trial->arena, 4);
         if (!refused(trial, judge_fleet(&judgement, &head, NULL, &rules, &(struct policy){0}, &trial->err),
                      "rule"))
             require_reportable(&judgement);

@@ -2,12 +2,13 @@
 #include <unistd.h>
 
 #include "../properties.h"
-#include "model/journal.h"
+#include "actions/matrix.h"
 #include "model/record_files.h"
-#include "model/result_lines.h"
-#include "model/results.h"
-#include "plan/history.h"
+#include "plan/durations.h"
 #include "plan/shards.h"
+#include "results/journal.h"
+#include "results/result_lines.h"
+#include "results/results.h"
 #include "suite/suite.h"
 #include "targets.h"
 
@@ -41,6 +42,7 @@ void fuzz_suite(struct trial *trial) {
     if (refused(trial, result, selects ? NULL : ".yml"))
         return;
     REQUIRE(workload.units.count);
+    workload.scheduler = github_scheduler;
     struct plan plan = {.run = {.id = "run", .date = 1}, .fixtures = workload.fixtures};
     if (workload.units.count <= MOST_PLANNED &&
         !refused(trial, shards_cut(trial->arena, &plan.shards, &workload, &trial->err), NULL))
@@ -108,8 +110,8 @@ void fuzz_store(struct trial *trial) {
     if (refused(trial, record_files_read(trial->arena, &record, files, &trial->err), ".json"))
         return;
     require_usable_record(trial, &record);
-    history_add(&(struct history){.by_id.arena = trial->arena}, &record);
-    struct record merged = record_copy(trial->arena, &record);
+    durations_add(&(struct durations){.by_id.arena = trial->arena}, &record);
+    struct record merged = record;
     record_merge(trial->arena, &merged, &record);
     require_usable_record(trial, &merged);
 }

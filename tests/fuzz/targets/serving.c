@@ -1,13 +1,13 @@
 /* What kernlap-serving and its example server read. */
 #include <math.h>
 
-#include "../../../tools/serving/completion.h"
-#include "../../../tools/serving/prompts.h"
+#include "../../../kernels/serving/completion.h"
+#include "../../../kernels/serving/prompts.h"
 #include "../properties.h"
 #include "targets.h"
 
 /* Its reader of requests is private, and its public functions need a socket. */
-#include "../../../tools/serving/example/http.c" /* NOLINT(bugprone-suspicious-include) */
+#include "../../../kernels/serving/example/http.c" /* NOLINT(bugprone-suspicious-include) */
 
 /* The parts are a reply, and --extra. */
 void fuzz_completion(struct trial *trial) {

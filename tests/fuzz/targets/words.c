@@ -70,7 +70,7 @@ struct settings {
     const char *text;
     int count;
     double duration;
-    struct percent percent;
+    struct number percent;
     struct strings names, repeated;
 };
 
@@ -97,5 +97,5 @@ void fuzz_options(struct trial *trial) {
     if (refused(trial, result, "-"))
         return;
     REQUIRE(*settings.text && settings.count >= 1 && settings.duration > 0 && operands.count < words.count);
-    REQUIRE(settings.percent.given == (settings.percent.fraction > 0));
+    REQUIRE(settings.percent.known == (settings.percent.value > 0));
 }

@@ -1,4 +1,4 @@
-#include "actions/annotations.h"
+#include "actions/outputs.h"
 
 #include <stdio.h>
 #include <stdlib.h>

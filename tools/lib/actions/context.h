@@ -3,7 +3,7 @@
 #define KERNLAP_ACTIONS_CONTEXT_H
 
 #include "model/run_info.h"
-#include "net/comment.h"
+#include "notify/comment.h"
 
 bool actions_in_workflow(void);
 

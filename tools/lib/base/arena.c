@@ -64,6 +64,15 @@ void *arena_resize(struct arena *arena, void *bytes, size_t size) {
     return block->bytes;
 }
 
+void arena_take(struct arena *arena, struct arena *other) {
+    struct arena_block **oldest = &other->newest;
+    while (*oldest)
+        oldest = &(*oldest)->older;
+    *oldest = arena->newest;
+    arena->newest = other->newest;
+    other->newest = NULL;
+}
+
 void arena_free(struct arena *arena) {
     while (arena->newest) {
         struct arena_block *block = arena->newest;

@@ -15,6 +15,9 @@ struct arena {
 void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void arena_free(struct arena *arena);
 
+/* Moves all of `other` into `arena`, and leaves it empty. Pointers stay valid. */
+void arena_take(struct arena *arena, struct arena *other);
+
 /* For an array that may grow huge: unlike a list, it leaves no outgrown copy behind. `bytes` is NULL or an
  * earlier result, which is then invalid. The added room is not zeroed. */
 void *arena_resize(struct arena *arena, void *bytes, size_t size) __attribute__((returns_nonnull));

@@ -2,11 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "base/file.h"
 
 /* NFS locks a file only for one who may write it. */
 static int open_flags(enum draft_kind kind) {
@@ -15,8 +16,7 @@ static int open_flags(enum draft_kind kind) {
 
 static bool is_ours_at(int fd, const char *path) {
     struct stat opened, named;
-    return fstat(fd, &opened) == 0 && lstat(path, &named) == 0 && opened.st_dev == named.st_dev &&
-           opened.st_ino == named.st_ino;
+    return fstat(fd, &opened) == 0 && lstat(path, &named) == 0 && file_is_one(&opened, &named);
 }
 
 bool draft_remove_if_abandoned(const char *path, enum draft_kind kind) {
@@ -56,4 +56,85 @@ int draft_make(struct arena *arena, struct draft *draft, const char *stem, enum 
         cause = claim(draft, kind);
     }
     return cause;
+}
+
+static int write_and_sync(int fd, const char *bytes, size_t length) {
+    return file_write_all(fd, bytes, length) || (fsync(fd) && errno != EINVAL) ? errno : 0;
+}
+
+static int write_in_place(const char *path, const char *bytes, size_t length) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return errno;
+    int cause = write_and_sync(fd, bytes, length);
+    return close(fd) && !cause ? errno : cause;
+}
+
+static int write_and_rename(struct arena *arena, const char *path, const char *bytes, size_t length) {
+    const char *folder = path_folder(arena, path);
+    struct draft draft;
+    struct stat old;
+    int cause = draft_make(
+        arena, &draft,
+        arena_printf(arena, "%s/.%s.kernlap-draft", folder, text_shorten(arena, path_name(path), 100)),
+        DRAFT_FILE);
+    if (cause)
+        return cause;
+    if (stat(path, &old) == 0)
+        fchmod(draft.fd, old.st_mode & ACCESSPERMS);
+    cause = write_and_sync(draft.fd, bytes, length);
+    if (!cause && rename(draft.path, path))
+        cause = errno;
+    if (cause)
+        unlink(draft.path);
+    else
+        folder_sync(folder);
+    close(draft.fd);
+    return cause;
+}
+
+static bool is_link(const char *path) {
+    struct stat found;
+    return lstat(path, &found) == 0 && S_ISLNK(found.st_mode);
+}
+
+/* The stream that a link such as /dev/stdout leads to, or NULL. Opening it anew would empty a file that is
+ * being appended to, and fail for a socket. */
+static FILE *stream_behind(const char *path) {
+    FILE *const streams[] = {stdout, stderr};
+    struct stat named, opened;
+    if (!is_link(path) || stat(path, &named))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        if (fstat(fileno(streams[i]), &opened) == 0 && file_is_one(&named, &opened))
+            return streams[i];
+    return NULL;
+}
+
+/* The file behind a link is replaced, not the link. But /dev/fd/3 and its like name a file that is open
+ * already. */
+static const char *follow_link(struct arena *arena, const char *path) {
+    if (!is_link(path) || text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/") ||
+        text_starts_with(path, "/proc/"))
+        return path;
+    char *real = realpath(path, NULL);
+    path = real ? arena_copy(arena, real) : path;
+    free(real);
+    return path;
+}
+
+int file_replace(const char *path, const char *bytes, size_t length, struct error *err) {
+    struct arena scratch = {0};
+    const char *target = follow_link(&scratch, path);
+    FILE *stream = stream_behind(path);
+    struct stat old;
+    int cause = 0, result = 0;
+    if (stream)
+        cause = fflush(stream) ? errno : write_and_sync(fileno(stream), bytes, length);
+    else if (lstat(target, &old) == 0 && !S_ISREG(old.st_mode))
+        cause = write_in_place(target, bytes, length);
+    else if ((result = folder_make(path_folder(&scratch, target), err)) == 0)
+        cause = write_and_rename(&scratch, target, bytes, length);
+    arena_free(&scratch);
+    return cause ? fail_system(err, "%s: cannot write: %s", path, strerror(cause)) : result;
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/arena.h"
+#include "base/file.h"
 
 enum draft_kind { DRAFT_FILE, DRAFT_FOLDER };
 
@@ -18,5 +18,9 @@ int draft_make(struct arena *arena, struct draft *draft, const char *stem, enum 
 
 /* Removes the draft at `path`, unless a process holds it. Returns whether anything had the name. */
 bool draft_remove_if_abandoned(const char *path, enum draft_kind kind);
+
+/* Writes by way of a draft, so that readers see the old file or the whole new one. Missing folders are made.
+ */
+int file_replace(const char *path, const char *bytes, size_t length, struct error *err);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "base/text.h"
@@ -11,14 +12,12 @@
 /* Reads a file or pipe of at most `limit` bytes into an empty text, to which only text_add_bulk may add. */
 int file_read(struct text *contents, const char *path, size_t limit, struct error *err);
 
-/* Readers see the old file or the whole new one, never a part. Missing folders are made. */
-int file_replace(const char *path, const char *bytes, size_t length, struct error *err);
-
 /* Writes everything, or returns -1 with errno set. */
 int file_write_all(int fd, const void *bytes, size_t length);
 
 bool file_exists(const char *path);
 bool file_is_same(const char *a, const char *b);
+bool file_is_one(const struct stat *a, const struct stat *b);
 
 /* Makes the folder and its parents, where they are missing. */
 int folder_make(const char *path, struct error *err);

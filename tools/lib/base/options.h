@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/quantity.h"
 #include "base/text.h"
 
 /* What an option's value is, and the type of the field that receives it. */
@@ -12,14 +13,9 @@ enum option_kind {
     OPTION_TEXT,     /* const char *, never empty */
     OPTION_COUNT,    /* int, 1 or more */
     OPTION_DURATION, /* double: seconds, above zero */
-    OPTION_PERCENT,  /* struct percent */
+    OPTION_PERCENT,  /* struct number: a fraction */
     OPTION_NAMES,    /* struct strings: "a,b", and it may be repeated */
     OPTION_REPEATED, /* struct strings: one item each time that it is given */
-};
-
-struct percent {
-    double fraction;
-    bool given;
 };
 
 struct option_spec {

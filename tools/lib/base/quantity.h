@@ -2,6 +2,7 @@
 #ifndef KERNLAP_BASE_QUANTITY_H
 #define KERNLAP_BASE_QUANTITY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/arena.h"
@@ -10,6 +11,12 @@
 #define HOUR 3600.0
 #define DAY_MILLISECONDS INT64_C(86400000)
 #define LONGEST_DURATION (365 * 24 * HOUR)
+
+/* A number that may be absent, where zero is a value like any other. */
+struct number {
+    double value;
+    bool known;
+};
 
 int count_parse(int *count, const char *text, int least, int most, struct error *err);
 

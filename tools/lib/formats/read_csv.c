@@ -104,7 +104,7 @@ static int read_cell(const struct field *field, void *member, const char *cell, 
     }
 }
 
-struct sheet {
+struct run_index {
     struct column *columns;
     char mark;
 };
@@ -130,7 +130,7 @@ static bool is_slip_for_status(const char *column, const char *cell) {
 
 static int add_record(void *context, const struct csv_table *table, struct arena *scratch,
                       const struct strings *cells, struct error *err) {
-    const struct sheet *sheet = context;
+    const struct run_index *sheet = context;
     struct row_line line = {0};
     for (size_t i = 0; i < cells->count; i++) {
         const struct field *field = sheet->columns[i].field;
@@ -164,7 +164,7 @@ static int read_table(struct reading *reading, struct csv_table *table, struct e
     char mark;
     if (name_columns(table, columns, numeric, err) || csv_decimal_mark(&mark, table, numeric, err))
         return -1;
-    return csv_visit(table, add_record, &(struct sheet){columns, mark}, err);
+    return csv_visit(table, add_record, &(struct run_index){columns, mark}, err);
 }
 
 const struct reader csv_reader = {.name = "csv",

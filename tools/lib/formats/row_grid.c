@@ -59,7 +59,7 @@ static int add_line(struct arena *arena, struct row_grid *grid, const struct row
     if (suite && line->suite && !text_equal(suite, line->suite))
         return fail_input(err, "%s is in the suites \"%s\" and \"%s\"; choose one with --suite", line->name,
                           suite, line->suite);
-    if (status_gravity(line->status) > status_gravity(point->status))
+    if (status_severity(line->status) > status_severity(point->status))
         point->status = line->status;
     grid->device = grid->device ? grid->device : line->device;
     return 0;

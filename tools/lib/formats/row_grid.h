@@ -7,7 +7,7 @@
 /* A row at one set of params. */
 struct grid_point {
     LIST_OF(const struct row *); /* never empty */
-    enum status status;          /* the gravest of its lines' */
+    enum status status;          /* the worst of its lines' */
 };
 
 struct grid_row {

@@ -3,16 +3,13 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "formats/formats.h"
-#include "gate/golden_file.h"
+#include "gate/files.h"
 #include "gate/past_runs.h"
-#include "gate/rules_file.h"
 #include "gate/run_file.h"
-#include "gate/waivers_file.h"
-#include "judge/defects.h"
+#include "history/judge_history.h"
 #include "judge/fleet.h"
-#include "judge/history.h"
 #include "judge/paired.h"
-#include "model/results.h"
+#include "results/results.h"
 
 struct comparer {
     struct arena *arena;
@@ -20,7 +17,7 @@ struct comparer {
     struct judgement *judgement;
     struct plan plan;
     struct record head; /* with no run id if none was named */
-    struct sheet sheet;
+    struct run_index index;
 };
 
 static int load_head(struct comparer *comparer, struct error *err) {
@@ -35,14 +32,14 @@ static int load_head(struct comparer *comparer, struct error *err) {
 }
 
 /* Not before the baseline is loaded, which may give the head's rows their place. */
-static const struct sheet *head_sheet(struct comparer *comparer) {
+static const struct run_index *index_head(struct comparer *comparer) {
     const struct pairs *same_device = &comparer->request->policy.same_device;
     EACH (outcome, &comparer->head.outcomes)
         pairs_set_all(comparer->arena, &outcome->unit.same_device, same_device);
     EACH (row, &comparer->head.imported)
         row->device = device_name(same_device, row->device);
-    comparer->sheet = sheet_of(comparer->arena, &comparer->head);
-    return &comparer->sheet;
+    comparer->index = run_index_of(comparer->arena, &comparer->head);
+    return &comparer->index;
 }
 
 /* --run picks the head, and must not empty what it is held against. */
@@ -62,8 +59,8 @@ static int against_file(struct comparer *comparer, struct error *err) {
         comparer->head = without_lone_nodes(comparer->arena, &comparer->head);
         base = without_lone_nodes(comparer->arena, &base);
     }
-    struct sheet sheet = sheet_of(comparer->arena, &base);
-    judge_files(comparer->judgement, head_sheet(comparer), &sheet, &comparer->request->policy);
+    struct run_index index = run_index_of(comparer->arena, &base);
+    judge_files(comparer->judgement, index_head(comparer), &index, &comparer->request->policy);
     return 0;
 }
 
@@ -77,7 +74,7 @@ static int against_history(struct comparer *comparer, struct error *err) {
         return -1;
     if (!named)
         JUDGEMENT_ADD(comparer->judgement, notes, "This judges run %s.", comparer->head.run.id);
-    judge_history(comparer->judgement, head_sheet(comparer), &timeline, &request->policy);
+    judge_history(comparer->judgement, index_head(comparer), &timeline, &request->policy);
     return 0;
 }
 
@@ -127,12 +124,12 @@ static int load_golden(struct comparer *comparer, struct golden *golden, struct 
                : align_golden(comparer, golden, err);
 }
 
-/* Makes the head's sheet. */
+/* Makes the head's index. */
 static int require_one_node(struct comparer *comparer, struct error *err) {
     comparer->head = without_lone_nodes(comparer->arena, &comparer->head);
-    const struct sheet *head = head_sheet(comparer);
+    const struct run_index *head = index_head(comparer);
     EACH (group, head)
-        if (!text_equal((*group)->gravest->node, head->items[0]->gravest->node))
+        if (!text_equal((*group)->worst->node, head->items[0]->worst->node))
             return fail_input(err, "the head has several nodes, and golden values are for one; add --fleet");
     return 0;
 }
@@ -140,8 +137,8 @@ static int require_one_node(struct comparer *comparer, struct error *err) {
 /* A plan says which suites it ran, and so does --suite. A file alone cannot. */
 static void add_vanished_suites(struct comparer *comparer, const struct golden *golden) {
     const struct row_filter *filter = &comparer->request->read.filter;
-    if (!comparer->sheet.planned && !filter->suite && !filter->as_suite)
-        golden_expect_suites(comparer->judgement, &comparer->sheet, golden, &comparer->request->policy);
+    if (!comparer->index.planned && !filter->suite && !filter->as_suite)
+        golden_expect_suites(comparer->judgement, &comparer->index, golden, &comparer->request->policy);
 }
 
 static int against_golden(struct comparer *comparer, struct error *err) {
@@ -149,7 +146,7 @@ static int against_golden(struct comparer *comparer, struct error *err) {
     struct golden golden;
     if (load_golden(comparer, &golden, err) || require_one_node(comparer, err))
         return -1;
-    judge_golden(comparer->judgement, &comparer->sheet, &golden, &request->policy, request->stale_threshold);
+    judge_golden(comparer->judgement, &comparer->index, &golden, &request->policy, request->stale_threshold);
     add_vanished_suites(comparer, &golden);
     return 0;
 }
@@ -160,7 +157,7 @@ static int among_nodes(struct comparer *comparer, bool with_golden, struct error
     struct node_rules rules = {0};
     if (with_golden && load_golden(comparer, &golden, err))
         return -1;
-    const struct sheet *head = head_sheet(comparer);
+    const struct run_index *head = index_head(comparer);
     struct base_rows baseline = {0};
     if (with_golden)
         baseline = golden_rows(comparer->arena, &golden, head, NULL);
@@ -178,7 +175,7 @@ static int against_pairs(struct comparer *comparer, struct error *err) {
                           "%s was not made with --paired; say what to compare it with: --store, --history, "
                           "--golden, --base or --fleet",
                           comparer->request->plan);
-    judge_pairs(comparer->judgement, head_sheet(comparer), &comparer->plan, &comparer->request->policy);
+    judge_pairs(comparer->judgement, index_head(comparer), &comparer->plan, &comparer->request->policy);
     return 0;
 }
 
@@ -204,12 +201,12 @@ static int check_metrics(const struct comparer *comparer, struct error *err) {
     struct map seen = {.arena = comparer->arena};
     if (!comparer->request->policy.metrics.count)
         return 0;
-    EACH (group, &comparer->sheet)
+    EACH (group, &comparer->index)
         EACH (line, *group)
             if ((*line)->metric && map_add(&seen, (*line)->metric, *line))
                 LIST_PUSH(comparer->arena, &known, (*line)->metric);
     EACH (finding, comparer->judgement)
-        if (finding->kind == FOUND_BROKEN) /* which may be why it is absent, and is the graver news */
+        if (finding->verdict == VERDICT_BROKEN) /* which may be why it is absent, and is the graver news */
             return 0;
     EACH (metric, &comparer->request->policy.metrics)
         if (known.count && !strings_contain(&known, *metric))
@@ -244,7 +241,7 @@ int comparison_judge(struct judgement *judgement, const struct comparison_reques
  * cut short, unless it says that it skipped the row. */
 static bool blocks_update(const struct finding *finding, bool planned) {
     bool may_leave = finding->left && (planned || finding->row.status == STATUS_SKIPPED);
-    return finding->kind == FOUND_BROKEN && !may_leave;
+    return finding->verdict == VERDICT_BROKEN && !may_leave;
 }
 
 static void keep_broken(struct judgement *judgement, bool planned) {
@@ -255,22 +252,22 @@ static void keep_broken(struct judgement *judgement, bool planned) {
     judgement->count = kept;
 }
 
-/* Sets the sheet to what the file should get, and leaves in the judgement what stands in the way. */
+/* Sets the index to what the file should get, and leaves in the judgement what stands in the way. */
 static int values_to_record(struct comparer *comparer, const struct golden *golden, struct error *err) {
     struct judgement *judgement = comparer->judgement;
     if (!comparer->request->fleet) {
         if (require_one_node(comparer, err))
             return -1;
-        judge_golden(judgement, &comparer->sheet, golden, &(struct policy){0}, (struct number){0});
-        keep_broken(judgement, comparer->sheet.planned);
+        judge_golden(judgement, &comparer->index, golden, &(struct policy){0}, (struct number){0});
+        keep_broken(judgement, comparer->index.planned);
         return 0;
     }
     if (among_nodes(comparer, false, err))
         return -1;
     defects_summarise(judgement);
-    struct rows baseline = fleet_baseline(comparer->arena, &comparer->sheet, judgement);
+    struct rows baseline = fleet_baseline(comparer->arena, &comparer->index, judgement);
     comparer->head = (struct record){.run = comparer->head.run, .imported = baseline};
-    judgement->count = head_sheet(comparer)->count ? 0 : judgement->count;
+    judgement->count = index_head(comparer)->count ? 0 : judgement->count;
     return 0;
 }
 
@@ -287,7 +284,7 @@ int comparison_update_golden(struct judgement *judgement, const struct compariso
             request->golden);
     if (require_platform(&comparer, &golden, err) || values_to_record(&comparer, &golden, err))
         return -1;
-    size_t taken = judgement->count ? 0 : golden_update(comparer.arena, &golden, &comparer.sheet);
+    size_t taken = judgement->count ? 0 : golden_update(comparer.arena, &golden, &comparer.index);
     if (!taken) {
         judgement_conclude(judgement, false);
         judgement->notes.count = 0;

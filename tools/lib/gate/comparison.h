@@ -3,8 +3,8 @@
 #define KERNLAP_GATE_COMPARISON_H
 
 #include "formats/read_options.h"
+#include "history/replay.h"
 #include "judge/match.h"
-#include "judge/replay.h"
 #include "store/store.h"
 
 struct comparison_request {

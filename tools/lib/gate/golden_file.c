@@ -1,8 +1,8 @@
-#include "gate/golden_file.h"
+#include "gate/files.h"
 
 #include <string.h>
 
-#include "base/file.h"
+#include "base/draft.h"
 #include "base/program.h"
 #include "base/quantity.h"
 #include "formats/decode.h"
@@ -97,8 +97,8 @@ static int load_foreign(struct arena *arena, struct golden *golden, const char *
         if (!text_equal(row->node, record.imported.items[0].node))
             return fail_input(
                 err, "%s holds several nodes; make one baseline of them with --fleet --update-golden", path);
-    struct sheet sheet = sheet_of(arena, &record);
-    golden_update(arena, golden, &sheet);
+    struct run_index index = run_index_of(arena, &record);
+    golden_update(arena, golden, &index);
     golden->foreign = true;
     return 0;
 }

@@ -1,7 +1,7 @@
 #include "gate/past_runs.h"
 
 #include "gate/run_file.h"
-#include "judge/trend.h"
+#include "history/trend.h"
 #include "model/record_files.h"
 
 /* Bounds on what is read of the store, so that the gate does not slow as it ages. */
@@ -19,15 +19,15 @@ struct gatherer {
 static void take_head(struct gatherer *gatherer) {
     gatherer->by_node = spans_nodes(gatherer->head);
     *gatherer->head = without_lone_nodes(gatherer->timeline->arena, gatherer->head);
-    struct sheet sheet = sheet_of(gatherer->timeline->arena, gatherer->head);
-    gatherer->places = sheet_places(gatherer->timeline->arena, &sheet);
+    struct run_index index = run_index_of(gatherer->timeline->arena, gatherer->head);
+    gatherer->places = run_index_places(gatherer->timeline->arena, &index);
 }
 
-static void count_run(struct gatherer *gatherer, struct arena *scratch, const struct sheet *sheet) {
+static void count_run(struct gatherer *gatherer, struct arena *scratch, const struct run_index *index) {
     struct arena *arena = gatherer->timeline->arena;
     struct map counted = {.arena = scratch};
-    EACH (group, sheet) {
-        const char *place = place_key(scratch, (*group)->gravest);
+    EACH (group, index) {
+        const char *place = place_key(scratch, (*group)->worst);
         if (!map_get(&gatherer->places, place) || !map_add(&counted, place, place))
             continue;
         if (!map_get(&gatherer->runs_at_place, place))
@@ -37,24 +37,23 @@ static void count_run(struct gatherer *gatherer, struct arena *scratch, const st
 }
 
 /* Runs come newest first. */
-static bool gather(void *context, const struct record *record) {
+static bool gather(void *context, const struct record *record, struct arena *memory) {
     struct gatherer *gatherer = context;
     const struct run_info *run = &record->run, *head = &gatherer->head->run;
     if (!head->id) {
         if (gatherer->wanted_run ? text_equal(run->id, gatherer->wanted_run) : !run->trial) {
-            *gatherer->head = record_copy(gatherer->timeline->arena, record);
+            *gatherer->head = *record;
+            arena_take(gatherer->timeline->arena, memory);
             take_head(gatherer);
         }
         return true;
     }
     if (!run->trial && (head->undated || run->undated || run->date <= head->date)) {
-        struct arena scratch = {0};
-        struct record placed = gatherer->by_node ? *record : without_lone_nodes(&scratch, record);
-        struct sheet sheet = sheet_of(&scratch, &placed);
-        timeline_add(gatherer->timeline, &sheet, &gatherer->places);
+        struct record placed = gatherer->by_node ? *record : without_lone_nodes(memory, record);
+        struct run_index index = run_index_of(memory, &placed);
+        timeline_add(gatherer->timeline, &index, &gatherer->places);
         if (!run->partial)
-            count_run(gatherer, &scratch, &sheet);
-        arena_free(&scratch);
+            count_run(gatherer, memory, &index);
     }
     return ++gatherer->runs_seen < MOST_RUNS && gatherer->places_filled < gatherer->places.count;
 }
@@ -90,8 +89,12 @@ int past_runs_before(struct timeline *timeline, const struct past_source *source
     const struct store_query query = {STORE_WITH_ROWS, RECENT_MONTHS, given};
     if (!source->file && store_read(source->store, &query, gather, &gatherer, err))
         return -1;
-    for (size_t left = runs.count; left && gather(&gatherer, &runs.items[left - 1]);)
-        left--;
+    bool more = true;
+    for (size_t left = runs.count; left && more; left--) {
+        struct arena scratch = {0};
+        more = gather(&gatherer, &runs.items[left - 1], &scratch);
+        arena_free(&scratch);
+    }
     timeline_reverse(timeline);
     if (head->run.id)
         return 0;
@@ -100,14 +103,12 @@ int past_runs_before(struct timeline *timeline, const struct past_source *source
                : fail_input(err, "%s: there is no run to judge, trials aside", name);
 }
 
-static bool add_run(void *timeline, const struct record *record) {
-    struct arena scratch = {0};
+static bool add_run(void *timeline, const struct record *record, struct arena *memory) {
     if (!record->run.trial) {
-        struct record placed = without_lone_nodes(&scratch, record);
-        struct sheet sheet = sheet_of(&scratch, &placed);
-        timeline_add(timeline, &sheet, NULL);
+        struct record placed = without_lone_nodes(memory, record);
+        struct run_index index = run_index_of(memory, &placed);
+        timeline_add(timeline, &index, NULL);
     }
-    arena_free(&scratch);
     return true;
 }
 
@@ -118,7 +119,10 @@ int past_runs_all(struct timeline *timeline, const struct past_source *source, s
                           err);
     if (run_file_read_all(timeline->arena, &runs, source->file, source->options, err))
         return -1;
-    EACH (record, &runs)
-        add_run(timeline, record);
+    EACH (record, &runs) {
+        struct arena scratch = {0};
+        add_run(timeline, record, &scratch);
+        arena_free(&scratch);
+    }
     return 0;
 }

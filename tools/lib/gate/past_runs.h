@@ -3,7 +3,7 @@
 #define KERNLAP_GATE_PAST_RUNS_H
 
 #include "formats/read_options.h"
-#include "judge/timeline.h"
+#include "history/timeline.h"
 #include "store/store.h"
 
 struct past_source {

@@ -1,4 +1,4 @@
-#include "gate/rules_file.h"
+#include "gate/files.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "gate/rule_pattern.h"
-#include "suite/keys.h"
+#include "yaml/tree.h"
 
 enum { MOST_PATTERNS = 2000 };
 
@@ -89,7 +89,7 @@ static int read_rule(struct arena *arena, struct node_rule *rule, const struct n
     if (index == COUNT_OF(functions))
         return fail_input(err, "the function \"%s\" is not supported; variance, value and failure_check are",
                           function);
-    if (key_reason(node_get(map, "store")))
+    if (node_unless_false(node_get(map, "store")))
         return fail_input(err, "\"store\" serves only multi_rules, which is not supported");
     rule->function = (enum rule_function)index;
     rule->criteria = text_at(map, "criteria");
@@ -99,7 +99,7 @@ static int read_rule(struct arena *arena, struct node_rule *rule, const struct n
                           "the criteria \"%s\" is not supported; write comparisons such as \"lambda x: x > "
                           "0.05\", joined by \"or\"",
                           rule->criteria);
-    struct strings metrics = key_strings(arena, node_get(map, "metrics"));
+    struct strings metrics = node_strings(arena, node_get(map, "metrics"));
     EACH (metric, &metrics)
         if (add_pattern(arena, rule, *metric, err))
             return -1;
@@ -115,7 +115,7 @@ int rules_load(struct arena *arena, struct node_rules *rules, const char *path, 
         return fail_at(err, root, "there are no rules under \"superbench\", \"rules\"");
     size_t patterns = 0;
     EACH (entry, all) {
-        patterns += key_strings(arena, node_get(entry->value, "metrics")).count;
+        patterns += node_strings(arena, node_get(entry->value, "metrics")).count;
         if (patterns > MOST_PATTERNS)
             return fail_at(err, entry->key, "the rules have more than %d \"metrics\" in all", MOST_PATTERNS);
         LIST_PUSH(arena, rules, (struct node_rule){.name = entry->key->text});

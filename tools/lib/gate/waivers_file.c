@@ -1,10 +1,10 @@
-#include "gate/waivers_file.h"
+#include "gate/files.h"
 
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/quantity.h"
-#include "suite/keys.h"
+#include "yaml/tree.h"
 
 /* Each is held against every finding that fails. */
 enum { MOST_WAIVERS = 5000 };
@@ -18,7 +18,7 @@ static int read_params(struct arena *arena, struct waiver *waiver, const struct 
         return fail_input(err, "it must be a map from names to single values");
     if (map->count > MOST_NAMED_VALUES)
         return fail_input(err, "it has more than %d entries", MOST_NAMED_VALUES);
-    waiver->series.params = key_pairs(arena, map);
+    waiver->series.params = node_pairs(arena, map);
     return 0;
 }
 

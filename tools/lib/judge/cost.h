@@ -3,7 +3,7 @@
 #ifndef KERNLAP_JUDGE_COST_H
 #define KERNLAP_JUDGE_COST_H
 
-#include "judge/finding.h"
+#include "model/finding.h"
 
 #define DEFAULT_THRESHOLD 0.03
 

@@ -11,9 +11,9 @@ struct coverage coverage_of(struct arena *arena, const struct record *record) {
             coverage.counts[row.status]++;
             rows_fine &= status_is_fine(row.status);
         }
-        if (rows_fine && !status_is_fine(outcome->verdict.status))
+        if (rows_fine && !status_is_fine(outcome->result.status))
             LIST_PUSH(arena, &coverage.unwell_units, *outcome);
-        coverage.complete &= rows_fine && status_is_fine(outcome->verdict.status);
+        coverage.complete &= rows_fine && status_is_fine(outcome->result.status);
     }
     return coverage;
 }

@@ -1,4 +1,4 @@
-#include "judge/defects.h"
+#include "judge/fleet.h"
 
 #include <string.h>
 
@@ -7,9 +7,9 @@
 enum { LISTED_CAUSES = 3 };
 
 bool is_defect(const struct finding *finding) {
-    enum finding_kind kind = finding->kind;
-    return finding->row.node &&
-           (kind == FOUND_SLOWER || kind == FOUND_BROKEN || (kind != FOUND_WAIVED && finding->uncompared));
+    enum verdict kind = finding->verdict;
+    return finding->row.node && (kind == VERDICT_SLOWER || kind == VERDICT_BROKEN ||
+                                 (kind != VERDICT_WAIVED && finding->uncompared));
 }
 
 static int compare_nodes(const void *a, const void *b) {
@@ -29,7 +29,7 @@ void defects_summarise(struct judgement *judgement) {
         if (map_add(&causes, row->node, ARENA_NEW(arena, struct strings)))
             LIST_PUSH(arena, &defective, row->node);
         const char *how = finding->change.known ? arena_printf(arena, "%+.1f%%", 100 * finding->change.value)
-                                                : finding_names[finding->kind];
+                                                : verdict_names[finding->verdict];
         LIST_PUSH(arena, (struct strings *)map_get(&causes, row->node),
                   arena_printf(arena, "%s %s", label_with_params(arena, row->name, &row->params), how));
     }

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "judge/defects.h"
 #include "judge/peers.h"
 
 /* With this many peers their spread means something, and a node within this many deviations of them is no
@@ -27,17 +26,18 @@ static const char *key_without_node(struct arena *arena, const struct row *row) 
     return row_series_key(arena, &anywhere);
 }
 
-static struct fleet survey(struct arena *arena, const struct sheet *head, const struct map *left_out) {
+static struct fleet gather_peers(struct arena *arena, const struct run_index *head,
+                                 const struct map *left_out) {
     struct fleet fleet = {
         .arena = arena, .by_series.arena = arena, .nodes_by_place.arena = arena, .in_baseline.arena = arena};
     struct map seen = {.arena = arena};
     EACH (each, head) {
         const struct line_group *group = *each;
-        const char *node = group->gravest->node, *place = place_key(arena, group->gravest);
+        const char *node = group->worst->node, *place = place_key(arena, group->worst);
         map_add(&fleet.nodes_by_place, place, ARENA_NEW(arena, struct strings));
         if (map_add(&seen, arena_printf(arena, "%s %s", place, node), node))
             LIST_PUSH(arena, (struct strings *)map_get(&fleet.nodes_by_place, place), node);
-        if (!status_is_fine(group->gravest->status) || (left_out && map_get(left_out, node)))
+        if (!status_is_fine(group->worst->status) || (left_out && map_get(left_out, node)))
             continue;
         EACH (line, &group->measured) {
             const char *key = key_without_node(arena, *line);
@@ -123,8 +123,8 @@ static void doubt_within_spread(struct arena *arena, struct finding *finding, co
     double distance = fabs(in_typical_unit(peers, &finding->row) - peers->typical.value.value);
     if (peers->sorted_count <= PEERS_FOR_SPREAD || distance > OUTLIER_DEVIATIONS * peers->deviation)
         return;
-    finding->kind = finding->kind == FOUND_SLOWER ? FOUND_INCONCLUSIVE : FOUND_SAME;
-    if (finding->kind == FOUND_INCONCLUSIVE)
+    finding->verdict = finding->verdict == VERDICT_SLOWER ? VERDICT_INCONCLUSIVE : VERDICT_SAME;
+    if (finding->verdict == VERDICT_INCONCLUSIVE)
         finding->reason = arena_printf(arena, "the nodes differ among themselves by about %.1f%%",
                                        100 * peers->deviation / peers->typical.value.value);
 }
@@ -142,41 +142,41 @@ static void judge_series(void *context, struct finding *finding, const struct su
         base.value =
             split ? peers->fast_median : median_of_others(peers, in_typical_unit(peers, &finding->row));
     if (base.value.known)
-        judge_values(arena, finding, &base, subject->threshold, subject->threshold, FOUND_FASTER);
+        judge_values(arena, finding, &base, subject->threshold, subject->threshold, VERDICT_FASTER);
     if (fleet->rules->count)
         fleet->result = fleet->result ? fleet->result : rules_judge(arena, fleet->rules, finding, fleet->err);
-    else if (split && finding->kind == FOUND_SLOWER)
+    else if (split && finding->verdict == VERDICT_SLOWER)
         finding->reason = "the nodes fall into a fast and a slow group, and the base is that of the fast one";
-    else if (among_peers && (finding->kind == FOUND_SLOWER || finding->kind == FOUND_FASTER))
+    else if (among_peers && (finding->verdict == VERDICT_SLOWER || finding->verdict == VERDICT_FASTER))
         doubt_within_spread(arena, finding, peers);
 }
 
-static struct sheet judged_part(const struct fleet *fleet, const struct sheet *head) {
+static struct run_index judged_part(const struct fleet *fleet, const struct run_index *head) {
     struct rows rows = {0};
     if (!fleet->rules->count)
         return *head;
     EACH (group, head)
-        if (is_judged(fleet, (*group)->gravest))
+        if (is_judged(fleet, (*group)->worst))
             EACH (line, *group)
                 LIST_PUSH(fleet->arena, &rows, **line);
-    return sheet_of_rows(fleet->arena, rows);
+    return run_index_of_rows(fleet->arena, rows);
 }
 
-int judge_fleet(struct judgement *judgement, const struct sheet *head, const struct base_rows *baseline,
+int judge_fleet(struct judgement *judgement, const struct run_index *head, const struct base_rows *baseline,
                 const struct node_rules *rules, const struct policy *policy, struct error *err) {
     struct arena *arena = judgement->arena;
     EACH (group, head)
-        if (!(*group)->gravest->node)
+        if (!(*group)->worst->node)
             return fail_input(
                 err, "--fleet: %s names no node; give its platform \"nodes\", or each row a \"node\"",
-                row_label(arena, (*group)->gravest));
-    struct fleet fleet = survey(arena, head, NULL);
+                row_label(arena, (*group)->worst));
+    struct fleet fleet = gather_peers(arena, head, NULL);
     fleet.rules = rules;
     fleet.against_peers = !baseline;
     fleet.err = err;
     struct policy own_policy = *policy;
     own_policy.needs_no_direction = rules->count > 0;
-    const struct sheet judged = judged_part(&fleet, head);
+    const struct run_index judged = judged_part(&fleet, head);
     const struct lineage lineage = lineage_of(arena, &judged, &policy->same_device);
     const struct base_rows expected = expected_of_each_node(&fleet, &lineage, baseline);
     judgement->baseline = AGAINST_FLEET;
@@ -185,11 +185,12 @@ int judge_fleet(struct judgement *judgement, const struct sheet *head, const str
     return fleet.result;
 }
 
-struct rows fleet_baseline(struct arena *arena, const struct sheet *head, const struct judgement *judgement) {
+struct rows fleet_baseline(struct arena *arena, const struct run_index *head,
+                           const struct judgement *judgement) {
     struct map defective = {.arena = arena};
     EACH (finding, judgement)
         if (is_defect(finding))
             map_add(&defective, finding->row.node, finding);
-    struct fleet fleet = survey(arena, head, &defective);
+    struct fleet fleet = gather_peers(arena, head, &defective);
     return typical_rows(&fleet);
 }

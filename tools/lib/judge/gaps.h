@@ -3,14 +3,14 @@
 #ifndef KERNLAP_JUDGE_GAPS_H
 #define KERNLAP_JUDGE_GAPS_H
 
-#include "judge/sheet.h"
+#include "judge/run_index.h"
 
 struct gaps {
-    const struct sheet *sheet;
+    const struct run_index *index;
     LIST_OF(struct pairs); /* one example of each set of params' names, so that a search tries only those */
 };
 
-struct gaps gaps_of(struct arena *arena, const struct sheet *sheet);
+struct gaps gaps_of(struct arena *arena, const struct run_index *index);
 
 /* The failed or skipped row that stands for this one, or NULL. */
 const struct line_group *gap_for(const struct gaps *gaps, const struct row *row);

@@ -34,13 +34,13 @@ static const char *key_of_set(struct arena *arena, const struct golden_set *set)
 }
 
 /* Golden values name no node, and stand for the head's if it has one. */
-static const char *node_of(const struct sheet *head) {
-    return head->count ? head->items[0]->gravest->node : NULL;
+static const char *node_of(const struct run_index *head) {
+    return head->count ? head->items[0]->worst->node : NULL;
 }
 
-struct base_rows golden_rows(struct arena *arena, const struct golden *golden, const struct sheet *head,
+struct base_rows golden_rows(struct arena *arena, const struct golden *golden, const struct run_index *head,
                              const char *node) {
-    struct map places = sheet_places(arena, head);
+    struct map places = run_index_places(arena, head);
     struct base_rows rows = {0};
     EACH (set, &golden->sets)
         if (map_get(&places, key_of_set(arena, set)))
@@ -61,7 +61,7 @@ static struct map values_by_series(const struct lineage *lineage, const struct g
     return values;
 }
 
-struct umpire {
+struct golden_context {
     struct arena *arena;
     struct map values;
     double worse, better;
@@ -74,47 +74,48 @@ static double percent_or(const char *text, double fallback) {
 }
 
 static void judge_series(void *context, struct finding *finding, const struct subject *subject) {
-    const struct umpire *umpire = context;
+    const struct golden_context *golden_values = context;
     if (!subject->base)
         return;
-    const struct golden_value *value = map_get(&umpire->values, row_series_key(umpire->arena, subject->base));
-    double worse = percent_or(value->leeway.worse, umpire->worse),
-           better = percent_or(value->leeway.better, umpire->better);
-    judge_values(umpire->arena, finding, subject->base, worse, better, FOUND_STALE);
+    const struct golden_value *value =
+        map_get(&golden_values->values, row_series_key(golden_values->arena, subject->base));
+    double worse = percent_or(value->leeway.worse, golden_values->worse),
+           better = percent_or(value->leeway.better, golden_values->better);
+    judge_values(golden_values->arena, finding, subject->base, worse, better, VERDICT_STALE);
     bool rate = finding->row.better == BETTER_HIGHER;
     finding->low = (struct number){rate ? -worse : -better, finding->change.known};
     finding->high = (struct number){rate ? better : worse, finding->change.known};
 }
 
-void judge_golden(struct judgement *judgement, const struct sheet *head, const struct golden *golden,
+void judge_golden(struct judgement *judgement, const struct run_index *head, const struct golden *golden,
                   const struct policy *policy, struct number stale_threshold) {
     struct arena *arena = judgement->arena;
     const struct lineage lineage = lineage_of(arena, head, &policy->same_device);
-    struct umpire umpire = {
+    struct golden_context golden_values = {
         arena, values_by_series(&lineage, golden),
         policy->threshold.known ? policy->threshold.value : percent_or(golden->leeway.worse, GOLDEN_WORSE),
         stale_threshold.known ? stale_threshold.value : percent_or(golden->leeway.better, GOLDEN_BETTER)};
     struct base_rows base = golden_rows(arena, golden, head, node_of(head));
     judgement->baseline = AGAINST_GOLDEN;
-    match_series(judgement, &lineage, &base, policy, judge_series, &umpire);
+    match_series(judgement, &lineage, &base, policy, judge_series, &golden_values);
 }
 
-static bool has_platform(const struct sheet *head, const char *platform) {
+static bool has_platform(const struct run_index *head, const char *platform) {
     EACH (group, head)
-        if (text_equal((*group)->gravest->platform, platform))
+        if (text_equal((*group)->worst->platform, platform))
             return true;
     return false;
 }
 
-void golden_expect_suites(struct judgement *judgement, const struct sheet *head, const struct golden *golden,
-                          const struct policy *policy) {
+void golden_expect_suites(struct judgement *judgement, const struct run_index *head,
+                          const struct golden *golden, const struct policy *policy) {
     struct arena *arena = judgement->arena;
-    struct map places = sheet_places(arena, head);
+    struct map places = run_index_places(arena, head);
     struct base_rows rows = {0};
     EACH (set, &golden->sets)
         if (!map_get(&places, key_of_set(arena, set)) && has_platform(head, set->platform))
             add_set(arena, &rows, set, node_of(head));
-    const struct sheet nothing = sheet_of_rows(arena, (struct rows){0});
+    const struct run_index nothing = run_index_of_rows(arena, (struct rows){0});
     const struct lineage lineage = lineage_of(arena, &nothing, &policy->same_device);
     match_series(judgement, &lineage, &rows, policy, judge_series, NULL);
 }
@@ -130,18 +131,18 @@ static struct golden_set *set_for(struct arena *arena, struct golden *golden, co
 /* A run that skipped a row, or left it out, does not show that the row is gone. */
 static bool outlives_update(const struct lineage *lineage, const struct gaps *gaps, struct base_row old) {
     old.row = lineage_rename(lineage, &old);
-    if (group_is_measured(sheet_find(lineage->head, &old.row)))
+    if (group_is_measured(run_index_find(lineage->head, &old.row)))
         return false;
     const struct heir heir = lineage_heir(lineage, &old);
-    bool unit_skipped = heir.outcome && heir.outcome->verdict.status == STATUS_SKIPPED;
+    bool unit_skipped = heir.outcome && heir.outcome->result.status == STATUS_SKIPPED;
     return unit_skipped || heir.fate == FATE_SET_ASIDE || heir.fate == FATE_NOT_SELECTED ||
            gap_for(gaps, &old.row);
 }
 
-size_t golden_update(struct arena *arena, struct golden *golden, const struct sheet *head) {
+size_t golden_update(struct arena *arena, struct golden *golden, const struct run_index *head) {
     const struct lineage lineage = lineage_of(arena, head, &(struct pairs){0});
     const struct gaps gaps = gaps_of(arena, head);
-    struct map old = values_by_series(&lineage, golden), places = sheet_places(arena, head);
+    struct map old = values_by_series(&lineage, golden), places = run_index_places(arena, head);
     size_t taken = 0;
     EACH (set, &golden->sets) {
         if (!map_get(&places, key_of_set(arena, set)))

@@ -36,20 +36,20 @@ struct golden {
 };
 
 /* Those of the suites and platforms that `head` has, each with its place and this node. */
-struct base_rows golden_rows(struct arena *arena, const struct golden *golden, const struct sheet *head,
+struct base_rows golden_rows(struct arena *arena, const struct golden *golden, const struct run_index *head,
                              const char *node);
 
 /* A tolerance is the value's own, else the policy's threshold or `stale_threshold`, else the file's, else the
  * default. */
-void judge_golden(struct judgement *judgement, const struct sheet *head, const struct golden *golden,
+void judge_golden(struct judgement *judgement, const struct run_index *head, const struct golden *golden,
                   const struct policy *policy, struct number stale_threshold);
 
 /* Adds as `broken` the values of each suite that the head lacks, on a platform that it has. */
-void golden_expect_suites(struct judgement *judgement, const struct sheet *head, const struct golden *golden,
-                          const struct policy *policy);
+void golden_expect_suites(struct judgement *judgement, const struct run_index *head,
+                          const struct golden *golden, const struct policy *policy);
 
 /* Replaces the values of the head's suites and platforms. Tolerances stay, and so do the values of rows that
  * the head skipped or left out of a partial run. Returns how many values were taken. */
-size_t golden_update(struct arena *arena, struct golden *golden, const struct sheet *head);
+size_t golden_update(struct arena *arena, struct golden *golden, const struct run_index *head);
 
 #endif

@@ -8,9 +8,9 @@ struct head_variant {
     struct map units; /* by node and params, to their outcomes */
 };
 
-struct base_rows base_rows_of(struct arena *arena, const struct sheet *sheet) {
+struct base_rows base_rows_of(struct arena *arena, const struct run_index *index) {
     struct base_rows rows = {0};
-    EACH (group, sheet) {
+    EACH (group, index) {
         const struct unit_key *unit = (*group)->outcome ? &(*group)->outcome->unit : NULL;
         EACH (line, *group)
             LIST_PUSH(arena, &rows, (struct base_row){**line, unit, *line == (*group)->lead});
@@ -45,7 +45,8 @@ static void add_unit(struct lineage *lineage, const struct outcome *outcome) {
         map_add(&lineage->variants_by_row, key_in_place(arena, &place, *name), variant);
 }
 
-struct lineage lineage_of(struct arena *arena, const struct sheet *head, const struct pairs *same_device) {
+struct lineage lineage_of(struct arena *arena, const struct run_index *head,
+                          const struct pairs *same_device) {
     struct lineage lineage = {
         .arena = arena, .head = head, .variants.arena = arena, .variants_by_row.arena = arena};
     EACH (outcome, &head->record->outcomes)
@@ -65,7 +66,7 @@ static const struct head_variant *guess_variant(const struct lineage *lineage, c
         if (row_answers(&first->unit, row->name))
             return *each;
         bool may_own_any = first->unit.matching == MATCH_ANY && !lineage->head->record->run.partial;
-        if (may_own_any && (!guess || first->verdict.status != STATUS_OK))
+        if (may_own_any && (!guess || first->result.status != STATUS_OK))
             guess = *each;
     }
     return guess;
@@ -83,13 +84,13 @@ static const struct head_variant *variant_of(const struct lineage *lineage, cons
 
 /* Whether a row names its variant depends on whether another variant in the same run has it too. */
 static void follow_sharing(const struct lineage *lineage, struct row *row, const char *variant) {
-    const struct line_group *group = sheet_find(lineage->head, row);
+    const struct line_group *group = run_index_find(lineage->head, row);
     if (group)
         return;
     struct row other = *row;
     bool was_shared = pairs_get(&row->params, SHARED_ROW_PARAM) != NULL;
     other.params = pairs_with(lineage->arena, &row->params, SHARED_ROW_PARAM, was_shared ? NULL : variant);
-    group = sheet_find(lineage->head, &other);
+    group = run_index_find(lineage->head, &other);
     if (group && group->outcome && text_equal(group->outcome->unit.variant, variant))
         *row = other;
 }

@@ -5,7 +5,7 @@
 #ifndef KERNLAP_JUDGE_LINEAGE_H
 #define KERNLAP_JUDGE_LINEAGE_H
 
-#include "judge/sheet.h"
+#include "judge/run_index.h"
 
 /* One measurement of a baseline. */
 struct base_row {
@@ -18,12 +18,12 @@ struct base_rows {
     LIST_OF(struct base_row);
 };
 
-/* Every line of the sheet. */
-struct base_rows base_rows_of(struct arena *arena, const struct sheet *sheet);
+/* Every line of the index. */
+struct base_rows base_rows_of(struct arena *arena, const struct run_index *index);
 
 struct lineage {
     struct arena *arena;
-    const struct sheet *head;
+    const struct run_index *head;
     struct pairs same_device;
     struct map variants, variants_by_row; /* both to struct head_variant */
     struct {
@@ -32,7 +32,7 @@ struct lineage {
 };
 
 /* `same_device` adds to the names that the head's suites give. */
-struct lineage lineage_of(struct arena *arena, const struct sheet *head, const struct pairs *same_device);
+struct lineage lineage_of(struct arena *arena, const struct run_index *head, const struct pairs *same_device);
 
 /* The row under the params and device name that the head would give it. */
 struct row lineage_rename(const struct lineage *lineage, const struct base_row *old);

@@ -12,10 +12,16 @@ struct matcher {
     series_judge *judge;
     void *context;
     struct base_rows base_rows; /* under the head's names */
-    struct sheet base;
+    struct run_index base;
     struct map gated_in_base; /* by series */
     struct map false_skips; /* the rows that skipped themselves out of the gate, and are reported as broken */
 };
+
+double threshold_for(const struct policy *policy, const struct unit_key *unit) {
+    if (unit && unit->threshold.known)
+        return unit->threshold.value;
+    return policy->threshold.known ? policy->threshold.value : DEFAULT_THRESHOLD;
+}
 
 bool policy_gates(const struct policy *policy, const char *metric, bool leads) {
     return policy->metrics.count ? strings_contain(&policy->metrics, metric) : leads;
@@ -32,7 +38,7 @@ static const char *why_absent(const struct matcher *matcher, const struct row *o
                                           [AGAINST_HISTORY] = "run",
                                           [AGAINST_FLEET] = "node"};
     const char *holder = holders[matcher->judgement->baseline];
-    const struct line_group *group = sheet_find(matcher->lineage->head, old);
+    const struct line_group *group = run_index_find(matcher->lineage->head, old);
     if (!group)
         return arena_printf(matcher->arena, "missing: the %s has no such row", holder);
     EACH (line, group)
@@ -41,11 +47,11 @@ static const char *why_absent(const struct matcher *matcher, const struct row *o
     return arena_printf(matcher->arena, "missing: the %s has no such metric", holder);
 }
 
-static void add_departure(struct matcher *matcher, const struct row *old, enum finding_kind kind,
+static void add_departure(struct matcher *matcher, const struct row *old, enum verdict kind,
                           const struct heir *heir, const char *reason) {
     struct finding finding = {.row = *old,
                               .outcome = heir->outcome,
-                              .kind = kind,
+                              .verdict = kind,
                               .reason = reason,
                               .base = old->value,
                               .left = true};
@@ -61,56 +67,56 @@ static void account_for(struct matcher *matcher, const struct gaps *gaps, const 
     if (heir.fate == FATE_SET_ASIDE || heir.fate == FATE_NOT_SELECTED || (gap && heir.fate == FATE_REMOVED))
         return;
     if (heir.fate != FATE_OWED) {
-        add_departure(matcher, &old->row, heir.fate == FATE_REMOVED ? FOUND_REMOVED : FOUND_BROKEN, &heir,
+        add_departure(matcher, &old->row, heir.fate == FATE_REMOVED ? VERDICT_REMOVED : VERDICT_BROKEN, &heir,
                       heir.reason);
         return;
     }
-    enum status of_unit = heir.outcome ? heir.outcome->verdict.status : STATUS_OK;
+    enum status of_unit = heir.outcome ? heir.outcome->result.status : STATUS_OK;
     if (!gap && of_unit == STATUS_SKIPPED) {
         struct row whole_unit = outcome_place(heir.outcome);
         gap = gap_for(gaps, &whole_unit);
     }
     /* A row or a process that went wrong has a finding of its own, which gives the cause. */
-    if (gap ? gap->gravest->status != STATUS_SKIPPED
+    if (gap ? gap->worst->status != STATUS_SKIPPED
             : heir.outcome && heir.outcome->attempt.ending != STATUS_OK)
         return;
     if (!gap && of_unit == STATUS_MISSING && !heir.outcome->attempt.rows.count)
         return;
     const char *reason = why_absent(matcher, &old->row);
     if (gap) {
-        map_add(&matcher->false_skips, row_key(arena, gap->gravest), gap);
+        map_add(&matcher->false_skips, row_key(arena, gap->worst), gap);
         reason = arena_printf(arena, "%s, and the benchmark %s",
                               matcher->judgement->baseline == AGAINST_FLEET ? "it is expected of every node"
                                                                             : "the baseline has it",
-                              explain(arena, STATUS_SKIPPED, gap->gravest->reason));
+                              explain(arena, STATUS_SKIPPED, gap->worst->reason));
     }
     struct row lost = old->row;
     lost.status = gap ? STATUS_SKIPPED : STATUS_MISSING;
-    add_departure(matcher, &lost, FOUND_BROKEN, &heir, reason);
+    add_departure(matcher, &lost, VERDICT_BROKEN, &heir, reason);
 }
 
 static void follow_base(struct matcher *matcher) {
-    const struct sheet *head = matcher->lineage->head;
+    const struct run_index *head = matcher->lineage->head;
     const struct gaps gaps = gaps_of(matcher->arena, head);
     EACH (old, &matcher->base_rows) {
         const struct row *row = &old->row;
         bool gated = row->status == STATUS_OK && policy_gates(matcher->policy, row->metric, old->leads) &&
-                     group_is_measured(sheet_find(&matcher->base, row));
+                     group_is_measured(run_index_find(&matcher->base, row));
         if (gated && map_add(&matcher->gated_in_base, row_series_key(matcher->arena, row), old) &&
-            !group_metric(sheet_find(head, row), row->metric))
+            !group_metric(run_index_find(head, row), row->metric))
             account_for(matcher, &gaps, old);
     }
 }
 
 static void add_unmeasured(struct matcher *matcher, const struct line_group *group,
                            const struct line_group *base) {
-    const struct row *line = group->gravest, *before = base ? base->lead : NULL;
+    const struct row *line = group->worst, *before = base ? base->lead : NULL;
     bool skipped = line->status == STATUS_SKIPPED;
     if (map_get(&matcher->false_skips, row_key(matcher->arena, line)))
         return;
     struct finding finding = {.row = *line,
                               .outcome = group->outcome,
-                              .kind = skipped ? FOUND_SKIPPED : FOUND_BROKEN,
+                              .verdict = skipped ? VERDICT_SKIPPED : VERDICT_BROKEN,
                               .reason = skipped ? line->reason
                                                 : explain(matcher->arena, line->status, line->reason)};
     finding.row.value = (struct number){0}; /* the time of a wrong answer is no result */
@@ -125,12 +131,12 @@ static void add_unmeasured(struct matcher *matcher, const struct line_group *gro
 /* Without a direction no change could be called a slowdown, so the series could never fail. */
 static void require_direction(struct arena *arena, struct finding *finding) {
     const struct row *row = &finding->row;
-    if (row->better || finding->kind == FOUND_INCOMPARABLE)
+    if (row->better || finding->verdict == VERDICT_INCOMPARABLE)
         return;
     *finding = (struct finding){
         .row = *row,
         .outcome = finding->outcome,
-        .kind = FOUND_BROKEN,
+        .verdict = VERDICT_BROKEN,
         .base = finding->base,
         .reason =
             arena_printf(arena,
@@ -142,12 +148,12 @@ static void require_direction(struct arena *arena, struct finding *finding) {
 static void judge_line(struct matcher *matcher, struct subject subject, const struct row *line,
                        const struct line_group *base) {
     struct arena *arena = matcher->arena;
-    struct finding finding = {.row = *line, .outcome = subject.group->outcome, .kind = FOUND_NEW};
+    struct finding finding = {.row = *line, .outcome = subject.group->outcome, .verdict = VERDICT_NEW};
     subject.base = group_is_measured(base) ? group_metric(base, line->metric) : NULL;
     matcher->judge(matcher->context, &finding, &subject);
-    if (finding.kind == FOUND_NEW && !finding.reason && base && base->gravest->status != STATUS_OK)
-        finding.reason = arena_printf(arena, "in the base, %s",
-                                      explain(arena, base->gravest->status, base->gravest->reason));
+    if (finding.verdict == VERDICT_NEW && !finding.reason && base && base->worst->status != STATUS_OK)
+        finding.reason =
+            arena_printf(arena, "in the base, %s", explain(arena, base->worst->status, base->worst->reason));
     if (!matcher->policy->needs_no_direction)
         require_direction(arena, &finding);
     LIST_PUSH(arena, matcher->judgement, finding);
@@ -155,15 +161,13 @@ static void judge_line(struct matcher *matcher, struct subject subject, const st
 
 static void judge_group(struct matcher *matcher, const struct line_group *group) {
     const struct policy *policy = matcher->policy;
-    const struct line_group *base = sheet_find(&matcher->base, group->gravest);
+    const struct line_group *base = run_index_find(&matcher->base, group->worst);
     if (!group_is_measured(group)) {
         add_unmeasured(matcher, group, base);
         return;
     }
     struct subject subject = {group, NULL,
-                              policy->threshold.known ? policy->threshold.value : DEFAULT_THRESHOLD};
-    if (group->outcome && group->outcome->unit.threshold.known)
-        subject.threshold = group->outcome->unit.threshold.value;
+                              threshold_for(policy, group->outcome ? &group->outcome->unit : NULL)};
     EACH (each, &group->measured) {
         const struct row *line = *each;
         if (policy_gates(policy, line->metric, line == group->lead) ||
@@ -172,7 +176,7 @@ static void judge_group(struct matcher *matcher, const struct line_group *group)
     }
 }
 
-static void add_unwell_units(struct judgement *judgement, const struct sheet *head) {
+static void add_unwell_units(struct judgement *judgement, const struct run_index *head) {
     struct arena *arena = judgement->arena;
     struct coverage coverage = coverage_of(arena, head->record);
     EACH (outcome, &coverage.unwell_units)
@@ -182,7 +186,7 @@ static void add_unwell_units(struct judgement *judgement, const struct sheet *he
                 arena, judgement,
                 (struct finding){.row = outcome_place(outcome),
                                  .outcome = outcome,
-                                 .kind = FOUND_BROKEN,
+                                 .verdict = VERDICT_BROKEN,
                                  .reason = arena_printf(arena, "the unit wrote its rows, and then %s", how)});
         }
 }
@@ -204,7 +208,7 @@ void match_series(struct judgement *judgement, const struct lineage *lineage, co
         LIST_PUSH(arena, &matcher.base_rows, row);
         LIST_PUSH(arena, &renamed, row.row);
     }
-    matcher.base = sheet_of_rows(arena, renamed);
+    matcher.base = run_index_of_rows(arena, renamed);
     follow_base(&matcher);
     EACH (group, lineage->head)
         judge_group(&matcher, *group);
@@ -214,7 +218,7 @@ void match_series(struct judgement *judgement, const struct lineage *lineage, co
 bool judge_incomparable(struct arena *arena, struct finding *finding, const struct row *base) {
     const char *reason = why_incomparable(arena, base, &finding->row);
     if (reason) {
-        finding->kind = FOUND_INCOMPARABLE;
+        finding->verdict = VERDICT_INCOMPARABLE;
         finding->reason = reason;
         finding->uncompared = text_equal(base->revision, finding->row.revision);
     }
@@ -222,7 +226,7 @@ bool judge_incomparable(struct arena *arena, struct finding *finding, const stru
 }
 
 void judge_values(struct arena *arena, struct finding *finding, const struct row *base, double worse,
-                  double better, enum finding_kind gain) {
+                  double better, enum verdict gain) {
     struct row *head = &finding->row;
     if (judge_incomparable(arena, finding, base))
         return;
@@ -237,18 +241,20 @@ void judge_values(struct arena *arena, struct finding *finding, const struct row
     double loss = cost_of(head->value.value, head->better) - cost_of(finding->base.value, head->better);
     struct tolerance tolerance = tolerance_of(worse, better, head->better);
     finding->change = cost_to_change(loss, head->better);
-    finding->kind = loss > tolerance.worse ? FOUND_SLOWER : loss < -tolerance.better ? gain : FOUND_SAME;
-    if (finding->kind != FOUND_SAME && base->driver && head->driver &&
+    finding->verdict = loss > tolerance.worse     ? VERDICT_SLOWER
+                       : loss < -tolerance.better ? gain
+                                                  : VERDICT_SAME;
+    if (finding->verdict != VERDICT_SAME && base->driver && head->driver &&
         !text_equal(base->driver, head->driver))
         finding->reason = arena_printf(arena, "the driver changed from %s to %s", base->driver, head->driver);
 }
 
 static void judge_single(void *arena, struct finding *finding, const struct subject *subject) {
     if (subject->base)
-        judge_values(arena, finding, subject->base, subject->threshold, subject->threshold, FOUND_FASTER);
+        judge_values(arena, finding, subject->base, subject->threshold, subject->threshold, VERDICT_FASTER);
 }
 
-void judge_files(struct judgement *judgement, const struct sheet *head, const struct sheet *base,
+void judge_files(struct judgement *judgement, const struct run_index *head, const struct run_index *base,
                  const struct policy *policy) {
     struct arena *arena = judgement->arena;
     const struct lineage lineage = lineage_of(arena, head, &policy->same_device);

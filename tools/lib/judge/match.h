@@ -2,8 +2,8 @@
 #ifndef KERNLAP_JUDGE_MATCH_H
 #define KERNLAP_JUDGE_MATCH_H
 
-#include "judge/finding.h"
 #include "judge/lineage.h"
+#include "model/finding.h"
 
 struct policy {
     struct number threshold;  /* where the suite sets none */
@@ -27,6 +27,10 @@ typedef void series_judge(void *context, struct finding *finding, const struct s
 void match_series(struct judgement *judgement, const struct lineage *lineage, const struct base_rows *base,
                   const struct policy *policy, series_judge *judge, void *context);
 
+/* The change that matters for a unit's series: the suite's, else the policy's, else the default. `unit` is
+ * NULL for an imported row. */
+double threshold_for(const struct policy *policy, const struct unit_key *unit);
+
 /* Whether the policy gates this metric. `leads` says that it is or was its row's first. */
 bool policy_gates(const struct policy *policy, const char *metric, bool leads);
 
@@ -36,10 +40,10 @@ bool judge_incomparable(struct arena *arena, struct finding *finding, const stru
 
 /* Judges one value against another. A gain beyond `better` is given the kind `gain`. */
 void judge_values(struct arena *arena, struct finding *finding, const struct row *base, double worse,
-                  double better, enum finding_kind gain);
+                  double better, enum verdict gain);
 
 /* Two finished runs, by the threshold alone. */
-void judge_files(struct judgement *judgement, const struct sheet *head, const struct sheet *base,
+void judge_files(struct judgement *judgement, const struct run_index *head, const struct run_index *base,
                  const struct policy *policy);
 
 #endif

@@ -37,9 +37,9 @@ static bool is_violated(const struct node_rule *rule, double x) {
 int rules_judge(struct arena *arena, const struct node_rules *rules, struct finding *finding,
                 struct error *err) {
     const struct row *row = &finding->row;
-    if (finding->kind == FOUND_INCOMPARABLE)
+    if (finding->verdict == VERDICT_INCOMPARABLE)
         return 0;
-    finding->kind = FOUND_SAME;
+    finding->verdict = VERDICT_SAME;
     finding->reason = NULL;
     finding->uncompared = false;
     EACH (rule, rules) {
@@ -52,7 +52,7 @@ int rules_judge(struct arena *arena, const struct node_rules *rules, struct find
         if (!is_violated(rule, relative ? (row->value.value - finding->base.value) / finding->base.value
                                         : row->value.value))
             continue;
-        finding->kind = rule->function == RULE_FAILURE_CHECK ? FOUND_BROKEN : FOUND_SLOWER;
+        finding->verdict = rule->function == RULE_FAILURE_CHECK ? VERDICT_BROKEN : VERDICT_SLOWER;
         finding->reason =
             arena_printf(arena, "%s, by rule %s: %s", rule->categories, rule->name, rule->criteria);
         break;
@@ -60,30 +60,31 @@ int rules_judge(struct arena *arena, const struct node_rules *rules, struct find
     return 0;
 }
 
-static bool matches_any(struct arena *arena, const struct metric_pattern *pattern, const struct sheet *head) {
+static bool matches_any(struct arena *arena, const struct metric_pattern *pattern,
+                        const struct run_index *head) {
     EACH (group, head)
-        if (matches(pattern, key_of(arena, (*group)->gravest)))
+        if (matches(pattern, key_of(arena, (*group)->worst)))
             return true;
     return false;
 }
 
 static void fail_every_node(struct judgement *judgement, const struct node_rule *rule,
-                            const struct metric_pattern *pattern, const struct sheet *head) {
+                            const struct metric_pattern *pattern, const struct run_index *head) {
     struct map nodes = {.arena = judgement->arena};
     const char *reason = arena_printf(judgement->arena, "missing: rule %s needs it", rule->name);
     EACH (group, head) {
-        const struct row *row = (*group)->gravest;
+        const struct row *row = (*group)->worst;
         if (map_add(&nodes, row->node, row))
             LIST_PUSH(
                 judgement->arena, judgement,
                 (struct finding){.row = {.platform = row->platform, .node = row->node, .name = pattern->text},
-                                 .kind = FOUND_BROKEN,
+                                 .verdict = VERDICT_BROKEN,
                                  .reason = reason});
     }
 }
 
 void rules_check_matched(struct judgement *judgement, const struct node_rules *rules,
-                         const struct sheet *head) {
+                         const struct run_index *head) {
     EACH (rule, rules)
         EACH (pattern, &rule->patterns) {
             if (matches_any(judgement->arena, pattern, head))

@@ -4,8 +4,8 @@
 
 #include <regex.h>
 
-#include "judge/finding.h"
-#include "judge/sheet.h"
+#include "judge/run_index.h"
+#include "model/finding.h"
 
 /* SuperBench's ":3" after a metric's name. */
 #define RANK_PARAM "rank"
@@ -46,6 +46,6 @@ int rules_judge(struct arena *arena, const struct node_rules *rules, struct find
 
 /* A pattern that matches nothing fails every node under `failure_check`, and gets a note under the others. */
 void rules_check_matched(struct judgement *judgement, const struct node_rules *rules,
-                         const struct sheet *head);
+                         const struct run_index *head);
 
 #endif

@@ -14,9 +14,9 @@ static void add_pair(struct arena *arena, struct sample_table *table, const stru
         double factor = base ? unit_factor(base->unit, line->unit) : 0;
         if (!base || line->status != STATUS_OK || why_no_cost(line) || factor == 0)
             continue;
-        struct samples *samples = map_get(&table->by_series, key);
+        struct series_pairs *samples = map_get(&table->by_series, key);
         if (!samples) {
-            map_add(&table->by_series, key, samples = ARENA_NEW(arena, struct samples));
+            map_add(&table->by_series, key, samples = ARENA_NEW(arena, struct series_pairs));
             LIST_PUSH(arena, table, samples);
         }
         LIST_PUSH(arena, &samples->lines, (struct line_pair){base, line});

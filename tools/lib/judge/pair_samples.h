@@ -11,7 +11,7 @@ struct line_pair {
 };
 
 /* One series, over the pairs in which both sides measured it. */
-struct samples {
+struct series_pairs {
     struct {
         LIST_OF(struct line_pair);
     } lines;
@@ -21,7 +21,7 @@ struct samples {
 
 struct sample_table {
     struct map by_series;
-    LIST_OF(struct samples *);
+    LIST_OF(struct series_pairs *);
 };
 
 struct sample_table samples_of(struct arena *arena, const struct pairing *pairing);

@@ -78,18 +78,18 @@ bool pair_is_settled(const struct pair_estimate *estimate, struct tolerance tole
            (rules_out_slowdown(estimate, tolerance) && estimate->mean >= -tolerance.better);
 }
 
-enum finding_kind pair_verdict(const struct pair_estimate *estimate, struct tolerance tolerance,
-                               size_t series_count, bool had_all_pairs) {
+enum verdict pair_verdict(const struct pair_estimate *estimate, struct tolerance tolerance,
+                          size_t series_count, bool had_all_pairs) {
     if (estimate->mean > tolerance.worse)
         return chance_of(estimate, estimate->mean) < FALSE_ALARMS_PER_RUN / (double)series_count
-                   ? FOUND_SLOWER
-                   : FOUND_INCONCLUSIVE;
+                   ? VERDICT_SLOWER
+                   : VERDICT_INCONCLUSIVE;
     if (is_gain(estimate, tolerance))
-        return FOUND_FASTER;
+        return VERDICT_FASTER;
     /* The threshold bounds the estimate and not its interval, once the interval is narrow enough to trust it.
      */
     double margin = pair_margin(estimate);
     bool precise = had_all_pairs && estimate->count >= LEAST_PAIRS &&
                    (margin <= tolerance.worse || estimate->mean + margin <= tolerance.worse);
-    return precise || rules_out_slowdown(estimate, tolerance) ? FOUND_SAME : FOUND_INCONCLUSIVE;
+    return precise || rules_out_slowdown(estimate, tolerance) ? VERDICT_SAME : VERDICT_INCONCLUSIVE;
 }

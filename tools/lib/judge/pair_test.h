@@ -4,7 +4,7 @@
 
 #include "judge/cost.h"
 
-enum { LEAST_PAIRS = 4 };
+enum { LEAST_PAIRS = 4, DEFAULT_PAIRS = 12, MOST_PAIRS = 1000 };
 
 /* The costs of two neighbouring processes. */
 struct pair_sample {
@@ -28,7 +28,7 @@ bool pair_is_settled(const struct pair_estimate *estimate, struct tolerance tole
 
 /* `slower`, `faster`, `same` or `inconclusive`. `series_count` is that of the whole run: each series is one
  * more chance of a false alarm. Unless `had_all_pairs`, only a settled series can pass. */
-enum finding_kind pair_verdict(const struct pair_estimate *estimate, struct tolerance tolerance,
-                               size_t series_count, bool had_all_pairs);
+enum verdict pair_verdict(const struct pair_estimate *estimate, struct tolerance tolerance,
+                          size_t series_count, bool had_all_pairs);
 
 #endif

@@ -19,12 +19,10 @@ struct map paired_base_units(struct arena *arena, const struct plan *plan) {
 struct terms paired_terms(const struct plan *plan, const struct map *base_units, const struct unit *unit,
                           struct number asked_threshold) {
     const struct unit *old = plan->paired.has_base ? map_get(base_units, unit->key.id) : unit;
-    struct number threshold = old && old->key.threshold.known ? old->key.threshold
-                              : asked_threshold.known         ? asked_threshold
-                                                              : plan->paired.threshold;
+    const struct policy policy = {.threshold =
+                                      asked_threshold.known ? asked_threshold : plan->paired.threshold};
     bool comparable = old && !old->skip && text_equal(old->key.revision, unit->key.revision);
-    return (struct terms){comparable ? old : NULL, old,
-                          threshold.known ? threshold.value : DEFAULT_THRESHOLD};
+    return (struct terms){comparable ? old : NULL, old, threshold_for(&policy, old ? &old->key : NULL)};
 }
 
 static size_t good_rows(const struct attempt *attempt) {
@@ -53,7 +51,7 @@ bool paired_is_done(const struct plan *plan, const struct terms *terms, const st
     const struct policy policy = {.metrics = plan->paired.metrics};
     bool settled = true;
     EACH (each, &table) {
-        struct samples *samples = *each;
+        struct series_pairs *samples = *each;
         const struct row *line = samples->lines.items[0].head;
         bool gated = policy_gates(&policy, line->metric, samples->leads);
         if (!settled || !gated || !line->better)
@@ -71,7 +69,7 @@ struct judged_unit {
     double process_estimate;
 };
 
-struct referee {
+struct pair_context {
     struct arena *arena;
     const struct plan *plan;
     const struct lineage *lineage;
@@ -80,13 +78,13 @@ struct referee {
     size_t series_count;
 };
 
-static void tell_no_pairs(const struct referee *referee, struct finding *finding,
+static void tell_no_pairs(const struct pair_context *run, struct finding *finding,
                           const struct subject *subject, const struct terms *terms) {
-    struct arena *arena = referee->arena;
+    struct arena *arena = run->arena;
     const struct attempt *base = &subject->group->outcome->pairing.base;
     const char *cause = base->reason ? base->reason : "no reason was recorded";
-    if (!terms->old && referee->plan->paired.base_fault) {
-        finding_set_uncompared(finding, referee->plan->paired.base_fault);
+    if (!terms->old && run->plan->paired.base_fault) {
+        finding_set_uncompared(finding, run->plan->paired.base_fault);
         finding->base_at_fault = true;
     } else if (!terms->old || terms->old->skip) {
         finding->reason = terms->old ? "the base's suite skips it" : "the base's suite does not have it";
@@ -108,17 +106,17 @@ static void tell_no_pairs(const struct referee *referee, struct finding *finding
 }
 
 /* Noise may leave a series undecided. But one that did not get its pairs has not been compared at all. */
-static void tell_undecided(const struct referee *referee, struct finding *finding,
+static void tell_undecided(const struct pair_context *run, struct finding *finding,
                            const struct outcome *outcome) {
-    const struct terms *terms = &referee->units[outcome - referee->outcomes].terms;
+    const struct terms *terms = &run->units[outcome - run->outcomes].terms;
     const struct pairing *pairing = &outcome->pairing;
-    bool had_all_pairs = pairing->count >= (size_t)referee->plan->paired.pairs;
+    bool had_all_pairs = pairing->count >= (size_t)run->plan->paired.pairs;
     const char *cause = NULL;
     if (!had_all_pairs && base_is_broken(pairing))
         cause = "the base broke after";
-    else if (!status_is_fine(outcome->verdict.status))
+    else if (!status_is_fine(outcome->result.status))
         cause = "its unit broke after";
-    else if (!paired_is_done(referee->plan, terms, pairing))
+    else if (!paired_is_done(run->plan, terms, pairing))
         cause = "out of time after";
     else if (2 * (size_t)finding->pairs <= pairing->count || finding->pairs < LEAST_PAIRS)
         cause = "both sides measured it in only";
@@ -126,20 +124,20 @@ static void tell_undecided(const struct referee *referee, struct finding *findin
     if (!cause)
         cause = had_all_pairs ? "too noisy to decide in" : "its unit was settled on other terms after";
     finding->reason =
-        arena_printf(referee->arena, "%s %d pair%s", cause, finding->pairs, plural((size_t)finding->pairs));
+        arena_printf(run->arena, "%s %d pair%s", cause, finding->pairs, plural((size_t)finding->pairs));
 }
 
 /* A side may change its device or its direction in only some of its processes, so every pair is checked. */
-static bool judge_conditions(const struct referee *referee, struct finding *finding,
-                             const struct samples *samples) {
-    const struct pairs *same_device = &referee->lineage->same_device;
+static bool judge_conditions(const struct pair_context *run, struct finding *finding,
+                             const struct series_pairs *samples) {
+    const struct pairs *same_device = &run->lineage->same_device;
     EACH (lines, &samples->lines) {
         struct finding probe = {.row = *lines->head};
         struct row base = *lines->base;
         probe.row.device = device_name(same_device, probe.row.device);
         base.device = device_name(same_device, base.device);
-        if (judge_incomparable(referee->arena, &probe, &base)) {
-            finding->kind = probe.kind;
+        if (judge_incomparable(run->arena, &probe, &base)) {
+            finding->verdict = probe.verdict;
             finding->reason = probe.reason;
             finding->uncompared = true;
             return false;
@@ -149,23 +147,23 @@ static bool judge_conditions(const struct referee *referee, struct finding *find
 }
 
 static void judge_series(void *context, struct finding *finding, const struct subject *subject) {
-    const struct referee *referee = context;
+    const struct pair_context *run = context;
     const struct outcome *outcome = subject->group->outcome;
-    const struct judged_unit *unit = &referee->units[outcome - referee->outcomes];
+    const struct judged_unit *unit = &run->units[outcome - run->outcomes];
     struct row *row = &finding->row;
-    struct samples *samples = map_get(&unit->samples.by_series, series_in_unit(referee->arena, row));
+    struct series_pairs *samples = map_get(&unit->samples.by_series, series_in_unit(run->arena, row));
     if (!samples) {
-        tell_no_pairs(referee, finding, subject, &unit->terms);
+        tell_no_pairs(run, finding, subject, &unit->terms);
         return;
     }
-    if (!judge_conditions(referee, finding, samples))
+    if (!judge_conditions(run, finding, samples))
         return;
     struct pair_estimate estimate = pair_estimate_of(samples->items, samples->count);
     struct tolerance tolerance = tolerance_of(unit->terms.threshold, unit->terms.threshold, row->better);
-    bool had_all_pairs = outcome->pairing.count >= (size_t)referee->plan->paired.pairs;
+    bool had_all_pairs = outcome->pairing.count >= (size_t)run->plan->paired.pairs;
     const struct row *base = subject->base ? subject->base : samples->lines.items[0].base;
     double margin = row->better == BETTER_HIGHER ? -pair_margin(&estimate) : pair_margin(&estimate);
-    finding->kind = pair_verdict(&estimate, tolerance, referee->series_count, had_all_pairs);
+    finding->verdict = pair_verdict(&estimate, tolerance, run->series_count, had_all_pairs);
     finding->pairs = estimate.count;
     finding->base = (struct number){base->value.value * unit_factor(base->unit, row->unit), true};
     finding->change = cost_to_change(estimate.mean, row->better);
@@ -173,16 +171,16 @@ static void judge_series(void *context, struct finding *finding, const struct su
         finding->low = cost_to_change(estimate.mean - margin, row->better);
         finding->high = cost_to_change(estimate.mean + margin, row->better);
     }
-    if (finding->kind == FOUND_INCONCLUSIVE)
-        tell_undecided(referee, finding, outcome);
+    if (finding->verdict == VERDICT_INCONCLUSIVE)
+        tell_undecided(run, finding, outcome);
 }
 
 /* What the base measured. If its last process failed, an earlier one still shows which series it has. */
-static struct base_rows measured_by_base(const struct referee *referee, const struct outcomes *outcomes) {
-    struct arena *arena = referee->arena;
+static struct base_rows measured_by_base(const struct pair_context *run, const struct outcomes *outcomes) {
+    struct arena *arena = run->arena;
     struct record *record = ARENA_NEW(arena, struct record);
     EACH (outcome, outcomes) {
-        const struct unit *unit = referee->units[outcome - outcomes->items].terms.base;
+        const struct unit *unit = run->units[outcome - outcomes->items].terms.base;
         const struct attempt *attempt = &outcome->pairing.base;
         if (!unit || !attempt->unit)
             continue;
@@ -194,47 +192,45 @@ static struct base_rows measured_by_base(const struct referee *referee, const st
                                    .node = outcome->node,
                                    .attempt = pairing_pool(arena, &outcome->pairing, attempt)});
     }
-    struct sheet sheet = sheet_of(arena, record);
-    return base_rows_of(arena, &sheet);
+    struct run_index index = run_index_of(arena, record);
+    return base_rows_of(arena, &index);
 }
 
 /* A unit that the deadline left no time for says nothing against the head. */
-static bool ran_out_of_time(const struct referee *referee, const struct outcome *outcome) {
+static bool ran_out_of_time(const struct pair_context *run, const struct outcome *outcome) {
     const struct attempt *head = &outcome->attempt, *base = &outcome->pairing.base;
     bool base_was_timed =
         base->number && !base->interrupted && (base->ending == STATUS_OK || base->ending == STATUS_TIMEOUT);
-    double usual =
-        base_was_timed ? base->seconds : referee->units[outcome - referee->outcomes].process_estimate;
+    double usual = base_was_timed ? base->seconds : run->units[outcome - run->outcomes].process_estimate;
     return head->out_of_time && (!head->number || head->seconds < HANG_FACTOR * usual + HANG_SLACK_SECONDS);
 }
 
-void judge_pairs(struct judgement *judgement, const struct sheet *head, const struct plan *plan,
+void judge_pairs(struct judgement *judgement, const struct run_index *head, const struct plan *plan,
                  const struct policy *policy) {
     struct arena *arena = judgement->arena;
     const struct outcomes *outcomes = &head->record->outcomes;
     const struct lineage lineage = lineage_of(arena, head, &policy->same_device);
-    struct referee referee = {
+    struct pair_context run = {
         arena, plan, &lineage, outcomes->items, ARENA_ARRAY(arena, struct judged_unit, outcomes->count), 0};
     struct map base_units = paired_base_units(arena, plan);
     size_t index = 0;
     EACH (shard, &plan->shards)
         EACH (unit, &shard->units) {
-            referee.units[index] =
-                (struct judged_unit){paired_terms(plan, &base_units, unit, policy->threshold),
-                                     samples_of(arena, &outcomes->items[index].pairing),
-                                     unit->estimate_seconds / unit_processes(unit)};
+            run.units[index] = (struct judged_unit){paired_terms(plan, &base_units, unit, policy->threshold),
+                                                    samples_of(arena, &outcomes->items[index].pairing),
+                                                    unit->estimate_seconds / unit_processes(unit)};
             index++;
         }
     EACH (group, head)
         EACH (line, &(*group)->measured)
-            referee.series_count += policy_gates(policy, (*line)->metric, *line == (*group)->lead);
-    referee.series_count = referee.series_count ? referee.series_count : 1;
-    struct base_rows base = measured_by_base(&referee, outcomes);
+            run.series_count += policy_gates(policy, (*line)->metric, *line == (*group)->lead);
+    run.series_count = run.series_count ? run.series_count : 1;
+    struct base_rows base = measured_by_base(&run, outcomes);
     judgement->baseline = AGAINST_PAIRS;
-    match_series(judgement, &lineage, &base, policy, judge_series, &referee);
+    match_series(judgement, &lineage, &base, policy, judge_series, &run);
     EACH (finding, judgement)
-        if (finding->kind == FOUND_BROKEN && finding->outcome &&
-            ran_out_of_time(&referee, finding->outcome) && finding->row.status != STATUS_INCORRECT &&
+        if (finding->verdict == VERDICT_BROKEN && finding->outcome &&
+            ran_out_of_time(&run, finding->outcome) && finding->row.status != STATUS_INCORRECT &&
             finding->row.status != STATUS_FAILED)
             finding_set_uncompared(finding,
                                    arena_printf(arena, "out of time: %s", finding->outcome->attempt.reason));
@@ -243,6 +239,6 @@ void judge_pairs(struct judgement *judgement, const struct sheet *head, const st
     if (!policy->metrics.count)
         review_first_metrics(judgement, head, &base);
     EACH (finding, judgement)
-        if (finding->kind == FOUND_REMOVED)
+        if (finding->verdict == VERDICT_REMOVED)
             JUDGEMENT_ADD(judgement, review, "%s is no longer measured.", row_label(arena, &finding->row));
 }

@@ -20,8 +20,8 @@ struct terms paired_terms(const struct plan *plan, const struct map *base_units,
 /* Whether further pairs are not allowed, not needed, or of no use because the base is broken. */
 bool paired_is_done(const struct plan *plan, const struct terms *terms, const struct pairing *pairing);
 
-/* `head` is the sheet of the plan's results. */
-void judge_pairs(struct judgement *judgement, const struct sheet *head, const struct plan *plan,
+/* `head` is the index of the plan's results. */
+void judge_pairs(struct judgement *judgement, const struct run_index *head, const struct plan *plan,
                  const struct policy *policy);
 
 #endif

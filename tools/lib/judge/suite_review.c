@@ -15,7 +15,7 @@ static void add_lost_unit(struct judgement *judgement, const struct lineage *lin
         const struct heir heir = lineage_heir(lineage, &old);
         LIST_PUSH(judgement->arena, judgement,
                   (struct finding){.row = old.row,
-                                   .kind = heir.fate == FATE_UNCLAIMED ? FOUND_BROKEN : FOUND_REMOVED,
+                                   .verdict = heir.fate == FATE_UNCLAIMED ? VERDICT_BROKEN : VERDICT_REMOVED,
                                    .reason = heir.reason,
                                    .left = true});
     }
@@ -76,10 +76,10 @@ void review_sides(struct judgement *judgement, const struct jobs *jobs) {
                       code_text(arena, head));
 }
 
-void review_first_metrics(struct judgement *judgement, const struct sheet *head,
+void review_first_metrics(struct judgement *judgement, const struct run_index *head,
                           const struct base_rows *base) {
     EACH (old, base) {
-        const struct line_group *group = old->leads ? sheet_find(head, &old->row) : NULL;
+        const struct line_group *group = old->leads ? run_index_find(head, &old->row) : NULL;
         const struct row *line = group_metric(group, old->row.metric);
         if (line && line != group->lead)
             JUDGEMENT_ADD(

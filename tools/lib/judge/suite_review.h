@@ -2,8 +2,8 @@
 #ifndef KERNLAP_JUDGE_SUITE_REVIEW_H
 #define KERNLAP_JUDGE_SUITE_REVIEW_H
 
-#include "judge/finding.h"
 #include "judge/lineage.h"
+#include "model/finding.h"
 
 /* It also adds a finding for each row of a unit that only the base has. */
 void review_suites(struct judgement *judgement, const struct lineage *lineage, const struct plan *plan);
@@ -13,7 +13,7 @@ void review_suites(struct judgement *judgement, const struct lineage *lineage, c
 void review_sides(struct judgement *judgement, const struct jobs *jobs);
 
 /* Lists the rows whose first metric has changed, as later pull requests will be gated on the new one. */
-void review_first_metrics(struct judgement *judgement, const struct sheet *head,
+void review_first_metrics(struct judgement *judgement, const struct run_index *head,
                           const struct base_rows *base);
 
 #endif

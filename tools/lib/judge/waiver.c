@@ -37,17 +37,17 @@ static bool names(const struct row *wanted, const struct row *row) {
 }
 
 static bool is_in_scope(enum waiver_scope scope, const struct finding *finding) {
-    enum finding_kind kind = finding->kind;
+    enum verdict kind = finding->verdict;
     switch (scope) {
     case WAIVE_SLOWER:
-        return kind == FOUND_SLOWER || kind == FOUND_STALE || kind == FOUND_INCONCLUSIVE ||
-               kind == FOUND_INCOMPARABLE;
+        return kind == VERDICT_SLOWER || kind == VERDICT_STALE || kind == VERDICT_INCONCLUSIVE ||
+               kind == VERDICT_INCOMPARABLE;
     case WAIVE_BROKEN:
-        return kind == FOUND_BROKEN || (finding->uncompared && kind != FOUND_WAIVED);
+        return kind == VERDICT_BROKEN || (finding->uncompared && kind != VERDICT_WAIVED);
     case WAIVE_INCONCLUSIVE:
-        return kind == FOUND_INCONCLUSIVE;
+        return kind == VERDICT_INCONCLUSIVE;
     case WAIVE_INCOMPARABLE:
-        return kind == FOUND_INCOMPARABLE;
+        return kind == VERDICT_INCOMPARABLE;
     }
     return false;
 }
@@ -86,8 +86,8 @@ void waivers_apply(struct judgement *judgement, const struct waivers *waivers, i
                     finding->reason ? arena_printf(arena, "%s; %s", finding->reason, shortfall) : shortfall;
             } else {
                 finding->reason =
-                    arena_printf(arena, "%s, but: %s", finding_names[finding->kind], waiver->reason);
-                finding->kind = FOUND_WAIVED;
+                    arena_printf(arena, "%s, but: %s", verdict_names[finding->verdict], waiver->reason);
+                finding->verdict = VERDICT_WAIVED;
             }
         }
 }

@@ -2,7 +2,7 @@
 #ifndef KERNLAP_JUDGE_WAIVER_H
 #define KERNLAP_JUDGE_WAIVER_H
 
-#include "judge/finding.h"
+#include "model/finding.h"
 
 /* Which verdicts a waiver covers. */
 enum waiver_scope {

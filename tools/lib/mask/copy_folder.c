@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
+#include "base/draft.h"
 
 /* It leaves room for one more name, and for that of a draft. */
 enum { LONGEST_FOLDER_PATH = PATH_MAX - 2 * NAME_MAX };

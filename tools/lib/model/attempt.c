@@ -68,21 +68,21 @@ static bool answers(const struct unit_key *unit, const struct row *row, const ch
     return strstr(row->name, row_name) && text_equal(row_answers(unit, row->name), row_name);
 }
 
-/* With a NULL name, the gravest line of all. */
-static const struct row *gravest_line(const struct attempt *attempt, const struct unit_key *unit,
-                                      const char *row_name) {
+/* With a NULL name, the worst line of all. */
+static const struct row *worst_line(const struct attempt *attempt, const struct unit_key *unit,
+                                    const char *row_name) {
     bool all = !row_name || rows_answer_together(unit, &attempt->rows);
-    const struct row *gravest = NULL;
+    const struct row *worst = NULL;
     EACH (row, &attempt->rows)
         if ((all || answers(unit, row, row_name)) &&
-            (!gravest || status_gravity(row->status) > status_gravity(gravest->status)))
-            gravest = row;
-    return gravest;
+            (!worst || status_severity(row->status) > status_severity(worst->status)))
+            worst = row;
+    return worst;
 }
 
-static struct verdict line_verdict(const struct row *row) {
+static struct explained_status line_status(const struct row *row) {
     bool unexplained = row->status != STATUS_OK && !row->reason;
-    return (struct verdict){row->status, unexplained ? "the benchmark gave no reason" : row->reason};
+    return (struct explained_status){row->status, unexplained ? "the benchmark gave no reason" : row->reason};
 }
 
 static const char *why_unwritten(struct arena *arena, const struct attempt *attempt,
@@ -99,31 +99,32 @@ static const char *why_unwritten(struct arena *arena, const struct attempt *atte
 }
 
 bool attempt_wrote(const struct attempt *attempt, const struct unit_key *unit, const char *row_name) {
-    return gravest_line(attempt, unit, row_name) != NULL;
+    return worst_line(attempt, unit, row_name) != NULL;
 }
 
-struct verdict attempt_row_verdict(struct arena *arena, const struct attempt *attempt,
-                                   const struct unit_key *unit, const char *row_name) {
-    const struct row *line = gravest_line(attempt, unit, row_name);
+struct explained_status attempt_row_status(struct arena *arena, const struct attempt *attempt,
+                                           const struct unit_key *unit, const char *row_name) {
+    const struct row *line = worst_line(attempt, unit, row_name);
     if (line)
-        return line_verdict(line);
+        return line_status(line);
     if (attempt->ending != STATUS_OK)
-        return (struct verdict){attempt->ending, attempt->reason};
-    return (struct verdict){STATUS_MISSING, why_unwritten(arena, attempt, unit, row_name)};
+        return (struct explained_status){attempt->ending, attempt->reason};
+    return (struct explained_status){STATUS_MISSING, why_unwritten(arena, attempt, unit, row_name)};
 }
 
-struct verdict attempt_verdict(struct arena *arena, const struct attempt *attempt,
-                               const struct unit_key *unit) {
-    const struct row *line = gravest_line(attempt, unit, NULL);
+struct explained_status attempt_status(struct arena *arena, const struct attempt *attempt,
+                                       const struct unit_key *unit) {
+    const struct row *line = worst_line(attempt, unit, NULL);
     /* A benchmark that reports a bad row and then exits 1 has said more than its exit status does. */
     if (line && !status_is_fine(line->status) &&
         (attempt->ending == STATUS_OK || line->status == STATUS_INCORRECT))
-        return (struct verdict){line->status,
-                                arena_printf(arena, "%s: %s", line->name, line_verdict(line).reason)};
+        return (struct explained_status){line->status,
+                                         arena_printf(arena, "%s: %s", line->name, line_status(line).reason)};
     if (attempt->ending != STATUS_OK)
-        return (struct verdict){attempt->ending, attempt->reason};
+        return (struct explained_status){attempt->ending, attempt->reason};
     EACH (name, &unit->rows)
-        if (!gravest_line(attempt, unit, *name))
-            return attempt_row_verdict(arena, attempt, unit, *name);
-    return line && line->status == STATUS_SKIPPED ? line_verdict(line) : (struct verdict){STATUS_OK, NULL};
+        if (!worst_line(attempt, unit, *name))
+            return attempt_row_status(arena, attempt, unit, *name);
+    return line && line->status == STATUS_SKIPPED ? line_status(line)
+                                                  : (struct explained_status){STATUS_OK, NULL};
 }

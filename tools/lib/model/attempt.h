@@ -28,7 +28,7 @@ struct attempt {
     struct rows rows;
 };
 
-struct verdict {
+struct explained_status {
     enum status status;
     const char *reason;
 };
@@ -52,11 +52,11 @@ const struct attempt *attempt_that_counts(const struct attempt *a, const struct 
 bool attempt_wrote(const struct attempt *attempt, const struct unit_key *unit, const char *row_name);
 
 /* The status of one expected row. A row that was written keeps its own, whatever happened afterwards. */
-struct verdict attempt_row_verdict(struct arena *arena, const struct attempt *attempt,
-                                   const struct unit_key *unit, const char *row_name);
+struct explained_status attempt_row_status(struct arena *arena, const struct attempt *attempt,
+                                           const struct unit_key *unit, const char *row_name);
 
 /* The status of the whole unit: fine only if it ended well, and wrote every row and no bad one. */
-struct verdict attempt_verdict(struct arena *arena, const struct attempt *attempt,
-                               const struct unit_key *unit);
+struct explained_status attempt_status(struct arena *arena, const struct attempt *attempt,
+                                       const struct unit_key *unit);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/quantity.h"
 #include "base/text.h"
 
 /* Each kind, with the type of its member. */
@@ -56,12 +57,6 @@ struct schema {
     const struct field *fields;
     size_t count;
     int (*check)(void *record, struct error *err); /* after reading: what the fields alone cannot say */
-};
-
-/* A number that may be absent, where zero is a value like any other. */
-struct number {
-    double value;
-    bool known;
 };
 
 struct numbers {

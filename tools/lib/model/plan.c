@@ -1,6 +1,6 @@
 #include "model/plan.h"
 
-#include "base/file.h"
+#include "base/draft.h"
 #include "base/hash.h"
 #include "base/map.h"
 #include "model/row.h"
@@ -93,16 +93,6 @@ static const struct field shard_fields[] = {
 };
 static const struct schema shard_schema = SCHEMA(shard_fields);
 
-/* Job outputs are limited to 1 MB, so the matrix holds no more than a job's header needs. */
-static const struct field matrix_job_fields[] = {
-    FIELD("shard", TEXT, REQUIRED, id),
-    FIELD("platform", TEXT, REQUIRED, platform),
-    FIELD("node", TEXT, OPTIONAL, node),
-    FIELD("runs-on", JSON, REQUIRED, runs_on),
-    FIELD("container", JSON, OPTIONAL, container),
-    FIELD("timeout-minutes", COUNT, REQUIRED, timeout_minutes),
-};
-static const struct schema matrix_job_schema = SCHEMA(matrix_job_fields);
 #undef RECORD
 
 #define RECORD paired_plan
@@ -111,6 +101,7 @@ static const struct field paired_fields[] = {
     FIELD("threshold", NUMBER, OPTIONAL, threshold),
     FIELD("metrics", STRINGS, OPTIONAL, metrics),
     FIELD("has_base", BOOL, OPTIONAL, has_base),
+    FIELD("base_commit", TEXT, OPTIONAL, base_commit),
     FIELD("base_fault", TEXT, OPTIONAL, base_fault),
     FIELD_OF("base_units", LIST, OPTIONAL, base_units, &unit_schema),
     FIELD_OF("base_fixtures", LIST, OPTIONAL, base_fixtures, &fixture_schema),
@@ -128,9 +119,6 @@ static const struct field plan_fields[] = {
     FIELD_OF("paired", OBJECT, OPTIONAL, paired, &paired_schema),
 };
 static const struct schema plan_schema = SCHEMA(plan_fields);
-
-static const struct field matrix_fields[] = {FIELD_OF("include", LIST, REQUIRED, shards, &matrix_job_schema)};
-static const struct schema matrix_schema = SCHEMA(matrix_fields);
 
 bool command_is_set(const struct command *command) {
     return command->script || command->argv.count;
@@ -241,10 +229,4 @@ struct shards shards_needing_jobs(struct arena *arena, const struct shards *shar
             LIST_PUSH(arena, &jobs, *shard);
     }
     return jobs;
-}
-
-const char *shards_matrix(struct arena *arena, const struct shards *jobs) {
-    struct text json = {.arena = arena};
-    codec_write(&json, NULL, &matrix_schema, &(struct plan){.shards = *jobs}, ONE_LINE);
-    return arena_copy_bytes(arena, json.bytes, json.length - 1);
 }

@@ -99,6 +99,7 @@ struct paired_plan {
     struct number threshold;
     struct strings metrics; /* those that must be settled; empty for each row's first */
     bool has_base;          /* the base's own suites were read; otherwise it runs the head's commands */
+    const char *base_commit;
     const char *base_fault; /* why one of them could not be read */
     struct units base_units;
     struct fixtures base_fixtures;
@@ -141,8 +142,5 @@ int plan_load(struct arena *arena, struct plan *plan, const char *path, struct e
 
 /* The shards that have something to run. A platform may be skipped whole because its runners are down. */
 struct shards shards_needing_jobs(struct arena *arena, const struct shards *shards);
-
-/* The job matrix for `strategy.matrix`, on one line. */
-const char *shards_matrix(struct arena *arena, const struct shards *jobs);
 
 #endif

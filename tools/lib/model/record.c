@@ -9,22 +9,22 @@ static const struct field outcome_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, unit, &unit_key_schema),
     FIELD("shard", TEXT, OPTIONAL, shard),
     FIELD("node", TEXT, OPTIONAL, node),
-    FIELD_OF("status", CHOICE, REQUIRED, verdict.status, status_names),
-    FIELD("reason", TEXT, OPTIONAL, verdict.reason),
+    FIELD_OF("status", CHOICE, REQUIRED, result.status, status_names),
+    FIELD("reason", TEXT, OPTIONAL, result.reason),
     FIELD_OF("attempt", OBJECT, REQUIRED, attempt, &attempt_schema),
 };
 const struct schema outcome_schema = SCHEMA(outcome_fields);
 
 struct row outcome_expected_row(struct arena *arena, const struct outcome *outcome, const char *name) {
     const struct unit_key *unit = &outcome->unit;
-    struct verdict verdict = attempt_row_verdict(arena, &outcome->attempt, unit, name);
+    struct explained_status ending = attempt_row_status(arena, &outcome->attempt, unit, name);
     return (struct row){.suite = unit->suite,
                         .platform = unit->platform,
                         .node = outcome->node,
                         .name = name,
                         .params = unit->params,
-                        .status = verdict.status,
-                        .reason = verdict.reason,
+                        .status = ending.status,
+                        .reason = ending.reason,
                         .revision = unit->revision};
 }
 

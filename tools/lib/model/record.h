@@ -10,7 +10,7 @@
 struct outcome {
     struct unit_key unit;
     const char *shard, *node;
-    struct verdict verdict;
+    struct explained_status result;
     struct attempt attempt;
     struct pairing pairing; /* from a paired run's results folder; the store does not keep it */
 };

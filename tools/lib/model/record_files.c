@@ -94,16 +94,6 @@ int record_files_read(struct arena *arena, struct record *record, const struct t
     return read_lines(&reader, files, RECORD_ROWS, take_row, err);
 }
 
-struct record record_copy(struct arena *arena, const struct record *record) {
-    struct arena scratch = {0};
-    struct text files[RECORD_FILES];
-    struct record copy;
-    record_files_write(&scratch, files, record);
-    record_files_read(arena, &copy, files, &(struct error){0});
-    arena_free(&scratch);
-    return copy;
-}
-
 struct text record_files_format(struct arena *arena) {
     struct text file = {.arena = arena};
     codec_write(&file, &store_format, &no_fields, NULL, ONE_LINE);

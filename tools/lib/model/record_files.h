@@ -14,9 +14,6 @@ void record_files_write(struct arena *arena, struct text files[RECORD_FILES], co
 int record_files_read(struct arena *arena, struct record *record, const struct text files[RECORD_FILES],
                       struct error *err);
 
-/* A deep copy, by way of the stored form. */
-struct record record_copy(struct arena *arena, const struct record *record);
-
 /* The file that names the store's format and version. */
 struct text record_files_format(struct arena *arena);
 int record_files_check_format(const struct text *file, struct error *err);

@@ -9,7 +9,7 @@ bool status_is_fine(enum status status) {
     return status == STATUS_OK || status == STATUS_SKIPPED;
 }
 
-int status_gravity(enum status status) {
+int status_severity(enum status status) {
     return status == STATUS_SKIPPED ? 0 : status == STATUS_OK ? 1 : status == STATUS_INCORRECT ? 3 : 2;
 }
 

@@ -27,8 +27,8 @@ extern const char *const status_names[];
 /* `ok` or `skipped`: nothing for anyone to mend. */
 bool status_is_fine(enum status status);
 
-/* Among the lines of one row, the gravest speaks for it. A skipped part leaves a measured row `ok`. */
-int status_gravity(enum status status);
+/* Among the lines of one row, the worst speaks for it. A skipped part leaves a measured row `ok`. */
+int status_severity(enum status status);
 
 /* "14 ok, 2 timeout". */
 const char *status_tally(struct arena *arena, const size_t counts[STATUS_COUNT]);

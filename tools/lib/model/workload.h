@@ -22,7 +22,15 @@ struct platform {
     } sites;
 };
 
+/* What the system that runs the jobs allows. */
+struct scheduler {
+    const char *name;
+    size_t most_jobs;
+    double longest_queue; /* in seconds; it cancels a job that has waited longer */
+};
+
 struct workload {
+    struct scheduler scheduler;
     struct {
         LIST_OF(struct platform);
     } platforms; /* by name */

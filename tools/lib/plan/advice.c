@@ -8,7 +8,6 @@
 
 #define TIGHT_SHARE 0.8
 #define FULL_SHARE 0.95
-#define QUEUE_LIMIT (24 * HOUR) /* GitHub cancels a job that has waited this long for a runner */
 
 /* The two halves of a window lie five runs apart, so this looks about fifteen runs ahead. */
 #define GROWTH_HORIZON 3
@@ -16,9 +15,9 @@
 #define WARN(...) LIST_PUSH(arena, &advice->warnings, arena_printf(arena, __VA_ARGS__))
 
 static void advise_unit(struct arena *arena, struct advice *advice, const struct unit *unit, double budget,
-                        const struct history *history) {
-    const struct unit_history *past = history_of_unit(history, &unit->key);
-    double seconds = unit->estimate_seconds, growth = past ? estimate_growth(history_evidence(past)) : 0;
+                        const struct durations *history) {
+    const struct unit_durations *past = durations_of_unit(history, &unit->key);
+    double seconds = unit->estimate_seconds, growth = past ? estimate_growth(durations_evidence(past)) : 0;
     int processes = unit_processes(unit);
     bool by_timeout = unit->timeout_seconds > 0 && unit->timeout_seconds * processes < budget;
     double limit = by_timeout ? unit->timeout_seconds * processes : budget;
@@ -52,7 +51,7 @@ static void advise_unit(struct arena *arena, struct advice *advice, const struct
 
 /* Plays the queue through: each shard in turn takes the runner that is free first. */
 static void advise_queue(struct arena *arena, struct advice *advice, const struct shards *shards,
-                         size_t runners) {
+                         size_t runners, const struct scheduler *scheduler) {
     runners = runners < advice->max_parallel ? runners : advice->max_parallel;
     if (!shards->count)
         return;
@@ -63,15 +62,16 @@ static void advise_queue(struct arena *arena, struct advice *advice, const struc
         for (size_t i = 1; i < runners; i++)
             first = free_at[i] < free_at[first] ? i : first;
         longest = free_at[first];
-        if (longest > QUEUE_LIMIT)
+        if (longest > scheduler->longest_queue)
             LIST_PUSH(arena, &late, shard->id);
         free_at[first] += shard->estimate_seconds;
     }
     if (late.count)
-        WARN("with %zu runner%s for %s, %zu shard%s would queue for up to %s, and GitHub cancels a job after "
-             "24h in the queue (%s); add runners or plan less",
+        WARN("with %zu runner%s for %s, %zu shard%s would queue for up to %s, and %s cancels a job after "
+             "%s in the queue (%s); add runners or plan less",
              runners, plural(runners), shards->items[0].platform, late.count, plural(late.count),
-             duration_text(arena, longest), text_shorten(arena, strings_join(arena, &late, ", "), 200));
+             duration_text(arena, longest), scheduler->name, duration_text(arena, scheduler->longest_queue),
+             text_shorten(arena, strings_join(arena, &late, ", "), 200));
 }
 
 static struct shards shards_at(struct arena *arena, const struct shards *all, const struct platform *platform,
@@ -109,7 +109,7 @@ static void advise_full_shards(struct arena *arena, struct advice *advice, const
 }
 
 struct advice advise(struct arena *arena, const struct workload *workload, const struct shards *shards,
-                     const struct history *history) {
+                     const struct durations *history) {
     struct advice advice = {.max_parallel = shards->count};
     EACH (platform, &workload->platforms) {
         EACH (unit, &workload->units)
@@ -124,7 +124,8 @@ struct advice advise(struct arena *arena, const struct workload *workload, const
         EACH (site, &platform->sites) {
             struct shards queue = shards_at(arena, shards, platform, site);
             if (site->node || platform->runners)
-                advise_queue(arena, &advice, &queue, site->node ? 1 : (size_t)platform->runners);
+                advise_queue(arena, &advice, &queue, site->node ? 1 : (size_t)platform->runners,
+                             &workload->scheduler);
         }
     advise_full_shards(arena, &advice, shards);
     return advice;

@@ -3,7 +3,7 @@
 #define KERNLAP_PLAN_ADVICE_H
 
 #include "model/workload.h"
-#include "plan/history.h"
+#include "plan/durations.h"
 
 struct advice {
     struct strings warnings;
@@ -11,6 +11,6 @@ struct advice {
 };
 
 struct advice advise(struct arena *arena, const struct workload *workload, const struct shards *shards,
-                     const struct history *history);
+                     const struct durations *history);
 
 #endif

@@ -7,7 +7,7 @@
 #include "plan/pack.h"
 #include "plan/shards.h"
 
-static double kernel_seconds(const char *kernel, const struct history *history,
+static double kernel_seconds(const char *kernel, const struct durations *history,
                              const struct strings *platforms) {
     struct arena scratch = {0};
     struct map totals = {.arena = &scratch}, counted = {.arena = &scratch};
@@ -21,7 +21,7 @@ static double kernel_seconds(const char *kernel, const struct history *history,
             continue;
         map_add(&totals, key->platform, ARENA_NEW(&scratch, double));
         double *total = map_get(&totals, key->platform);
-        *total += estimate_from(history_evidence(*unit), 0).seconds;
+        *total += estimate_from(durations_evidence(*unit), 0).seconds;
         slowest = fmax(slowest, *total);
     }
     arena_free(&scratch);
@@ -29,7 +29,7 @@ static double kernel_seconds(const char *kernel, const struct history *history,
 }
 
 struct strings buckets_deal(struct arena *arena, const struct strings *kernels, size_t runners,
-                            const struct history *history, const struct strings *platforms) {
+                            const struct durations *history, const struct strings *platforms) {
     size_t count = kernels->count, timed = 0;
     double *seconds = ARENA_ARRAY(arena, double, count), *known = ARENA_ARRAY(arena, double, count);
     for (size_t i = 0; i < count; i++) {
@@ -42,7 +42,7 @@ struct strings buckets_deal(struct arena *arena, const struct strings *kernels, 
     int64_t *weights = ARENA_ARRAY(arena, int64_t, count);
     for (size_t i = 0; i < count; i++)
         weights[i] = llround(ceil(1000 * (seconds[i] > 0 ? seconds[i] : usual)));
-    struct packing packing = pack_balanced(arena, weights, count, runners < MOST_JOBS ? runners : MOST_JOBS);
+    struct packing packing = pack_balanced(arena, weights, count, runners);
     struct strings *members = ARENA_ARRAY(arena, struct strings, packing.bin_count), buckets = {0};
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(arena, &members[packing.bin_of[i]], kernels->items[i]);

@@ -18,7 +18,7 @@ static size_t gather(double *seconds, const struct observations *evidence, bool 
 
 /* By nearest rank, and never below the newest value: last night's jump may be the new level. */
 static double high_value(const struct observations *evidence, bool complete_only) {
-    double seconds[HISTORY_WINDOW];
+    double seconds[RECENT_OBSERVATIONS];
     size_t count = gather(seconds, evidence, complete_only);
     if (!count)
         return 0;
@@ -38,7 +38,7 @@ struct estimate estimate_from(const struct observations *evidence, double declar
 }
 
 double estimate_growth(const struct observations *evidence) {
-    double seconds[HISTORY_WINDOW];
+    double seconds[RECENT_OBSERVATIONS];
     size_t count = gather(seconds, evidence, true), half = count / 2;
     if (half < 2)
         return 0;
@@ -49,13 +49,13 @@ double estimate_growth(const struct observations *evidence) {
     return newer[0] > before ? quantile_of_sorted(newer, half, 0.5) - before : 0;
 }
 
-void estimate_units(struct units *units, const struct history *history) {
+void estimate_units(struct units *units, const struct durations *history) {
     EACH (unit, units) {
-        const struct unit_history *past = history_of_unit(history, &unit->key);
+        const struct unit_durations *past = durations_of_unit(history, &unit->key);
         if (unit->skip) {
             unit->estimate_seconds = 0;
         } else if (past) {
-            struct estimate estimate = estimate_from(history_evidence(past), unit->estimate_seconds);
+            struct estimate estimate = estimate_from(durations_evidence(past), unit->estimate_seconds);
             unit->estimate_seconds = estimate.seconds;
             unit->estimate_source = estimate.source;
             unit->turn = past->turn;

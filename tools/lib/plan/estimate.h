@@ -2,7 +2,7 @@
 #ifndef KERNLAP_PLAN_ESTIMATE_H
 #define KERNLAP_PLAN_ESTIMATE_H
 
-#include "plan/history.h"
+#include "plan/durations.h"
 
 struct estimate {
     double seconds;
@@ -16,6 +16,6 @@ struct estimate estimate_from(const struct observations *evidence, double declar
 double estimate_growth(const struct observations *evidence);
 
 /* Sets each unit's estimate and turn, and its timeout where the suite gave none. */
-void estimate_units(struct units *units, const struct history *history);
+void estimate_units(struct units *units, const struct durations *history);
 
 #endif

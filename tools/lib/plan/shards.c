@@ -64,7 +64,7 @@ static struct division divide(struct arena *arena, const struct workload *worklo
         division.weights[i] = llround(fmax(division.units.items[i].estimate_seconds * 1000, 1));
     if (platform->max_shards)
         divide_evenly(arena, &division, workload,
-                      platform->max_shards < MOST_JOBS ? platform->max_shards : MOST_JOBS);
+                      (size_t)fmin(platform->max_shards, (double)workload->scheduler.most_jobs));
     else
         divide_by_variant(arena, &division, workload);
     return division;
@@ -89,17 +89,16 @@ static int share_jobs(struct arena *arena, struct division *divisions, const str
         granted[i] = tightest[i].shard_count;
         jobs += jobs_of(&tightest[i]);
     }
-    if (jobs > MOST_JOBS)
-        return fail_input(
-            err,
-            "the work needs %zu jobs, and GitHub allows %d; raise job-limit, or plan a part at a "
-            "time with --platform, --variants or --tags",
-            jobs, MOST_JOBS);
+    if (jobs > workload->scheduler.most_jobs)
+        return fail_input(err,
+                          "the work needs %zu jobs, and %s allows %zu; raise job-limit, or plan a part at a "
+                          "time with --platform, --variants or --tags",
+                          jobs, workload->scheduler.name, workload->scheduler.most_jobs);
     for (bool dealt = true; dealt;) {
         dealt = false;
         for (size_t i = 0; i < count; i++)
             if (granted[i] < divisions[i].shard_count &&
-                jobs + divisions[i].platform->sites.count <= MOST_JOBS) {
+                jobs + divisions[i].platform->sites.count <= workload->scheduler.most_jobs) {
                 granted[i]++;
                 jobs += divisions[i].platform->sites.count;
                 dealt = true;
@@ -172,7 +171,7 @@ int shards_cut(struct arena *arena, struct shards *shards, const struct workload
         divisions[i] = divide(arena, workload, platform);
         jobs += jobs_of(&divisions[i]);
     }
-    if (jobs > MOST_JOBS && share_jobs(arena, divisions, workload, err))
+    if (jobs > workload->scheduler.most_jobs && share_jobs(arena, divisions, workload, err))
         return -1;
     struct map ids = {.arena = arena};
     for (size_t i = 0; i < count; i++)

@@ -4,9 +4,7 @@
 
 #include "model/workload.h"
 
-enum { MOST_JOBS = 256 }; /* GitHub's limit for a matrix */
-
-/* Fails if the work cannot fit MOST_JOBS jobs. */
+/* Fails if the work cannot fit the scheduler's number of jobs. */
 int shards_cut(struct arena *arena, struct shards *shards, const struct workload *workload,
                struct error *err);
 

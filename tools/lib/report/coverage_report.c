@@ -1,4 +1,4 @@
-#include "report/coverage_report.h"
+#include "report/reports.h"
 
 #include "base/map.h"
 
@@ -52,8 +52,8 @@ static struct listing list_entries(struct arena *arena, const struct coverage *c
         const struct unit_key *unit = &outcome->unit;
         LIST_PUSH(arena, &listing.units,
                   (struct entry){unit->suite, unit->platform, outcome->node, NULL, unit->variant,
-                                 outcome->shard, status_names[outcome->verdict.status],
-                                 outcome->verdict.reason, unit->params, false});
+                                 outcome->shard, status_names[outcome->result.status], outcome->result.reason,
+                                 unit->params, false});
     }
     return listing;
 }

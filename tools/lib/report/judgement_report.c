@@ -1,51 +1,8 @@
-#include "report/judgement_report.h"
+#include "report/reports.h"
 
 #include <math.h>
 
-#include "report/next_steps.h"
-
 enum { LONGEST_LIST = 50 };
-
-const char *const conclusion_names[] = {"pass", "inconclusive", "fail", NULL};
-static const char *const baseline_names[] = {"pairs", "file", "golden", "history", "fleet", NULL};
-
-#define RECORD finding
-static const struct field finding_fields[] = {
-    FIELD("suite", TEXT, ALWAYS, row.suite),
-    FIELD("platform", TEXT, ALWAYS, row.platform),
-    FIELD("node", TEXT, OPTIONAL, row.node),
-    FIELD("row", TEXT, ALWAYS, row.name),
-    FIELD("params", PAIRS, ALWAYS, row.params),
-    FIELD("metric", TEXT, ALWAYS, row.metric),
-    FIELD_OF("verdict", CHOICE, ALWAYS, kind, finding_names),
-    FIELD("fails", BOOL, ALWAYS, fails),
-    FIELD("change", NUMBER, OPTIONAL, change),
-    FIELD("low", NUMBER, OPTIONAL, low),
-    FIELD("high", NUMBER, OPTIONAL, high),
-    FIELD("base", NUMBER, OPTIONAL, base),
-    FIELD("head", NUMBER, OPTIONAL, row.value),
-    FIELD("unit", TEXT, OPTIONAL, row.unit),
-    FIELD_OF("better", CHOICE, OPTIONAL, row.better, direction_names),
-    FIELD("pairs", COUNT, OPTIONAL, pairs),
-    FIELD("since", TEXT, OPTIONAL, since),
-    FIELD("commit_before", TEXT, OPTIONAL, before),
-    FIELD("commit_after", TEXT, OPTIONAL, after),
-    FIELD("reason", TEXT, OPTIONAL, reason),
-};
-const struct schema finding_schema = SCHEMA(finding_fields);
-#undef RECORD
-
-#define RECORD judgement
-static const struct field judgement_fields[] = {
-    FIELD_OF("verdict", CHOICE, ALWAYS, conclusion, conclusion_names),
-    FIELD_OF("against", CHOICE, ALWAYS, baseline, baseline_names),
-    FIELD("base_commit", TEXT, OPTIONAL, base_commit),
-    FIELD("head_commit", TEXT, OPTIONAL, head_commit),
-    FIELD("notes", STRINGS, OPTIONAL, notes),
-    FIELD("review", STRINGS, OPTIONAL, review),
-    FIELD_OF("series", LIST, ALWAYS, items, &finding_schema),
-};
-static const struct schema judgement_schema = SCHEMA(judgement_fields);
 
 const char *change_text(struct arena *arena, struct number change) {
     double percent = round(1000 * change.value) / 10 + 0.0; /* the sum turns -0 into 0 */
@@ -82,7 +39,8 @@ static struct variety variety_of(const struct judgement *judgement) {
 }
 
 static bool is_quiet(const struct finding *finding) {
-    return finding->kind == FOUND_SAME || finding->kind == FOUND_SKIPPED || finding->kind == FOUND_NEW;
+    return finding->verdict == VERDICT_SAME || finding->verdict == VERDICT_SKIPPED ||
+           finding->verdict == VERDICT_NEW;
 }
 
 static void add_table(struct text *out, const struct judgement *judgement, bool quiet,
@@ -113,13 +71,13 @@ static void add_table(struct text *out, const struct judgement *judgement, bool 
     EACH (finding, judgement) {
         const struct row *row = &finding->row;
         if (is_quiet(finding) != quiet ||
-            (quiet && judgement->baseline == AGAINST_FLEET && finding->kind == FOUND_SAME))
+            (quiet && judgement->baseline == AGAINST_FLEET && finding->verdict == VERDICT_SAME))
             continue;
         double scale = finding->base.known ? finding->base.value : row->value.value;
         bool ranged = finding->low.known && finding->high.known;
         table_add_row(
             &table, (const char *[]){
-                        finding_names[finding->kind], variety.suite ? row->suite : NULL,
+                        verdict_names[finding->verdict], variety.suite ? row->suite : NULL,
                         variety.platform ? row->platform : NULL, row->node, row->name,
                         pairs_text(arena, &row->params), variety.metric ? row->metric : NULL,
                         value_text(arena, finding->base, row->unit, scale),
@@ -136,10 +94,10 @@ static void add_table(struct text *out, const struct judgement *judgement, bool 
 static const char *headline(struct arena *arena, const struct judgement *judgement) {
     static const char *const words[] = {"Pass", "Inconclusive", "Fail"};
     struct strings parts = {0};
-    for (int kind = 0; kind < FINDING_KINDS; kind++)
+    for (int kind = 0; kind < VERDICT_COUNT; kind++)
         if (judgement->counts[kind])
             LIST_PUSH(arena, &parts,
-                      arena_printf(arena, "%zu %s", judgement->counts[kind], finding_names[kind]));
+                      arena_printf(arena, "%zu %s", judgement->counts[kind], verdict_names[kind]));
     return arena_printf(arena, "%s: %s", words[judgement->conclusion],
                         parts.count ? strings_join(arena, &parts, ", ") : "no series");
 }
@@ -168,7 +126,7 @@ const char *judgement_report(struct arena *arena, const struct judgement *judgem
                              enum report_format format) {
     struct text out = {.arena = arena}, quiet = {.arena = arena};
     if (format == REPORT_JSON) {
-        codec_write(&out, NULL, &judgement_schema, judgement, ONE_LINE);
+        codec_write(&out, &judgement_format, &judgement_schema, judgement, ONE_LINE);
         return out.bytes;
     }
     struct strings notes = judgement->notes;
@@ -202,7 +160,7 @@ const char *judgement_report(struct arena *arena, const struct judgement *judgem
 
 static const char *finding_line(struct arena *arena, const struct finding *finding) {
     const char *change = change_text(arena, finding->change);
-    return arena_printf(arena, "%s: %s%s%s%s%s%s", finding_names[finding->kind],
+    return arena_printf(arena, "%s: %s%s%s%s%s%s", verdict_names[finding->verdict],
                         row_label(arena, &finding->row), change ? ", " : "", change ? change : "",
                         finding->reason ? " (" : "", finding->reason ? finding->reason : "",
                         finding->reason ? ")" : "");
@@ -222,7 +180,8 @@ struct strings judgement_cautions(struct arena *arena, const struct judgement *j
         LIST_PUSH(arena, &lines, *line);
     EACH (finding, judgement)
         if (!finding->fails &&
-            finding->kind <= (judgement->baseline == AGAINST_PAIRS ? FOUND_INCONCLUSIVE : FOUND_REMOVED))
+            finding->verdict <=
+                (judgement->baseline == AGAINST_PAIRS ? VERDICT_INCONCLUSIVE : VERDICT_REMOVED))
             LIST_PUSH(arena, &lines, finding_line(arena, finding));
     return lines;
 }

@@ -1,4 +1,4 @@
-#include "report/next_steps.h"
+#include "report/reports.h"
 
 #include "base/clock.h"
 #include "base/quantity.h"
@@ -10,46 +10,46 @@ enum { AGAINST_ANY = -1 };
 
 /* The first that fits a kind counts. */
 static const struct step {
-    enum finding_kind kind;
+    enum verdict kind;
     int baseline;
     const char *text;
 } steps[] = {
-    {FOUND_BROKEN, AGAINST_FLEET,
+    {VERDICT_BROKEN, AGAINST_FLEET,
      "read that node's logs, and take it out of the pool until it runs everything."},
-    {FOUND_BROKEN, AGAINST_GOLDEN,
+    {VERDICT_BROKEN, AGAINST_GOLDEN,
      "mend it. If the row is gone for good, take it out with `--update-golden`, or by hand."},
-    {FOUND_BROKEN, AGAINST_FILE,
+    {VERDICT_BROKEN, AGAINST_FILE,
      "mend it. If the row is gone for good, give it a waiver with `verdict: broken`."},
-    {FOUND_BROKEN, AGAINST_ANY,
+    {VERDICT_BROKEN, AGAINST_ANY,
      "read the unit's log, or run a lost job again. To set a benchmark aside, give it `skip` with a reason. "
      "If "
      "it has dropped or renamed a case on purpose, raise its `revision`, or waive that row with `verdict: "
      "broken`."},
-    {FOUND_SLOWER, AGAINST_PAIRS,
+    {VERDICT_SLOWER, AGAINST_PAIRS,
      "mend it, or accept it with a waiver that gives the reason. If the benchmark now measures something "
      "else, raise its `revision`."},
-    {FOUND_SLOWER, AGAINST_HISTORY,
+    {VERDICT_SLOWER, AGAINST_HISTORY,
      "look at the commits and the driver; a paired run of the two commits tells code from machine. It fails "
      "only the run that confirms it."},
-    {FOUND_SLOWER, AGAINST_GOLDEN,
+    {VERDICT_SLOWER, AGAINST_GOLDEN,
      "mend it, or accept it with `--update-golden` and have the change reviewed."},
-    {FOUND_SLOWER, AGAINST_FLEET,
+    {VERDICT_SLOWER, AGAINST_FLEET,
      "measure the node again; if it stays behind, check its clocks, cooling, links and driver."},
-    {FOUND_SLOWER, AGAINST_FILE, "each side is one value, so this may be noise. A paired run can tell."},
-    {FOUND_STALE, AGAINST_ANY,
+    {VERDICT_SLOWER, AGAINST_FILE, "each side is one value, so this may be noise. A paired run can tell."},
+    {VERDICT_STALE, AGAINST_ANY,
      "record the gain with `--update-golden`, or it could be lost again unnoticed."},
-    {FOUND_SUSPECT, AGAINST_ANY,
+    {VERDICT_SUSPECT, AGAINST_ANY,
      "nothing yet: the next run confirms or clears it. To know sooner, run that variant again."},
-    {FOUND_INCONCLUSIVE, AGAINST_PAIRS,
+    {VERDICT_INCONCLUSIVE, AGAINST_PAIRS,
      "this is no pass. Give it more time or `--pairs`, a quieter machine, or a wider `threshold`."},
-    {FOUND_INCOMPARABLE, AGAINST_GOLDEN, "record values for the new conditions with `--update-golden`."},
-    {FOUND_INCOMPARABLE, AGAINST_FLEET,
+    {VERDICT_INCOMPARABLE, AGAINST_GOLDEN, "record values for the new conditions with `--update-golden`."},
+    {VERDICT_INCOMPARABLE, AGAINST_FLEET,
      "see that the node still has its device. Give each model a platform of its own."},
-    {FOUND_INCOMPARABLE, AGAINST_ANY,
+    {VERDICT_INCOMPARABLE, AGAINST_ANY,
      "see that it did not fall back to another device. If the change is meant, raise the unit's `revision`; "
      "if "
      "a device only has a new name, say so with `same-device`."},
-    {FOUND_INCONCLUSIVE, AGAINST_HISTORY,
+    {VERDICT_INCONCLUSIVE, AGAINST_HISTORY,
      "a small slowdown would not show here. Quieten the benchmark, or raise its `threshold` to what it can "
      "show."},
 };
@@ -63,12 +63,12 @@ static bool is_base_at_fault(const struct judgement *judgement) {
 
 struct strings next_steps(struct arena *arena, const struct judgement *judgement) {
     struct strings lines = {0};
-    bool told[FINDING_KINDS] = {0};
+    bool told[VERDICT_COUNT] = {0};
     for (const struct step *step = steps; step < steps + COUNT_OF(steps); step++)
         if (judgement->counts[step->kind] && !told[step->kind] &&
             (step->baseline == AGAINST_ANY || step->baseline == (int)judgement->baseline)) {
             told[step->kind] = true;
-            LIST_PUSH(arena, &lines, arena_printf(arena, "%s: %s", finding_names[step->kind], step->text));
+            LIST_PUSH(arena, &lines, arena_printf(arena, "%s: %s", verdict_names[step->kind], step->text));
         }
     if (is_base_at_fault(judgement))
         LIST_PUSH(

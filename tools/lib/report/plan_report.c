@@ -1,4 +1,4 @@
-#include "report/plan_report.h"
+#include "report/reports.h"
 
 #include <math.h>
 

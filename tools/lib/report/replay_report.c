@@ -1,7 +1,6 @@
-#include "report/replay_report.h"
+#include "report/reports.h"
 
 #include "base/clock.h"
-#include "report/judgement_report.h"
 
 struct entry {
     struct finding finding;

@@ -90,10 +90,10 @@ static void add_task(struct arena *arena, struct agenda *agenda, const struct pl
                      struct terms terms) {
     /* Among all shards, a unit with no limit of its own may still use only what its own shard would give. */
     double limit = shard->id == agenda->shard.id || plan->shards.count == 1 ? 0 : shard->deadline_seconds;
-    bool owes_pairs = before->verdict.status == STATUS_OK && !paired_is_done(plan, &terms, &before->pairing);
+    bool owes_pairs = before->result.status == STATUS_OK && !paired_is_done(plan, &terms, &before->pairing);
     if (unit->skip)
         agenda->skipped++;
-    else if (status_is_fine(before->verdict.status) && !owes_pairs)
+    else if (status_is_fine(before->result.status) && !owes_pairs)
         agenda->succeeded++;
     else
         LIST_PUSH(arena, agenda,

@@ -7,11 +7,11 @@
 struct task {
     const struct unit *unit;
     const struct fixture *fixture;
-    double limit;           /* seconds for one attempt; 0: until the deadline */
-    int attempts;           /* so far, earlier jobs' included */
-    struct verdict verdict; /* of the head's last attempt */
-    size_t position;        /* in tonight's rotation */
-    bool started;           /* in this job, as the head */
+    double limit;                   /* seconds for one attempt; 0: until the deadline */
+    int attempts;                   /* so far, earlier jobs' included */
+    struct explained_status result; /* of the head's last attempt */
+    size_t position;                /* in tonight's rotation */
+    bool started;                   /* in this job, as the head */
 
     /* In a paired run. */
     struct terms terms;

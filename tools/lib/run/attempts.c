@@ -1,4 +1,4 @@
-#include "run/attempts.h"
+#include "run/suite_run.h"
 
 #include <errno.h>
 #include <math.h>
@@ -12,18 +12,17 @@
 #include "mask/stream.h"
 #include "model/limits.h"
 #include "run/harvest.h"
-#include "run/suite_steps.h"
 
 /* Dates rise strictly, even if the clock is set back, because they decide which attempt counts. */
-static struct attempt new_attempt(struct shift *shift, struct turn_at_unit turn) {
+static struct attempt new_attempt(struct job_state *state, struct turn_at_unit turn) {
     int64_t now = date_now();
-    shift->latest_date = now > shift->latest_date ? now : shift->latest_date + 1;
+    state->latest_date = now > state->latest_date ? now : state->latest_date + 1;
     return (struct attempt){.unit = turn.task->unit->key.id,
                             .side = turn.side,
                             .pair = turn.pair,
-                            .job = shift->job.id,
-                            .job_attempt = shift->job.attempt,
-                            .date = shift->latest_date};
+                            .job = state->job.id,
+                            .job_attempt = state->job.attempt,
+                            .date = state->latest_date};
 }
 
 /* On a full disk every benchmark fails to write, which must not read as that many failed kernels. */
@@ -35,11 +34,11 @@ static int check_disk(const char *folder, struct error *err) {
 }
 
 /* Warnings quote names of files and parts of lines, in which doubtful secrets are not masked yet. */
-static void warn(const struct shift *shift, struct arena *arena, const char *warning) {
-    say("  warning: %s", mask_text(arena, shift->secrets.masker, MASK_PROSE, warning));
+static void warn(const struct job_state *state, struct arena *arena, const char *warning) {
+    say("  warning: %s", mask_text(arena, state->secrets.masker, MASK_PROSE, warning));
 }
 
-static void conclude(const struct shift *shift, struct arena *arena, struct attempt *attempt,
+static void conclude(const struct job_state *state, struct arena *arena, struct attempt *attempt,
                      const struct step *step, const struct harvest *harvest, struct result_lines lines) {
     const char *fault = harvest->fault ? harvest->fault : lines.fault;
     bool failed_by_line = step->ending == STATUS_OK && fault;
@@ -49,9 +48,9 @@ static void conclude(const struct shift *shift, struct arena *arena, struct atte
     attempt->seconds = step->seconds;
     attempt->interrupted = step->interrupted;
     attempt->ending = failed_by_line ? STATUS_FAILED : step->ending;
-    attempt->reason = mask_text(arena, shift->secrets.masker, MASK_PROSE, reason);
+    attempt->reason = mask_text(arena, state->secrets.masker, MASK_PROSE, reason);
     if (lines.slip)
-        warn(shift, arena, lines.slip);
+        warn(state, arena, lines.slip);
 }
 
 static const struct unit *unit_of(struct turn_at_unit turn) {
@@ -61,57 +60,58 @@ static const struct unit *unit_of(struct turn_at_unit turn) {
 /* The unit's own limit, or one that keeps a hang from taking every other unit's pairs. Until the base has
  * shown its time, it must leave the head as long as it takes itself: the head may be the cure for its hang.
  */
-static double limit_of(const struct shift *shift, struct turn_at_unit turn) {
+static double limit_of(const struct job_state *state, struct turn_at_unit turn) {
     const struct task *task = turn.task;
     const struct attempt_pair *first = task->pairing.items;
     if (task->unit->timeout_seconds > 0 || (!task->pairing.count && turn.side == SIDE_HEAD))
         return task->limit;
     double limit =
-        fmax((shift->deadline - clock_seconds()) / 2, task->unit->estimate_seconds + UNIT_OVERHEAD);
+        fmax((state->deadline - clock_seconds()) / 2, task->unit->estimate_seconds + UNIT_OVERHEAD);
     if (task->pairing.count)
         limit = timeout_after((turn.side == SIDE_BASE ? first->base : first->head).seconds);
     return task->limit > 0 ? fmin(limit, task->limit) : limit;
 }
 
-static struct step unit_step(const struct shift *shift, struct arena *arena, struct turn_at_unit turn,
+static struct step unit_step(const struct job_state *state, struct arena *arena, struct turn_at_unit turn,
                              const struct attempt *attempt, struct harvest *harvest) {
     const struct unit *unit = harvest->unit;
-    const struct side_place *place = &shift->sides[turn.side];
+    const struct side_place *place = &state->sides[turn.side];
     return (struct step){.command = &unit->command,
-                         .env = environment_build(arena, &shift->environment, &unit->env, &place->overlay,
+                         .env = environment_build(arena, &state->environment, &unit->env, &place->overlay,
                                                   harvest->spool_stem),
                          .folder = place->folder,
-                         .masker = shift->secrets.masker,
-                         .spool = &shift->spool,
-                         .log_path = path_join(arena, shift->journal.folder, attempt->log),
+                         .masker = state->secrets.masker,
+                         .spool = &state->spool,
+                         .log_path = path_join(arena, state->journal.folder, attempt->log),
                          .output_path = harvest->output_path,
                          .lines_from = harvest->spooled_lines,
                          .lines_to = harvest->lines_path,
                          .rescue = {harvest_rescue, harvest},
-                         .limit = limit_of(shift, turn),
-                         .deadline = shift->deadline};
+                         .limit = limit_of(state, turn),
+                         .deadline = state->deadline};
 }
 
 /* Gives the attempt's verdict. If it failed for no cause of its own while a disk was full or faulty, the disk
  * is blamed. `disk_result` and `err` say what is known of the disks so far. */
-static struct verdict judge_attempt(const struct shift *shift, struct arena *arena, struct attempt *attempt,
-                                    const struct unit *unit, int *disk_result, struct error *err) {
-    struct verdict verdict = attempt_verdict(arena, attempt, &unit->key);
-    if (status_is_fine(verdict.status) || verdict.status == STATUS_INCORRECT)
-        return verdict;
-    if (*disk_result == 0 && (check_disk(shift->journal.folder, err) || check_disk(shift->spool.folder, err)))
+static struct explained_status judge_attempt(const struct job_state *state, struct arena *arena,
+                                             struct attempt *attempt, const struct unit *unit,
+                                             int *disk_result, struct error *err) {
+    struct explained_status ending = attempt_status(arena, attempt, &unit->key);
+    if (status_is_fine(ending.status) || ending.status == STATUS_INCORRECT)
+        return ending;
+    if (*disk_result == 0 && (check_disk(state->journal.folder, err) || check_disk(state->spool.folder, err)))
         *disk_result = -1;
     if (*disk_result == 0)
-        return verdict;
+        return ending;
     attempt->ending = STATUS_FAILED;
     attempt->interrupted = true;
     attempt->reason = arena_printf(arena, "the runner's disk failed it: %s", err->message);
-    return (struct verdict){attempt->ending, attempt->reason};
+    return (struct explained_status){attempt->ending, attempt->reason};
 }
 
 /* Until this the keeper stands by with the originals, in case run-shard is killed. */
-static void let_go(const struct shift *shift, struct arena *arena, struct harvest *harvest, struct step *step,
-                   bool files_are_kept) {
+static void let_go(const struct job_state *state, struct arena *arena, struct harvest *harvest,
+                   struct step *step, bool files_are_kept) {
     harvest_restore(arena, harvest);
     if (files_are_kept) {
         process_release(&step->process);
@@ -121,57 +121,57 @@ static void let_go(const struct shift *shift, struct arena *arena, struct harves
         say("  $KERNLAP_FILES is still being copied, in the background");
     }
     EACH (warning, &harvest->warnings)
-        warn(shift, arena, *warning);
+        warn(state, arena, *warning);
 }
 
 /* Sets `died` if the device may be to blame: the process ended badly, or the benchmark said that it failed.
  */
-static int run_attempt(struct shift *shift, struct arena *arena, struct turn_at_unit turn,
+static int run_attempt(struct job_state *state, struct arena *arena, struct turn_at_unit turn,
                        struct attempt *attempt, bool *died, struct error *err) {
     const struct unit *unit = unit_of(turn);
     const char *label = unit_label(arena, &unit->key);
-    const char *stem = shift_file_stem(
-        shift, arena, turn.pair ? arena_printf(arena, "%s %s", side_names[turn.side], label) : label);
-    *attempt = new_attempt(shift, turn);
+    const char *stem = job_file_stem(
+        state, arena, turn.pair ? arena_printf(arena, "%s %s", side_names[turn.side], label) : label);
+    *attempt = new_attempt(state, turn);
     attempt->number = ++turn.task->attempts;
     attempt->log = arena_printf(arena, "%s.log", stem);
     attempt->lines = arena_printf(arena, "%s" RESULTS_ENDING, stem);
     struct harvest harvest = {.unit = unit,
-                              .masker = shift->secrets.masker,
-                              .work_folder = shift->sides[turn.side].folder,
-                              .spool_stem = path_join(arena, shift->spool.folder, stem),
-                              .kept_stem = path_join(arena, shift->absolute_folder, stem)};
+                              .masker = state->secrets.masker,
+                              .work_folder = state->sides[turn.side].folder,
+                              .spool_stem = path_join(arena, state->spool.folder, stem),
+                              .kept_stem = path_join(arena, state->absolute_folder, stem)};
     harvest_prepare(arena, &harvest);
-    struct step step = unit_step(shift, arena, turn, attempt, &harvest);
-    if (journal_start(&shift->journal, attempt, err) || step_run(arena, &step, shift->signals, err)) {
+    struct step step = unit_step(state, arena, turn, attempt, &harvest);
+    if (journal_start(&state->journal, attempt, err) || step_run(arena, &step, state->signals, err)) {
         harvest_restore(arena, &harvest);
         return -1;
     }
 
-    int disk_result = shift_end_step(shift, arena, &step, label, err);
+    int disk_result = job_end_step(state, arena, &step, label, err);
     struct result_lines lines = harvest_gather(arena, &harvest, &step);
-    bool files_are_kept = harvest_keep_files(arena, &harvest, shift->signals);
+    bool files_are_kept = harvest_keep_files(arena, &harvest, state->signals);
     if (disk_result == 0 && harvest.disk_fault)
         disk_result = fail_system(err, "%s", harvest.disk_fault);
-    conclude(shift, arena, attempt, &step, &harvest, lines);
-    struct verdict verdict = judge_attempt(shift, arena, attempt, unit, &disk_result, err);
+    conclude(state, arena, attempt, &step, &harvest, lines);
+    struct explained_status ending = judge_attempt(state, arena, attempt, unit, &disk_result, err);
     /* A later pair that is cut off takes nothing from the earlier ones. */
     if (turn.side == SIDE_HEAD && !(attempt->interrupted && turn.task->pairing.count))
-        turn.task->verdict = (struct verdict){verdict.status, arena_copy(shift->arena, verdict.reason)};
+        turn.task->result = (struct explained_status){ending.status, arena_copy(state->arena, ending.reason)};
     turn.task->started |= turn.side == SIDE_HEAD;
-    *died = step.ending != STATUS_OK || verdict.status == STATUS_FAILED;
+    *died = step.ending != STATUS_OK || ending.status == STATUS_FAILED;
 
     int journal_result =
-        journal_end(&shift->journal, attempt, err); /* first, so that what is shown is kept */
-    let_go(shift, arena, &harvest, &step, files_are_kept);
+        journal_end(&state->journal, attempt, err); /* first, so that what is shown is kept */
+    let_go(state, arena, &harvest, &step, files_are_kept);
     if (journal_result)
         return -1;
-    progress_attempt_ended(attempt, verdict, &step);
+    progress_attempt_ended(attempt, ending, &step);
     return disk_result;
 }
 
-int attempts_run(struct shift *shift, struct arena *arena, struct turn_at_unit turn, struct attempt *counted,
-                 struct error *err) {
+int attempts_run(struct job_state *state, struct arena *arena, struct turn_at_unit turn,
+                 struct attempt *counted, struct error *err) {
     const struct unit *unit = unit_of(turn);
     for (int retry = 0; retry <= unit->retries; retry++) {
         struct attempt attempt;
@@ -179,26 +179,26 @@ int attempts_run(struct shift *shift, struct arena *arena, struct turn_at_unit t
         if (turn.pair)
             progress_side_starts(unit, turn.side, retry);
         else
-            progress_task_starts(&shift->progress, turn.task, retry);
-        if (run_attempt(shift, arena, turn, &attempt, &died, err) ||
-            (died && check_health(shift, turn.task->fixture, err)))
+            progress_task_starts(&state->progress, turn.task, retry);
+        if (run_attempt(state, arena, turn, &attempt, &died, err) ||
+            (died && check_health(state, turn.task->fixture, err)))
             return -1;
         *counted = retry ? *attempt_that_counts(counted, &attempt) : attempt;
         /* Trying a wrong answer again until it passes would hide a race. */
-        enum status status = attempt_verdict(arena, &attempt, &unit->key).status;
-        if (status_is_fine(status) || status == STATUS_INCORRECT || shift_must_stop(shift))
+        enum status status = attempt_status(arena, &attempt, &unit->key).status;
+        if (status_is_fine(status) || status == STATUS_INCORRECT || job_must_stop(state))
             break;
     }
     return 0;
 }
 
-int attempts_forgo(struct shift *shift, struct task *task, enum side side, const char *reason,
+int attempts_forgo(struct job_state *state, struct task *task, enum side side, const char *reason,
                    struct error *err) {
-    struct attempt attempt = new_attempt(shift, (struct turn_at_unit){task, side, 0});
+    struct attempt attempt = new_attempt(state, (struct turn_at_unit){task, side, 0});
     attempt.ending = STATUS_NOT_RUN;
     attempt.reason = reason;
-    attempt.out_of_time = shift->out_of_time && reason == shift->stopped;
+    attempt.out_of_time = state->out_of_time && reason == state->stopped;
     if (side == SIDE_HEAD)
-        task->verdict = (struct verdict){STATUS_NOT_RUN, reason};
-    return journal_end(&shift->journal, &attempt, err);
+        task->result = (struct explained_status){STATUS_NOT_RUN, reason};
+    return journal_end(&state->journal, &attempt, err);
 }

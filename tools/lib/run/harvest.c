@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/draft.h"
 #include "formats/formats.h"
 #include "formats/readers.h"
 #include "mask/copy.h"

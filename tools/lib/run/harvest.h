@@ -3,7 +3,7 @@
 #ifndef KERNLAP_RUN_HARVEST_H
 #define KERNLAP_RUN_HARVEST_H
 
-#include "model/result_lines.h"
+#include "results/result_lines.h"
 #include "run/result_files.h"
 #include "run/step.h"
 

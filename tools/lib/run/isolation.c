@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/draft.h"
 #include "base/embed.h"
-#include "base/file.h"
 
 EMBED_TEXT(python_layer_script, "tools/lib/run/python_layer.py");
 

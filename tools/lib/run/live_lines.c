@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "mask/copy.h"
-#include "model/result_lines.h"
+#include "results/result_lines.h"
 
 struct live_lines live_lines_watch(const struct masker *masker, const char *from, const char *to) {
     /* inotify would do, but closing it takes milliseconds, which is longer than a short unit. */

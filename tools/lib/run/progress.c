@@ -73,11 +73,12 @@ static const char *headline(struct arena *arena, const struct rows *rows) {
     return strings_join(arena, &parts, ", ");
 }
 
-void progress_attempt_ended(const struct attempt *attempt, struct verdict verdict, const struct step *step) {
+void progress_attempt_ended(const struct attempt *attempt, struct explained_status ending,
+                            const struct step *step) {
     struct arena scratch = {0};
-    say("  %s in %s: %s", status_names[verdict.status], duration_text(&scratch, attempt->seconds),
-        verdict.reason ? verdict.reason : headline(&scratch, &attempt->rows));
-    if (!status_is_fine(verdict.status))
+    say("  %s in %s: %s", status_names[ending.status], duration_text(&scratch, attempt->seconds),
+        ending.reason ? ending.reason : headline(&scratch, &attempt->rows));
+    if (!status_is_fine(ending.status))
         progress_show_tail(step);
     arena_free(&scratch);
 }
@@ -85,7 +86,7 @@ void progress_attempt_ended(const struct attempt *attempt, struct verdict verdic
 void progress_task_ended(struct progress *progress, const struct task *task, double seconds) {
     progress->done++;
     *estimates_left(progress, task->unit) -= task->unit->estimate_seconds;
-    if (task->unit->estimate_source == ESTIMATE_DECLARED && task->verdict.status == STATUS_OK) {
+    if (task->unit->estimate_source == ESTIMATE_DECLARED && task->result.status == STATUS_OK) {
         progress->declared_done += task->unit->estimate_seconds;
         progress->declared_took += seconds;
     }
@@ -104,7 +105,7 @@ void progress_finish(const struct agenda *agenda, double seconds, const char *fo
     struct arena scratch = {0};
     size_t counts[STATUS_COUNT] = {[STATUS_OK] = agenda->succeeded, [STATUS_SKIPPED] = agenda->skipped};
     EACH (task, agenda)
-        counts[task->verdict.status]++;
+        counts[task->result.status]++;
     say("shard %s: %s, in %s; recorded in %s", agenda->shard.id, status_tally(&scratch, counts),
         duration_text(&scratch, seconds), folder);
     arena_free(&scratch);

@@ -16,7 +16,8 @@ struct progress progress_begin(const struct agenda *agenda, const struct job *jo
 void progress_task_starts(const struct progress *progress, const struct task *task, int retry);
 void progress_round_starts(const struct progress *progress, int round, int most, size_t open);
 void progress_side_starts(const struct unit *unit, enum side side, int retry);
-void progress_attempt_ended(const struct attempt *attempt, struct verdict verdict, const struct step *step);
+void progress_attempt_ended(const struct attempt *attempt, struct explained_status ending,
+                            const struct step *step);
 void progress_task_ended(struct progress *progress, const struct task *task, double seconds);
 void progress_show_tail(const struct step *step);
 void progress_finish(const struct agenda *agenda, double seconds, const char *folder);

@@ -1,4 +1,4 @@
-#include "run/suite_steps.h"
+#include "run/suite_run.h"
 
 #include <math.h>
 
@@ -13,28 +13,28 @@
 #define LEAST_OVERTIME 5.0
 #define MOST_OVERTIME 60.0
 
-static int start(struct shift *shift, struct step *step, const struct fixture *fixture, enum side side,
+static int start(struct job_state *state, struct step *step, const struct fixture *fixture, enum side side,
                  const char *name, struct error *err) {
-    struct arena *arena = shift->arena;
-    const char *whose = shift->plan->paired.pairs ? arena_printf(arena, " (%s)", side_names[side]) : "";
-    const char *stem = shift_file_stem(shift, arena, arena_printf(arena, "%s%s", name, whose));
+    struct arena *arena = state->arena;
+    const char *whose = state->plan->paired.pairs ? arena_printf(arena, " (%s)", side_names[side]) : "";
+    const char *stem = job_file_stem(state, arena, arena_printf(arena, "%s%s", name, whose));
     step->env =
-        environment_build(arena, &shift->environment, &fixture->env, &shift->sides[side].overlay, NULL);
-    step->folder = shift->sides[side].folder;
-    step->masker = shift->secrets.masker;
-    step->spool = &shift->spool;
-    step->log_path = arena_printf(arena, "%s/%s.log", shift->journal.folder, stem);
+        environment_build(arena, &state->environment, &fixture->env, &state->sides[side].overlay, NULL);
+    step->folder = state->sides[side].folder;
+    step->masker = state->secrets.masker;
+    step->spool = &state->spool;
+    step->log_path = arena_printf(arena, "%s/%s.log", state->journal.folder, stem);
     if (!step->is_ours)
         say("%s of %s%s", name, fixture->suite, whose);
-    return step_run(arena, step, shift->signals, err);
+    return step_run(arena, step, state->signals, err);
 }
 
 /* Sets `fault` to the reason for not going on, if the step itself failed. */
-static int end(struct shift *shift, struct step *step, const char *name, const char **fault,
+static int end(struct job_state *state, struct step *step, const char *name, const char **fault,
                struct error *err) {
-    int result = shift_end_step(shift, shift->arena, step, name, err);
+    int result = job_end_step(state, state->arena, step, name, err);
     if (step->ending != STATUS_OK) {
-        const char *reason = arena_printf(shift->arena, "%s %s: %s", name,
+        const char *reason = arena_printf(state->arena, "%s %s: %s", name,
                                           step->interrupted ? "did not finish" : "failed", step->reason);
         say("  %s", reason);
         progress_show_tail(step);
@@ -43,92 +43,92 @@ static int end(struct shift *shift, struct step *step, const char *name, const c
     return result;
 }
 
-int check_health(struct shift *shift, const struct fixture *fixture, struct error *err) {
-    struct step step = {.command = &fixture->health, .limit = HEALTH_LIMIT, .deadline = shift->deadline};
-    if (!command_is_set(&fixture->health) || shift_must_stop(shift))
+int check_health(struct job_state *state, const struct fixture *fixture, struct error *err) {
+    struct step step = {.command = &fixture->health, .limit = HEALTH_LIMIT, .deadline = state->deadline};
+    if (!command_is_set(&fixture->health) || job_must_stop(state))
         return 0;
-    if (start(shift, &step, fixture, SIDE_HEAD, "health", err))
+    if (start(state, &step, fixture, SIDE_HEAD, "health", err))
         return -1;
-    return end(shift, &step, "health", &shift->stopped, err);
+    return end(state, &step, "health", &state->stopped, err);
 }
 
 /* Runs one of the commands for the side's Python environment. */
-static int run_for_python(struct shift *shift, struct stage *stage, const struct command *command,
+static int run_for_python(struct job_state *state, struct stage *stage, const struct command *command,
                           struct error *err) {
     static const char name[] = "the Python environment";
-    struct side_place *side = &shift->sides[stage->side];
+    struct side_place *side = &state->sides[stage->side];
     struct step step = {
-        .command = command, .limit = HEALTH_LIMIT, .deadline = shift->deadline, .is_ours = true};
-    isolation_use_python(shift->arena, side, &shift->environment, false);
-    if (start(shift, &step, stage->fixture, stage->side, name, err))
+        .command = command, .limit = HEALTH_LIMIT, .deadline = state->deadline, .is_ours = true};
+    isolation_use_python(state->arena, side, &state->environment, false);
+    if (start(state, &step, stage->fixture, stage->side, name, err))
         return -1;
-    stage->has_python = isolation_has_python(shift->arena, side);
-    isolation_use_python(shift->arena, side, &shift->environment, stage->has_python);
-    return stage->has_python ? end(shift, &step, name, &stage->fault, err)
-                             : shift_end_step(shift, shift->arena, &step, name, err);
+    stage->has_python = isolation_has_python(state->arena, side);
+    isolation_use_python(state->arena, side, &state->environment, stage->has_python);
+    return stage->has_python ? end(state, &step, name, &stage->fault, err)
+                             : job_end_step(state, state->arena, &step, name, err);
 }
 
 /* Sides that share a folder and install nothing have no code of their own to keep apart. */
-static int isolate(struct shift *shift, struct stage *stage, struct error *err) {
-    struct side_place *side = &shift->sides[stage->side];
+static int isolate(struct job_state *state, struct stage *stage, struct error *err) {
+    struct side_place *side = &state->sides[stage->side];
     struct command command;
-    isolation_set_caches(shift->arena, side, &shift->environment, &stage->fixture->env);
+    isolation_set_caches(state->arena, side, &state->environment, &stage->fixture->env);
     if (!command_is_set(&stage->fixture->setup) &&
-        text_equal(shift->sides[SIDE_BASE].folder, shift->sides[SIDE_HEAD].folder))
+        text_equal(state->sides[SIDE_BASE].folder, state->sides[SIDE_HEAD].folder))
         return 0;
-    return isolation_make_python(shift->arena, &command, side, err)
+    return isolation_make_python(state->arena, &command, side, err)
                ? -1
-               : run_for_python(shift, stage, &command, err);
+               : run_for_python(state, stage, &command, err);
 }
 
-static int set_up(struct shift *shift, struct stage *stage, struct error *err) {
+static int set_up(struct job_state *state, struct stage *stage, struct error *err) {
     stage->fault = NULL;
-    stage->setup = (struct step){.command = &stage->fixture->setup, .deadline = shift->deadline};
-    if (start(shift, &stage->setup, stage->fixture, stage->side, "setup", err))
+    stage->setup = (struct step){.command = &stage->fixture->setup, .deadline = state->deadline};
+    if (start(state, &stage->setup, stage->fixture, stage->side, "setup", err))
         return -1;
     stage->setup_lives = stage->setup.ending == STATUS_OK;
-    return stage->setup_lives ? 0 : end(shift, &stage->setup, "setup", &stage->fault, err);
+    return stage->setup_lives ? 0 : end(state, &stage->setup, "setup", &stage->fault, err);
 }
 
-int stage_enter(struct shift *shift, struct stage *stage, struct error *err) {
-    stage->entered = !shift_must_stop(shift);
-    if (stage->entered && shift->sides[stage->side].state && isolate(shift, stage, err))
+int stage_enter(struct job_state *state, struct stage *stage, struct error *err) {
+    stage->entered = !job_must_stop(state);
+    if (stage->entered && state->sides[stage->side].state && isolate(state, stage, err))
         return -1;
     if (!stage->entered || stage->fault || !command_is_set(&stage->fixture->setup))
         return 0;
-    if (set_up(shift, stage, err))
+    if (set_up(state, stage, err))
         return -1;
     /* The base has been built before, so its failure may well be a download's. That must not fail the head.
      */
-    bool try_again = stage->fault && stage->side == SIDE_BASE && !shift_must_stop(shift);
-    return try_again ? set_up(shift, stage, err) : 0;
+    bool try_again = stage->fault && stage->side == SIDE_BASE && !job_must_stop(state);
+    return try_again ? set_up(state, stage, err) : 0;
 }
 
-int stage_seal(struct shift *shift, struct stage *stage, struct error *err) {
-    if (!stage->has_python || stage->fault || shift_must_stop(shift))
+int stage_seal(struct job_state *state, struct stage *stage, struct error *err) {
+    if (!stage->has_python || stage->fault || job_must_stop(state))
         return 0;
     struct strings strangers = {0};
     for (int side = 0; side < SIDE_COUNT; side++)
-        LIST_PUSH(shift->arena, &strangers, shift->sides[side].folder);
-    struct command command = isolation_seal_python(shift->arena, &shift->sides[stage->side], &strangers);
-    return run_for_python(shift, stage, &command, err);
+        LIST_PUSH(state->arena, &strangers, state->sides[side].folder);
+    struct command command = isolation_seal_python(state->arena, &state->sides[stage->side], &strangers);
+    return run_for_python(state, stage, &command, err);
 }
 
-static int clean_up(struct shift *shift, const struct stage *stage, struct error *err) {
-    double overtime = fmin(fmax(OVERTIME_SHARE * shift->job.deadline_seconds, LEAST_OVERTIME), MOST_OVERTIME);
+static int clean_up(struct job_state *state, const struct stage *stage, struct error *err) {
+    double overtime = fmin(fmax(OVERTIME_SHARE * state->job.deadline_seconds, LEAST_OVERTIME), MOST_OVERTIME);
     struct step step = {.command = &stage->fixture->cleanup,
                         .limit = CLEANUP_LIMIT,
-                        .deadline = fmax(shift->deadline, clock_seconds()) + overtime,
+                        .deadline = fmax(state->deadline, clock_seconds()) + overtime,
                         .despite_signals = true};
-    if (start(shift, &step, stage->fixture, stage->side, "cleanup", err))
+    if (start(state, &step, stage->fixture, stage->side, "cleanup", err))
         return -1;
-    return end(shift, &step, "cleanup", &(const char *){NULL}, err);
+    return end(state, &step, "cleanup", &(const char *){NULL}, err);
 }
 
-int stage_leave(struct shift *shift, struct stage *stage, struct error *err) {
+int stage_leave(struct job_state *state, struct stage *stage, struct error *err) {
     struct error later; /* the first fault is the one to report */
-    int result = stage->entered && command_is_set(&stage->fixture->cleanup) ? clean_up(shift, stage, err) : 0;
+    int result = stage->entered && command_is_set(&stage->fixture->cleanup) ? clean_up(state, stage, err) : 0;
     if (stage->setup_lives)
-        result |= shift_end_step(shift, shift->arena, &stage->setup, "setup", result ? &later : err);
+        result |= job_end_step(state, state->arena, &stage->setup, "setup", result ? &later : err);
     return result;
 }

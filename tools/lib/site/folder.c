@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/draft.h"
 #include "base/hash.h"
 #include "site/page_files.h"
 

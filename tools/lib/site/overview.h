@@ -4,7 +4,7 @@
 
 #include "judge/match.h"
 #include "judge/waiver.h"
-#include "site/survey.h"
+#include "site/site_data.h"
 
 struct site_settings {
     const char *title, *repository; /* each may be NULL */
@@ -13,6 +13,6 @@ struct site_settings {
 };
 
 /* Writes the first file that the page loads, and the pages of cells, those with problems first. */
-void overview_write(const struct survey *survey, const struct site_settings *settings);
+void overview_write(const struct site_data *data, const struct site_settings *settings);
 
 #endif

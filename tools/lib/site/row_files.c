@@ -1,7 +1,7 @@
 #include "site/row_files.h"
 
+#include "history/judge_history.h"
 #include "judge/cost.h"
-#include "judge/history.h"
 #include "site/json_out.h"
 
 static struct number edge_of(const struct finding *finding, struct number change, double factor) {
@@ -10,7 +10,7 @@ static struct number edge_of(const struct finding *finding, struct number change
 }
 
 /* In the newest point's unit. A point in a unit that cannot be converted keeps its value, and gets a mark. */
-static void add_points(struct text *out, const struct survey *survey, const struct series *series,
+static void add_points(struct text *out, const struct site_data *data, const struct series *series,
                        const struct finding *findings) {
     const char *unit = series->items[series->count - 1].conditions->unit;
     json_key(out, "points");
@@ -19,7 +19,7 @@ static void add_points(struct text *out, const struct survey *survey, const stru
         const struct point *point = &series->items[i];
         double factor = unit_factor(point->conditions->unit, unit);
         factor = factor ? factor : 1;
-        json_count(out, (int64_t)survey_run_number(survey, point->run));
+        json_count(out, (int64_t)survey_run_number(data, point->run));
         json_number(out, point->value * factor);
         json_maybe(out, edge_of(&findings[i], findings[i].low, factor));
         json_maybe(out, edge_of(&findings[i], findings[i].high, factor));
@@ -81,21 +81,21 @@ static void add_changes(struct text *out, const struct series *series, const str
     bool *begins = ARENA_ARRAY(out->arena, bool, series->count);
     for (size_t i = 0; i < series->count; i++) {
         const struct finding *finding = &findings[i];
-        bool changed = finding->kind == FOUND_SLOWER || finding->kind == FOUND_FASTER;
+        bool changed = finding->verdict == VERDICT_SLOWER || finding->verdict == VERDICT_FASTER;
         size_t first = changed ? first_point_of(series, i, finding->since) : i;
         if (first == i || begins[first])
             continue;
         begins[first] = true;
-        add_event(out, first, finding_names[finding->kind], finding->change,
+        add_event(out, first, verdict_names[finding->verdict], finding->change,
                   arena_printf(out->arena, "confirmed by run %s", series->items[i].run->id));
     }
     for (size_t i = 0; i < series->count; i++)
-        if (findings[i].kind == FOUND_SUSPECT && !begins[i])
-            add_event(out, i, finding_names[FOUND_SUSPECT], findings[i].change,
+        if (findings[i].verdict == VERDICT_SUSPECT && !begins[i])
+            add_event(out, i, verdict_names[VERDICT_SUSPECT], findings[i].change,
                       "out of band in this run only");
 }
 
-static void add_metric(struct text *out, const struct survey *survey, const struct series *series,
+static void add_metric(struct text *out, const struct site_data *data, const struct series *series,
                        const struct policy *policy) {
     const struct point *newest = &series->items[series->count - 1];
     const struct finding *findings = history_replay(out->arena, series, policy);
@@ -106,7 +106,7 @@ static void add_metric(struct text *out, const struct survey *survey, const stru
     json_text(out, newest->conditions->unit);
     json_key(out, "better");
     json_text(out, direction_names[newest->conditions->better]);
-    add_points(out, survey, series, findings);
+    add_points(out, data, series, findings);
     add_other_units(out, series);
     json_key(out, "events");
     json_open(out, '[');
@@ -117,8 +117,8 @@ static void add_metric(struct text *out, const struct survey *survey, const stru
     text_add(out, "]}");
 }
 
-void row_files_write(const struct survey *survey, const struct policy *policy) {
-    EACH (each, &survey->rows) {
+void row_files_write(const struct site_data *data, const struct policy *policy) {
+    EACH (each, &data->rows) {
         const struct known_row *row = *each;
         struct arena scratch = {0};
         struct text out = {.arena = &scratch};
@@ -128,7 +128,7 @@ void row_files_write(const struct survey *survey, const struct policy *policy) {
         json_row_name(&out, &row->name);
         text_add(&out, ",\"metrics\":[");
         EACH (series, &row->metrics)
-            add_metric(&out, survey, *series, policy);
+            add_metric(&out, data, *series, policy);
         text_add(&out, "],\"gaps\":[");
         EACH (gap, &row->gaps) {
             json_open(&out, '[');
@@ -138,7 +138,7 @@ void row_files_write(const struct survey *survey, const struct policy *policy) {
             json_close(&out, ']');
         }
         text_add(&out, "]}");
-        site_folder_write(survey->site, arena_printf(&scratch, "rows/%s", row->key), &out);
+        site_folder_write(data->site, arena_printf(&scratch, "rows/%s", row->key), &out);
         arena_free(&scratch);
     }
 }

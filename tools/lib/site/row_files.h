@@ -3,8 +3,8 @@
 #define KERNLAP_SITE_ROW_FILES_H
 
 #include "judge/match.h"
-#include "site/survey.h"
+#include "site/site_data.h"
 
-void row_files_write(const struct survey *survey, const struct policy *policy);
+void row_files_write(const struct site_data *data, const struct policy *policy);
 
 #endif

@@ -31,7 +31,7 @@ int store_read(const struct store_address *address, const struct store_query *qu
         const struct run_folder *folder = &runs.items[query->recent_months ? runs.count - 1 - i : i];
         result = layout_read_run(&scratch, &store.repository, folder, query->depth, &record, err);
         repository_watch(&store.repository, false);
-        more = result == 0 && visit(context, &record);
+        more = result == 0 && visit(context, &record, &scratch);
         repository_watch(&store.repository, true);
         arena_free(&scratch);
     }

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/draft.h"
 #include "net/url.h"
 #include "net/watchdog.h"
 #include "store/extensions.h"

@@ -12,11 +12,11 @@ struct store_address {
     const char *refs; /* NULL for the default */
 };
 
-/* The rows of the option table of each tool that takes a store. `settings` has a member `store`. */
+/* The rows of the option table of each tool that takes a store. `at` is the offset of its address. */
 /* clang-format off */
-#define STORE_OPTIONS(settings, help) \
-    {"store", "STORE", OPTION_TEXT, offsetof(struct settings, store.location), help}, \
-    {"store-refs", "PREFIX", OPTION_TEXT, offsetof(struct settings, store.refs), \
+#define STORE_OPTIONS(at, help) \
+    {"store", "STORE", OPTION_TEXT, (at) + offsetof(struct store_address, location), help}, \
+    {"store-refs", "PREFIX", OPTION_TEXT, (at) + offsetof(struct store_address, refs), \
      "where the store's refs are (default " STORE_DEFAULT_REFS ")"}
 /* clang-format on */
 
@@ -33,8 +33,9 @@ struct store_query {
     bool may_be_absent;   /* then an absent store has no runs, and is no error */
 };
 
-/* The record lives only during the visit. Return false to stop. */
-typedef bool store_visitor(void *context, const struct record *record);
+/* The record lives in `memory`, which is freed after the visit unless the visitor has taken it with
+ * arena_take. Return false to stop. */
+typedef bool store_visitor(void *context, const struct record *record, struct arena *memory);
 
 int store_read(const struct store_address *address, const struct store_query *query, store_visitor *visit,
                void *context, struct error *err);

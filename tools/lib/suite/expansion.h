@@ -4,7 +4,7 @@
 #define KERNLAP_SUITE_EXPANSION_H
 
 #include "base/pairs.h"
-#include "suite/yaml_tree.h"
+#include "yaml/tree.h"
 
 /* Start with `{arena}`. */
 struct expansion {

@@ -327,28 +327,6 @@ int key_count(const struct node *node) {
     return node && count_parse(&count, node->text, 0, 1000000, &unused) == 0 ? count : 0;
 }
 
-const char *key_reason(const struct node *node) {
-    return node && !is_one_of(node->text, "false", "no", "off") ? node->text : NULL;
-}
-
-struct strings key_strings(struct arena *arena, const struct node *node) {
-    struct strings list = {0};
-    if (node && node->kind == NODE_SCALAR)
-        LIST_PUSH(arena, &list, node->text);
-    else if (node)
-        EACH (item, node)
-            LIST_PUSH(arena, &list, item->value->text);
-    return list;
-}
-
-struct pairs key_pairs(struct arena *arena, const struct node *node) {
-    struct pairs pairs = {0};
-    if (node)
-        EACH (entry, node)
-            pairs_set(arena, &pairs, entry->key->text, entry->value->text);
-    return pairs;
-}
-
 const struct node *variant_name(const struct node *variant) {
     return variant->kind == NODE_MAP ? node_get(variant, "name") : variant;
 }

@@ -3,7 +3,7 @@
 #define KERNLAP_SUITE_KEYS_H
 
 #include "base/pairs.h"
-#include "suite/yaml_tree.h"
+#include "yaml/tree.h"
 
 enum scope {
     ON_SUITE = 1,
@@ -19,9 +19,6 @@ int keys_check(struct arena *arena, const struct node *map, enum scope scope, st
 /* These read values that keys_check has passed. A NULL node gives the fallback, or nothing. */
 double key_seconds(const struct node *node, double fallback);
 int key_count(const struct node *node);
-const char *key_reason(const struct node *node); /* NULL for any of YAML's words for false */
-struct strings key_strings(struct arena *arena, const struct node *node); /* a list, or one scalar */
-struct pairs key_pairs(struct arena *arena, const struct node *node);
 
 /* The node that names a variant or a platform, which is given by its name alone or with keys of its own. */
 const struct node *variant_name(const struct node *variant);

@@ -94,7 +94,7 @@ static int make_output(struct expansion *expansion, struct unit *unit, const str
 }
 
 static struct pairs platform_variables(struct arena *arena, const struct layers *layers) {
-    struct pairs variables = key_pairs(arena, node_get(layers->maps[LAYER_PLATFORM], "vars"));
+    struct pairs variables = node_pairs(arena, node_get(layers->maps[LAYER_PLATFORM], "vars"));
     pairs_set(arena, &variables, "platform", layers->platform);
     return variables;
 }
@@ -109,9 +109,9 @@ static struct unit common_part(struct arena *arena, const struct layers *layers,
                 .platform = layers->platform,
                 .variant = variant,
                 .revision = revision ? revision->text : NULL,
-                .same_device = key_pairs(arena, &same_device)},
-        .tags = key_strings(arena, strongest(layers, "tags")),
-        .skip = key_reason(strongest(layers, "skip")),
+                .same_device = node_pairs(arena, &same_device)},
+        .tags = node_strings(arena, strongest(layers, "tags")),
+        .skip = node_unless_false(strongest(layers, "skip")),
         .retries = key_count(strongest(layers, "retries")),
         .estimate_seconds = key_seconds(strongest(layers, "estimate"), DEFAULT_ESTIMATE),
         .timeout_seconds = key_seconds(strongest(layers, "timeout"), 0),
@@ -152,7 +152,7 @@ static int gather_axes(struct arena *arena, struct axes *axes, const struct laye
     EACH (entry, &declared) {
         const char *name = entry->key->text;
         const struct strings *override = map_get(overrides, name);
-        struct axis axis = {name, override ? *override : key_strings(arena, entry->value)};
+        struct axis axis = {name, override ? *override : node_strings(arena, entry->value)};
         if (pairs_get(&variables, name))
             return fail_at(err, entry->key, "\"%s\" is both an axis and a variable of platform \"%s\"", name,
                            layers->platform);
@@ -167,14 +167,14 @@ static int find_continued(struct arena *arena, struct pairs *continues, const st
                           struct error *err) {
     const struct node axes = merged(arena, layers, "axes"), chosen = merged(arena, layers, "continues");
     EACH (axis, &axes) {
-        struct strings values = key_strings(arena, axis->value);
+        struct strings values = node_strings(arena, axis->value);
         if (values.count == 1)
             pairs_set(arena, continues, axis->key->text, values.items[0]);
     }
     EACH (choice, &chosen) {
         /* The suite's choice may concern an axis that only some of its variants have. */
         const char *name = choice->key->text, *value = choice->value->text;
-        struct strings values = key_strings(arena, node_get(&axes, name));
+        struct strings values = node_strings(arena, node_get(&axes, name));
         if (strings_contain(&values, value))
             pairs_set(arena, continues, name, value);
         else if (values.count > 1)
@@ -234,7 +234,7 @@ int layers_make_fixture(struct expansion *expansion, struct fixture *fixture, co
                          .setup_estimate_seconds = key_seconds(strongest(layers, "setup-estimate"), 0)};
     /* A platform adds to the suite's secrets, and cannot take one away. */
     for (int i = 0; i < LAYERS; i++) {
-        struct strings names = key_strings(arena, node_get(layers->maps[i], "secrets"));
+        struct strings names = node_strings(arena, node_get(layers->maps[i], "secrets"));
         EACH (name, &names)
             LIST_PUSH(arena, &fixture->secrets, *name);
     }

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "formats/read_options.h"
 #include "formats/readers.h"
-#include "suite/keys.h"
+#include "yaml/tree.h"
 
 int output_check_format(struct arena *arena, const struct node *format, struct error *err) {
     struct strings names = reader_names(arena);
@@ -15,7 +15,7 @@ int output_check_format(struct arena *arena, const struct node *format, struct e
 }
 
 static const char *option_value(struct arena *arena, const struct node *value) {
-    struct strings items = key_strings(arena, value);
+    struct strings items = node_strings(arena, value);
     return strings_join(arena, &items, ",");
 }
 

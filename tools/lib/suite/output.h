@@ -3,7 +3,7 @@
 #define KERNLAP_SUITE_OUTPUT_H
 
 #include "model/plan.h"
-#include "suite/yaml_tree.h"
+#include "yaml/tree.h"
 
 int output_check_format(struct arena *arena, const struct node *format, struct error *err);
 int output_check_options(struct arena *arena, const struct node *options, struct error *err);

@@ -26,7 +26,7 @@ static const char *runs_on_json(struct arena *arena, const struct node *runs_on,
                                 const char *node) {
     const struct node *group = node_get(runs_on, "group");
     bool is_map = runs_on && runs_on->kind == NODE_MAP;
-    struct strings labels = key_strings(arena, is_map ? node_get(runs_on, "labels") : runs_on);
+    struct strings labels = node_strings(arena, is_map ? node_get(runs_on, "labels") : runs_on);
     if (!runs_on && !node && text_equal(platform, LOCAL_PLATFORM))
         return codec_quote(arena, "ubuntu-latest");
     if (runs_on && !node && runs_on->kind == NODE_SCALAR)
@@ -71,7 +71,7 @@ int platforms_find(struct expansion *expansion, struct platform *platform, const
     if (reserve && platform->reserve.value >= platform->job_limit)
         return fail_at(err, reserve, "the \"reserve\" leaves nothing of the job limit of %s",
                        duration_text(arena, platform->job_limit));
-    struct strings nodes = key_strings(arena, node_get(keys, "nodes"));
+    struct strings nodes = node_strings(arena, node_get(keys, "nodes"));
     if (!nodes.count)
         LIST_PUSH(arena, &nodes, NULL);
     EACH (node, &nodes) {

@@ -12,14 +12,14 @@ struct selection {
     bool lenient;        /* a name may select nothing */
 };
 
-/* The rows of the option table of each tool that takes suites. `settings` has a member `selection`. */
+/* The rows of the option table of each tool that takes suites. `at` is the offset of its selection. */
 /* clang-format off */
-#define SELECTION_OPTIONS(settings) \
-    {"platform", "A,B", OPTION_NAMES, offsetof(struct settings, selection.platforms), "only these platforms"}, \
-    {"variants", "A,B", OPTION_NAMES, offsetof(struct settings, selection.variants), "only these variants"}, \
-    {"tags", "A,B", OPTION_NAMES, offsetof(struct settings, selection.tags), \
+#define SELECTION_OPTIONS(at) \
+    {"platform", "A,B", OPTION_NAMES, (at) + offsetof(struct selection, platforms), "only these platforms"}, \
+    {"variants", "A,B", OPTION_NAMES, (at) + offsetof(struct selection, variants), "only these variants"}, \
+    {"tags", "A,B", OPTION_NAMES, (at) + offsetof(struct selection, tags), \
      "only the units that have one of these tags"}, \
-    {"axis", "NAME=A,B", OPTION_REPEATED, offsetof(struct settings, selection.axes), \
+    {"axis", "NAME=A,B", OPTION_REPEATED, (at) + offsetof(struct selection, axes), \
      "replace an axis's values; may be repeated"}
 /* clang-format on */
 

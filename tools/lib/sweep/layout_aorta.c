@@ -44,15 +44,15 @@ static int read_summary(struct arena *arena, struct found_cells *found, const ch
             words[i] = strtok_r(i ? NULL : line, " \t\r", &place);
         if (!words[2] || !number_between(arena, words[0], "", "") || !number_between(arena, words[1], "", ""))
             continue;
-        struct verdict *verdict =
+        struct explained_status *verdict =
             &cell_at(arena, found, path_folder(arena, path), words[0], words[1])->cell.verdict;
         if (found->count > MOST_CELLS)
             return fail_input(err, "%s: it lists more than %d cells", path, MOST_CELLS);
         if (text_equal(words[2], "SUCCESS"))
-            *verdict = (struct verdict){STATUS_OK, NULL};
+            *verdict = (struct explained_status){STATUS_OK, NULL};
         else if (!text_equal(words[2], "SKIPPED"))
-            *verdict =
-                (struct verdict){STATUS_FAILED, arena_printf(arena, "%s says %s", path_name(path), words[2])};
+            *verdict = (struct explained_status){
+                STATUS_FAILED, arena_printf(arena, "%s says %s", path_name(path), words[2])};
     }
     return 0;
 }

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/map.h"
-#include "model/journal.h"
-#include "model/results.h"
+#include "results/journal.h"
+#include "results/results.h"
 #include "sweep/layouts.h"
 
 struct journals {
@@ -136,7 +136,7 @@ int layout_of_results(struct arena *arena, struct found_cells *found, struct swe
     struct found_cells all = {0};
     EACH (outcome, &results.record.outcomes) {
         struct found_cell item = {
-            .cell = {.unit = outcome->unit, .node = outcome->node, .verdict = outcome->verdict}};
+            .cell = {.unit = outcome->unit, .node = outcome->node, .verdict = outcome->result}};
         if (!source->plan)
             name_by_rows(arena, &item.cell, &outcome->attempt);
         find_files(arena, &item, &outcome->attempt, &journals, listing);

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "model/journal.h"
+#include "results/journal.h"
 
 static struct strings *list_for(struct listing *listing, const char *path) {
     struct stat found;

@@ -44,7 +44,7 @@ static int read_trace(struct loader *loader, struct cell *cell, const char *path
     if (result && err->status != EXIT_BAD_INPUT)
         return fail_within(err, "%s", path);
     if (result) {
-        cell->verdict = (struct verdict){STATUS_FAILED, arena_copy(arena, err->message)};
+        cell->verdict = (struct explained_status){STATUS_FAILED, arena_copy(arena, err->message)};
         LIST_PUSH(arena, &loader->sweep->faults, cell->verdict.reason);
         return 0;
     }
@@ -111,7 +111,8 @@ static int take_found_cells(struct loader *loader, struct found_cells *found, co
                 if (read_trace(loader, &cell, *path, item->folder, err))
                     return -1;
         if (cell.verdict.status == STATUS_OK && !has_device_work(&cell))
-            cell.verdict = (struct verdict){STATUS_MISSING, why_unmeasured(&cell, loader->source->on_cpu)};
+            cell.verdict =
+                (struct explained_status){STATUS_MISSING, why_unmeasured(&cell, loader->source->on_cpu)};
         if (cell.verdict.status != STATUS_OK)
             cell.traces = (struct traces){0};
         LIST_PUSH(loader->arena, &loader->sweep->cells, cell);

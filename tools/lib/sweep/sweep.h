@@ -9,8 +9,9 @@ struct cell {
     const char *label;    /* only what tells it from the others of its sweep */
     struct unit_key unit; /* empty for a plain trace; aorta's has params, and its sweep as the variant */
     const char *node;
-    struct verdict verdict; /* unless it is ok, the cell has no figures; if it is, the reason is a caveat */
-    struct traces traces;   /* by rank */
+    struct explained_status
+        verdict;          /* unless it is ok, the cell has no figures; if it is, the reason is a caveat */
+    struct traces traces; /* by rank */
 
     /* Over its traces that hold device work. */
     size_t measured_traces;

@@ -4,7 +4,7 @@
 #include "sweep_report/fields.h"
 #include "sweep_report/reports.h"
 
-struct sheet {
+struct run_index {
     struct text out;
     struct pairs params; /* of all cells */
 };
@@ -28,7 +28,8 @@ static void add_value(struct text *out, const char *value, bool numeric) {
     text_add(out, "\"");
 }
 
-static struct named_values fields_of(struct arena *arena, const struct sheet *sheet, struct subject subject) {
+static struct named_values fields_of(struct arena *arena, const struct run_index *sheet,
+                                     struct subject subject) {
     const struct cell *cell = subject.cell;
     const struct trace *trace = subject.trace;
     struct named_values line = {0};
@@ -55,7 +56,7 @@ static struct named_values fields_of(struct arena *arena, const struct sheet *sh
     return line;
 }
 
-static void add_line(struct sheet *sheet, struct subject subject) {
+static void add_line(struct run_index *sheet, struct subject subject) {
     struct named_values line = fields_of(sheet->out.arena, sheet, subject);
     for (int header = !sheet->out.length; header >= 0; header--)
         EACH (field, &line) {
@@ -64,7 +65,7 @@ static void add_line(struct sheet *sheet, struct subject subject) {
         }
 }
 
-static void add_cell(struct sheet *sheet, const struct survey *survey, const char *side,
+static void add_cell(struct run_index *sheet, const struct survey *survey, const char *side,
                      const struct cell *cell) {
     if (!cell->traces.count)
         add_line(sheet, (struct subject){side, cell, NULL, NULL});
@@ -78,7 +79,7 @@ static void add_cell(struct sheet *sheet, const struct survey *survey, const cha
 }
 
 const char *trace_report_csv(struct arena *arena, const struct survey *survey) {
-    struct sheet sheet = {.out.arena = arena};
+    struct run_index sheet = {.out.arena = arena};
     EACH (contrast, &survey->contrasts)
         pairs_set_all(arena, &sheet.params, &contrast->cell->unit.params);
     EACH (cell, &survey->head->cells)

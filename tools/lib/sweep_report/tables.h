@@ -2,7 +2,7 @@
 #ifndef KERNLAP_SWEEP_REPORT_TABLES_H
 #define KERNLAP_SWEEP_REPORT_TABLES_H
 
-#include "report/judgement_report.h"
+#include "report/reports.h"
 #include "report/table.h"
 #include "sweep/survey.h"
 

@@ -1,0 +1,28 @@
+#include "actions/matrix.h"
+
+#include "base/quantity.h"
+
+const struct scheduler github_scheduler = {"GitHub", 256, 24 * HOUR};
+
+#define RECORD shard
+/* Job outputs are limited to 1 MB, so the matrix holds no more than a job's header needs. */
+static const struct field matrix_job_fields[] = {
+    FIELD("shard", TEXT, REQUIRED, id),
+    FIELD("platform", TEXT, REQUIRED, platform),
+    FIELD("node", TEXT, OPTIONAL, node),
+    FIELD("runs-on", JSON, REQUIRED, runs_on),
+    FIELD("container", JSON, OPTIONAL, container),
+    FIELD("timeout-minutes", COUNT, REQUIRED, timeout_minutes),
+};
+static const struct schema matrix_job_schema = SCHEMA(matrix_job_fields);
+#undef RECORD
+
+#define RECORD plan
+static const struct field matrix_fields[] = {FIELD_OF("include", LIST, REQUIRED, shards, &matrix_job_schema)};
+static const struct schema matrix_schema = SCHEMA(matrix_fields);
+
+const char *shards_matrix(struct arena *arena, const struct shards *jobs) {
+    struct text json = {.arena = arena};
+    codec_write(&json, NULL, &matrix_schema, &(struct plan){.shards = *jobs}, ONE_LINE);
+    return arena_copy_bytes(arena, json.bytes, json.length - 1);
+}

@@ -1,0 +1,12 @@
+/* GitHub as the scheduler of a plan's jobs. */
+#ifndef KERNLAP_ACTIONS_MATRIX_H
+#define KERNLAP_ACTIONS_MATRIX_H
+
+#include "model/workload.h"
+
+extern const struct scheduler github_scheduler;
+
+/* The job matrix for `strategy.matrix`, on one line. */
+const char *shards_matrix(struct arena *arena, const struct shards *jobs);
+
+#endif

@@ -1,0 +1,148 @@
+#include "flow/planning.h"
+
+#include "actions/context.h"
+#include "actions/matrix.h"
+#include "actions/outputs.h"
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/program.h"
+#include "checkout/provenance.h"
+#include "judge/pair_test.h"
+#include "plan/buckets.h"
+#include "plan/estimate.h"
+#include "plan/shards.h"
+#include "suite/base_suites.h"
+#include "suite/suite.h"
+
+/* These bound what is read of the store, so that planning does not slow as it ages. */
+enum { HISTORY_MONTHS = 3, HISTORY_RUNS = 1000 };
+
+struct learner {
+    struct durations history;
+    const struct units *units; /* NULL: learn of every unit */
+};
+
+static bool learn_from(void *context, const struct record *record, struct arena *memory) {
+    struct learner *learner = context;
+    (void)memory;
+    durations_add(&learner->history, record);
+    return learner->history.runs < HISTORY_RUNS &&
+           !(learner->units && durations_is_enough_for(&learner->history, learner->units));
+}
+
+/* A store that cannot be read must not cost the night, so that is only a warning, unless the store is
+ * what says which units to run. */
+static int learn(struct arena *arena, struct learner *learner, const struct plan_request *request,
+                 struct strings *warnings, struct error *err) {
+    const struct store_query query = {STORE_WITHOUT_ROWS, HISTORY_MONTHS, true};
+    const struct store_address *store = &request->store;
+    learner->history.by_id.arena = arena;
+    if (!store->location)
+        return 0;
+    if (store_read(store, &query, learn_from, learner, err) == 0) {
+        if (!learner->history.runs)
+            say("note: the store has no runs yet, so the estimates are the declared ones");
+        return 0;
+    }
+    LIST_PUSH(arena, warnings, arena_printf(arena, "%s; planning with declared estimates", err->message));
+    return err->status == EXIT_INFRASTRUCTURE && !request->only_lacking ? 0 : -1;
+}
+
+static struct run_info describe_run(struct arena *arena, const struct plan_request *request) {
+    struct run_info run = {.date = date_now()};
+    run.id = arena_printf(arena, "%s-%.6s", date_stamp(arena, run.date), hash_text(arena, hash_unique()));
+    struct checkout checkout = checkout_read(arena, ".");
+    struct run_trigger trigger = actions_describe_run(arena, &run);
+    const char *why_trial = provenance_describe(arena, &run, &checkout, &trigger);
+    bool trial_is_asked_for = request->trial || request->paired;
+    if (why_trial && !trial_is_asked_for) {
+        const char *news =
+            arena_printf(arena, "this run is a trial, and so never a baseline, as %s", why_trial);
+        if (trigger.is_workflow && !trigger.why_trial) /* a nightly could stay one for ever, unnoticed */
+            actions_warn(&(struct strings){&news, 1, 0});
+        else
+            say("note: %s", news);
+    }
+    run.id = request->run ? request->run : run.id;
+    run.trial = why_trial || trial_is_asked_for;
+    const struct selection *selection = &request->selection;
+    run.partial =
+        request->only_lacking || selection->variants.count || selection->tags.count || selection->axes.count;
+    return run;
+}
+
+/* The estimates are raised to those of every pair and of both sides' set-up. Most units stop early, but the
+ * ones that a pull request has slowed do not, and nobody knows which they are. */
+static int plan_pairs(struct arena *arena, struct paired_plan *paired, struct workload *workload,
+                      const struct plan_request *request, struct strings *warnings, struct error *err) {
+    *paired = (struct paired_plan){.pairs = request->pairs ? request->pairs : DEFAULT_PAIRS,
+                                   .threshold = request->threshold,
+                                   .metrics = request->metrics};
+    EACH (unit, &workload->units) {
+        unit->processes = 2 * paired->pairs;
+        unit->estimate_seconds *= unit->processes;
+    }
+    EACH (fixture, &workload->fixtures)
+        fixture->setup_estimate_seconds *= 2;
+    if (request->base_dir)
+        paired->base_commit = checkout_read(arena, request->base_dir).commit;
+    return request->base_dir ? base_suites_resolve(arena, paired, &workload->units, request->base_dir,
+                                                   &request->suites, &request->selection, warnings, err)
+                             : 0;
+}
+
+static int check_request(const struct plan_request *request, struct error *err) {
+    if (request->pairs && (request->pairs < LEAST_PAIRS || request->pairs > MOST_PAIRS || request->pairs % 2))
+        return fail_input(err,
+                          "--pairs must be even, so that each side goes first as often, and from %d to %d",
+                          LEAST_PAIRS, MOST_PAIRS);
+    if (request->only_lacking && !request->store.location)
+        return fail_input(err, "--only-lacking needs --store, to learn what is lacking");
+    return 0;
+}
+
+int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
+                  const struct plan_request *request, struct error *err) {
+    struct workload workload;
+    struct strings warnings = {0};
+    struct learner learner = {.units = &workload.units};
+    struct strings suites = suites_of_head(arena, &request->suites, request->base_dir);
+    if (check_request(request, err) || suites_resolve(arena, &workload, &suites, &request->selection, err) ||
+        learn(arena, &learner, request, &warnings, err))
+        return -1;
+    workload.scheduler = github_scheduler;
+    EACH (platform, &workload.platforms) {
+        platform->max_shards = request->max_shards ? request->max_shards : platform->max_shards;
+        platform->job_limit = request->job_limit > 0 ? request->job_limit : platform->job_limit;
+        platform->earlier_steps = request->earlier_steps;
+    }
+    if (request->only_lacking)
+        durations_keep_lacking(&learner.history, &workload.units);
+    estimate_units(&workload.units, &learner.history);
+
+    *plan = (struct plan){
+        .run = describe_run(arena, request), .attempt = actions_job_attempt(), .fixtures = workload.fixtures};
+    if ((request->paired && plan_pairs(arena, &plan->paired, &workload, request, &warnings, err)) ||
+        shards_cut(arena, &plan->shards, &workload, err))
+        return -1;
+    plan_seal(arena, plan);
+
+    struct shards jobs = shards_needing_jobs(arena, &plan->shards);
+    *advice = advise(arena, &workload, &jobs, &learner.history);
+    EACH (warning, &warnings)
+        LIST_PUSH(arena, &advice->warnings, *warning);
+    return 0;
+}
+
+int planning_deal(struct arena *arena, struct strings *buckets, struct advice *advice,
+                  const struct strings *names, size_t runners, const struct plan_request *request,
+                  struct error *err) {
+    struct learner learner = {0};
+    *advice = (struct advice){0};
+    if (learn(arena, &learner, request, &advice->warnings, err))
+        return -1;
+    runners = runners < github_scheduler.most_jobs ? runners : github_scheduler.most_jobs;
+    *buckets = buckets_deal(arena, names, runners, &learner.history, &request->selection.platforms);
+    advice->max_parallel = buckets->count;
+    return 0;
+}

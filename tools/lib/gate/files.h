@@ -1,0 +1,22 @@
+/* The files that tell the gate what to accept. */
+#ifndef KERNLAP_GATE_FILES_H
+#define KERNLAP_GATE_FILES_H
+
+#include "judge/golden.h"
+#include "judge/node_rule.h"
+#include "judge/waiver.h"
+
+/* The golden file. docs/formats.md describes it. Takes our own format, or any that holds results. */
+int golden_load(struct arena *arena, struct golden *golden, const char *path, struct error *err);
+int golden_save(struct arena *arena, const struct golden *golden, const char *path, struct error *err);
+
+/* Reads SuperBench's rule files. Their criteria are Python, and are parsed, never evaluated. Refuses, by
+ * name, a rule that is more than simple comparisons. rules_free must follow, also if this fails.
+ */
+int rules_load(struct arena *arena, struct node_rules *rules, const char *path, struct error *err);
+void rules_free(const struct node_rules *rules);
+
+/* Reads a waivers file: a YAML list, which may be empty. */
+int waivers_load(struct arena *arena, struct waivers *waivers, const char *path, struct error *err);
+
+#endif

@@ -1,0 +1,41 @@
+/* The state of a job while it runs. Private to this folder. */
+#ifndef KERNLAP_RUN_JOB_STATE_H
+#define KERNLAP_RUN_JOB_STATE_H
+
+#include "results/journal.h"
+#include "run/environment.h"
+#include "run/progress.h"
+#include "run/secrets.h"
+#include "run/sides.h"
+#include "run/spool.h"
+
+struct job_state {
+    struct arena *arena;
+    struct signals *signals;
+    const struct plan *plan;
+    struct side_place *sides; /* by enum side */
+    struct agenda agenda;
+    struct environment environment;
+    struct secrets secrets;
+    struct spool spool;
+    struct job job;
+    struct journal_writer journal;
+    const char *absolute_folder; /* the journal's, as commands may change directory */
+    struct progress progress;
+    double deadline;
+    int64_t latest_date;
+    size_t files_named;
+    const char *stopped; /* why no further unit may start */
+    bool out_of_time;    /* and it is the deadline */
+};
+
+bool job_must_stop(struct job_state *state);
+
+/* A name for the files of one step, unique in the job. */
+const char *job_file_stem(struct job_state *state, struct arena *arena, const char *label);
+
+/* As step_end, and it stops the job if a process cannot be killed. */
+int job_end_step(struct job_state *state, struct arena *arena, struct step *step, const char *label,
+                 struct error *err);
+
+#endif

@@ -1,0 +1,211 @@
+#include "site/site_data.h"
+
+#include "base/hash.h"
+#include "gate/run_file.h"
+#include "model/record_files.h"
+#include "site/json_out.h"
+
+enum { LONGEST_REASON = 500, LONGEST_NAME_LIST = 60 };
+
+static size_t *boxed(struct arena *arena, size_t number) {
+    size_t *box = ARENA_NEW(arena, size_t);
+    *box = number;
+    return box;
+}
+
+static struct known_row *known_row(struct site_data *data, struct arena *scratch, const struct row *row) {
+    struct known_row *known = map_get(&data->rows_by_key, row_key(scratch, row));
+    if (known)
+        return known;
+    struct row name = {.suite = row->suite,
+                       .platform = row->platform,
+                       .node = row->node,
+                       .name = row->name,
+                       .params = row->params};
+    known = ARENA_NEW(data->arena, struct known_row);
+    *known = (struct known_row){.name = row_keep(data->arena, &data->timeline.keeper, &name),
+                                .key = row_key(data->arena, row),
+                                .number = data->rows.count};
+    map_add(&data->rows_by_key, known->key, known);
+    LIST_PUSH(data->arena, &data->rows, known);
+    return known;
+}
+
+static size_t measure_number(struct site_data *data, struct arena *scratch, const struct row *line) {
+    const char *const parts[] = {line->metric, line->unit, direction_names[line->better], line->device,
+                                 line->revision};
+    uint64_t hash = HASH_START;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        hash = hash_add(hash, parts[i]);
+    const size_t *known = map_get(&data->measure_numbers, hash_text(scratch, hash));
+    if (known)
+        return *known;
+    size_t number = data->measure_numbers.count;
+    map_add(&data->measure_numbers, hash_text(data->arena, hash), boxed(data->arena, number));
+    json_open(&data->measures, '[');
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        json_text(&data->measures, parts[i]);
+    json_number(&data->measures, line->unit ? unit_seconds(line->unit) : 0);
+    json_close(&data->measures, ']');
+    return number;
+}
+
+static void add_gap(struct site_data *data, struct text *gaps, struct known_row *row, const struct row *line,
+                    bool trial) {
+    struct row told = {.reason =
+                           line->reason ? text_shorten(gaps->arena, line->reason, LONGEST_REASON) : NULL};
+    json_open(gaps, '[');
+    json_count(gaps, (int64_t)row->number);
+    json_text(gaps, status_names[line->status]);
+    json_text(gaps, told.reason);
+    json_close(gaps, ']');
+    if (!trial)
+        LIST_PUSH(data->arena, &row->gaps,
+                  (struct gap){data->runs.count, line->status,
+                               row_keep(data->arena, &data->timeline.keeper, &told).reason});
+}
+
+/* Returns whether the run has the newest word on anything. */
+static bool write_run(struct site_data *data, struct arena *scratch, const struct run_index *index) {
+    const struct run_info *run = &index->record->run;
+    struct text values = {.arena = scratch}, gaps = {.arena = scratch}, out = {.arena = scratch};
+    bool has_news = false;
+    EACH (each, index) {
+        const struct line_group *group = *each;
+        struct known_row *row = known_row(data, scratch, group->worst);
+        has_news |= !run->trial && (!row->in_nightly || !run->partial) &&
+                    !map_get(&data->closed_places, place_key(scratch, group->worst));
+        row->in_nightly |= !run->trial;
+        if (!group->lead || !status_is_fine(group->worst->status)) {
+            add_gap(data, &gaps, row, group->worst, run->trial);
+            continue;
+        }
+        EACH (line, &group->measured) {
+            json_count(&values, (int64_t)row->number);
+            json_count(&values, (int64_t)measure_number(data, scratch, *line));
+            json_number(&values, (*line)->value.value);
+        }
+    }
+    text_add(&out, arena_printf(scratch, "{\"values\":[%s],\"gaps\":[%s]}", text_string(&values),
+                                text_string(&gaps)));
+    site_folder_write(data->site, arena_printf(scratch, "runs/%zu", data->runs.count), &out);
+    return has_news;
+}
+
+static void keep_as_latest(struct site_data *data, const struct run_index *index) {
+    LIST_PUSH(data->arena, &data->latest, *index->record);
+    if (!index->record->run.partial)
+        EACH (group, index)
+            map_add(&data->closed_places, place_key(data->arena, (*group)->worst), "");
+}
+
+static const char *suite_of(const struct row *row) {
+    return row->suite;
+}
+
+static const char *platform_of(const struct row *row) {
+    return row->platform;
+}
+
+static const char *names_in(struct arena *arena, const struct run_index *index,
+                            const char *(*name_of)(const struct row *)) {
+    struct pairs sorted = {0};
+    struct strings names = {0};
+    EACH (group, index)
+        if (name_of((*group)->worst))
+            pairs_set(arena, &sorted, name_of((*group)->worst), "");
+    EACH (name, &sorted)
+        LIST_PUSH(arena, &names, name->key);
+    return text_shorten(arena, strings_join(arena, &names, ", "), LONGEST_NAME_LIST);
+}
+
+static bool visit(void *context, const struct record *record, struct arena *memory) {
+    struct site_data *data = context;
+    struct arena scratch = {0};
+    struct record placed = without_lone_nodes(memory, record);
+    struct run_index index = run_index_of(&scratch, &placed);
+    if (write_run(data, &scratch, &index)) {
+        keep_as_latest(data, &index);
+        arena_take(data->arena, memory);
+    }
+    if (!record->run.trial) {
+        timeline_add(&data->timeline, &index, NULL);
+        capacity_add(data->arena, &data->capacity, record, data->runs.count);
+    }
+    map_add(&data->run_numbers, run_key(data->arena, &record->run), boxed(data->arena, data->runs.count));
+    LIST_PUSH(data->arena, &data->runs,
+              (struct listed_run){run_keep(data->arena, &data->timeline.keeper, &record->run),
+                                  arena_copy(data->arena, names_in(&scratch, &index, suite_of)),
+                                  arena_copy(data->arena, names_in(&scratch, &index, platform_of))});
+    arena_free(&scratch);
+    return !data->site->failed;
+}
+
+size_t survey_run_number(const struct site_data *data, const struct run_info *run) {
+    struct arena scratch = {0};
+    const size_t *number = map_get(&data->run_numbers, run_key(&scratch, run));
+    arena_free(&scratch);
+    return *number;
+}
+
+void json_run(struct text *out, const struct listed_run *listed) {
+    const struct run_info *run = listed->info;
+    const struct pair texts[] = {{"key", run_key(out->arena, run)},
+                                 {"id", run->id},
+                                 {"commit", run->commit},
+                                 {"branch", run->branch},
+                                 {"event", run->event},
+                                 {"url", run->url},
+                                 {"suites", listed->suites},
+                                 {"platforms", listed->platforms}};
+    json_open(out, '{');
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (texts[i].value) {
+            json_key(out, texts[i].key);
+            json_text(out, texts[i].value);
+        }
+    json_key(out, "date");
+    json_count(out, run->undated ? 0 : run->date);
+    text_add(out, run->trial ? ",\"trial\":true" : "");
+    text_add(out, run->dirty ? ",\"dirty\":true" : "");
+    text_add(out, run->partial ? ",\"partial\":true" : "");
+    json_close(out, '}');
+}
+
+static void write_lists(const struct site_data *data) {
+    struct arena scratch = {0};
+    struct text runs = {.arena = &scratch}, catalogue = {.arena = &scratch};
+    json_open(&runs, '[');
+    EACH (run, &data->runs)
+        json_run(&runs, run);
+    json_close(&runs, ']');
+    site_folder_write(data->site, "runs", &runs);
+    text_add(&catalogue,
+             arena_printf(&scratch, "{\"measures\":[%s],\"rows\":[", text_string(&data->measures)));
+    EACH (row, &data->rows) {
+        json_open(&catalogue, '[');
+        json_text(&catalogue, (*row)->in_nightly ? (*row)->key : NULL);
+        json_row_name(&catalogue, &(*row)->name);
+        json_close(&catalogue, ']');
+    }
+    text_add(&catalogue, "]}");
+    site_folder_write(data->site, "catalogue", &catalogue);
+    arena_free(&scratch);
+}
+
+int site_data_read(struct arena *arena, struct site_data *data, struct site_folder *site,
+                   const struct store_address *store, struct error *err) {
+    *data =
+        (struct site_data){.arena = arena, .site = site, .timeline.arena = arena, .measures.arena = arena};
+    data->rows_by_key.arena = data->run_numbers.arena = data->measure_numbers.arena =
+        data->closed_places.arena = arena;
+    if (store_read(store, &(struct store_query){STORE_WITH_ROWS, STORE_ALL_MONTHS, true}, visit, data, err))
+        return -1;
+    timeline_reverse(&data->timeline);
+    EACH (series, &data->timeline) {
+        struct known_row *row = known_row(data, arena, &(*series)->name);
+        LIST_PUSH(arena, &row->metrics, *series);
+    }
+    write_lists(data);
+    return 0;
+}
