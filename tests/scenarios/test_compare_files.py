@@ -237,6 +237,8 @@ def test_a_waiver_for_a_small_loss_does_not_cover_one_of_unknown_size(work):
     base, head = [row(device="H100")], [row(value=5000, device="cpu")]
     work.write("waivers", [{"row": "a", "reason": "fp32", "up-to": "15%"}])
     assert "loss is unknown" in compare(work, base, head, "--waivers", "waivers", status=1)["a"]["reason"]
+    work.write("waivers", [{"row": "a", "reason": "flaky", "verdict": "broken"}])
+    compare(work, base, head, "--waivers", "waivers", status=1)
     work.write("waivers", [{"row": "a", "reason": "moved", "verdict": "incomparable", "until": "2999-01-01"}])
     assert compare(work, base, head, "--waivers", "waivers").verdicts == {"a": "waived"}
 

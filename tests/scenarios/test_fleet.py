@@ -3,6 +3,8 @@
 import json
 import random
 
+import random
+
 import pytest
 
 RULES = """\
@@ -172,3 +174,12 @@ def test_the_nodes_that_fell_back_to_the_cpu_are_defective_even_if_they_are_most
     report = fleet(work, rows, status=1)
     assert {s["node"] for s in report.series if s["fails"]} == {"n1", "n2"}
     assert "2 of 3 nodes are defective" in report.notes
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_split_shows_among_many_noisy_nodes_and_noise_alone_is_none(work, seed):
+    rng = random.Random(seed)
+    values = [700 * rng.gauss(1, 0.02) for _ in range(64)]
+    assert "slower" not in by_node(fleet(work, rates(values))).values()
+    report = fleet(work, rates(values[:32] + [value * 0.85 for value in values[32:]]), status=1)
+    assert {s["node"] for s in report.series if s["fails"]} == {f"n{n}" for n in range(32, 64)}

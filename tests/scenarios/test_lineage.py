@@ -81,6 +81,7 @@ DECLARED = {
     "skip": (side(shapes(1, 2)), side(variants=gemm(skip="waits for a fix"))),
     "revision": (side(shapes(1, 2)), side([{"value": 1, "unit": "GB/s"}], variants=gemm(revision="2"))),
     "variant": (side([ms(10), ms(5, row="extra")]), side(variants=["other"])),
+    "row": (side([ms(10), ms(5, row="x")], variants=gemm(rows=["gemm", "x"])), side()),
     "axis value": (side(axes={"n": [1, 2]}), side(axes={"n": [1]})),
     "axis of one value": (side(), side(axes={"workers": [1]})),
     "continues": (side(), side(axes={"workers": [1, 2]}, continues={"workers": 2})),
@@ -153,6 +154,35 @@ def test_a_new_device_fails_once_and_a_fall_back_to_the_cpu_every_night(work):
     statuses = [0, 1, 0, 0, 1, 1, 0]
     for number, (device, status) in enumerate(zip(devices, statuses, strict=True)):
         work.compare(*night(work, str(number), side([ms(10, device=device)])), status=status)
+
+
+def statuses(work, *checkouts):
+    heads = (night(work, str(number), checkout) for number, checkout in enumerate(checkouts))
+    gates = (work.start("compare-results", *head) for head in heads)
+    return "".join(str(gate.communicate() and gate.returncode) for gate in gates)
+
+
+@pytest.mark.parametrize("change", ["adds a param", "renames its metric", "flips better"])
+def test_taking_back_a_refused_change_is_green(work, change):
+    good, slip = UNDECLARED[change]
+    assert statuses(work, good, slip, slip, good, good) == "01100"
+
+
+def test_an_axis_that_grows_later_still_continues_its_series(work):
+    grown = side(axes={"w": [1, 2]})
+    assert statuses(work, side(), side(axes={"w": [1]}), grown, grown) == "0000"
+
+
+def test_a_fall_back_to_the_device_of_another_row_fails(work):
+    other = [ms(10, device="host")]
+    good, fallen = side([ms(10, device="cuda:0")], other), side([ms(500, device="host")], other)
+    assert statuses(work, good, good, good, fallen) == "0001"
+
+
+def test_a_direction_that_was_added_later_cannot_be_flipped(work):
+    widgets = {"metric": "level", "value": 3, "unit": "widgets"}
+    lines = [widgets, widgets | {"better": "lower"}, widgets | {"better": "higher"}]
+    assert statuses(work, *(side([line]) for line in lines)) == "101"
 
 
 def test_a_part_of_the_suite_owes_only_that_part(work):

@@ -357,3 +357,11 @@ def test_the_spool_can_be_moved_but_not_into_the_results(work):
     assert work.lines("where")[0].startswith(str(work / "shared")) and not os.listdir(work / "shared")
     assert "is inside --out" in work.run_shard(env={"TMPDIR": "results"}, status=2).err
     assert "KERNLAP_SPOOL names another place" in work.run_shard(env={"TMPDIR": "absent"}, status=3).err
+
+
+@pytest.mark.parametrize("name", ["HF_TOKEN_READ", "OPENAI_KEY"])
+def test_a_generated_value_under_a_name_that_hints_at_a_secret_is_masked_in_params(work, name):
+    value = "q7Zp0LmX4vB9rT2nK8sD1fG6hJ3wY5cE0aU7iO4p"
+    work.plan({"command": emit(params={"key": value}), "variants": ["a"]})
+    work.run_shard(env={name: value})
+    assert work.rows()[0]["params"] == {"key": "***"}

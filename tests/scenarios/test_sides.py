@@ -86,14 +86,25 @@ def test_a_sides_own_install_wins_over_the_one_below(work, environment, how):
     assert pair(work, setup="pip install -e .")["a"]["change"] == 1
 
 
-def test_an_earlier_steps_editable_install_is_imported_from_each_sides_folder(work, environment):
-    install_from_head(work, "-e .")
+@pytest.mark.parametrize("how", ["-e .", "."])
+def test_what_an_earlier_step_installed_is_imported_from_each_sides_folder(work, environment, how):
+    install_from_head(work, how)
     assert pair(work)["a"]["change"] == 1
 
 
-def test_an_earlier_steps_copy_of_the_head_is_not_taken_for_the_base(work, environment):
-    install_from_head(work, ".")
-    assert "both sides would import the toy" in pair(work)["a"]["reason"]
+@pytest.mark.parametrize("how", ["-e .", "."])
+def test_a_suite_that_goes_round_the_layer_still_has_two_sides(work, environment, how):
+    python = work / "venv/bin/python"
+    command = f"{python} -c '{REPORT}' >> \"$KERNLAP_RESULTS\""
+    assert pair(work, setup=f"{python} -m pip install {how}", command=command)["a"]["change"] == 1
+
+
+def test_what_only_the_head_has_compiled_is_not_taken_for_a_broken_base(work, environment):
+    install_from_head(work, "-e .")
+    work.write("head/src/toy_kernels.so", "")
+    series = pair(work)["a"]
+    assert series["verdict"] == "inconclusive"
+    assert "both sides would import the one toy" in series["reason"]
 
 
 def test_kernel_caches_are_apart_and_downloads_are_shared(work):
@@ -130,7 +141,9 @@ def test_the_base_is_set_up_first_and_gets_a_second_try(work):
     assert work.compare("--plan", "plan.json", "--results", "results").verdicts == {"a": "same"}
 
 
-COST = {"command": 'echo "{\\"value\\": ${MS:-$(cat cost)}}" >> "$KERNLAP_RESULTS"'}
+COST = {
+    "command": 'echo "{\\"value\\": ${MS:-$(cat override 2>/dev/null || cat cost)}}" >> "$KERNLAP_RESULTS"'
+}
 
 
 def commit(work, folder, cost):
@@ -157,7 +170,7 @@ def test_the_report_names_the_commits_and_says_first_when_they_are_one(work):
     assert (report["base_commit"], report["head_commit"]) == (first, second)
 
 
-@pytest.mark.parametrize("change", ["variable", "edit", "commit"])
+@pytest.mark.parametrize("change", ["variable", "edit", "commit", "untracked"])
 def test_resuming_measures_again_what_has_changed(work, change):
     commit(work, "base", 10)
     commit(work, "head", 10)
@@ -166,6 +179,8 @@ def test_resuming_measures_again_what_has_changed(work, change):
     assert "nothing to run" in work.run_shard(*sides).err
     if change == "edit":
         work.write("head/cost", "20")
+    elif change == "untracked":
+        work.write("head/override", "20")
     elif change == "commit":
         commit(work, "head", 20)
     work.run_shard(*sides, *(["--head-env", "MS=20"] if change == "variable" else []))

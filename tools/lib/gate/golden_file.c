@@ -29,6 +29,7 @@ static const struct field value_fields[] = {
     FIELD("unit", TEXT, OPTIONAL, row.unit),
     FIELD_OF("better", CHOICE, OPTIONAL, row.better, direction_names),
     FIELD("variant", LABEL, OPTIONAL, variant),
+    FIELD("in_rows", BOOL, OPTIONAL, in_rows),
     FIELD("revision", LABEL, OPTIONAL, row.revision),
     FIELD("device", LABEL, OPTIONAL, row.device),
     FIELD("driver", LABEL, OPTIONAL, row.driver),

@@ -114,36 +114,61 @@ static void doubt_wide_band(struct arena *arena, struct finding *finding, double
                      100 * least_shown, 100 * threshold);
 }
 
-/* The first point of the head's revision that binds it, or NULL. With `on_accelerator`, the first that is
- * known to have run on something other than a processor. */
-static const struct point *first_binding(const struct past_series *past, const struct row *row,
-                                         bool on_accelerator) {
-    for (size_t i = past->first_binding; i < past->series.count; i++) {
+/* What the runs that bind the head say of a series, under the head's revision. */
+struct precedent {
+    struct row row; /* with the first unit, direction and device that it was given */
+    size_t runs;
+    bool had_device;  /* it has run on the head's */
+    bool accelerated; /* the row's device is known to be no processor */
+};
+
+static struct precedent precedent_of(const struct history_context *history, const struct past_series *past,
+                                     const struct row *row) {
+    struct precedent precedent = {0};
+    for (size_t i = 0; i < past->series.count; i++) {
         const struct conditions *conditions = past->series.items[i].conditions;
-        if (text_equal(conditions->revision, row->revision) &&
-            (!on_accelerator || (conditions->device && !conditions->on_cpu)))
-            return &past->series.items[i];
+        precedent.had_device |= text_equal(conditions->device, row->device);
+        if (i < past->first_binding || !text_equal(conditions->revision, row->revision))
+            continue;
+        if (precedent.runs++ == 0)
+            precedent.row = point_row(&past->series, &past->series.items[i]);
+        if (!precedent.row.better)
+            precedent.row.better = conditions->better;
+        /* An imported run may name a processor too, but nothing in it says so. */
+        bool accelerated =
+            conditions->device && !conditions->on_cpu && (conditions->owner || !history->head->jobs.count);
+        if (!precedent.row.device || (accelerated && !precedent.accelerated))
+            precedent.row.device = conditions->device;
+        precedent.accelerated |= accelerated;
     }
-    return NULL;
+    return precedent;
 }
 
-/* Fails a series that changed what it measures, or where, with no word in the suite. A pool of mixed machines
- * is no such change, once each of its devices has been seen. Returns whether it gave a verdict. */
+/* A pool of mixed machines moves a series between devices. But a device that only other rows have ever
+ * reported is no sign of a pool: it may be the fall-back. */
+static bool is_of_the_pool(const struct history_context *history, const struct row *row,
+                           const struct precedent *precedent) {
+    if (precedent->accelerated && record_device_is_cpu(history->head, row->device))
+        return false;
+    if (precedent->had_device)
+        return true;
+    if (!past_has_device(&history->past, row->platform, row->device, NULL))
+        return false;
+    EACH (job, &history->head->jobs)
+        if (text_equal(job->host.device, row->device))
+            return true;
+    return precedent->runs < TREND_LEAST_RUNS ||
+           past_has_device(&history->past, row->platform, row->device, precedent->row.device);
+}
+
+/* Fails a series that changed what it measures, or where, with no word in the suite. Returns whether it did.
+ */
 static bool judge_undeclared_change(const struct history_context *history, struct finding *finding,
                                     const struct past_series *past) {
-    const struct row *row = &finding->row;
-    const struct point *defining = first_binding(past, row, false);
-    const struct point *accelerated = first_binding(past, row, true);
-    if (!defining)
-        return false;
-    struct row reference = point_row(&past->series, defining);
-    reference.device = accelerated ? accelerated->conditions->device : reference.device;
-    /* An imported run may name a processor too, but nothing in it says so. */
-    bool fell_back_to_cpu = accelerated && record_device_is_cpu(history->head, row->device) &&
-                            (accelerated->conditions->owner || !history->head->jobs.count);
-    if (!fell_back_to_cpu && past_has_device(&history->past, row))
-        reference.device = row->device;
-    return judge_incomparable(history->arena, finding, &reference);
+    struct precedent precedent = precedent_of(history, past, &finding->row);
+    if (is_of_the_pool(history, &finding->row, &precedent))
+        precedent.row.device = finding->row.device;
+    return precedent.runs && judge_incomparable(history->arena, finding, &precedent.row);
 }
 
 /* Each device has a history of its own. A reader must be told when that could hide a change. */

@@ -5,14 +5,19 @@ struct place_dates {
     int64_t newest, newest_unaccounted;
 };
 
+struct series_list {
+    LIST_OF(const struct series *);
+};
+
 struct builder {
     struct arena *arena;
     const struct lineage *lineage;
     const struct run_info *head;
     const char *head_key;
     struct past past;
-    struct map places;     /* to struct place_dates */
-    struct map first_seen; /* by variant and axis, to the oldest point that had that axis */
+    struct map places;      /* to struct place_dates */
+    struct map axis_starts; /* by row: for each axis, the oldest point that had it */
+    struct map in_head;     /* by variant, to the list of its series that the head has measured */
     LIST_OF(struct past_series *);
 };
 
@@ -23,52 +28,72 @@ static bool is_earlier(const struct builder *builder, const struct run_info *run
     return !text_equal(run->id, head->id) || !text_equal(run_key(builder->arena, run), builder->head_key);
 }
 
-static const char *device_key(struct arena *arena, const struct row *row) {
-    return row_key(arena, &(struct row){.platform = row->platform, .name = row->device});
+/* `other` is NULL for one device, or else the second of two that one series has run on. */
+static const char *device_key(struct arena *arena, const char *platform, const char *device,
+                              const char *other) {
+    return row_series_key(arena, &(struct row){.platform = platform, .name = device, .metric = other});
 }
 
-bool past_has_device(const struct past *past, const struct row *row) {
-    return map_get(&past->devices, device_key(past->devices.arena, row)) != NULL;
+bool past_has_device(const struct past *past, const char *platform, const char *device, const char *other) {
+    return map_get(&past->devices, device_key(past->devices.arena, platform, device, other)) != NULL;
 }
 
-static const char *axis_key(struct arena *arena, const struct row *row, const char *axis, const char *value) {
-    struct row key = {.suite = row->suite, .platform = row->platform, .name = row->name, .metric = axis};
-    return arena_printf(arena, "%s %s", row_series_key(arena, &key), value ? value : "");
+static void note_device_pairs(struct builder *builder, const struct series *series) {
+    struct strings devices = {0};
+    EACH (point, series)
+        if (point->conditions->device && !strings_contain(&devices, point->conditions->device))
+            LIST_PUSH(builder->arena, &devices, point->conditions->device);
+    EACH (one, &devices)
+        EACH (other, &devices)
+            map_add(&builder->past.devices, device_key(builder->arena, series->name.platform, *one, *other),
+                    *one);
 }
 
-static void note_oldest(struct builder *builder, const char *key, int64_t date) {
-    int64_t *oldest = map_get(&builder->first_seen, key);
-    if (!oldest)
-        map_add(&builder->first_seen, key, oldest = ARENA_NEW(builder->arena, int64_t));
-    if (!*oldest || date < *oldest)
-        *oldest = date;
+static const char *key_of_row_name(struct arena *arena, const struct row *row, const char *name) {
+    return row_key(arena, &(struct row){.suite = row->suite, .platform = row->platform, .name = name});
 }
+
+struct axis_start {
+    const char *axis;
+    const struct point *point;
+};
+
+struct axis_starts {
+    LIST_OF(struct axis_start);
+};
 
 static void note_axes(struct builder *builder, const struct series *series) {
     const struct point *first = series->items;
     if (!first->conditions->owner || !is_earlier(builder, first->run))
         return;
+    const char *key = key_of_row_name(builder->arena, &series->name, series->name.name);
+    map_add(&builder->axis_starts, key, ARENA_NEW(builder->arena, struct axis_starts));
+    struct axis_starts *starts = map_get(&builder->axis_starts, key);
     EACH (axis, &first->conditions->owner->params) {
-        note_oldest(builder, axis_key(builder->arena, &series->name, axis->key, NULL), first->run->date);
-        note_oldest(builder, axis_key(builder->arena, &series->name, axis->key, axis->value),
-                    first->run->date);
+        struct axis_start *known = NULL;
+        EACH (start, starts)
+            known = text_equal(start->axis, axis->key) ? start : known;
+        if (!known)
+            LIST_PUSH(builder->arena, starts, (struct axis_start){axis->key, first});
+        else if (first->run->date < known->point->run->date)
+            known->point = first;
     }
 }
 
-/* Only a value that the axis had from its first day continues what came before. An axis that began as [1] and
- * is now [4] has one value again, but that value measures something else. */
-static bool is_continued(const struct builder *builder, const struct row *old, const struct row *renamed) {
-    EACH (param, &renamed->params) {
-        if (pairs_get(&old->params, param->key))
-            continue;
-        const int64_t *of_axis =
-            map_get(&builder->first_seen, axis_key(builder->arena, old, param->key, NULL));
-        const int64_t *of_value =
-            map_get(&builder->first_seen, axis_key(builder->arena, old, param->key, param->value));
-        if (of_axis && (!of_value || *of_value > *of_axis))
-            return false;
+/* The run that added an axis decided which of its values continues a series, whatever the axis holds now.
+ * Release 0.1 continued none. */
+static struct row continue_as_decided(const struct builder *builder, struct row name) {
+    const struct axis_starts *starts =
+        map_get(&builder->axis_starts, key_of_row_name(builder->arena, &name, name.name));
+    for (size_t i = 0; starts && i < starts->count; i++) {
+        const char *axis = starts->items[i].axis;
+        const struct conditions *then = starts->items[i].point->conditions;
+        const char *value = then->accounted ? pairs_get(&then->owner->continues, axis) : "(none)";
+        if (value && !pairs_get(&name.params, axis) &&
+            lineage_has_axis(builder->lineage, &name, then->owner, axis))
+            name.params = pairs_with(builder->arena, &name.params, axis, value);
     }
-    return true;
+    return name;
 }
 
 static struct past_series *series_named(struct builder *builder, const struct row *name) {
@@ -89,8 +114,8 @@ static const struct conditions *note_device(struct builder *builder, const struc
     struct conditions *renamed = ARENA_NEW(builder->arena, struct conditions);
     *renamed = *conditions;
     renamed->device = device_name(&builder->lineage->same_device, conditions->device);
-    struct row row = {.platform = series->name.platform, .device = renamed->device};
-    map_add(&builder->past.devices, device_key(builder->arena, &row), renamed);
+    map_add(&builder->past.devices, device_key(builder->arena, series->name.platform, renamed->device, NULL),
+            renamed);
     return renamed;
 }
 
@@ -113,15 +138,14 @@ static void add_series(struct builder *builder, const struct series *series, str
         if (each->conditions != stored) {
             stored = each->conditions;
             renamed = note_device(builder, series, stored);
-            struct row name =
-                lineage_rename(builder->lineage, &(struct base_row){series->name, stored->owner, false});
-            target = is_continued(builder, &series->name, &name) ? series_named(builder, &name) : NULL;
+            const struct base_row old = {continue_as_decided(builder, series->name), stored->owner, false};
+            const struct row name = lineage_rename(builder->lineage, &old);
+            target = series_named(builder, &name);
         }
         struct point point = *each;
         point.conditions = renamed;
         note_run(builder, dates, &point);
-        if (target)
-            LIST_PUSH(builder->arena, &target->series, point);
+        LIST_PUSH(builder->arena, &target->series, point);
     }
 }
 
@@ -130,12 +154,48 @@ static int compare_points(const void *left, const void *right) {
     return a->date != b->date ? COMPARE(a->date, b->date) : text_compare(a->id, b->id);
 }
 
+static const char *key_of_owner(const struct builder *builder, const struct series *series) {
+    const struct unit_key *owner = series->items[0].conditions->owner;
+    return key_of_row_name(builder->arena, &series->name, owner ? owner->variant : series->name.name);
+}
+
+static bool is_in_head(const struct builder *builder, const struct series *series) {
+    return group_metric(run_index_find(builder->lineage->head, &series->name), series->name.metric) != NULL;
+}
+
+/* Whether `series` only ever stood in for `original`, as when a metric is renamed by mistake. */
+static bool stood_in_for(const struct series *series, const struct series *original) {
+    const int64_t first = series->items[0].run->date, last = series->items[series->count - 1].run->date;
+    EACH (point, original)
+        if (point->run->date >= first && point->run->date <= last)
+            return false;
+    return original->items[0].run->date < first;
+}
+
+/* Taking back a change that the gate refused is no change of its own. */
+static bool was_reverted(const struct builder *builder, const struct series *series) {
+    const struct series_list *siblings = map_get(&builder->in_head, key_of_owner(builder, series));
+    for (size_t i = 0; siblings && i < siblings->count; i++)
+        if (stood_in_for(series, siblings->items[i]))
+            return true;
+    return false;
+}
+
+static void survey_series(struct builder *builder, struct series *series) {
+    LIST_SORT(series, compare_points);
+    note_device_pairs(builder, series);
+    if (!is_in_head(builder, series))
+        return;
+    const char *key = key_of_owner(builder, series);
+    map_add(&builder->in_head, key, ARENA_NEW(builder->arena, struct series_list));
+    LIST_PUSH(builder->arena, (struct series_list *)map_get(&builder->in_head, key), series);
+}
+
 static void expect_series(struct builder *builder, struct past_series *past_series) {
     struct series *series = &past_series->series;
     const struct place_dates *dates = map_get(&builder->places, place_key(builder->arena, &series->name));
     const struct point *newest = NULL;
     bool led = false;
-    LIST_SORT(series, compare_points);
     EACH (point, series) {
         if (point->run->date < dates->newest_unaccounted) {
             past_series->first_binding++;
@@ -146,7 +206,7 @@ static void expect_series(struct builder *builder, struct past_series *past_seri
             newest = point;
         }
     }
-    if (!newest)
+    if (!newest || (!is_in_head(builder, series) && was_reverted(builder, series)))
         return;
     /* What the suite has taken out is listed once, by the first run without it. */
     struct base_row old = {point_row(series, newest), newest->conditions->owner, led};
@@ -165,7 +225,8 @@ struct past past_of(const struct lineage *lineage, const struct timeline *timeli
                               run_key(arena, head),
                               .past = {.by_series.arena = arena, .devices.arena = arena},
                               .places.arena = arena,
-                              .first_seen.arena = arena};
+                              .axis_starts.arena = arena,
+                              .in_head.arena = arena};
     EACH (group, lineage->head)
         map_add(&builder.places, place_key(arena, (*group)->worst), ARENA_NEW(arena, struct place_dates));
     EACH (series, timeline)
@@ -175,6 +236,8 @@ struct past past_of(const struct lineage *lineage, const struct timeline *timeli
         if (dates)
             add_series(&builder, *series, dates);
     }
+    EACH (series, &builder)
+        survey_series(&builder, &(*series)->series);
     EACH (series, &builder)
         expect_series(&builder, *series);
     return builder.past;

@@ -22,6 +22,7 @@ struct past {
 /* It takes the runs that are older than the head and no trials. */
 struct past past_of(const struct lineage *lineage, const struct timeline *timeline);
 
-bool past_has_device(const struct past *past, const struct row *row);
+/* Whether the platform has had the device. With `other`, whether one of its series has run on both. */
+bool past_has_device(const struct past *past, const char *platform, const char *device, const char *other);
 
 #endif

@@ -11,6 +11,7 @@ static const struct unit_key *keep_owner(struct timeline *timeline, struct arena
                                        unit->threshold.value));
     EACH (name, &unit->rows)
         hash = hash_add(hash, *name);
+    hash = pairs_hash(hash, &unit->continues);
     struct unit_key *kept = map_get(&timeline->owners, hash_text(scratch, hash));
     if (kept)
         return kept;
@@ -23,6 +24,7 @@ static const struct unit_key *keep_owner(struct timeline *timeline, struct arena
                               .matching = unit->matching,
                               .revision = place.revision,
                               .threshold = unit->threshold};
+    kept->continues = row_keep(arena, &timeline->keeper, &(struct row){.params = unit->continues}).params;
     EACH (name, &unit->rows)
         LIST_PUSH(arena, &kept->rows, arena_copy(arena, *name));
     map_add(&timeline->owners, kept->id, kept);

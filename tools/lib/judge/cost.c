@@ -41,7 +41,7 @@ double unit_factor(const char *from, const char *to) {
 
 const char *why_no_cost(const struct row *row) {
     if (row->value.value < 0)
-        return "a negative value has no ratio";
+        return "a negative value has no ratio; report its size, with the opposite \"better\"";
     if (row->value.value == 0 && row->unit && unit_seconds(row->unit) > 0)
         return "a time of zero is no measurement";
     return NULL;

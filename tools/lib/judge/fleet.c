@@ -145,7 +145,7 @@ static void judge_series(void *context, struct finding *finding, const struct su
         judge_values(arena, finding, &base, subject->threshold, subject->threshold, VERDICT_FASTER);
     if (fleet->rules->count)
         fleet->result = fleet->result ? fleet->result : rules_judge(arena, fleet->rules, finding, fleet->err);
-    else if (split && finding->verdict == VERDICT_SLOWER)
+    else if (split && is_in_slow_group(peers, &finding->row) && finding->verdict == VERDICT_SLOWER)
         finding->reason = "the nodes fall into a fast and a slow group, and the base is that of the fast one";
     else if (among_peers && (finding->verdict == VERDICT_SLOWER || finding->verdict == VERDICT_FASTER))
         doubt_within_spread(arena, finding, peers);

@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "judge/gaps.h"
+#include "model/row_match.h"
 
 static struct row placed(const struct golden_set *set, const struct golden_value *value, const char *node) {
     struct row row = value->row;
@@ -16,6 +17,8 @@ static struct base_row as_base_row(struct arena *arena, const struct golden_set 
     struct unit_key *unit = value->variant ? ARENA_NEW(arena, struct unit_key) : NULL;
     if (unit)
         unit->variant = value->variant;
+    if (unit && value->in_rows)
+        LIST_PUSH(arena, &unit->rows, value->row.name);
     return (struct base_row){placed(set, value, node), unit, false};
 }
 
@@ -158,9 +161,11 @@ size_t golden_update(struct arena *arena, struct golden *golden, const struct ru
             const struct golden_value *before = map_get(&old, row_series_key(arena, *line));
             struct golden_set *set = set_for(arena, golden, *line);
             set->source = head->record->run;
+            const struct unit_key *unit = (*group)->outcome ? &(*group)->outcome->unit : NULL;
             LIST_PUSH(arena, &set->values,
                       (struct golden_value){**line, before ? before->leeway : (struct leeway){0},
-                                            (*group)->outcome ? (*group)->outcome->unit.variant : NULL});
+                                            unit ? unit->variant : NULL,
+                                            unit && row_answers(unit, (*line)->name)});
             taken++;
         }
     return taken;

@@ -16,6 +16,7 @@ struct golden_value {
     struct row row; /* with no place: that is its set's */
     struct leeway leeway;
     const char *variant; /* that measured it, if that is known */
+    bool in_rows;        /* that variant's `rows` named it */
 };
 
 /* The values of one suite on one platform, and the run that they came from. */

@@ -106,6 +106,12 @@ struct row lineage_rename(const struct lineage *lineage, const struct base_row *
     return row;
 }
 
+bool lineage_has_axis(const struct lineage *lineage, const struct row *row, const struct unit_key *unit,
+                      const char *axis) {
+    const struct head_variant *variant = variant_of(lineage, &(struct base_row){*row, unit, false});
+    return variant && pairs_get(&variant->first->unit.params, axis);
+}
+
 static struct heir removed(const char *reason) {
     return (struct heir){.fate = FATE_REMOVED, .reason = reason};
 }

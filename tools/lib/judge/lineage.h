@@ -37,6 +37,10 @@ struct lineage lineage_of(struct arena *arena, const struct run_index *head, con
 /* The row under the params and device name that the head would give it. */
 struct row lineage_rename(const struct lineage *lineage, const struct base_row *old);
 
+/* Whether the head's variant of this unit has the axis. */
+bool lineage_has_axis(const struct lineage *lineage, const struct row *row, const struct unit_key *unit,
+                      const char *axis);
+
 enum fate {
     FATE_OWED,         /* the head must have it */
     FATE_SET_ASIDE,    /* the suite skips its unit */

@@ -96,10 +96,10 @@ static void tell_no_pairs(const struct pair_context *run, struct finding *findin
         finding_set_uncompared(finding, arena_printf(arena, "the base was not run: %s", cause));
         finding->base_at_fault = true;
     } else if (subject->base) {
-        const char *no_ratio = why_no_cost(&finding->row);
-        if (!judge_incomparable(arena, finding, subject->base))
-            finding_set_uncompared(finding,
-                                   no_ratio ? no_ratio : "no pair has a usable value from both sides");
+        if (why_no_cost(&finding->row) || why_no_cost(subject->base))
+            judge_values(arena, finding, subject->base, terms->threshold, terms->threshold, VERDICT_FASTER);
+        else if (!judge_incomparable(arena, finding, subject->base))
+            finding_set_uncompared(finding, "no pair has a usable value from both sides");
     } else if (base->ending != STATUS_OK) {
         finding->reason = arena_printf(arena, "in the base, %s: %s", status_names[base->ending], cause);
     }

@@ -1,14 +1,17 @@
 #include "judge/peers.h"
 
+#include <math.h>
+
 #include "base/quantile.h"
 #include "judge/cost.h"
 
 #define MEDIAN_DISTANCE_TO_DEVIATION 1.4826
 
-/* Two groups are apart if the gap between them is this many times the spread within them. The better one must
- * hold this share of the nodes, or a few lucky ones would condemn the rest. */
-#define SPLIT_DEVIATIONS 4.0
-#define LEAST_FAST_SHARE (1.0 / 3)
+/* Two groups are apart if their medians differ by this many times the spread within them; the two halves of
+ * one normal group come to 2.3. Each must hold this share of the nodes, or a few lucky ones would condemn the
+ * rest. */
+#define SPLIT_DEVIATIONS 4.2
+#define LEAST_GROUP_SHARE (1.0 / 3)
 
 /* A majority's device, if there is a majority, by Boyer and Moore's vote. Nodes that have lost their GPUs get
  * no vote, however many they are. */
@@ -32,28 +35,44 @@ static double deviation_of(const double *sorted, size_t count) {
            median_distance(sorted, count, quantile_of_sorted(sorted, count, 0.5));
 }
 
+/* The number of values below the cut that parts them best into two large groups, or 0. */
+static size_t best_cut(const double *sorted, size_t count) {
+    const size_t least = (size_t)fmax(2, ceil(LEAST_GROUP_SHARE * (double)count));
+    double total = 0, below = 0, best = 0;
+    size_t cut = 0;
+    for (size_t i = 0; i < count; i++)
+        total += sorted[i];
+    for (size_t i = 1; i + least <= count; i++) {
+        below += sorted[i - 1];
+        double distance = (total - below) / (double)(count - i) - below / (double)i;
+        double separation = distance * distance * (double)(i * (count - i));
+        if (i >= least && separation > best) {
+            best = separation;
+            cut = i;
+        }
+    }
+    return cut;
+}
+
 /* When half of the nodes are slow, the median and the spread of all of them describe no node at all. */
 static void find_split(struct peers *peers) {
     const double *values = peers->sorted;
-    const size_t count = peers->sorted_count;
-    const bool rate = peers->typical.better == BETTER_HIGHER;
-    size_t cut = 0;
-    for (size_t i = 1; i < count; i++) {
-        size_t fast_count = rate ? count - i : i;
-        bool usable = fast_count >= 2 && (double)fast_count >= LEAST_FAST_SHARE * (double)count &&
-                      3 * (count - fast_count) >= count;
-        if (usable && (!cut || values[i] - values[i - 1] > values[cut] - values[cut - 1]))
-            cut = i;
-    }
+    const size_t count = peers->sorted_count, cut = best_cut(values, count);
     if (!cut || values[0] <= 0)
         return;
-    const double *fast = rate ? values + cut : values;
-    const size_t fast_count = rate ? count - cut : cut;
-    const double gap = values[cut] - values[cut - 1];
-    if (gap <= SPLIT_DEVIATIONS * deviation_of(fast, fast_count))
+    const double low = quantile_of_sorted(values, cut, 0.5);
+    const double high = quantile_of_sorted(values + cut, count - cut, 0.5);
+    const double spread = (deviation_of(values, cut) + deviation_of(values + cut, count - cut)) / 2;
+    if (high - low <= SPLIT_DEVIATIONS * spread)
         return;
-    peers->fast_median = (struct number){quantile_of_sorted(fast, fast_count, 0.5), true};
-    peers->split_size = gap / (rate ? values[cut] : values[cut - 1]);
+    peers->fast_median = (struct number){peers->typical.better == BETTER_HIGHER ? high : low, true};
+    peers->split_size = (high - low) / peers->fast_median.value;
+    peers->split_at = (values[cut - 1] + values[cut]) / 2;
+}
+
+bool is_in_slow_group(const struct peers *peers, const struct row *line) {
+    bool above = in_typical_unit(peers, line) > peers->split_at;
+    return above != (peers->typical.better == BETTER_HIGHER);
 }
 
 bool is_peer(struct arena *arena, const struct peers *peers, const struct row *line) {

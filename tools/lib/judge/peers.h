@@ -16,7 +16,7 @@ struct peers {
     /* Where the nodes fall into two groups: the better one's median, and the gap between them as a fraction.
      */
     struct number fast_median;
-    double split_size;
+    double split_size, split_at;
 };
 
 /* Fills in the rest, once the list is whole. */
@@ -24,6 +24,8 @@ void summarise_peers(struct arena *arena, const struct record *run, struct peers
 
 bool is_peer(struct arena *arena, const struct peers *peers, const struct row *line);
 double in_typical_unit(const struct peers *peers, const struct row *line);
+
+bool is_in_slow_group(const struct peers *peers, const struct row *line);
 
 /* Without the node's own value, or of two nodes the slow one would be only half as far from the median. */
 struct number median_of_others(const struct peers *peers, double own);

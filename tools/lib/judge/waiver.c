@@ -36,14 +36,14 @@ static bool names(const struct row *wanted, const struct row *row) {
            matches(wanted->metric, row->metric);
 }
 
-static bool is_in_scope(enum waiver_scope scope, const struct finding *finding) {
+static bool is_in_scope(const struct waiver *waiver, const struct finding *finding) {
     enum verdict kind = finding->verdict;
-    switch (scope) {
+    switch (waiver->scope) {
     case WAIVE_SLOWER:
         return kind == VERDICT_SLOWER || kind == VERDICT_STALE || kind == VERDICT_INCONCLUSIVE ||
                kind == VERDICT_INCOMPARABLE;
     case WAIVE_BROKEN:
-        return kind == VERDICT_BROKEN || (finding->uncompared && kind != VERDICT_WAIVED);
+        return kind == VERDICT_BROKEN || (waiver->until && finding->uncompared && kind != VERDICT_WAIVED);
     case WAIVE_INCONCLUSIVE:
         return kind == VERDICT_INCONCLUSIVE;
     case WAIVE_INCOMPARABLE:
@@ -53,7 +53,7 @@ static bool is_in_scope(enum waiver_scope scope, const struct finding *finding) 
 }
 
 static bool concerns(const struct waiver *waiver, const struct finding *finding) {
-    return is_in_scope(waiver->scope, finding) && names(&waiver->series, &finding->row) &&
+    return is_in_scope(waiver, finding) && names(&waiver->series, &finding->row) &&
            (!waiver->since || text_equal(waiver->since, finding->since));
 }
 

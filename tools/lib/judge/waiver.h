@@ -7,7 +7,7 @@
 /* Which verdicts a waiver covers. */
 enum waiver_scope {
     WAIVE_SLOWER,       /* any that would fail, but for `broken` */
-    WAIVE_BROKEN,       /* a row that is missing or wrong, or that could not be compared */
+    WAIVE_BROKEN,       /* a row that is missing or wrong, or until a date one that was not compared */
     WAIVE_INCONCLUSIVE, /* only that */
     WAIVE_INCOMPARABLE, /* only that */
 };

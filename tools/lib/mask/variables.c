@@ -171,7 +171,7 @@ static void add_generated_words(struct variable *variable, enum name_kind kind, 
     struct strings words = split(variable->scratch, line, " \t:,;=\"'\\{}");
     EACH (word, &words)
         if (looks_generated(*word) && !is_path(variable, *word))
-            add(variable, *word, kind <= NAME_HINT ? SECRET_DOUBTFUL : SECRET_SURE);
+            add(variable, *word, kind == NAME_ORDINARY ? SECRET_DOUBTFUL : SECRET_SURE);
 }
 
 static const char *trim(struct arena *arena, const char *line) {

@@ -12,9 +12,8 @@ static const struct schema host_schema = SCHEMA(host_fields);
 
 #define RECORD measured_code
 static const struct field code_fields[] = {
-    FIELD("commit", TEXT, OPTIONAL, commit),
-    FIELD("dirty", BOOL, OPTIONAL, dirty),
-    FIELD("files", TEXT, OPTIONAL, files),
+    FIELD("commit", TEXT, OPTIONAL, commit),       FIELD("dirty", BOOL, OPTIONAL, dirty),
+    FIELD("files", TEXT, OPTIONAL, files),         FIELD("untracked", TEXT, OPTIONAL, untracked),
     FIELD("variables", TEXT, OPTIONAL, variables),
 };
 static const struct schema code_schema = SCHEMA(code_fields);
@@ -42,7 +41,8 @@ const struct schema job_schema = SCHEMA(job_fields);
 
 static bool sides_differ(const struct measured_code *a, const struct measured_code *b) {
     return a->files && b->files &&
-           (!text_equal(a->files, b->files) || !text_equal(a->variables, b->variables));
+           (!text_equal(a->files, b->files) || !text_equal(a->untracked, b->untracked) ||
+            !text_equal(a->variables, b->variables));
 }
 
 bool jobs_differ(const struct job *a, const struct job *b) {

@@ -16,9 +16,9 @@ struct host {
 
 /* What one side of a job measured. Jobs of release 0.1 have none of it. */
 struct measured_code {
-    const char *commit;            /* NULL if its folder is no checkout */
-    bool dirty;                    /* tracked files differ from the commit's */
-    const char *files, *variables; /* hashes of its code, and of its own variables */
+    const char *commit;                        /* NULL if its folder is no checkout */
+    bool dirty;                                /* tracked files differ from the commit's */
+    const char *files, *untracked, *variables; /* hashes of its code, its other files and its own variables */
 };
 
 struct job {

@@ -57,6 +57,10 @@ char **environment_build(struct arena *arena, const struct environment *environm
     if (side->first_on_path)
         path = arena_printf(arena, "%s:%s", side->first_on_path, path);
     pairs_set(arena, &all, "PATH", path);
+    const char *first = side->first_on_python_path, *rest = pairs_get(&all, "PYTHONPATH");
+    if (first)
+        pairs_set(arena, &all, "PYTHONPATH",
+                  rest && *rest ? arena_printf(arena, "%s:%s", first, rest) : first);
     if (stem) {
         pairs_set(arena, &all, RESULTS_VARIABLE, arena_printf(arena, "%s" RESULTS_ENDING, stem));
         pairs_set(arena, &all, FILES_VARIABLE, arena_printf(arena, "%s" FILES_ENDING, stem));

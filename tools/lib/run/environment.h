@@ -25,7 +25,7 @@ struct overlay {
     struct pairs defaults;  /* a command's own variables win over these */
     struct pairs variables; /* and these win over its own */
     struct pairs python;    /* and these over all */
-    const char *first_on_path;
+    const char *first_on_path, *first_on_python_path;
 };
 
 /* For exec. The tools' folder is put on PATH.

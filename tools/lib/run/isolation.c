@@ -7,6 +7,8 @@
 
 EMBED_TEXT(python_layer_script, "tools/lib/run/python_layer.py");
 
+enum { LONGEST_PATH_LIST = 1 << 16 };
+
 struct cache {
     const char *variable, *folder;
 };
@@ -112,7 +114,8 @@ struct command isolation_seal_python(struct arena *arena, const struct side_plac
     struct command command = script_command(arena, side, "seal");
     LIST_PUSH(arena, &command.argv, side->folder);
     EACH (folder, strangers)
-        LIST_PUSH(arena, &command.argv, *folder);
+        if (!text_equal(*folder, side->folder))
+            LIST_PUSH(arena, &command.argv, *folder);
     return command;
 }
 
@@ -126,8 +129,13 @@ void isolation_use_python(struct arena *arena, struct side_place *side, const st
     struct pairs *variables = &side->overlay.python;
     *variables = (struct pairs){0};
     side->overlay.first_on_path = use ? path_join(arena, layer, "bin") : NULL;
+    side->overlay.first_on_python_path = NULL;
     if (!use)
         return;
+    struct text python_path = {.arena = arena};
+    if (file_read(&python_path, path_join(arena, layer, "python-path"), LONGEST_PATH_LIST,
+                  &(struct error){0}) == 0)
+        side->overlay.first_on_python_path = python_path.length ? python_path.bytes : NULL;
     pairs_set(arena, variables, "VIRTUAL_ENV", layer);
     pairs_set(arena, variables, "PYTHONUSERBASE", path_join(arena, layer, "user"));
     /* Containers often set these, which would lead uv past the layer to the shared environment. */

@@ -11,7 +11,7 @@
 void isolation_set_caches(struct arena *arena, struct side_place *side, const struct environment *environment,
                           const struct pairs *suite_env);
 
-/* The commands that make the side's Python environment, and that seal it once every side is set up. They must
+/* The commands that make the side's Python environment, and that seal it after its `setup`. They must
  * run without that environment. `strangers` are the folders whose code the side must not import. */
 int isolation_make_python(struct arena *arena, struct command *command, const struct side_place *side,
                           struct error *err);

@@ -3,16 +3,19 @@
 run-shard carries this script, and runs it with the Python that the side would have used:
 
     python_layer.py make LAYER                    before the side's `setup`
-    python_layer.py seal LAYER OWN OTHER...       once every side is set up
+    python_layer.py seal LAYER OWN OTHER...       after it; OWN and OTHER are folders of the project
 
 What `setup` installs goes into the layer, and is found first. Everything else, such as PyTorch, is
-still imported from the environment below, which is never written to.
+still imported from the environment below.
+
+The environment below may hold the project too: an earlier step installed it, or `setup` went round the
+layer. Sealing then lists, in the file `python-path`, where the side's own copy is. run-shard puts that
+on PYTHONPATH, which every interpreter obeys.
 """
 
 from __future__ import annotations
 
 import importlib.metadata
-import importlib.util
 import json
 import os
 import re
@@ -34,7 +37,6 @@ import site, sys
 
 if site.ENABLE_USER_SITE:
     site.addsitedir(site.getusersitepackages())
-sys.path += {own_roots!r}
 own_paths = list(sys.path)
 own_finders = [f for f in sys.meta_path if not getattr(f, "__module__", "").startswith("_frozen_importlib")]
 for folder in {below!r}:
@@ -64,11 +66,9 @@ def installed_in(layer: Path) -> set[str]:
     return {name_of(each) for each in importlib.metadata.distributions(path=list(map(str, folders)))}
 
 
-def write_hook(layer: Path, own_roots: list[str]) -> None:
+def write_hook(layer: Path) -> None:
     packages = packages_of(layer)
-    (packages / f"{HOOK_NAME}.py").write_text(
-        HOOK.format(below=folders_below(), own_roots=own_roots), "utf-8"
-    )
+    (packages / f"{HOOK_NAME}.py").write_text(HOOK.format(below=folders_below()), "utf-8")
     (packages / f"{HOOK_NAME}.pth").write_text(f"import {HOOK_NAME}\n")
 
 
@@ -113,23 +113,96 @@ def make(layer: Path) -> None:
     """A job's later suites use the layer of its first."""
     # `pip install --user` works only where the system's packages are visible.
     venv.create(layer, system_site_packages=bool(site.ENABLE_USER_SITE), symlinks=True)
-    write_hook(layer, [])
+    write_hook(layer)
     wrap_scripts(layer)
     add_stand_ins(layer)
 
 
-def import_roots(distribution: importlib.metadata.Distribution) -> list[Path]:
-    """The folders from which an editable install may be imported."""
-    roots = [Path(folder) for folder in sys.path if folder]
-    for module in (distribution.read_text("top_level.txt") or name_of(distribution)).split():
-        spec = importlib.util.find_spec(module) if module.isidentifier() else None
-        places = (spec.submodule_search_locations or [spec.origin]) if spec else []
-        roots += [Path(place).parent for place in places if place]
-    return [root.resolve() for root in roots]
-
-
 def is_within(path: Path, folder: Path) -> bool:
     return path == folder or folder in path.parents
+
+
+def declared_names(folder: Path) -> set[str]:
+    files = [folder / name for name in ("pyproject.toml", "setup.cfg", "setup.py")]
+    text = "".join(file.read_text("utf-8", "replace") for file in files if file.is_file())
+    project_name = re.search(r"""(?m)(?:^\s*|setup\(\s*)name\s*=\s*["']?([\w.-]+)""", text)
+    return {re.sub(r"[-_.]+", "_", project_name[1]).lower()} if project_name else set()
+
+
+class SharedInstall:
+    """A package in the environment below, which may be the project that is being measured."""
+
+    def __init__(self, distribution: importlib.metadata.Distribution, folders: list[Path]) -> None:
+        self.distribution = distribution
+        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
+        url = urllib.parse.urlparse(origin.get("url", ""))
+        source = Path(urllib.parse.unquote(url.path)).resolve()
+        holders = [folder for folder in folders if url.scheme == "file" and is_within(source, folder)]
+        self.folder = max(holders, key=lambda folder: len(folder.parts), default=None)
+        self.source = source if self.folder and "dir_info" in origin else None
+        self.editable = bool(origin.get("dir_info", {}).get("editable"))
+
+    def files(self) -> list[importlib.metadata.PackagePath]:
+        return [file for file in self.distribution.files or [] if ".." not in file.parts]
+
+    def is_newer_than(self, time: float) -> bool:
+        notes = [Path(str(file.locate())) for file in self.files() if file.name == "direct_url.json"]
+        return any(note.stat().st_mtime >= time for note in notes)
+
+    def copy_to(self, folder: Path) -> None:
+        for file in self.files():
+            if Path(str(file.locate())).is_file():
+                (folder / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(str(file.locate()), folder / file)
+
+    def modules_in(self, folder: Path) -> list[Path]:
+        """Its top-level modules and packages, as that folder of the project has them."""
+        names = (self.distribution.read_text("top_level.txt") or "").split()
+        names += [file.parts[0].split(".")[0] for file in self.files() if file.suffix == ".py"]
+        project = folder / self.source.relative_to(self.folder) if self.source and self.folder else folder
+        roots = [project / root for root in (".", "src", "python", "lib")]
+        roots += [
+            folder / Path(entry).relative_to(self.folder)
+            for entry in sys.path
+            if self.folder and is_within(Path(entry), self.folder) and entry not in folders_below()
+        ]
+        candidates = [
+            root / f"{name}{ending}"
+            for name in dict.fromkeys([*names, name_of(self.distribution)])
+            for root in roots
+            for ending in ("", ".py")
+        ]
+        return [path for path in candidates if path.is_file() or any(path.glob("*.py"))]
+
+    def needs_building(self, own: Path) -> bool:
+        """Whether it has compiled parts that the side's own folder lacks."""
+
+        def is_built(folder: Path) -> bool:
+            return any(
+                any(module.rglob("*.so")) or any(module.parent.glob("*.so"))
+                for module in self.modules_in(folder)
+            )
+
+        in_place = self.editable and self.folder is not None and is_built(self.folder)
+        return (in_place or any(file.suffix == ".so" for file in self.files())) and not is_built(own)
+
+
+def own_path_for(install: SharedInstall, layer: Path, own: Path) -> list[Path]:
+    """Where the side finds its own version of a package that is installed below."""
+    is_own = install.folder == own
+    made_by_setup = install.is_newer_than((packages_of(layer) / f"{HOOK_NAME}.py").stat().st_mtime)
+    if is_own and made_by_setup and not install.editable:
+        install.copy_to(layer / "copies")  # before the other side's `setup` replaces it
+        return [layer / "copies"]
+    roots = [module.parent for module in install.modules_in(own)]
+    if roots and not install.needs_building(own):
+        return roots
+    if is_own:
+        return []
+    sys.exit(
+        f"both sides would import the one {install.distribution.metadata['Name']} that is installed already; "
+        "have `setup` install each side's own, as with `pip install -e .`"
+    )
 
 
 def seal(layer: Path, own: Path, others: list[Path]) -> None:
@@ -137,24 +210,14 @@ def seal(layer: Path, own: Path, others: list[Path]) -> None:
     for mark in list(packages_of(layer).glob(f"*.dist-info/{STAND_IN_MARK}")):
         shutil.rmtree(mark.parent)
     installed = installed_in(layer)
-    own_roots = []
+    project = declared_names(own) if others else set()
+    path: list[Path] = []
     for distribution in importlib.metadata.distributions(path=folders_below()):
-        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-        if "dir_info" not in origin or name_of(distribution) in installed:
-            continue
-        source = Path(urllib.parse.unquote(urllib.parse.urlparse(origin["url"]).path)).resolve()
-        owners = [folder for folder in [own, *others] if is_within(source, folder)]
-        other = max(owners, key=lambda folder: len(folder.parts), default=own)
-        if other == own:
-            continue
-        roots = [root for root in import_roots(distribution) if is_within(root, other)]
-        if not roots or not origin["dir_info"].get("editable"):
-            sys.exit(
-                f"both sides would import the {distribution.metadata['Name']} that was installed from {other}; "
-                "install it in `setup`, with the pip or uv that is on PATH"
-            )
-        own_roots += [str(own / root.relative_to(other)) for root in roots]
-    write_hook(layer, own_roots)
+        install = SharedInstall(distribution, [own, *others])
+        name = name_of(distribution)
+        if name not in installed and (install.folder or name in project):
+            path += own_path_for(install, layer, own)
+    (layer / "python-path").write_bytes(b":".join(dict.fromkeys(map(os.fsencode, path))))
 
 
 if __name__ == "__main__":

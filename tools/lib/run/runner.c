@@ -1,6 +1,7 @@
 #include "run/runner.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -149,8 +150,13 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
                               .environment = environment_inherit(arena)};
     struct results earlier;
     if (agenda_choose(arena, &state.agenda, request->plan, request->shard, err) ||
-        sides_resolve(arena, sides, request->sides, request->plan->paired.pairs > 0, err) ||
         folder_make(request->folder, err))
+        return -1;
+    char results[PATH_MAX];
+    if (!realpath(request->folder, results))
+        return fail_system(err, "%s: %s", request->folder, strerror(errno));
+    if (sides_resolve(arena, sides, request->sides, request->plan->paired.pairs > 0,
+                      arena_printf(arena, "%s/", results), err))
         return -1;
     const struct job resumer = {.head = sides[SIDE_HEAD].code, .base = sides[SIDE_BASE].code};
     if (results_load(arena, &earlier, request->plan, request->folder, &resumer, err))

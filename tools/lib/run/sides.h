@@ -20,7 +20,9 @@ struct side_place {
     struct measured_code code;
 };
 
+/* `results` is the absolute path of the results folder, with a slash at its end. */
 int sides_resolve(struct arena *arena, struct side_place places[SIDE_COUNT],
-                  const struct side_options options[SIDE_COUNT], bool paired, struct error *err);
+                  const struct side_options options[SIDE_COUNT], bool paired, const char *results,
+                  struct error *err);
 
 #endif

@@ -49,8 +49,7 @@ static const struct fixture *base_fixture(const struct job_state *state, const s
 static int measure(struct job_state *state, struct stage stages[SIDE_COUNT], struct task *first,
                    struct task *end, struct error *err) {
     struct stage *head = &stages[SIDE_HEAD], *base = &stages[SIDE_BASE];
-    if ((base->fixture && stage_enter(state, base, err)) || stage_enter(state, head, err) ||
-        stage_seal(state, base, err) || stage_seal(state, head, err))
+    if ((base->fixture && stage_enter(state, base, err)) || stage_enter(state, head, err))
         return -1;
     if (head->fault)
         return forgo_unstarted(state, first, end, head->fault, err);

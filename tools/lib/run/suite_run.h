@@ -18,9 +18,6 @@ struct stage {
 /* Runs `setup`, unless the job must stop. stage_leave must follow. */
 int stage_enter(struct job_state *state, struct stage *stage, struct error *err);
 
-/* For when every side is set up: sees that this one imports no other's code, and sets `fault` if it would. */
-int stage_seal(struct job_state *state, struct stage *stage, struct error *err);
-
 /* Runs `cleanup`, and ends what `setup` started. A failed `cleanup` is shown, but is no error. */
 int stage_leave(struct job_state *state, struct stage *stage, struct error *err);
 

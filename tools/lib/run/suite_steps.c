@@ -90,21 +90,8 @@ static int set_up(struct job_state *state, struct stage *stage, struct error *er
     return stage->setup_lives ? 0 : end(state, &stage->setup, "setup", &stage->fault, err);
 }
 
-int stage_enter(struct job_state *state, struct stage *stage, struct error *err) {
-    stage->entered = !job_must_stop(state);
-    if (stage->entered && state->sides[stage->side].state && isolate(state, stage, err))
-        return -1;
-    if (!stage->entered || stage->fault || !command_is_set(&stage->fixture->setup))
-        return 0;
-    if (set_up(state, stage, err))
-        return -1;
-    /* The base has been built before, so its failure may well be a download's. That must not fail the head.
-     */
-    bool try_again = stage->fault && stage->side == SIDE_BASE && !job_must_stop(state);
-    return try_again ? set_up(state, stage, err) : 0;
-}
-
-int stage_seal(struct job_state *state, struct stage *stage, struct error *err) {
+/* Sees that the side imports no other's code, and sets `fault` if it would. */
+static int seal(struct job_state *state, struct stage *stage, struct error *err) {
     if (!stage->has_python || stage->fault || job_must_stop(state))
         return 0;
     struct strings strangers = {0};
@@ -112,6 +99,21 @@ int stage_seal(struct job_state *state, struct stage *stage, struct error *err) 
         LIST_PUSH(state->arena, &strangers, state->sides[side].folder);
     struct command command = isolation_seal_python(state->arena, &state->sides[stage->side], &strangers);
     return run_for_python(state, stage, &command, err);
+}
+
+int stage_enter(struct job_state *state, struct stage *stage, struct error *err) {
+    stage->entered = !job_must_stop(state);
+    if (stage->entered && state->sides[stage->side].state && isolate(state, stage, err))
+        return -1;
+    if (!stage->entered || stage->fault)
+        return 0;
+    if (command_is_set(&stage->fixture->setup) && set_up(state, stage, err))
+        return -1;
+    /* The base has been built before, so its failure may well be a download's. That must not fail the head.
+     */
+    if (stage->fault && stage->side == SIDE_BASE && !job_must_stop(state) && set_up(state, stage, err))
+        return -1;
+    return seal(state, stage, err);
 }
 
 static int clean_up(struct job_state *state, const struct stage *stage, struct error *err) {
