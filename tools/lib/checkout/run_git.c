@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -138,4 +139,48 @@ int run_git(struct arena *arena, const struct git_call *call, struct git_answer 
     if (answer->status == 0)
         return 0;
     return fail_system(err, "git failed in %s: %s", call->folder, complaint_of(arena, answer));
+}
+
+static struct strings ask(struct arena *arena, const char *folder, struct strings arguments, char separator) {
+    struct git_call call = {.folder = folder, .variables = GIT_WORDS("GIT_OPTIONAL_LOCKS=0")};
+    struct git_answer answer;
+    struct strings parts = {0};
+    add_all(arena, &call.arguments, GIT_WORDS("-c", "safe.directory=*", "-c", "core.fsmonitor=false"));
+    add_all(arena, &call.arguments, arguments);
+    if (run_git(arena, &call, &answer, &(struct error){0}))
+        return parts;
+    const char *end = text_string(&answer.output) + answer.output.length;
+    for (const char *part = text_string(&answer.output), *next; part < end; part = next + 1) {
+        next = strchrnul(part, separator);
+        LIST_PUSH(arena, &parts, arena_copy_bytes(arena, part, (size_t)(next - part)));
+    }
+    return parts;
+}
+
+const char *git_line(struct arena *arena, const char *folder, struct strings arguments) {
+    struct strings lines = ask(arena, folder, arguments, '\n');
+    return lines.count ? lines.items[0] : NULL;
+}
+
+struct strings git_lines(struct arena *arena, const char *folder, struct strings arguments) {
+    return ask(arena, folder, arguments, '\n');
+}
+
+struct strings git_fields(struct arena *arena, const char *folder, struct strings arguments) {
+    return ask(arena, folder, arguments, '\0');
+}
+
+struct strings git_settings_as_variables(struct arena *arena, const struct strings *settings) {
+    const char *inherited = getenv("GIT_CONFIG_COUNT");
+    unsigned long count = inherited ? strtoul(inherited, NULL, 10) : 0;
+    struct strings variables = {0};
+    EACH (setting, settings) {
+        const char *end = strchrnul(*setting, '\n');
+        LIST_PUSH(arena, &variables,
+                  arena_printf(arena, "GIT_CONFIG_KEY_%lu=%.*s", count, (int)(end - *setting), *setting));
+        LIST_PUSH(arena, &variables, arena_printf(arena, "GIT_CONFIG_VALUE_%lu=%s", count, *end ? end + 1 : "true"));
+        count++;
+    }
+    LIST_PUSH(arena, &variables, arena_printf(arena, "GIT_CONFIG_COUNT=%lu", count));
+    return variables;
 }

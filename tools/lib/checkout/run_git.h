@@ -25,4 +25,13 @@ struct git_answer {
  * would lead it to another repository than the folder's, as in a hook, are left out. */
 int run_git(struct arena *arena, const struct git_call *call, struct git_answer *answer, struct error *err);
 
+/* For questions that only read. These ask whoever owns the checkout, take no lock and start no monitor. Where
+ * git fails, the answer is NULL or empty. */
+const char *git_line(struct arena *arena, const char *folder, struct strings arguments);
+struct strings git_lines(struct arena *arena, const char *folder, struct strings arguments);
+struct strings git_fields(struct arena *arena, const char *folder, struct strings arguments); /* for -z */
+
+/* Variables that add settings, each "KEY\nVALUE", to those that our own environment gives git. */
+struct strings git_settings_as_variables(struct arena *arena, const struct strings *settings);
+
 #endif

@@ -40,7 +40,7 @@ static int learn(struct arena *arena, struct learner *learner, const struct plan
     if (!store->location)
         return 0;
     if (store_read(store, &query, learn_from, learner, err) == 0) {
-        if (!learner->history.runs)
+        if (!learner->history.runs && !request->is_local)
             say("note: the store has no runs yet, so the estimates are the declared ones");
         return 0;
     }
@@ -101,6 +101,11 @@ static int check_request(const struct plan_request *request, struct error *err) 
     return 0;
 }
 
+static void replace_setups(struct fixtures *fixtures, const char *script) {
+    EACH (fixture, fixtures)
+        fixture->setup = (struct command){.script = script};
+}
+
 int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
                   const struct plan_request *request, struct error *err) {
     struct workload workload;
@@ -125,6 +130,10 @@ int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
     if ((request->paired && plan_pairs(arena, &plan->paired, &workload, request, &warnings, err)) ||
         shards_cut(arena, &plan->shards, &workload, err))
         return -1;
+    if (request->setup) {
+        replace_setups(&plan->fixtures, request->setup);
+        replace_setups(&plan->paired.base_fixtures, request->setup);
+    }
     plan_seal(arena, plan);
 
     struct shards jobs = shards_needing_jobs(arena, &plan->shards);

@@ -12,9 +12,11 @@ struct plan_request {
     struct selection selection;
     struct store_address store;
     const char *run;
+    const char *setup; /* a script, in place of every suite's own */
     int max_shards;
     double job_limit, earlier_steps;
     bool trial, only_lacking;
+    bool is_local; /* it runs as one job on this machine, where estimates hardly matter */
 
     bool paired;
     int pairs;

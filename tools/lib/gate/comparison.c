@@ -179,6 +179,10 @@ static int against_pairs(struct comparer *comparer, struct error *err) {
     return 0;
 }
 
+int comparison_check_waivers(struct arena *arena, const struct comparison_request *request, struct error *err) {
+    return request->waivers ? waivers_load(arena, &(struct waivers){0}, request->waivers, err) : 0;
+}
+
 static int apply_waivers(const struct comparer *comparer, struct error *err) {
     const struct comparison_request *request = comparer->request;
     struct waivers waivers = {0}, old = {0};

@@ -5,10 +5,6 @@ struct place_dates {
     int64_t newest, newest_unaccounted;
 };
 
-struct series_list {
-    LIST_OF(const struct series *);
-};
-
 struct builder {
     struct arena *arena;
     const struct lineage *lineage;

@@ -26,6 +26,10 @@ struct series {
     LIST_OF(struct point);
 };
 
+struct series_list {
+    LIST_OF(const struct series *);
+};
+
 /* Start with `{.arena = arena}`. */
 struct timeline {
     struct arena *arena;

@@ -63,7 +63,7 @@ void judgement_add_caveat(struct judgement *judgement, const char *note) {
     LIST_PUSH(judgement->arena, &judgement->notes, note);
     EACH (other, &others)
         LIST_PUSH(judgement->arena, &judgement->notes, *other);
-    judgement->has_caveat = true;
+    judgement->caveats++;
 }
 
 void finding_set_uncompared(struct finding *finding, const char *reason) {
@@ -82,18 +82,22 @@ static int compare_names(const char *a, const char *b) {
     return strverscmp(a ? a : "", b ? b : "");
 }
 
+int row_compare_names(const struct row *a, const struct row *b) {
+    int order = compare_names(a->suite, b->suite);
+    order = order ? order : compare_names(a->platform, b->platform);
+    order = order ? order : compare_names(a->node, b->node);
+    order = order ? order : compare_names(a->name, b->name);
+    order = order ? order : pairs_compare(&a->params, &b->params);
+    return order ? order : compare_names(a->metric, b->metric);
+}
+
 static int compare_findings(const void *left, const void *right) {
     const struct finding *a = left, *b = right;
     int order = COMPARE(b->fails, a->fails);
     order = order ? order : COMPARE(a->verdict, b->verdict);
     if (!order && a->verdict != VERDICT_SAME)
         order = COMPARE(fabs(finding_loss(b)), fabs(finding_loss(a)));
-    order = order ? order : compare_names(a->row.suite, b->row.suite);
-    order = order ? order : compare_names(a->row.platform, b->row.platform);
-    order = order ? order : compare_names(a->row.node, b->row.node);
-    order = order ? order : compare_names(a->row.name, b->row.name);
-    order = order ? order : pairs_compare(&a->row.params, &b->row.params);
-    return order ? order : compare_names(a->row.metric, b->row.metric);
+    return order ? order : row_compare_names(&a->row, &b->row);
 }
 
 static bool fails(const struct finding *finding, bool strict) {

@@ -53,7 +53,7 @@ struct judgement {
     enum baseline baseline;
     LIST_OF(struct finding);
     const char *base_commit, *head_commit; /* of a paired run's sides */
-    bool has_caveat;                       /* the first note must be read before any verdict */
+    size_t caveats; /* so many of the first notes must be read before any verdict */
     struct strings notes;                  /* about the comparison as a whole */
     struct strings review;                 /* ways in which the head has loosened its own gate */
 
@@ -83,6 +83,9 @@ void judgement_conclude(struct judgement *judgement, bool strict);
 
 /* How much worse the head is, as a fraction, whichever way its metric runs. Negative for a gain. */
 double finding_loss(const struct finding *finding);
+
+/* Orders series as a person would, with n=64 before n=128. */
+int row_compare_names(const struct row *a, const struct row *b);
 
 /* "kda shape=B2 on h100", for a person. */
 const char *row_label(struct arena *arena, const struct row *row);

@@ -39,6 +39,10 @@ enum turn { TURN_USUAL, TURN_FIRST, TURN_LAST };
 
 #define WALL_TIME_FORMAT "wall-time"
 
+/* Whatever the command writes to $KERNLAP_RESULTS or prints, and if that is nothing known, its own time. */
+#define AUTO_FORMAT "auto"
+#define WHOLE_TIME_METRIC "wall_time"
+
 /* A suite's `format`, `results` and `format-options`. All are unset for a unit that writes result lines. */
 struct unit_output {
     const char *format, *pattern;

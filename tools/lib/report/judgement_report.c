@@ -9,8 +9,7 @@ const char *change_text(struct arena *arena, struct number change) {
     return !change.known ? NULL : arena_printf(arena, fabs(percent) < 1e6 ? "%+.1f%%" : "%+.1e%%", percent);
 }
 
-/* `scale` picks the unit of a time, so that a base and its head get the same. */
-static const char *value_text(struct arena *arena, struct number value, const char *unit, double scale) {
+const char *value_text(struct arena *arena, struct number value, const char *unit, double scale) {
     static const char *const times[] = {"ns", "us", "ms", "s"};
     for (size_t i = 0; i + 1 < COUNT_OF(times) && scale >= 1e4; i++)
         if (text_equal(unit, times[i]))
@@ -130,7 +129,7 @@ const char *judgement_report(struct arena *arena, const struct judgement *judgem
         return out.bytes;
     }
     struct strings notes = judgement->notes;
-    if (judgement->has_caveat) {
+    for (size_t i = 0; i < judgement->caveats; i++) {
         text_add(&out, arena_printf(arena, format == REPORT_MARKDOWN ? "**%s**\n\n" : "%s\n\n",
                                     format == REPORT_MARKDOWN ? markdown_text(arena, notes.items[0])
                                                               : text_printable(arena, notes.items[0])));

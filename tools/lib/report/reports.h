@@ -30,6 +30,9 @@ struct strings judgement_failures(struct arena *arena, const struct judgement *j
 /* A line for each finding that does not fail, but that someone should see. */
 struct strings judgement_cautions(struct arena *arena, const struct judgement *judgement);
 
+/* "1.25 ms", or NULL if it is unknown. `scale` picks the unit of a time, so that neighbours get the same. */
+const char *value_text(struct arena *arena, struct number value, const char *unit, double scale);
+
 /* "+7.1%", or NULL if it is unknown. */
 const char *change_text(struct arena *arena, struct number change);
 

@@ -177,7 +177,7 @@ int attempts_run(struct job_state *state, struct arena *arena, struct turn_at_un
         struct attempt attempt;
         bool died = false;
         if (turn.pair)
-            progress_side_starts(unit, turn.side, retry);
+            progress_side_starts(&state->progress, unit, turn.side, retry);
         else
             progress_task_starts(&state->progress, turn.task, retry);
         if (run_attempt(state, arena, turn, &attempt, &died, err) ||

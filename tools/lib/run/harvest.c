@@ -21,6 +21,7 @@ struct gathering {
     struct arena *arena;
     struct harvest *harvest;
     struct row_table table;
+    bool recognised; /* a file was in a known format */
     bool may_repeat; /* result lines do, and are pooled */
 };
 
@@ -34,6 +35,10 @@ static void note_fault(struct arena *arena, struct harvest *harvest, const char 
 
 static bool is_timed(const struct unit_output *output) {
     return text_equal(output->format, WALL_TIME_FORMAT);
+}
+
+static bool is_auto(const struct unit_output *output) {
+    return text_equal(output->format, AUTO_FORMAT);
 }
 
 static bool names_output(const char *pattern) {
@@ -71,7 +76,7 @@ void harvest_prepare(struct arena *arena, struct harvest *harvest) {
     if (!is_foreign(output))
         return;
     harvest->options =
-        (struct read_options){.format = output->format, .default_row = harvest->unit->key.variant};
+        (struct read_options){.format = is_auto(output) ? NULL : output->format, .default_row = harvest->unit->key.variant};
     EACH (option, &output->options)
         if (read_options_set(arena, &harvest->options, option->key, option->value, &err))
             note_fault(arena, harvest, err.message);
@@ -134,6 +139,7 @@ static void read_file(struct gathering *gathering, const struct result_file *fil
                           &options, take_row, gathering, &report, &err);
     bool is_lines = text_equal(report.format, rows_reader.name);
     gathering->may_repeat |= is_lines;
+    gathering->recognised |= report.format != NULL;
     harvest->warnings = report.warnings;
     if (result)
         note_fault(gathering->arena, harvest, err.message);
@@ -210,12 +216,12 @@ static struct rows rows_in_unit(struct gathering *gathering) {
 }
 
 /* A command that failed has no time: one that fails at once would read as a speed-up. */
-static struct rows wall_time(struct arena *arena, const struct unit_key *unit, const struct step *step) {
+static struct rows wall_time(struct arena *arena, const struct unit_key *unit, const char *metric, const struct step *step) {
     struct rows rows = {0};
     if (step->ending == STATUS_OK && unit->rows.count)
         LIST_PUSH(arena, &rows,
                   (struct row){.name = unit->rows.items[0],
-                               .metric = "time",
+                               .metric = metric,
                                .value = {round(step->seconds * 1e6) / 1e6, true},
                                .unit = "s",
                                .better = BETTER_LOWER});
@@ -257,7 +263,12 @@ struct result_lines harvest_gather(struct arena *arena, struct harvest *harvest,
         read_output(&gathering);
     }
     struct rows rows =
-        is_timed(&unit->output) ? wall_time(arena, &unit->key, step) : rows_in_unit(&gathering);
+        is_timed(&unit->output) ? wall_time(arena, &unit->key, "time", step) : rows_in_unit(&gathering);
+    bool reported = gathering.recognised || size_of(harvest->lines_path);
+    if (is_auto(&unit->output) && !unit->output.pattern && !reported && !harvest->disk_fault) {
+        harvest->fault = harvest->absence = NULL;
+        rows = wall_time(arena, &unit->key, WHOLE_TIME_METRIC, step);
+    }
     return result_lines_read_after(arena, &rows, lines_path, &unit->key);
 }
 

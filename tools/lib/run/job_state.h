@@ -14,6 +14,7 @@ struct job_state {
     struct signals *signals;
     const struct plan *plan;
     struct side_place *sides; /* by enum side */
+    const char *origin;       /* as in the request */
     struct agenda agenda;
     struct environment environment;
     struct secrets secrets;

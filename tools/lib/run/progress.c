@@ -1,10 +1,61 @@
 #include "run/progress.h"
 
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/program.h"
 #include "base/quantity.h"
 
 enum { SHOWN_ROWS = 4, SHOWN_LINE_BYTES = 400 };
+
+/* How this process shows its progress. */
+static struct {
+    bool brief;
+    bool live;           /* on a terminal, where one line is drawn again and again */
+    char activity[200];  /* what that line says */
+    double began, ends;  /* clock_seconds; `ends` is 0 if it is unknown */
+} display;
+
+void progress_be_brief(void) {
+    display.brief = true;
+    display.live = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
+}
+
+void progress_erase(void) {
+    if (display.live)
+        fputs("\r\033[K", stderr);
+}
+
+bool progress_redraw(void) {
+    if (!display.live)
+        return false;
+    struct arena scratch = {0};
+    struct winsize terminal = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);
+    double now = clock_seconds();
+    const char *left = display.ends > now
+                           ? arena_printf(&scratch, ", about %s left", duration_text(&scratch, ceil(display.ends - now)))
+                           : "";
+    const char *line = arena_printf(&scratch, "%s: %.0fs%s", display.activity, now - display.began, left);
+    fprintf(stderr, "\r\033[K%s",
+            text_shorten(&scratch, text_printable(&scratch, line), terminal.ws_col > 10 ? terminal.ws_col - 4 : 76));
+    arena_free(&scratch);
+    return true;
+}
+
+static void set_activity(const char *activity) {
+    snprintf(display.activity, sizeof display.activity, "%s", activity);
+    display.began = clock_seconds();
+}
+
+void progress_step_starts(const char *name) {
+    say("%s", name);
+    set_activity("  running");
+}
 
 static double *estimates_left(struct progress *progress, const struct unit *unit) {
     return unit->estimate_source == ESTIMATE_DECLARED ? &progress->declared_left : &progress->measured_left;
@@ -15,6 +66,9 @@ struct progress progress_begin(const struct agenda *agenda, const struct job *jo
     struct progress progress = {.total = agenda->count, .deadline = deadline};
     EACH (task, agenda)
         *estimates_left(&progress, task->unit) += task->unit->estimate_seconds;
+    if (display.brief)
+        say("%zu unit%s to run on %s", agenda->count, plural(agenda->count), job->host.device ? job->host.device : job->host.name);
+    else
     say("shard %s: %zu unit%s to run on %s (%s%s%s), deadline in %s", job->shard, agenda->count,
         plural(agenda->count), job->host.name, job->host.device ? job->host.device : "device unknown",
         job->host.driver ? ", driver " : "", job->host.driver ? job->host.driver : "",
@@ -35,6 +89,14 @@ void progress_task_starts(const struct progress *progress, const struct task *ta
     double pace = progress->declared_done > 0 ? progress->declared_took / progress->declared_done : 1;
     double left = progress->measured_left + pace * progress->declared_left;
     double allowed = progress->deadline - clock_seconds();
+    /* Until a unit has been timed, a declared estimate is only a guess. */
+    bool is_known = progress->declared_done > 0 || progress->declared_left <= 0;
+    display.ends = is_known ? clock_seconds() + left : 0;
+    set_activity("  running");
+    if (display.brief && (display.live || !is_known))
+        say("[%zu/%zu] %s%s", progress->done + 1, progress->total, unit_label(&scratch, &task->unit->key),
+            retry_note(&scratch, task->unit, retry));
+    else
     say("[%zu/%zu] %s%s (about %s left%s)", progress->done + 1, progress->total,
         unit_label(&scratch, &task->unit->key), retry_note(&scratch, task->unit, retry),
         duration_text(&scratch, left),
@@ -44,16 +106,27 @@ void progress_task_starts(const struct progress *progress, const struct task *ta
     arena_free(&scratch);
 }
 
-void progress_round_starts(const struct progress *progress, int round, int most, size_t open) {
+void progress_round_starts(struct progress *progress, int round, int most, size_t open) {
     struct arena scratch = {0};
-    say("round %d of at most %d: %zu unit%s undecided; the deadline is in %s", round, most, open,
-        plural(open), duration_text(&scratch, progress->deadline - clock_seconds()));
+    double now = clock_seconds();
+    double per_unit = progress->round_units ? (now - progress->round_began) / (double)progress->round_units : 0;
+    display.ends = round > 1 ? now + per_unit * (double)open * (most - round + 1) : 0;
+    progress->round_began = now;
+    progress->round_units = open;
+    snprintf(progress->round, sizeof progress->round, "round %d of at most %d", round, most);
+    if (!display.live)
+        say("%s: %zu unit%s undecided; the deadline is in %s", progress->round, open, plural(open),
+            duration_text(&scratch, progress->deadline - now));
     arena_free(&scratch);
 }
 
-void progress_side_starts(const struct unit *unit, enum side side, int retry) {
+void progress_side_starts(const struct progress *progress, const struct unit *unit, enum side side, int retry) {
     struct arena scratch = {0};
-    say("[%s] %s%s", side_names[side], unit_label(&scratch, &unit->key), retry_note(&scratch, unit, retry));
+    const char *what = arena_printf(&scratch, "[%s] %s%s", side_names[side], unit_label(&scratch, &unit->key),
+                                    retry_note(&scratch, unit, retry));
+    set_activity(arena_printf(&scratch, "%s, %s", progress->round, what));
+    if (!display.brief)
+        say("%s", what);
     arena_free(&scratch);
 }
 
@@ -76,6 +149,11 @@ static const char *headline(struct arena *arena, const struct rows *rows) {
 void progress_attempt_ended(const struct attempt *attempt, struct explained_status ending,
                             const struct step *step) {
     struct arena scratch = {0};
+    if (display.brief && attempt->pair) {
+        if (status_is_fine(ending.status))
+            return;
+        say("%s", display.activity);
+    }
     say("  %s in %s: %s", status_names[ending.status], duration_text(&scratch, attempt->seconds),
         ending.reason ? ending.reason : headline(&scratch, &attempt->rows));
     if (!status_is_fine(ending.status))
@@ -106,6 +184,9 @@ void progress_finish(const struct agenda *agenda, double seconds, const char *fo
     size_t counts[STATUS_COUNT] = {[STATUS_OK] = agenda->succeeded, [STATUS_SKIPPED] = agenda->skipped};
     EACH (task, agenda)
         counts[task->result.status]++;
+    if (display.brief)
+        say("%s, in %s", status_tally(&scratch, counts), duration_text(&scratch, seconds));
+    else
     say("shard %s: %s, in %s; recorded in %s", agenda->shard.id, status_tally(&scratch, counts),
         duration_text(&scratch, seconds), folder);
     arena_free(&scratch);

@@ -92,6 +92,17 @@ static void claim_devices(const struct job_state *state, struct device_claim *cl
     device_claim_add(state->arena, claim, &state->environment, &env);
 }
 
+/* Each side starts with an empty folder of its own. */
+static void give_states(struct job_state *state, const struct run_request *request) {
+    if (!state->plan->paired.pairs && !request->protects_python)
+        return;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const char *chosen = request->sides[side].state;
+        state->sides[side].state = chosen ? chosen : path_join(state->arena, state->spool.folder, side_names[side]);
+        folder_remove(state->sides[side].state);
+    }
+}
+
 static int run_job(struct job_state *state, const struct run_request *request, int job_attempt,
                    struct error *err) {
     struct device_claim claim = {0};
@@ -105,8 +116,7 @@ static int run_job(struct job_state *state, const struct run_request *request, i
     if (state->job.off_plan)
         say("note: this checkout is not the commit that was planned, %.12s, so the run is a trial",
             state->plan->run.commit);
-    for (int side = 0; side < SIDE_COUNT && state->plan->paired.pairs; side++)
-        state->sides[side].state = path_join(state->arena, state->spool.folder, side_names[side]);
+    give_states(state, request);
     struct host_probe probe = {.environment = &state->environment,
                                .own = &state->agenda.items[0].fixture->env,
                                .claim = &claim,
@@ -147,6 +157,7 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
                               .signals = signals,
                               .plan = request->plan,
                               .sides = sides,
+ .origin = request->origin,
                               .environment = environment_inherit(arena)};
     struct results earlier;
     if (agenda_choose(arena, &state.agenda, request->plan, request->shard, err) ||

@@ -30,18 +30,12 @@ static struct strings files_below(struct arena *arena, const char *folder) {
  * resumed pair its earlier results. */
 static uint64_t stamp_untracked(struct arena *arena, const char *folder, bool in_checkout,
                                 const char *results) {
-    struct strings paths = {0};
-    struct git_answer answer;
-    struct error unused;
-    const struct git_call call = {folder,
-                                  GIT_WORDS("-c", "safe.directory=*", "-c", "core.fsmonitor=false",
-                                            "ls-files", "-z", "--others", "--exclude-standard"),
-                                  {0}};
-    if (!in_checkout)
-        paths = files_below(arena, folder);
-    else if (run_git(arena, &call, &answer, &unused) == 0)
-        for (size_t at = 0; at < answer.output.length; at += strlen(answer.output.bytes + at) + 1)
-            LIST_PUSH(arena, &paths, path_join(arena, folder, answer.output.bytes + at));
+    struct strings paths = in_checkout ? (struct strings){0} : files_below(arena, folder);
+    struct strings untracked = {0};
+    if (in_checkout)
+        untracked = git_fields(arena, folder, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"));
+    EACH (path, &untracked)
+        LIST_PUSH(arena, &paths, path_join(arena, folder, *path));
     uint64_t stamp = HASH_START;
     EACH (path, &paths) {
         struct stat file;

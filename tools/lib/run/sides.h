@@ -10,11 +10,12 @@
 struct side_options {
     const char *folder;
     struct strings env; /* each "NAME=VALUE" */
+    const char *state;  /* where to keep its environment, for builds that remember the path; or NULL */
 };
 
 struct side_place {
     const char *folder; /* absolute */
-    const char *state;  /* a folder for what only this side may use; NULL outside a paired run */
+    const char *state;  /* a folder for what only this side may use; NULL if it is not isolated */
     struct pairs given; /* by its options */
     struct overlay overlay;
     struct measured_code code;

@@ -13,8 +13,10 @@
 #include "base/quantity.h"
 #include "mask/stream.h"
 #include "run/log.h"
+#include "run/progress.h"
 
 #define HEARTBEAT (5 * MINUTE)
+#define REDRAW_SECONDS 1.0
 #define HURRIED_SECONDS (SHUTDOWN_SECONDS - 1.5)
 
 enum { TAIL_LINES = 20, QUOTED_BYTES = 200, SHELL_SIGNAL_BASE = 128 };
@@ -108,16 +110,21 @@ int step_run(struct arena *arena, struct step *step, struct signals *signals, st
         close(step->log_fd);
         return -1;
     }
-    bool exited;
-    while (
-        !(exited = process_wait(&step->process, signals, fmin(stop_time(step, signals, start), heartbeat))) &&
-        clock_seconds() < stop_time(step, signals, start))
-        if (clock_seconds() >= heartbeat) {
+    const bool is_live = !step->is_ours && progress_redraw();
+    bool exited = false;
+    while (!exited && clock_seconds() < stop_time(step, signals, start)) {
+        double wake = is_live ? clock_seconds() + REDRAW_SECONDS : heartbeat;
+        exited = process_wait(&step->process, signals, fmin(stop_time(step, signals, start), wake));
+        if (!exited && is_live) {
+            progress_redraw();
+        } else if (!exited && clock_seconds() >= heartbeat) {
             say("  still running after %s; %s at most to go", duration_text(arena, heartbeat - start),
                 duration_text(arena, stop_time(step, signals, start) - heartbeat));
             heartbeat += HEARTBEAT;
         }
+    }
     step->seconds = clock_seconds() - start + 1e-9;
+    progress_erase();
     if (exited)
         explain_exit(arena, step);
     /* A service manager signals every process at once: that is a cancellation, not a crash. */

@@ -25,7 +25,7 @@ static int start(struct job_state *state, struct step *step, const struct fixtur
     step->spool = &state->spool;
     step->log_path = arena_printf(arena, "%s/%s.log", state->journal.folder, stem);
     if (!step->is_ours)
-        say("%s of %s%s", name, fixture->suite, whose);
+        progress_step_starts(arena_printf(arena, "%s of %s%s", name, fixture->suite, whose));
     return step_run(arena, step, state->signals, err);
 }
 
@@ -72,9 +72,11 @@ static int run_for_python(struct job_state *state, struct stage *stage, const st
 static int isolate(struct job_state *state, struct stage *stage, struct error *err) {
     struct side_place *side = &state->sides[stage->side];
     struct command command;
-    isolation_set_caches(state->arena, side, &state->environment, &stage->fixture->env);
+    const bool paired = state->plan->paired.pairs > 0;
+    if (paired)
+        isolation_set_caches(state->arena, side, &state->environment, &stage->fixture->env);
     if (!command_is_set(&stage->fixture->setup) &&
-        text_equal(state->sides[SIDE_BASE].folder, state->sides[SIDE_HEAD].folder))
+        (!paired || text_equal(state->sides[SIDE_BASE].folder, state->sides[SIDE_HEAD].folder)))
         return 0;
     return isolation_make_python(state->arena, &command, side, err)
                ? -1
@@ -95,8 +97,10 @@ static int seal(struct job_state *state, struct stage *stage, struct error *err)
     if (!stage->has_python || stage->fault || job_must_stop(state))
         return 0;
     struct strings strangers = {0};
-    for (int side = 0; side < SIDE_COUNT; side++)
+    for (int side = 0; side < SIDE_COUNT && state->plan->paired.pairs; side++)
         LIST_PUSH(state->arena, &strangers, state->sides[side].folder);
+    if (state->origin)
+        LIST_PUSH(state->arena, &strangers, state->origin);
     struct command command = isolation_seal_python(state->arena, &state->sides[stage->side], &strangers);
     return run_for_python(state, stage, &command, err);
 }

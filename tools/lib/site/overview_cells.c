@@ -5,10 +5,6 @@
 #include "base/clock.h"
 #include "history/judge_history.h"
 
-struct series_list {
-    LIST_OF(struct series *);
-};
-
 struct gatherer {
     const struct site_data *data;
     struct overview_cells cells;
@@ -46,7 +42,7 @@ static struct timeline history_of(struct arena *scratch, const struct gatherer *
         const struct series_list *list = map_get(&gatherer->series_by_place, place);
         if (list && map_add(&seen, place, list))
             EACH (series, list)
-                LIST_PUSH(scratch, &history, *series);
+                LIST_PUSH(scratch, &history, (struct series *)*series);
     }
     return history;
 }

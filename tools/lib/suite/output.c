@@ -8,6 +8,7 @@
 int output_check_format(struct arena *arena, const struct node *format, struct error *err) {
     struct strings names = reader_names(arena);
     LIST_PUSH(arena, &names, WALL_TIME_FORMAT);
+    LIST_PUSH(arena, &names, AUTO_FORMAT);
     if (strings_contain(&names, format->text))
         return 0;
     return fail_at(err, format, "the format \"%s\" is unknown%s", format->text,
@@ -49,6 +50,8 @@ struct pairs output_pattern_variables(struct arena *arena, const struct pairs *v
 
 enum row_matching output_matching(const struct unit_output *output, bool rows_are_declared) {
     const struct reader *reader = reader_named(output->format);
+    if (text_equal(output->format, AUTO_FORMAT))
+        return rows_are_declared ? MATCH_FAMILY : MATCH_ANY;
     if (!reader)
         return output->pattern ? MATCH_FAMILY : MATCH_EXACT;
     if (reader->names_are_ours)

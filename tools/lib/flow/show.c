@@ -1,0 +1,71 @@
+#include "flow/show.h"
+
+#include "gate/run_file.h"
+#include "report/series_report.h"
+
+enum { RECENT_MONTHS = 24, MOST_PLOTS = 6 };
+
+struct reading {
+    struct timeline nights, trials;
+};
+
+static bool add_run(void *context, const struct record *record, struct arena *memory) {
+    struct reading *reading = context;
+    struct record placed = without_lone_nodes(memory, record);
+    struct run_index index = run_index_of(memory, &placed);
+    timeline_add(record->run.trial ? &reading->trials : &reading->nights, &index, NULL);
+    return true;
+}
+
+static bool is_selected(const struct show_request *request, const struct pairs *params,
+                        const struct series *series) {
+    const struct row *name = &series->name;
+    EACH (param, params)
+        if (!text_equal(pairs_get(&name->params, param->key), param->value))
+            return false;
+    return (!request->suite || text_equal(request->suite, name->suite)) &&
+           (!request->platform || text_equal(request->platform, name->platform)) &&
+           policy_gates(&request->policy, name->metric, series->items[series->count - 1].leads);
+}
+
+int show_history(struct arena *arena, const char **text, const struct show_request *request, struct error *err) {
+    struct reading reading = {{.arena = arena}, {.arena = arena}};
+    const struct store_query query = {STORE_WITH_ROWS, RECENT_MONTHS, true};
+    struct pairs params = {0};
+    if (pairs_parse(arena, &params, &request->params, "--param", err) ||
+        store_read(&request->store, &query, add_run, &reading, err))
+        return -1;
+    struct timeline *timeline = reading.nights.count ? &reading.nights : &reading.trials;
+    if (!timeline->count)
+        return fail_input(err, "%s has no measurement yet; `kernlap run` makes the first", request->store.location);
+    timeline_reverse(timeline);
+
+    struct series_list chosen = {0};
+    struct strings names = {0};
+    struct map seen = {.arena = arena};
+    EACH (series, timeline) {
+        const char *name = (*series)->name.name;
+        if (map_add(&seen, name, name))
+            LIST_PUSH(arena, &names, name);
+        if ((!request->row || text_equal(request->row, name)) && is_selected(request, &params, *series))
+            LIST_PUSH(arena, &chosen, *series);
+    }
+    if (request->row && !map_get(&seen, request->row))
+        return fail_input(err, "no row is called \"%s\"%s", request->row, text_suggest(arena, request->row, &names));
+    if (!chosen.count)
+        return fail_input(err, "no series fits those options; `kernlap show` lists them all");
+
+    struct text out = {.arena = arena};
+    if (timeline == &reading.trials)
+        text_add(&out, "These runs are all trials, and no baseline: commit, and run on the default branch.\n\n");
+    if (request->row && chosen.count <= MOST_PLOTS) {
+        EACH (series, &chosen)
+            series_plot(&out, *series, &request->policy);
+    } else {
+        series_table(&out, &chosen, &request->policy);
+        text_add(&out, request->row ? "\nFor a plot, choose among them with --platform or --param NAME=VALUE.\n"
+                                    : "\n`kernlap show ROW` plots one, and lists its changes.\n");
+    }
+    *text = out.bytes;
+    return 0;
+}

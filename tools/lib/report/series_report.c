@@ -1,0 +1,144 @@
+#include "report/series_report.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "judge/cost.h"
+#include "report/reports.h"
+
+enum { SPARK_RUNS = 20, PLOT_RUNS = 60, PLOT_LINES = 7, AXIS_WIDTH = 14 };
+
+/* A flat series is drawn flat: the scale spans at least this share of its values. */
+#define LEAST_SPAN 0.1
+
+/* The newest runs' values, in the unit of the last. */
+struct window {
+    const struct point *first;
+    double *values; /* NAN for one in another kind of unit */
+    size_t count;
+    double low, high;
+};
+
+static struct window window_of(struct arena *arena, const struct series *series, size_t most) {
+    struct window window = {.count = series->count < most ? series->count : most, .low = INFINITY, .high = -INFINITY};
+    window.first = series->items + series->count - window.count;
+    window.values = ARENA_ARRAY(arena, double, window.count);
+    const char *unit = window.first[window.count - 1].conditions->unit;
+    for (size_t i = 0; i < window.count; i++) {
+        double factor = unit_factor(window.first[i].conditions->unit, unit);
+        window.values[i] = factor != 0 ? window.first[i].value * factor : NAN;
+        window.low = fmin(window.low, window.values[i]);
+        window.high = fmax(window.high, window.values[i]);
+    }
+    double margin = fmax(LEAST_SPAN * fabs(window.high) - (window.high - window.low), 0) / 2;
+    window.low -= margin;
+    window.high += margin;
+    return window;
+}
+
+/* From 0 to `steps` - 1, or -1 for a value that cannot be drawn. */
+static int height_of(const struct window *window, size_t index, int steps) {
+    double share = window->high > window->low ? (window->values[index] - window->low) / (window->high - window->low) : 0;
+    return isfinite(share) ? (int)lround(share * (steps - 1)) : -1;
+}
+
+static const char *sparkline(struct arena *arena, const struct series *series) {
+    static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const struct window window = window_of(arena, series, SPARK_RUNS);
+    struct text line = {.arena = arena};
+    for (size_t i = 0; i < window.count; i++)
+        text_add(&line, blocks[1 + height_of(&window, i, COUNT_OF(blocks) - 1)]);
+    return line.bytes;
+}
+
+static const char *day_of(struct arena *arena, const struct run_info *run) {
+    return run->undated ? run->id : arena_printf(arena, "%.10s", date_text(arena, run->date));
+}
+
+static int compare_series(const void *left, const void *right) {
+    return row_compare_names(&(*(const struct series *const *)left)->name, &(*(const struct series *const *)right)->name);
+}
+
+void series_table(struct text *out, struct series_list *list, const struct policy *policy) {
+    static const struct column columns[] = {{"suite", false}, {"platform", false}, {"node", false},  {"row", false},
+                                            {"params", false}, {"metric", false},  {"runs", true},   {"newest", true},
+                                            {"recent", false}, {"verdict", false}, {"change", true}};
+    struct arena *arena = out->arena;
+    struct table table = {arena, columns, COUNT_OF(columns), {0}};
+    LIST_SORT(list, compare_series);
+    EACH (each, list) {
+        const struct series *series = *each;
+        struct arena scratch = {0};
+        const struct finding *newest = &history_replay(&scratch, series, policy)[series->count - 1];
+        const struct row *row = &newest->row;
+        table_add_row(&table, (const char *[]){row->suite, row->platform, row->node, row->name,
+                                               pairs_text(arena, &row->params), row->metric,
+                                               arena_printf(arena, "%zu", series->count),
+                                               value_text(arena, row->value, row->unit, row->value.value),
+                                               sparkline(arena, series), verdict_names[newest->verdict],
+                                               change_text(arena, newest->change)});
+        arena_free(&scratch);
+    }
+    table_write(out, &table, REPORT_TEXT);
+}
+
+static void draw(struct text *out, const struct series *series) {
+    struct arena *arena = out->arena;
+    const struct window window = window_of(arena, series, PLOT_RUNS);
+    const struct point *last = &window.first[window.count - 1];
+    const int step = window.count * 2 <= PLOT_RUNS ? 2 : 1;
+    for (int line = PLOT_LINES - 1; line >= 0; line--) {
+        struct number level = {window.low + (window.high - window.low) * line / (PLOT_LINES - 1), true};
+        const char *label = line % (PLOT_LINES / 2) ? "" : value_text(arena, level, last->conditions->unit, window.high);
+        text_add(out, arena_printf(arena, "%*s %s", AXIS_WIDTH, text_printable(arena, label), *label ? "┤" : "│"));
+        int owed = 0; /* spaces, which are written only before a point */
+        for (size_t i = 0; i < window.count; i++) {
+            owed += step;
+            if (height_of(&window, i, PLOT_LINES) == line) {
+                text_add(out, arena_printf(arena, "%*s•", owed - 1, ""));
+                owed = 0;
+            }
+        }
+        text_add(out, "\n");
+    }
+    const char *span = arena_printf(arena, "%zu run%s, %s to %s", window.count, plural(window.count),
+                                    day_of(arena, window.first->run), day_of(arena, last->run));
+    text_add(out, arena_printf(arena, "%*s  %s\n\n", AXIS_WIDTH, "", text_printable(arena, span)));
+}
+
+static void list_changes(struct text *out, const struct series *series, const struct policy *policy) {
+    static const struct column columns[] = {{"since", false}, {"verdict", false}, {"change", true}, {"commits", false}};
+    struct arena *arena = out->arena;
+    struct table table = {arena, columns, COUNT_OF(columns), {0}};
+    const struct finding *findings = history_replay(arena, series, policy);
+    const char *listed = NULL;
+    for (size_t i = 0; i < series->count; i++) {
+        const struct finding *finding = &findings[i];
+        bool is_newest = i + 1 == series->count;
+        bool lasted = finding->since && !text_equal(finding->since, series->items[i].run->id);
+        if (!finding->since || !(lasted || is_newest) || text_equal(finding->since, listed))
+            continue;
+        listed = finding->since;
+        size_t first = i;
+        while (first && !text_equal(series->items[first].run->id, listed))
+            first--;
+        const char *commits = finding->before && finding->after
+                                  ? arena_printf(arena, "%.10s..%.10s", finding->before, finding->after)
+                                  : NULL;
+        table_add_row(&table, (const char *[]){day_of(arena, series->items[first].run), verdict_names[finding->verdict],
+                                               change_text(arena, finding->change), commits});
+    }
+    table_write(out, &table, REPORT_TEXT);
+    text_add(out, table.cells.count ? "\n" : "No change has been found.\n\n");
+}
+
+void series_plot(struct text *out, const struct series *series, const struct policy *policy) {
+    struct arena *arena = out->arena;
+    const enum direction better = series->items[series->count - 1].conditions->better;
+    const char *title = arena_printf(arena, "Row %s: %s%s", row_label(arena, &series->name), series->name.metric,
+                                     better ? arena_printf(arena, ", %s is better", direction_names[better]) : "");
+    text_add(out, arena_printf(arena, "%s\n\n", text_printable(arena, title)));
+    draw(out, series);
+    list_changes(out, series, policy);
+}
