@@ -6,13 +6,13 @@
 #define AT(member) offsetof(struct dashboard_request, member)
 static const struct option_spec options[] = {
     STORE_OPTIONS(AT(store), "the store to show"),
-    {"out", "DIR", OPTION_TEXT, AT(out), "the site's folder"},
+    {"out", "DIR", OPTION_TEXT, AT(out), "the site's folder", .takes = TAKES_FOLDER},
     {"title", "TEXT", OPTION_TEXT, AT(site.title), "the page's heading"},
     {"repository", "URL", OPTION_TEXT, AT(site.repository),
      "where commits link to (default: where the runs ran)"},
     {"threshold", "3%", OPTION_PERCENT, AT(site.policy.threshold), "as compare-results takes it"},
     {"metrics", "A,B", OPTION_NAMES, AT(site.policy.metrics), "as compare-results takes it"},
-    {"waivers", "FILE", OPTION_TEXT, AT(waivers), "as compare-results takes it"},
+    {"waivers", "FILE", OPTION_TEXT, AT(waivers), "as compare-results takes it", .takes = TAKES_FILE},
     {"allow-empty", NULL, OPTION_FLAG, AT(allow_empty), "let a store with no runs replace a site"},
 };
 

@@ -11,36 +11,44 @@ struct settings {
     struct comparison_request request;
     struct read_options read;
     struct strings same_device;
-    const char *format, *report;
+    enum report_format format;
+    const char *report;
     bool update_golden, replay;
 };
 
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
-    {"plan", "PLAN", OPTION_TEXT, AT(request.plan), "the head's plan"},
-    {"results", "DIR", OPTION_TEXT, AT(request.results), "the folder that holds its results"},
-    {"head", "FILE", OPTION_TEXT, AT(request.head), "or the head as a file, in any format"},
-    {"base", "FILE", OPTION_TEXT, AT(request.base), "compare with another finished file"},
-    {"golden", "FILE", OPTION_TEXT, AT(request.golden), "compare with reviewed values"},
+    {"plan", "PLAN", OPTION_TEXT, AT(request.plan), "the head's plan", .takes = TAKES_FILE},
+    {"results", "DIR", OPTION_TEXT, AT(request.results), "the folder that holds its results",
+     .takes = TAKES_FOLDER},
+    {"head", "FILE", OPTION_TEXT, AT(request.head), "or the head as a file, in any format",
+     .takes = TAKES_FILE},
+    {"base", "FILE", OPTION_TEXT, AT(request.base), "compare with another finished file",
+     .takes = TAKES_FILE},
+    {"golden", "FILE", OPTION_TEXT, AT(request.golden), "compare with reviewed values", .takes = TAKES_FILE},
     {"update-golden", NULL, OPTION_FLAG, AT(update_golden), "record the head's values there instead"},
     STORE_OPTIONS(AT(request.store), "compare with the earlier runs in this store"),
-    {"history", "FILE", OPTION_TEXT, AT(request.history), "compare with the earlier runs in this file"},
+    {"history", "FILE", OPTION_TEXT, AT(request.history), "compare with the earlier runs in this file",
+     .takes = TAKES_FILE},
     {"replay", NULL, OPTION_FLAG, AT(replay), "list what the gate would have said of every past run"},
     {"fleet", NULL, OPTION_FLAG, AT(request.fleet), "compare nodes with each other, or with --golden"},
-    {"rules", "FILE", OPTION_TEXT, AT(request.rules), "judge the fleet by SuperBench's rules"},
+    {"rules", "FILE", OPTION_TEXT, AT(request.rules), "judge the fleet by SuperBench's rules",
+     .takes = TAKES_FILE},
     {"threshold", "3%", OPTION_PERCENT, AT(request.policy.threshold),
      "the change that counts (default 3%; 10% with --golden)"},
     {"stale-threshold", "20%", OPTION_PERCENT, AT(request.stale_threshold),
      "the gain that makes a golden value stale"},
     {"metrics", "A,B", OPTION_NAMES, AT(request.policy.metrics), "gate these, and not each row's first"},
     {"same-device", "OLD=NEW", OPTION_REPEATED, AT(same_device), "two names are one device; may be repeated"},
-    {"waivers", "FILE", OPTION_TEXT, AT(request.waivers), "accepted verdicts, each with a reason"},
+    {"waivers", "FILE", OPTION_TEXT, AT(request.waivers), "accepted verdicts, each with a reason",
+     .takes = TAKES_FILE},
     {"base-dir", "DIR", OPTION_TEXT, AT(request.base_folder),
-     "a pull request's base: use its golden file, and list the waivers that it lacks"},
+     "a pull request's base: use its golden file, and list the waivers that it lacks", .takes = TAKES_FOLDER},
     {"strict", NULL, OPTION_FLAG, AT(request.strict),
      "also fail on noisy series, new revisions and slowdowns that were reported before"},
-    {"format", "F", OPTION_TEXT, AT(format), "text (default), json or markdown"},
-    {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown"},
+    REPORT_FORMAT_OPTION(AT(format)),
+    {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown",
+     .takes = TAKES_FILE},
     READ_OPTIONS(settings),
 };
 
@@ -103,11 +111,10 @@ static int compare(struct arena *arena, struct settings *settings, struct error 
     struct comparison_request *request = &settings->request;
     struct judgement judgement = {.arena = arena};
     struct replay replay;
-    enum report_format format;
+    enum report_format format = settings->format;
     request->read = settings->read;
     if (check_sources(settings, err) || check_options(settings, err) ||
-        pairs_parse(arena, &request->policy.same_device, &settings->same_device, "--same-device", err) ||
-        report_format_parse(&format, settings->format, err))
+        pairs_parse(arena, &request->policy.same_device, &settings->same_device, "--same-device", err))
         return -1;
     if (settings->replay) {
         if (comparison_replay(arena, &replay, request, err))

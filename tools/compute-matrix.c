@@ -17,7 +17,7 @@ struct settings {
 
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
-    {"out", "PLAN", OPTION_TEXT, AT(out), "where to write the plan"},
+    {"out", "PLAN", OPTION_TEXT, AT(out), "where to write the plan", .takes = TAKES_FILE},
     SELECTION_OPTIONS(AT(request.selection)),
     {"max-shards", "N", OPTION_COUNT, AT(request.max_shards), "balance each platform's units over N shards"},
     {"job-limit", "TIME", OPTION_DURATION, AT(request.job_limit), "every platform's job limit, such as 6h"},
@@ -36,7 +36,7 @@ static const struct option_spec options[] = {
     {"metrics", "A,B", OPTION_NAMES, AT(request.metrics),
      "paired: the metrics to decide on, if not each row's first"},
     {"base-dir", "DIR", OPTION_TEXT, AT(request.base_dir),
-     "paired: take the base's commands and thresholds from its suites there"},
+     "paired: take the base's commands and thresholds from its suites there", .takes = TAKES_FOLDER},
     {"strict", NULL, OPTION_FLAG, AT(strict), "exit 1 if there is a warning"},
     {"kernels", "A,B,C", OPTION_NAMES, AT(kernels), "deal these names to runners, with no suite and no plan"},
     {"max-runners", "N", OPTION_COUNT, AT(max_runners), "how many runners --kernels may use"},
@@ -50,6 +50,7 @@ static const struct command_spec command = {
     options,
     COUNT_OF(options),
     "Exit status: 0 fine, 1 a warning under --strict, 2 bad input, 3 a disk or store fault.",
+    .takes_files = true,
 };
 
 static int publish(struct arena *arena, const struct settings *settings, const char *matrix, size_t count,

@@ -8,7 +8,8 @@
 
 struct settings {
     struct strings files, extra_info;
-    const char *plan, *results, *to, *baseline, *title;
+    const char *plan, *results, *baseline, *title;
+    int writer;
     struct read_options read;
     struct store_address store;
 };
@@ -18,9 +19,9 @@ static const struct option_spec options[] = {
     RESULTS_OPTIONS(settings),
     STORE_OPTIONS(AT(store), "read every run of this store, oldest first; for helionbench, the newest"),
     READ_OPTIONS(settings),
-    {"to", "FORMAT", OPTION_TEXT, AT(to), "rows (default), csv, helionbench or pytorch-v3"},
+    {"to", "FORMAT", OPTION_CHOICE, AT(writer), "default: rows", .find_choices = writer_names},
     {"baseline", "FILE", OPTION_TEXT, AT(baseline),
-     "helionbench: the results that speed-ups are measured against"},
+     "helionbench: the results that speed-ups are measured against", .takes = TAKES_FILE},
     {"title", "TEXT", OPTION_TEXT, AT(title), "helionbench, pytorch-v3: the benchmark's name"},
     {"extra-info", "KEY=VALUE", OPTION_REPEATED, AT(extra_info),
      "helionbench, pytorch-v3: an entry of its extra_info"},
@@ -34,9 +35,8 @@ static const struct command_spec command = {
     "of each row, and one for each expected row that was not measured. The FILE - is standard input.",
     options,
     COUNT_OF(options),
-    "--from takes rows, csv, google-benchmark, nvbench, pytest-benchmark, hyperfine, triton,\n"
-    "helionbench, megatron, superbench and github-action-benchmark (custom JSON or data.js).\n\n"
     "Exit status: 0 fine, 2 bad input, 3 a disk or store fault.",
+    .takes_files = true,
 };
 
 struct conversion {
@@ -132,8 +132,6 @@ static int prepare(struct arena *arena, struct conversion *conversion, struct er
             err, "name files, or --plan PLAN --results DIR, or --store STORE; see convert-results --help");
     if (!settings->files.count && !settings->baseline && read_options_given(&settings->read))
         return fail_input(err, "--from and the other options for reading a file need a FILE");
-    if (writer_find(arena, &conversion->writer, settings->to ? settings->to : rows_writer.name, err))
-        return fail_within(err, "--to");
     if (settings->baseline && !conversion->writer->takes_baseline)
         return fail_input(err, "--to %s has no use for --baseline", conversion->writer->name);
     if ((settings->title || settings->extra_info.count) && !conversion->writer->takes_title)
@@ -152,6 +150,7 @@ static int run(struct arena *arena, void *context, struct error *err) {
     const struct settings *settings = context;
     struct conversion conversion = {
         .settings = settings,
+        .writer = writers[settings->writer],
         .writing = {arena, &conversion.rows, &conversion.baseline, settings->title, .out = stdout},
         .filtered.arena = arena,
         .err = err};

@@ -7,14 +7,16 @@
 struct settings {
     struct strings suites;
     struct selection selection;
-    const char *plan, *results, *format;
+    const char *plan, *results;
+    enum report_format format;
 };
 
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
-    {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote"},
-    {"results", "DIR", OPTION_TEXT, AT(results), "give each row a status from the results below DIR"},
-    {"format", "F", OPTION_TEXT, AT(format), "text (default), json or markdown"},
+    {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote", .takes = TAKES_FILE},
+    {"results", "DIR", OPTION_TEXT, AT(results), "give each row a status from the results below DIR",
+     .takes = TAKES_FOLDER},
+    REPORT_FORMAT_OPTION(AT(format)),
     SELECTION_OPTIONS(AT(selection)),
 };
 
@@ -26,6 +28,7 @@ static const struct command_spec command = {
     COUNT_OF(options),
     "Given suites and results, it judges the newest run in DIR.\n\n"
     "Exit status: 0 every row is ok or skipped and every unit ended well, 1 otherwise, 2 bad input.",
+    .takes_files = true,
 };
 
 /* A stand-in plan with no id, and a shard with no id for each place that units run. */
@@ -62,7 +65,6 @@ static int tell_workflow(struct arena *arena, const struct coverage *coverage, s
 
 static int expand(struct arena *arena, const struct settings *settings, struct error *err) {
     const struct selection *selection = &settings->selection;
-    enum report_format format;
     struct plan plan;
     struct record record;
     if (!settings->plan == !settings->suites.count)
@@ -71,13 +73,12 @@ static int expand(struct arena *arena, const struct settings *settings, struct e
                            selection->axes.count))
         return fail_input(
             err, "--platform, --variants, --tags and --axis select from suites; a plan is judged whole");
-    if (report_format_parse(&format, settings->format, err) ||
-        (settings->plan ? plan_load(arena, &plan, settings->plan, err)
+    if ((settings->plan ? plan_load(arena, &plan, settings->plan, err)
                         : load_suites(arena, &plan, settings, err)) ||
         results_open(arena, &record, &plan, settings->results, err))
         return -1;
     struct coverage coverage = coverage_of(arena, &record);
-    fputs(coverage_report(arena, &coverage, settings->results != NULL, format), stdout);
+    fputs(coverage_report(arena, &coverage, settings->results != NULL, settings->format), stdout);
     if (settings->results && tell_workflow(arena, &coverage, err))
         return -1;
     return !settings->results || coverage.complete ? EXIT_FINE : EXIT_VERDICT;

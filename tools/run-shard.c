@@ -12,19 +12,20 @@ struct settings {
 
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
-    {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote"},
+    {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote", .takes = TAKES_FILE},
     {"shard", "ID", OPTION_TEXT, AT(request.shard), "a shard's id, or all"},
-    {"out", "DIR", OPTION_TEXT, AT(request.folder), "where to record the results and logs"},
+    {"out", "DIR", OPTION_TEXT, AT(request.folder), "where to record the results and logs",
+     .takes = TAKES_FOLDER},
     {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds),
      "stop this long after starting, such as 5h40m (default: the plan's)"},
     {"count-job-time", NULL, OPTION_FLAG, AT(count_job_time),
      "in a job with the plan's timeout-minutes, allow for the time that it has used"},
     {"base-dir", "DIR", OPTION_TEXT, AT(request.sides[SIDE_BASE].folder),
-     "paired: where the base's commands run"},
+     "paired: where the base's commands run", .takes = TAKES_FOLDER},
     {"base-env", "K=V", OPTION_REPEATED, AT(request.sides[SIDE_BASE].env),
      "paired: a variable for the base; may be repeated"},
     {"head-dir", "DIR", OPTION_TEXT, AT(request.sides[SIDE_HEAD].folder),
-     "paired: where the head's commands run"},
+     "paired: where the head's commands run", .takes = TAKES_FOLDER},
     {"head-env", "K=V", OPTION_REPEATED, AT(request.sides[SIDE_HEAD].env),
      "paired: a variable for the head; may be repeated"},
 };

@@ -6,25 +6,34 @@
 
 enum { USUAL_TOP = 5 };
 
+/* In the order of the choices of --format. */
+static trace_report *const reports[] = {trace_report_text, trace_report_json, trace_report_markdown,
+                                        trace_report_csv,  trace_report_rows, trace_report_html};
+
 struct settings {
     struct sweep_source head, base;
-    const char *results, *by, *format;
-    int top;
+    const char *results;
+    enum ranking ranking;
+    int top, format;
     bool summary;
 };
 
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
     {"top", "K", OPTION_COUNT, AT(top), "how many matmuls to list (default 5; for rows, all)"},
-    {"by", "ORDER", OPTION_TEXT, AT(by), "range (default), the slowest call less the fastest; or total"},
-    {"format", "F", OPTION_TEXT, AT(format), "text (default), json, markdown, csv, rows or html"},
-    {"plan", "PLAN", OPTION_TEXT, AT(head.plan), "the plan of a results folder, which names every cell"},
-    {"results", "DIR", OPTION_TEXT, AT(results),
-     "a results folder; the same as naming it without the option"},
+    {"by", "ORDER", OPTION_CHOICE, AT(ranking), "default: range, the slowest call less the fastest",
+     .choices = CHOICES("range", "total")},
+    {"format", "F", OPTION_CHOICE, AT(format), "default: text",
+     .choices = CHOICES("text", "json", "markdown", "csv", "rows", "html")},
+    {"plan", "PLAN", OPTION_TEXT, AT(head.plan), "the plan of a results folder, which names every cell",
+     .takes = TAKES_FILE},
+    {"results", "DIR", OPTION_TEXT, AT(results), "a results folder; the same as naming it without the option",
+     .takes = TAKES_FOLDER},
     {"suite", "A,B", OPTION_NAMES, AT(head.suites),
      "the plan's suites to report (default: those with traces)"},
-    {"base", "PATH", OPTION_REPEATED, AT(base.paths), "a trace or sweep to compare with; may be repeated"},
-    {"base-plan", "PLAN", OPTION_TEXT, AT(base.plan), "the plan of --base"},
+    {"base", "PATH", OPTION_REPEATED, AT(base.paths), "a trace or sweep to compare with; may be repeated",
+     .takes = TAKES_FILE},
+    {"base-plan", "PLAN", OPTION_TEXT, AT(base.plan), "the plan of --base", .takes = TAKES_FILE},
     {"cpu", NULL, OPTION_FLAG, AT(head.on_cpu),
      "where a trace has no device work, time its operators instead"},
     {"summary", NULL, OPTION_FLAG, AT(summary), "in a workflow, also add the Markdown to the step's summary"},
@@ -40,35 +49,17 @@ static const struct command_spec command = {
     "A folder may hold traces (*.json, *.json.gz), a sweep in aorta's layout, or the results of units that\n"
     "left traces in $KERNLAP_FILES. Large traces are sorted by way of $TMPDIR.\n\n"
     "Exit status: 0 fine, 1 a cell failed or is missing, 2 bad input, such as a truncated trace.",
+    .takes_files = true,
 };
-
-static int choose_report(struct arena *arena, trace_report **report, const char *name, struct error *err) {
-    static const struct {
-        const char *name;
-        trace_report *report;
-    } formats[] = {{"text", trace_report_text},         {"json", trace_report_json},
-                   {"markdown", trace_report_markdown}, {"csv", trace_report_csv},
-                   {"rows", trace_report_rows},         {"html", trace_report_html}};
-    struct strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        *report = formats[i].report;
-        if (text_equal(name, formats[i].name))
-            return 0;
-        LIST_PUSH(arena, &names, formats[i].name);
-    }
-    return fail_input(err, "--format: \"%s\" is unknown%s", name, text_suggest(arena, name, &names));
-}
 
 static int check_settings(const struct settings *settings, struct error *err) {
     if (!settings->head.paths.count)
         return fail_input(err, "name a trace or a folder; see top-kernels --help");
-    if (!text_equal(settings->by, "range") && !text_equal(settings->by, "total"))
-        return fail_input(err, "--by: \"%s\" is not range or total", settings->by);
     if (settings->head.suites.count && !settings->head.plan)
         return fail_input(err, "--suite needs --plan");
     if (settings->base.plan && !settings->base.paths.count)
         return fail_input(err, "--base-plan needs --base");
-    if (settings->base.paths.count && text_equal(settings->format, "rows"))
+    if (settings->base.paths.count && reports[settings->format] == trace_report_rows)
         return fail_input(err, "a rows file holds one run; leave out --base");
     return 0;
 }
@@ -98,17 +89,16 @@ static int conclude(struct arena *arena, const struct survey *survey) {
 }
 
 static int analyse(struct arena *arena, struct settings *settings, struct error *err) {
-    enum ranking ranking = text_equal(settings->by, "total") ? BY_TOTAL : BY_RANGE;
+    enum ranking ranking = settings->ranking;
     bool has_base = settings->base.paths.count > 0;
-    trace_report *report;
+    trace_report *report = reports[settings->format];
     struct sweep head, base;
     if (settings->results)
         LIST_PUSH(arena, &settings->head.paths, settings->results);
     settings->base.on_cpu = settings->head.on_cpu;
     if (settings->base.plan)
         settings->base.suites = settings->head.suites;
-    if (check_settings(settings, err) || choose_report(arena, &report, settings->format, err) ||
-        load(arena, &head, &settings->head, ranking, err) ||
+    if (check_settings(settings, err) || load(arena, &head, &settings->head, ranking, err) ||
         (has_base && load(arena, &base, &settings->base, ranking, err)))
         return -1;
     struct survey survey = survey_of(arena, &head, has_base ? &base : NULL,
@@ -126,6 +116,6 @@ static int run(struct arena *arena, void *context, struct error *err) {
 }
 
 int main(int argc, char **argv) {
-    struct settings settings = {.by = "range", .format = "text"};
+    struct settings settings = {0};
     return program_run(&command, argc, argv, &settings, &settings.head.paths, run);
 }

@@ -18,12 +18,12 @@ struct settings {
 static const struct option_spec options[] = {
     RESULTS_OPTIONS(settings),
     {"rows", "FILE", OPTION_TEXT, AT(rows),
-     "import the runs of a file instead: rows, data.js or any other format"},
+     "import the runs of a file instead: rows, data.js or any other format", .takes = TAKES_FILE},
     READ_OPTIONS(settings),
     STORE_OPTIONS(AT(store), "a git URL, or a path, where a bare repository is made if need be"),
     {"post", "URL", OPTION_TEXT, AT(post), "also, or only, send each run's rows to this HTTP endpoint"},
     {"comment", "REPORT.md", OPTION_TEXT, AT(comment),
-     "instead, keep this report in one comment on the pull request"},
+     "instead, keep this report in one comment on the pull request", .takes = TAKES_FILE},
     {"comment-key", "NAME", OPTION_TEXT, AT(target.key), "gives a second report a comment of its own"},
     {"pull-request", "N", OPTION_COUNT, AT(target.pull_request), "its number (default: the workflow's)"},
 };

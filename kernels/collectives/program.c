@@ -32,7 +32,7 @@ static const struct option_spec options[] = {
      "floats in each all-reduce; default 7000000, or 32000000 for layer, and fewer on the CPU"},
     {"ranks", "N", OPTION_COUNT, AT(ranks), "default: every visible GPU, or 2 on the CPU"},
     {"traces", "DIR", OPTION_TEXT, AT(tracing.folder),
-     "layer: where each rank leaves its trace; default $KERNLAP_FILES"},
+     "layer: where each rank leaves its trace; default $KERNLAP_FILES", .takes = TAKES_FOLDER},
     {"traced-calls", "N", OPTION_COUNT, AT(tracing.calls), "layer: calls in a trace; default 10"},
 };
 
@@ -137,7 +137,7 @@ int collectives_main(const char *name, const struct team_backend *backend, int a
                  "rank. Prints a table, and appends result lines to the file that $KERNLAP_RESULTS names.",
         .options = all.items,
         .option_count = all.count,
-        .notes = workload_list(&arena),
+        .subcommands = workload_list(&arena),
     };
     int status = program_run(&command, argc, argv, settings, &settings->operands, run_program);
     arena_free(&arena);

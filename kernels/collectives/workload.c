@@ -49,11 +49,9 @@ int workload_complete(const struct workload *workload, struct problem *problem, 
     return parse_shape(problem, workload->sizes.shape, err);
 }
 
-const char *workload_list(struct arena *arena) {
-    struct text notes = {.arena = arena};
-    text_add(&notes, "Benchmarks:");
+struct subcommand_list workload_list(struct arena *arena) {
+    struct subcommand_list list = {.heading = "Benchmarks"};
     for (size_t i = 0; i < COUNT_OF(workloads); i++)
-        text_add(&notes, arena_printf(arena, "\n  %-23s %s", workloads[i]->benchmark.name,
-                                      workloads[i]->benchmark.summary));
-    return text_string(&notes);
+        LIST_PUSH(arena, &list, (struct pair){workloads[i]->benchmark.name, workloads[i]->benchmark.summary});
+    return list;
 }

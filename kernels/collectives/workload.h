@@ -38,6 +38,6 @@ int workload_choose(struct arena *arena, const struct strings *words, const stru
 int workload_complete(const struct workload *workload, struct problem *problem, struct error *err);
 
 /* For --help. */
-const char *workload_list(struct arena *arena);
+struct subcommand_list workload_list(struct arena *arena);
 
 #endif

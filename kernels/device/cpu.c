@@ -21,7 +21,7 @@ static int open_cpu(struct device *device, struct arena *arena, struct error *er
         return fail_input(err, "--threads: %d is more than the limit of %d", cpu->threads, MOST_THREADS);
     if (!cpu->threads)
         cpu->threads = host_usable_cpus();
-    if (isa_choose(arena, &cpu->isa, cpu->wanted_isa, err))
+    if (isa_choose(&cpu->isa, cpu->wanted_isa, err))
         return fail_within(err, "--isa");
     device->model = host_cpu_model(arena, "");
     device->setup = arena_printf(arena, "%s, %d thread%s", isa_name(cpu->isa), cpu->threads,
@@ -38,7 +38,7 @@ static const struct option_spec options[] = {
     {"threads", "N", OPTION_COUNT, offsetof(struct cpu_device, threads),
      "default: one for each CPU that the process may use"},
     {"isa", "NAME", OPTION_TEXT, offsetof(struct cpu_device, wanted_isa),
-     "avx512, avx2 or portable; default: the widest that this CPU has"},
+     "default: the widest that this CPU has", .choices = isa_names},
 };
 
 const struct backend cpu_backend = {

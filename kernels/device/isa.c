@@ -2,9 +2,10 @@
 
 #include "base/text.h"
 
+const char *const isa_names[ISA_COUNT + 1] = {"avx512", "avx2", "portable"};
+
 const char *isa_name(enum isa isa) {
-    static const char *const names[ISA_COUNT] = {"avx512", "avx2", "portable"};
-    return names[isa];
+    return isa_names[isa];
 }
 
 bool isa_available(enum isa isa) {
@@ -17,15 +18,9 @@ bool isa_available(enum isa isa) {
     return isa == ISA_PORTABLE;
 }
 
-int isa_choose(struct arena *arena, enum isa *isa, const char *name, struct error *err) {
-    struct strings names = {0};
-    for (enum isa each = 0; each < ISA_COUNT; each++) {
-        if (name ? text_equal(name, isa_name(each)) : isa_available(each)) {
-            *isa = each;
-            return isa_available(each) ? 0 : fail_input(err, "this CPU does not have %s", isa_name(each));
-        }
-        LIST_PUSH(arena, &names, isa_name(each));
-    }
-    return fail_input(err, "unknown instruction set \"%s\"%s", name ? name : "",
-                      text_suggest(arena, name ? name : "", &names));
+int isa_choose(enum isa *isa, const char *name, struct error *err) {
+    for (*isa = 0; *isa < ISA_COUNT; ++*isa)
+        if (isa_available(*isa) && (!name || text_equal(name, isa_name(*isa))))
+            return 0;
+    return fail_input(err, "this CPU does not have %s", name ? name : "a known instruction set");
 }

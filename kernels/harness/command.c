@@ -18,9 +18,10 @@ struct settings {
 };
 
 static const struct option_spec harness_options[] = {
-    {"load", "DIR", OPTION_TEXT, offsetof(struct settings, load), "make one call, on the .npy inputs in DIR"},
+    {"load", "DIR", OPTION_TEXT, offsetof(struct settings, load), "make one call, on the .npy inputs in DIR",
+     .takes = TAKES_FOLDER},
     {"save", "DIR", OPTION_TEXT, offsetof(struct settings, save),
-     "make one call, and save its outputs and any generated inputs"},
+     "make one call, and save its outputs and any generated inputs", .takes = TAKES_FOLDER},
 };
 
 static int run_benchmark(struct arena *arena, void *block, struct error *err) {
@@ -92,15 +93,12 @@ static int refuse_choice(struct arena *arena, void *context, struct error *err) 
 /* With no benchmark named, there is only --help, --version or an error to give. */
 static int bare_command(struct arena *arena, const struct benchmark_program *program, int argc, char **argv) {
     const char *first = argc > 1 ? argv[1] : "-";
-    bool answerable =
-        text_equal(first, "--help") || text_equal(first, "-h") || text_equal(first, "--version");
     struct choice choice = {.given = *first == '-' ? NULL : first};
-    struct text notes = {.arena = arena};
-    text_add(&notes, "Benchmarks, each with its own --help:");
+    struct subcommand_list benchmarks = {.heading = "Benchmarks, each with its own --help"};
     for (size_t i = 0; i < program->benchmark_count; i++) {
         const struct benchmark *benchmark = program->benchmarks[i];
         LIST_PUSH(arena, &choice.names, benchmark->name);
-        text_add(&notes, arena_printf(arena, "\n  %-23s %s", benchmark->name, benchmark->summary));
+        LIST_PUSH(arena, &benchmarks, (struct pair){benchmark->name, benchmark->summary});
     }
     const struct command_spec command = {
         .name = program->name,
@@ -108,9 +106,9 @@ static int bare_command(struct arena *arena, const struct benchmark_program *pro
         .about =
             "Checks a kernel against a reference and times it. Prints a table, and appends result lines to\n"
             "the file that $KERNLAP_RESULTS names.",
-        .notes = text_string(&notes),
+        .subcommands = benchmarks,
     };
-    return program_run(&command, answerable ? 2 : 1, argv, &choice, NULL, refuse_choice);
+    return program_run(&command, option_is_question(first) ? 2 : 1, argv, &choice, NULL, refuse_choice);
 }
 
 int benchmark_main(const struct benchmark_program *program, int argc, char **argv) {

@@ -2,13 +2,20 @@
 #include "ragged/rows.h"
 
 #define DEFAULT_SHAPE "T2048_H2048_E8_K2"
-#define OPTION(name, value, kind, field, help)                                                               \
-    { name, value, kind, offsetof(struct ragged, options.field), help }
+#define OPTION(name, value, kind, field, ...)                                                                \
+    { name, value, kind, offsetof(struct ragged, options.field), __VA_ARGS__ }
+
+static struct strings phase_names(struct arena *arena) {
+    struct strings names = {0};
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        LIST_PUSH(arena, &names, phases[phase].name);
+    return names;
+}
 
 const struct option_spec ragged_option_specs[RAGGED_OPTION_COUNT] = {
     OPTION("shape", "LABEL", OPTION_TEXT, shape,
            "tokens, hidden size, experts and top k; default " DEFAULT_SHAPE),
-    OPTION("routing", "NAME", OPTION_TEXT, routing, "uniform (the default), skewed, gaps or collapsed"),
+    OPTION("routing", "NAME", OPTION_TEXT, routing, "default: uniform", .choices = spread_names),
     OPTION("shard", "I/N", OPTION_TEXT, shard,
            "move the rows of the I-th of N groups of experts; default 0/1"),
     OPTION("capacity", "PERCENT", OPTION_PERCENT, capacity,
@@ -16,9 +23,10 @@ const struct option_spec ragged_option_specs[RAGGED_OPTION_COUNT] = {
     OPTION("budget", "A,B", OPTION_NAMES, budgets, "the budgets to compare with the first; default all,half"),
     OPTION("half", NULL, OPTION_FLAG, half,
            "confine every phase to half of the device; short for --budget half"),
-    OPTION("confine", "HOW", OPTION_TEXT, confine,
-           "reserve, cap, or auto (the default), which reserves units if it can"),
-    OPTION("phase", "A,B", OPTION_NAMES, phases, "run only these; default all four"),
+    OPTION("confine", "HOW", OPTION_TEXT, confine, "default: auto, which reserves units if it can",
+           .choices = CHOICES("auto", "reserve", "cap")),
+    OPTION("phase", "A,B", OPTION_NAMES, phases, "run only these; default all four",
+           .find_choices = phase_names),
     OPTION("gather-mebibytes", "N", OPTION_COUNT, gather_mebibytes,
            "to gather beside each phase; default as much as the tokens take"),
 };
@@ -43,7 +51,7 @@ static int plan_routing(const struct ragged_options *options, struct routing *ro
         return fail_within(err, "--shard");
     if (options->capacity.known && routing_limit(routing, options->capacity.value, err))
         return fail_within(err, "--capacity");
-    if (options->routing && spread_parse(arena, &spread, options->routing, routing, err))
+    if (options->routing && spread_parse(&spread, options->routing, routing, err))
         return fail_within(err, "--routing");
     if (!job->load)
         routing_draw(arena, routing, spread, job->seed);
@@ -54,32 +62,9 @@ static int plan_routing(const struct ragged_options *options, struct routing *ro
     return 0;
 }
 
-static int require_one_of(struct arena *arena, const char *word, const struct strings *choices,
-                          struct error *err) {
-    if (strings_contain(choices, word))
-        return 0;
-    return fail_input(err, "unknown value \"%s\"%s", word, text_suggest(arena, word, choices));
-}
-
-static int choose_phases(struct arena *arena, bool runs[PHASE_COUNT], const struct strings *wanted,
-                         struct error *err) {
-    struct strings names = {0};
-    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
-        LIST_PUSH(arena, &names, phases[phase].name);
-        runs[phase] = !wanted->count || strings_contain(wanted, phases[phase].name);
-    }
-    EACH (name, wanted)
-        if (require_one_of(arena, *name, &names, err))
-            return fail_within(err, "--phase");
-    return 0;
-}
-
 static int parse_budgets(struct ragged *ragged, struct error *err) {
     const struct ragged_options *options = &ragged->options;
     struct arena *arena = ragged->arena;
-    const struct strings ways = strings_split(arena, "auto,reserve,cap");
-    if (options->confine && require_one_of(arena, options->confine, &ways, err))
-        return fail_within(err, "--confine");
     if (options->half && options->budgets.count)
         return fail_input(err, "--half cannot go with --budget; name half among the budgets instead");
     const struct strings names =
@@ -126,10 +111,12 @@ static int obtain_grant(struct ragged *ragged, const struct grant **obtained, in
 int ragged_plan(struct ragged *ragged, struct job *job, struct error *err) {
     const struct ragged_engine *engine = &ragged->engine;
     struct ragged_problem *problem = &ragged->problem;
-    struct arena *arena = ragged->arena = job->arena;
+    ragged->arena = job->arena;
     bool runs[PHASE_COUNT];
-    if (choose_phases(arena, runs, &ragged->options.phases, err) || parse_budgets(ragged, err) ||
-        plan_routing(&ragged->options, &problem->routing, job, err))
+    const struct strings *wanted = &ragged->options.phases;
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        runs[phase] = !wanted->count || strings_contain(wanted, phases[phase].name);
+    if (parse_budgets(ragged, err) || plan_routing(&ragged->options, &problem->routing, job, err))
         return -1;
     problem->storage = engine->storage;
     ragged_declare(problem, runs, (size_t)ragged->options.gather_mebibytes << 20, job);

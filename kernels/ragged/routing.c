@@ -55,14 +55,12 @@ int routing_limit(struct routing *routing, double fraction, struct error *err) {
     return 0;
 }
 
-int spread_parse(struct arena *arena, enum spread *spread, const char *name, const struct routing *routing,
-                 struct error *err) {
-    static const char *names[SPREAD_COUNT] = {"uniform", "skewed", "gaps", "collapsed"};
-    for (*spread = 0; !text_equal(name, names[*spread]);)
+const char *const spread_names[SPREAD_COUNT + 1] = {"uniform", "skewed", "gaps", "collapsed"};
+
+int spread_parse(enum spread *spread, const char *name, const struct routing *routing, struct error *err) {
+    for (*spread = 0; !text_equal(name, spread_names[*spread]);)
         if (++*spread == SPREAD_COUNT)
-            return fail_input(
-                err, "unknown routing \"%s\"%s", name,
-                text_suggest(arena, name, &(struct strings){.items = names, .count = SPREAD_COUNT}));
+            return fail_input(err, "unknown routing \"%s\"", name);
     if (*spread == SPREAD_GAPS && routing->top_k > routing->experts / 2)
         return fail_input(err, "gaps leaves %zu experts, but a token needs %zu", routing->experts / 2,
                           routing->top_k);

@@ -7,6 +7,7 @@
 #include "ragged/call.h"
 
 enum spread { SPREAD_UNIFORM, SPREAD_SKEWED, SPREAD_GAPS, SPREAD_COLLAPSED, SPREAD_COUNT };
+extern const char *const spread_names[SPREAD_COUNT + 1]; /* ended by NULL */
 
 struct routing {
     size_t tokens, hidden, experts, top_k;
@@ -35,8 +36,7 @@ int routing_parse_shape(struct routing *routing, const char *label, struct error
 int routing_parse_shard(struct routing *routing, const char *text, struct error *err);
 int routing_limit(struct routing *routing, double fraction, struct error *err);
 
-int spread_parse(struct arena *arena, enum spread *spread, const char *name, const struct routing *routing,
-                 struct error *err);
+int spread_parse(enum spread *spread, const char *name, const struct routing *routing, struct error *err);
 
 /* Each sets `ids`. A drawn token's experts are distinct. */
 void routing_draw(struct arena *arena, struct routing *routing, enum spread spread, uint64_t seed);

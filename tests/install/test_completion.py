@@ -28,6 +28,7 @@ LINES = {
     "convert-results --to hel": "convert-results --to helionbench",
     "convert-results --from=nvb": "convert-results --from=nvbench",
     "compare-results --better h": "compare-results --better higher",
+    "top-kernels --by t": "top-kernels --by total",
     "kernlap-cpu lin": "kernlap-cpu linattn",
     "kernlap-cpu linattn --isa p": "kernlap-cpu linattn --isa portable",
     "kernlap-cpu bandwidth --meb": "kernlap-cpu bandwidth --mebibytes",

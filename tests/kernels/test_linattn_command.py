@@ -107,7 +107,7 @@ def test_help_and_version(cpu):
         ("linattn --variant kda --shape ragged_T512_H4_D64", "is for kda_varlen"),
         ("linattn --threads 0", "--threads"),
         ("linattn --threads 100000", "--threads: 100000 is more than"),
-        ("linattn --isa sse9", '--isa: unknown instruction set "sse9"'),
+        ("linattn --isa sse9", '--isa: "sse9" is unknown'),
         ("linattn --max-time 5", "--max-time"),
         ("linattn --precision 0.01", "--precision"),
         ("linattn --load in", "--load needs --variant"),

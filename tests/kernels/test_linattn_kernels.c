@@ -104,7 +104,7 @@ static void retention_holds_on_its_slowest_heads(void **state) {
 static void thread_count_changes_no_bit(void **state) {
     enum isa widest;
     struct error err;
-    assert_int_equal(isa_choose(*state, &widest, NULL, &err), 0);
+    assert_int_equal(isa_choose(&widest, NULL, &err), 0);
     for (size_t i = 0; i < VARIANT_COUNT; i++) {
         uint64_t alone = check(&(struct trial){"B2_T140_H3_D7", .threads = 1}, &variants[i], widest);
         for (int threads = 2; threads <= 8; threads += 3)

@@ -145,7 +145,7 @@ def test_bad_tensors_are_status_2(on_cpu, tmp_path, example, message):
         ("--budget half/half", "has 2 amounts"),
         ("--budget all --half", "--half cannot go with --budget"),
         ("--phase dispatc", 'did you mean "dispatch"'),
-        ("--confine pin", "--confine: unknown value"),
+        ("--confine pin", '--confine: "pin" is unknown'),
         ("--load in", "--load needs --shape"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Man pages and completion follow from --help. tests/install renders them, and tries them in real shells."""
+"""Man pages and completion follow from the option tables. tests/install tries them in real shells."""
 
 import re
 import subprocess
@@ -22,7 +22,7 @@ def test_every_option_of_every_program_and_benchmark_is_described(work, build):
     for command in commands + [[program.name] for program in programs]:
         options = re.findall(r"^  (?:-h, )?--([\w-]+)", work.tool(*command, "--help").out, re.MULTILINE)
         page = (work / f"share/man/man1/{'-'.join(command)}.1").read_text().replace("\\-", "-")
-        assert re.findall(r"^\.TP\n\\fB--([\w-]+)", page, re.MULTILINE) == options
+        assert re.findall(r"^\.TP\n\\fB--([\w-]+)", page, re.MULTILINE)[: len(options)] == options
         for file, pattern in (
             ("bash-completion/completions/{}", "[ ']--{}[ ']"),
             ("zsh/site-functions/_{}", r"--{}=?\["),
@@ -32,10 +32,17 @@ def test_every_option_of_every_program_and_benchmark_is_described(work, build):
             assert all(re.search(pattern.format(option), text) for option in options)
 
 
-def test_a_help_that_cannot_be_read_fails_and_a_program_that_cannot_run_is_named(work, build):
-    work.script("odd", r"printf 'Usage: odd\n\nIs odd.\n\nOptions:\n  --fine  fine\nstray\n'")
-    refused = generate(work, work / "odd")
-    assert refused.returncode == 2 and "the --help of odd: this is no option: stray" in refused.stderr
+def test_one_page_describes_a_program_and_all_its_subcommands(work, build):
+    assert generate(work, build / "tests/kitchen").returncode == 0
+    page = (work / "share/man/man1/kitchen.1").read_text()
+    assert "kitchen \\- makes meals\n" in page and ".B boil\nBoils files\n" in page
+    boil = page.partition('.SH "KITCHEN BOIL"')[2].partition('.SH "KITCHEN REST"')[0]
+    assert "the cook\\(aqs [own] choice: a\\eb\n.br\nchoices: low, high\n" in boil
+    assert "\n\\&.where to put it\n" in boil
+    assert [path.name for path in (work / "share/man/man7").iterdir()] == ["kernlap-overview.7"]
+
+
+def test_a_program_that_cannot_run_is_named(work, build):
     work.script("needs-python", "exit 3")
     warned = generate(work, work / "needs-python", build / "bin/run-shard")
     assert warned.returncode == 0 and "needs-python does not run here" in warned.stderr

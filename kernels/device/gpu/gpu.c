@@ -53,9 +53,7 @@ static int time_calls(struct device *device, const struct batch *batch, struct l
 }
 
 static int read_options(struct gpu_device *gpu, struct gpu_timing_rule *rule, struct error *err) {
-    rule->cold = !gpu->cache || text_equal(gpu->cache, "cold");
-    if (!rule->cold && !text_equal(gpu->cache, "hot"))
-        return fail_input(err, "--cache: \"%s\" is neither cold nor hot", gpu->cache);
+    rule->cold = !text_equal(gpu->cache, "hot");
     if (percent_parse(&rule->least_clock, gpu->least_clock ? gpu->least_clock : DEFAULT_LEAST_CLOCK, err))
         return fail_within(err, "--least-clock");
     if (rule->least_clock >= 1)
@@ -106,8 +104,9 @@ static int open_gpu(struct device *device, struct arena *arena, struct error *er
 }
 
 static const struct option_spec options[] = {
-    {"cache", "cold|hot", OPTION_TEXT, offsetof(struct gpu_device, cache),
-     "cold, the default, empties L2 before each call; hot runs calls back to back"},
+    {"cache", "STATE", OPTION_TEXT, offsetof(struct gpu_device, cache),
+     "cold, the default, empties L2 before each call; hot runs calls back to back",
+     .choices = CHOICES("cold", "hot")},
     {"least-clock", "PERCENT", OPTION_TEXT, offsetof(struct gpu_device, least_clock),
      "drop samples taken below this share of the rated clock; default " DEFAULT_LEAST_CLOCK
      ", but none for gemm, blas and collectives"},

@@ -28,7 +28,7 @@ struct implementation {
 
 struct state {
     struct linattn linattn;
-    const char *kernel; /* --kernel */
+    int kernel; /* the position of --kernel among the implementations */
     const struct implementation *implementation;
     const struct gpu_device *gpu;
     struct scratch scratch;
@@ -93,16 +93,11 @@ static const struct implementation implementations[] = {
     {"recurrent", declare_recurrent, {linattn_recurrent_forward}, {linattn_recurrent_backward}},
 };
 
-static int choose_implementation(struct state *state, struct arena *arena, struct error *err) {
+static struct strings implementation_names(struct arena *arena) {
     struct strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(implementations); i++) {
-        state->implementation = &implementations[i];
-        if (!state->kernel || text_equal(state->kernel, implementations[i].name))
-            return 0;
+    for (size_t i = 0; i < COUNT_OF(implementations); i++)
         LIST_PUSH(arena, &names, implementations[i].name);
-    }
-    return fail_input(err, "--kernel: unknown kernel \"%s\"%s", state->kernel,
-                      text_suggest(arena, state->kernel, &names));
+    return names;
 }
 
 /* Kernels count tokens, and offsets within a chunk, in 32 bits. */
@@ -132,7 +127,8 @@ static void describe_row(struct row *row, const struct state *state, struct job 
 static int plan(void *context, size_t case_index, struct job *job, struct error *err) {
     struct state *state = context;
     struct problem *problem = &state->linattn.problem;
-    if (choose_implementation(state, job->arena, err) || linattn_plan(&state->linattn, case_index, job, err))
+    state->implementation = &implementations[state->kernel];
+    if (linattn_plan(&state->linattn, case_index, job, err))
         return -1;
     if (check_shape(&problem->shape, err))
         return fail_within(err, "%s", job->label);
@@ -224,8 +220,9 @@ static int launch(void *context, const struct row *row, struct error *err) {
 
 static const struct option_spec options[] = {
     LINATTN_OPTIONS,
-    {"kernel", "NAME", OPTION_TEXT, offsetof(struct state, kernel),
-     "chunked, the default, on tensor cores; or recurrent, which is simple and slow"},
+    {"kernel", "NAME", OPTION_CHOICE, offsetof(struct state, kernel),
+     "chunked, the default, on tensor cores; or recurrent, which is simple and slow",
+     .find_choices = implementation_names},
 };
 
 const struct benchmark linattn_on_gpu = {

@@ -20,14 +20,15 @@ def whole_number(least: int, most: int = LARGEST) -> Callable[[str], int]:
     return parse
 
 
-def names_among(known: Collection[str]) -> Callable[[str], list[str]]:
-    def parse(text: str) -> list[str]:
-        for name in text.split(","):
-            if name not in known:
-                raise argparse.ArgumentTypeError(f'"{name}" is not one of {", ".join(known)}')
-        return list(dict.fromkeys(text.split(",")))
+class NamesAmong:
+    def __init__(self, choices: Collection[str]) -> None:
+        self.choices = choices
 
-    return parse
+    def __call__(self, text: str) -> list[str]:
+        for name in text.split(","):
+            if name not in self.choices:
+                raise argparse.ArgumentTypeError(f'"{name}" is not one of {", ".join(self.choices)}')
+        return list(dict.fromkeys(text.split(",")))
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -40,10 +41,10 @@ def make_parser() -> argparse.ArgumentParser:
     add, positive = parser.add_argument, whole_number(1)
     add("--backend", choices=["cpu", "cuda", "hip"], required=True, help="the kind of device")
     task = parser.add_mutually_exclusive_group(required=True).add_argument
-    task("--variant", type=names_among(MODELS), metavar="A,B", help=", ".join(MODELS))
+    task("--variant", type=NamesAmong(MODELS), metavar="A,B", help=", ".join(MODELS))
     task("--check", action="store_true", help="only see that PyTorch and the device work")
     add("--precision", choices=list(DTYPES), default="fp32", help="default: fp32")
-    add("--mode", type=names_among(MODES), default=MODES, metavar="A,B", help="default: inference,train")
+    add("--mode", type=NamesAmong(MODES), default=MODES, metavar="A,B", help="default: inference,train")
     add("--batch", type=positive, metavar="N", help="samples in a step; default: the model's")
     add("--size", type=positive, metavar="N", help="an image's side (224) or a sequence's length (512)")
     add("--layers", type=whole_number(1, 1000), metavar="N", help="another depth for BERT, GPT-2 or the LSTM")
@@ -53,6 +54,19 @@ def make_parser() -> argparse.ArgumentParser:
     add("--seed", type=whole_number(0), default=1, metavar="N", help="for weights and inputs; default: 1")
     add("--version", action="store_true", help="print the version")  # the launcher answers it
     return parser
+
+
+def print_option_table(parser: argparse.ArgumentParser) -> None:
+    """tools/package/manual/generate reads this, and says what its fields are."""
+    print("command", parser.prog, "", sep="\t")
+    print("usage", " ".join(parser.format_usage().split()[2:]), sep="\t")
+    print("about", parser.description, sep="\t")
+    for option in parser._actions:
+        choices = option.type.choices if isinstance(option.type, NamesAmong) else option.choices or []
+        value = "" if option.nargs == 0 else option.metavar or option.dest.upper()
+        takes = "choice" if choices else ""
+        print("option", option.option_strings[-1], option.help, value, takes, " ".join(choices), sep="\t")
+    print("note", parser.epilog, sep="\t")
 
 
 def make_case(name: str, options: argparse.Namespace) -> Case:
@@ -73,6 +87,9 @@ def make_case(name: str, options: argparse.Namespace) -> Case:
 def parse(arguments: list[str]) -> tuple[argparse.Namespace, list[Case]]:
     """Exits with status 2 if they are wrong."""
     parser = make_parser()
+    if arguments == ["--option-table"]:
+        print_option_table(parser)
+        parser.exit()
     options = parser.parse_args(arguments)
     if options.threads and options.backend != "cpu":
         parser.error("--threads is only for --backend cpu")

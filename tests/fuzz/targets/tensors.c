@@ -90,7 +90,7 @@ void fuzz_ragged(struct trial *trial) {
             REQUIRE(budget.asked[phase] > 0);
     if (refused(trial, routing_parse_shape(&routing, next_word(trial), err), NULL) ||
         refused(trial, routing_parse_shard(&routing, next_word(trial), err), NULL) ||
-        refused(trial, spread_parse(trial->arena, &spread, next_word(trial), &routing, err), NULL))
+        refused(trial, spread_parse(&spread, next_word(trial), &routing, err), NULL))
         return;
     REQUIRE(routing.shard < routing.shards &&
             routing_local_experts(&routing) * routing.shards == routing.experts);

@@ -56,3 +56,48 @@ int program_run(const struct command_spec *command, int argc, char **argv, void 
     arena_free(&arena);
     return status;
 }
+
+/* The word after the program's name: "run" for "kernlap run". */
+static const char *subcommand_word(const struct subcommand *subcommand) {
+    const char *space = strrchr(subcommand->spec->name, ' ');
+    return space ? space + 1 : subcommand->spec->name;
+}
+
+struct unknown_subcommand {
+    const char *word;
+    struct strings known;
+};
+
+static int refuse_subcommand(struct arena *arena, void *context, struct error *err) {
+    const struct unknown_subcommand *unknown = context;
+    return fail_input(err, "unknown command \"%s\"%s", unknown->word,
+                      text_suggest(arena, unknown->word, &unknown->known));
+}
+
+int program_dispatch(const struct command_spec *overview, const struct subcommand *subcommands, size_t count,
+                     int argc, char **argv) {
+    bool wants_help = argc < 2 || text_equal(argv[1], "help");
+    int position = wants_help ? 2 : 1;
+    char *word = position < argc ? argv[position] : "--help";
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(word, subcommand_word(&subcommands[i])))
+            return wants_help ? subcommands[i].main(2, (char *[]){word, "--help", NULL})
+                              : subcommands[i].main(argc - 1, argv + 1);
+
+    /* What is left is a question about the program itself, or a mistake. */
+    struct arena arena = {0};
+    struct unknown_subcommand unknown = {word};
+    struct command_spec command = *overview;
+    command.subcommands.heading = "Commands";
+    for (size_t i = 0; i < count; i++) {
+        const char *name = subcommand_word(&subcommands[i]), *about = subcommands[i].spec->about;
+        const char *summary = arena_copy_bytes(&arena, about, strcspn(about, "\n"));
+        LIST_PUSH(&arena, &command.subcommands, (struct pair){name, summary});
+        LIST_PUSH(&arena, &unknown.known, name);
+    }
+    int word_count = option_is_question(word) ? 2 : 1;
+    int status =
+        program_run(&command, word_count, (char *[]){argv[0], word}, &unknown, NULL, refuse_subcommand);
+    arena_free(&arena);
+    return status;
+}

@@ -13,6 +13,18 @@ typedef int program_body(struct arena *arena, void *settings, struct error *err)
 int program_run(const struct command_spec *command, int argc, char **argv, void *settings,
                 struct strings *operands, program_body *body);
 
+struct subcommand {
+    /* Its name is like "kernlap run", and the first line of its `about` is its summary. */
+    const struct command_spec *spec;
+    /* It gets the arguments from its own name on, and calls program_run. */
+    int (*main)(int argc, char **argv);
+};
+
+/* Runs the subcommand that the first argument names, and returns the exit status. With no argument, or with
+ * `help`, it prints the overview and lists the subcommands. `help SUB` is `SUB --help`. */
+int program_dispatch(const struct command_spec *overview, const struct subcommand *subcommands, size_t count,
+                     int argc, char **argv);
+
 /* One line on standard error, made safe by text_printable. */
 void say(const char *format, ...) PRINTF_LIKE(1);
 

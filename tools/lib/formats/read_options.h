@@ -2,6 +2,7 @@
 #ifndef KERNLAP_FORMATS_READ_OPTIONS_H
 #define KERNLAP_FORMATS_READ_OPTIONS_H
 
+#include "formats/readers.h"
 #include "formats/row_filter.h"
 
 /* Each is NULL or empty unless it is given. */
@@ -21,13 +22,15 @@ struct read_options {
 
 /* Rows for the option table of a tool that reads files. `settings` has a member `read`. */
 /* clang-format off */
-#define READ_OPTION(settings, name, value_name, kind, member, help) \
-    {name, value_name, OPTION_##kind, offsetof(struct settings, read.member), help}
+#define READ_OPTION(settings, name, value_name, kind, member, ...) \
+    {name, value_name, OPTION_##kind, offsetof(struct settings, read.member), __VA_ARGS__}
 #define FORMAT_OPTIONS(settings) \
-    READ_OPTION(settings, "from", "FORMAT", TEXT, format, "the file's format (default: recognised by content)"), \
+    READ_OPTION(settings, "from", "FORMAT", TEXT, format, "the file's format (default: recognised by content)", \
+                .find_choices = reader_names), \
     READ_OPTION(settings, "unit", "UNIT", TEXT, unit, "the unit of values that have none"), \
-    READ_OPTION(settings, "better", "lower|higher", TEXT, better, "the direction, whatever the unit; METRIC=lower,... for some metrics"), \
-    READ_OPTION(settings, "decimal", "point|comma", TEXT, decimal, "a CSV file's decimal mark"), \
+    READ_OPTION(settings, "better", "lower|higher", TEXT, better, "the direction, whatever the unit; METRIC=lower,... for some metrics", \
+                .takes = TAKES_ANY_WORD, .choices = CHOICES("lower", "higher")), \
+    READ_OPTION(settings, "decimal", "MARK", TEXT, decimal, "a CSV file's decimal mark", .choices = CHOICES("point", "comma")), \
     READ_OPTION(settings, "axis-columns", "A,B", NAMES, axis_columns, "the columns of a Triton table that are axes"), \
     READ_OPTION(settings, "plot-name", "NAME", TEXT, plot_name, "the row of a Triton table (default: the file's name)")
 #define READ_OPTIONS(settings) \

@@ -25,6 +25,8 @@ struct writer {
 
 extern const struct writer rows_writer, csv_writer, helionbench_writer, pytorch_v3_writer;
 
-int writer_find(struct arena *arena, const struct writer **writer, const char *name, struct error *err);
+/* These are in the same order, and the default is first. */
+extern const struct writer *const writers[];
+struct strings writer_names(struct arena *arena);
 
 #endif

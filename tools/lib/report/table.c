@@ -4,16 +4,6 @@
 
 enum { LONGEST_CELL = 400 };
 
-int report_format_parse(enum report_format *format, const char *name, struct error *err) {
-    static const char *const names[] = {"text", "json", "markdown"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_equal(name ? name : names[0], names[i])) {
-            *format = (enum report_format)i;
-            return 0;
-        }
-    return fail_input(err, "--format: \"%s\" is not text, json or markdown", name);
-}
-
 void table_add_row(struct table *table, const char *const *cells) {
     for (size_t i = 0; i < table->column_count; i++)
         LIST_PUSH(

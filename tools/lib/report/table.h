@@ -6,8 +6,9 @@
 
 enum report_format { REPORT_TEXT, REPORT_JSON, REPORT_MARKDOWN };
 
-/* NULL gives text. */
-int report_format_parse(enum report_format *format, const char *name, struct error *err);
+/* The row for a tool's option table. `at` is the offset of an enum report_format. */
+#define REPORT_FORMAT_OPTION(at)                                                                             \
+    { "format", "F", OPTION_CHOICE, at, "default: text", .choices = CHOICES("text", "json", "markdown") }
 
 struct column {
     const char *title;

@@ -31,9 +31,10 @@ int results_open_planned(struct arena *arena, struct record *record, const char 
 /* The rows of such a tool's option table. `settings` has the members `plan` and `results`. */
 /* clang-format off */
 #define RESULTS_OPTIONS(settings) \
-    {"plan", "PLAN", OPTION_TEXT, offsetof(struct settings, plan), "the plan that compute-matrix wrote"}, \
+    {"plan", "PLAN", OPTION_TEXT, offsetof(struct settings, plan), "the plan that compute-matrix wrote", \
+     .takes = TAKES_FILE}, \
     {"results", "DIR", OPTION_TEXT, offsetof(struct settings, results), \
-     "the folder that holds the shards' results"}
+     "the folder that holds the shards' results", .takes = TAKES_FOLDER}
 /* clang-format on */
 
 #endif

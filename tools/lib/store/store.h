@@ -15,7 +15,8 @@ struct store_address {
 /* The rows of the option table of each tool that takes a store. `at` is the offset of its address. */
 /* clang-format off */
 #define STORE_OPTIONS(at, help) \
-    {"store", "STORE", OPTION_TEXT, (at) + offsetof(struct store_address, location), help}, \
+    {"store", "STORE", OPTION_TEXT, (at) + offsetof(struct store_address, location), help, \
+     .takes = TAKES_FOLDER}, \
     {"store-refs", "PREFIX", OPTION_TEXT, (at) + offsetof(struct store_address, refs), \
      "where the store's refs are (default " STORE_DEFAULT_REFS ")"}
 /* clang-format on */
