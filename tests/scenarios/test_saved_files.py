@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import subprocess
 
 import pytest
 from result_samples import SAMPLES, convert, pick
@@ -14,7 +15,11 @@ def test_every_format_reads_the_same_however_it_is_saved(work, name):
     text = SAMPLES[name]
     clean = convert(work, text.encode(), "--from", name).rows
     windows = ("\n" + text.replace("\n", "\n\n")).replace("\n", "\r\n")
-    saved = [windows.encode("utf-8-sig"), gzip.compress(windows.encode("utf-16")), text.encode("utf-16-be")]
+    saved = [
+        windows.encode("utf-8-sig"),
+        gzip.compress(windows.encode("utf-16")),
+        ("\ufeff" + text).encode("utf-16-be"),
+    ]
     for i, content in enumerate(saved):
         (work / str(i)).mkdir()
         (work / f"{i}/file").write_bytes(content)
@@ -103,8 +108,32 @@ def test_gzip_is_refused_if_cut_damaged_or_a_bomb(work):
     assert len(convert(work, packed + packed).rows) == 4
     assert "cut short" in convert(work, packed[:-3], status=2).err
     assert "damaged" in convert(work, packed[:-8] + bytes(8), status=2).err
+    assert "something else follows it" in convert(work, packed + SAMPLES["rows"].encode(), status=2).err
     bomb = packed + gzip.compress(b" " * (1 << 20) + b"\n") * 2000
     assert "300 times its size" in convert(work, bomb, status=2).err
+
+
+def test_gzip_may_come_from_a_pipe_but_not_as_a_bomb(work):
+    def piped(content, status):
+        (work / "piped").write_bytes(content)
+        with subprocess.Popen(["cat", work / "piped"], stdout=subprocess.PIPE) as cat:
+            return work.tool("convert-results", "-", stdin=cat.stdout, status=status)
+
+    packed = gzip.compress(SAMPLES["rows"].encode())
+    assert len(piped(packed, 0).out.splitlines()) == 2
+    assert "gunzip it first" in piped(packed + gzip.compress(b" " * (1 << 20) + b"\n") * 40, 2).err
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_mark_is_refused_by_that_name(work, encoding):
+    assert "UTF-16 without a byte-order mark" in convert(work, CSV.encode(encoding), status=2).err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["rows", "hyperfine"])
+def test_files_with_marks_may_be_joined(work, name, encoding):
+    text = SAMPLES[name] if name == "rows" else SAMPLES[name].strip()
+    assert convert(work, text.encode(encoding) * 2).rows == convert(work, text.encode() * 2).rows
 
 
 def test_a_suite_may_be_gzipped_utf16(work):

@@ -220,6 +220,8 @@ SAVINGS = {
     "plain": str.encode,
     "gzip": lambda text: gzip.compress(text.encode()),
     "UTF-16": lambda text: text.encode("utf-16"),
+    "UTF-16, little end first, unmarked": lambda text: text.encode("utf-16-le"),
+    "UTF-16, big end first, unmarked": lambda text: text.encode("utf-16-be"),
     "both": lambda text: gzip.compress(text.encode("utf-16")),
 }
 

@@ -25,7 +25,7 @@ def test_a_subcommand_gets_its_arguments_and_gives_its_status(kitchen):
 def test_the_overview_lists_each_subcommand_with_its_first_line(kitchen):
     status, text = kitchen()
     assert status == 0 and "Makes meals." in text
-    assert text.partition("Commands:")[2].split() == "boil Boils files rest Does nothing.".split()
+    assert text.partition("Commands:")[2].split() == ["boil", "Boils", "files", "rest", "Does", "nothing."]
     assert kitchen("help") == kitchen("--help") == kitchen("-h") == (0, text)
     assert kitchen("--version")[1].startswith("kitchen (kernlap) ")
 

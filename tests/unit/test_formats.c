@@ -1,7 +1,9 @@
-/* Reading from memory, and finding a unit's files from another folder. */
+/* Reading and decoding, and finding a unit's files from another folder. */
 #include "testing.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/draft.h"
 #include "formats/csv_numbers.h"
@@ -14,9 +16,17 @@ static int collect(void *table, const struct row_line *line, size_t line_number,
     return 0;
 }
 
+static const char *file_with(const char *bytes, size_t length) {
+    static int fd;
+    fd = fd ? fd : memfd_create("test", 0);
+    assert_int_equal(ftruncate(fd, 0), 0);
+    assert_int_equal(pwrite(fd, bytes, length, 0), length);
+    return arena_printf(arena, "/proc/self/fd/%d", fd);
+}
+
 static int read_bytes(struct row_table *table, const char *bytes, size_t length, struct error *err) {
-    return formats_visit(arena, &(struct source){"memory", bytes, length}, NULL, collect, table,
-                         &(struct read_report){0}, err);
+    const struct source source = {.path = file_with(bytes, length), .name = "memory"};
+    return formats_visit(arena, &source, NULL, collect, table, &(struct read_report){0}, err);
 }
 
 TEST(a_table_keeps_the_order_and_shares_the_runs) {
@@ -52,22 +62,31 @@ TEST(no_part_of_a_document_passes_for_the_whole) {
         }
 }
 
-TEST(a_utf16_pair_may_lie_across_blocks) {
-    enum { BLOCK_UNITS = 16384 };
-    static const char start[] = "row,value\n", end[] = ",1\n";
-    for (size_t pair = BLOCK_UNITS - 2; pair <= BLOCK_UNITS; pair++) {
-        size_t units = pair + 2 + strlen(end);
-        char *bytes = arena_alloc(arena, units, 2);
-        for (size_t i = 0; i < units; i++)
-            bytes[2 * i] = (char)(i < strlen(start) ? start[i] : i >= pair + 2 ? end[i - pair - 2] : 'x');
-        static const unsigned char alpha[] = {0x35, 0xd8, 0xfc, 0xde};
-        memcpy(bytes + 2 * pair, alpha, sizeof alpha);
-        struct row_table table = {0};
-        struct error err;
-        assert_int_equal(read_bytes(&table, bytes, 2 * units, &err), 0);
-        assert_true(text_ends_with(table.items[0].row.name, "x𝛼"));
-        assert_int_equal(read_bytes(&table, bytes, 2 * pair + 2, &err), -1);
-        assert_mentions(err.message, "UTF-16");
+static int gather(void *text, const char *bytes, size_t length, struct error *err) {
+    (void)err;
+    text_add_bytes(text, bytes, length);
+    return 0;
+}
+
+/* The text, or else the error. */
+static const char *decoded(const char *bytes, size_t length, unsigned piece_bytes) {
+    const struct source source = {.path = file_with(bytes, length), .name = "f", .piece_bytes = piece_bytes};
+    struct text text = {.arena = arena};
+    struct error err;
+    return decode_file(&source, gather, &text, &err) ? arena_copy(arena, err.message) : text_string(&text);
+}
+
+TEST(a_pair_or_a_mark_may_lie_across_pieces) {
+    static const char little[] = "\xff\xfex\0\x35\xd8\xfc\xde\n\0\xff\xfey\0";
+    static const char big[] = "\xfe\xff\0x\xd8\x35\xde\xfc\0\n\xfe\xff\0y";
+    static const char joined[] =
+        BYTE_ORDER_MARK "x\n" BYTE_ORDER_MARK "y" BYTE_ORDER_MARK "\r" BYTE_ORDER_MARK "z";
+    for (unsigned piece = 4; piece <= 20; piece += 2) {
+        assert_string_equal(decoded(little, sizeof little - 1, piece), "x𝛼\ny");
+        assert_string_equal(decoded(big, sizeof big - 1, piece), "x𝛼\ny");
+        assert_string_equal(decoded(joined, sizeof joined - 1, piece), "x\ny" BYTE_ORDER_MARK "\rz");
+        assert_mentions(decoded(little, 5, piece), "UTF-16 text is cut short");
+        assert_mentions(decoded(little, 6, piece), "UTF-16 text is cut short");
     }
 }
 
@@ -115,7 +134,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_keeps_the_order_and_shares_the_runs),
         cmocka_unit_test(no_part_of_a_document_passes_for_the_whole),
-        cmocka_unit_test(a_utf16_pair_may_lie_across_blocks),
+        cmocka_unit_test(a_pair_or_a_mark_may_lie_across_pieces),
         cmocka_unit_test(thousands_come_in_threes),
         cmocka_unit_test(files_are_found_in_the_folder_where_the_command_ran),
     };

@@ -1,10 +1,13 @@
 /* Files of results, and the decoding below them. */
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
 
 #include "../properties.h"
+#include "base/file.h"
 #include "formats/decode.h"
 #include "formats/formats.h"
 #include "formats/readers.h"
@@ -44,9 +47,15 @@ static int gather(void *text, const char *bytes, size_t length, struct error *er
 }
 
 /* NULL if it is refused. */
-static const char *decoded(struct trial *trial, const struct text *file) {
+static const char *decoded(struct trial *trial, const struct text *file, unsigned piece_bytes) {
     struct text text = {.arena = trial->arena};
-    int result = decode_bytes("file", text_string(file), file->length, gather, &text, &trial->err);
+    int fd = memfd_create("file", 0);
+    REQUIRE(fd >= 0 && file_write_all(fd, text_string(file), file->length) == 0);
+    const struct source source = {.path = arena_printf(trial->arena, "/proc/self/fd/%d", fd),
+                                  .name = "file",
+                                  .piece_bytes = piece_bytes};
+    int result = decode_file(&source, gather, &text, &trial->err);
+    close(fd);
     return refused(trial, result, "file") ? NULL : text_string(&text);
 }
 
@@ -64,12 +73,9 @@ static void add_utf16_unit(struct text *out, unsigned unit) {
     text_add_bytes(out, (const char[]){(char)(unit & 0xff), (char)(unit >> 8)}, 2);
 }
 
-/* Blanks first, so that the end of the decoder's first block falls inside the text. */
-static struct text as_utf16(struct arena *arena, const char *text, size_t blanks) {
+static struct text as_utf16(struct arena *arena, const char *text) {
     struct text out = {.arena = arena};
     add_utf16_unit(&out, 0xfeff);
-    while (blanks--)
-        add_utf16_unit(&out, ' ');
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
         unsigned more = (*at >= 0xc0) + (*at >= 0xe0) + (*at >= 0xf0), code = *at++ & (0x7fU >> more);
         while (more--)
@@ -83,20 +89,20 @@ static struct text as_utf16(struct arena *arena, const char *text, size_t blanks
 
 /* What a file says does not depend on how it was saved. */
 void fuzz_decoding(struct trial *trial) {
-    enum { NEARLY_A_BLOCK = 16380 };
-    const char *text = decoded(trial, &trial->rest);
+    enum { SMALL_PIECE = 6 }; /* so that pieces end all over the text */
+    const char *text = decoded(trial, &trial->rest, 0);
     if (!text_starts_with(trial->whole, "\x1f\x8b")) {
         struct text packed = gzipped(trial->arena, &trial->rest);
-        const char *unpacked = decoded(trial, &packed);
+        const char *unpacked = decoded(trial, &packed, SMALL_PIECE);
         REQUIRE(!text == !unpacked);
         REQUIRE_SAME(trial, text, unpacked);
         packed.length--;
-        REQUIRE(!decoded(trial, &packed));
+        REQUIRE(!decoded(trial, &packed, SMALL_PIECE));
     }
     if (text && text_is_utf8(text) && !strstr(text, BYTE_ORDER_MARK)) {
-        struct text wide = as_utf16(trial->arena, text, NEARLY_A_BLOCK);
-        const char *narrow = decoded(trial, &wide);
+        struct text wide = as_utf16(trial->arena, text);
+        const char *narrow = decoded(trial, &wide, SMALL_PIECE);
         REQUIRE_THAT(narrow, trial->err.message);
-        REQUIRE_SAME(trial, text, narrow + NEARLY_A_BLOCK);
+        REQUIRE_SAME(trial, text, narrow);
     }
 }

@@ -8,13 +8,10 @@
 #include <unistd.h>
 
 static int deliver(struct line_splitter *splitter, bool whole, struct error *err) {
-    struct line line = {text_string(&splitter->unfinished), splitter->unfinished.length, ++splitter->number,
-                        whole};
-    splitter->unfinished.length = 0;
-    if (line.length >= 3 && memcmp(line.bytes, BYTE_ORDER_MARK, 3) == 0) {
-        line.bytes += 3;
-        line.length -= 3;
-    }
+    struct text *text = &splitter->unfinished;
+    struct line line = {text_string(text), text_drop_marks(text->bytes, text->length, true),
+                        ++splitter->number, whole};
+    text->length = 0;
     while (line.length && isspace((unsigned char)line.bytes[line.length - 1]))
         line.length--;
     int result = line.length ? splitter->visit(splitter->context, &line, err) : 0;

@@ -86,6 +86,24 @@ const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
 
+size_t text_drop_marks(char *bytes, size_t length, bool starts_line) {
+    const size_t mark_length = strlen(BYTE_ORDER_MARK);
+    if (!length || !memchr(bytes, BYTE_ORDER_MARK[0], length))
+        return length;
+    size_t kept = 0;
+    for (size_t at = 0; at < length;) {
+        if (starts_line && length - at >= mark_length &&
+            memcmp(bytes + at, BYTE_ORDER_MARK, mark_length) == 0) {
+            at += mark_length;
+            starts_line = false;
+        } else {
+            starts_line = bytes[at] == '\n' || bytes[at] == '\r';
+            bytes[kept++] = bytes[at++];
+        }
+    }
+    return kept;
+}
+
 /* The length of the valid character at `bytes`, or 0. */
 static size_t character_length(const unsigned char *bytes) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};

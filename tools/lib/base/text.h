@@ -44,6 +44,10 @@ bool text_ends_with(const char *text, const char *end);
 /* "" for one and "s" otherwise. */
 const char *plural(size_t count);
 
+/* Removes each byte-order mark that starts a line, where a file began before it was joined to another.
+ * `starts_line` says whether the first byte does. Returns the new length. */
+size_t text_drop_marks(char *bytes, size_t length, bool starts_line);
+
 bool text_is_utf8(const char *text);
 
 /* Replaces each byte that is not part of valid UTF-8 with U+FFFD. */

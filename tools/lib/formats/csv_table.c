@@ -58,7 +58,6 @@ static void end_line(struct csv_table *table) {
 
 static int take_record(struct csv_table *table, struct arena *arena, struct strings *cells,
                        struct error *err) {
-    table->at += text_starts_with(table->at, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     table->record_line = table->line;
     for (*cells = (struct strings){0};; table->at++) {
         struct text cell = {.arena = arena};

@@ -1,179 +1,142 @@
 #include "formats/decode.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define ZLIB_CONST
+#include <unistr.h>
 #include <zlib.h>
 
-enum { BLOCK = 32768, GZIP_WINDOW = 16 + MAX_WBITS, UTF_16_MARK = 0xfeff };
+/* Beyond this size, gzip data may not grow by more than this factor. Real results grow 5 to 100 times. */
+enum { GZIP_FREE_BYTES = 32 << 20, GZIP_MOST_GROWTH = 300 };
 
-enum encoding { UNDECIDED, UTF_8, UTF_16_LITTLE, UTF_16_BIG };
+/* A piece leaves room for the first bytes of a character that the piece before it ended with. */
+enum { USUAL_PIECE_BYTES = 32768, MOST_HELD_BYTES = 2 };
 
-/* Every block but the last is full, so marks at the start and UTF-16's pairs of bytes are never split. */
 struct decoder {
-    const char *name;
+    const struct source *source;
     text_sink *sink;
     void *context;
-    bool started, gzip, in_member;
-    z_stream stream;
-    uint64_t packed, unpacked;
-    unsigned char inflated[BLOCK];
-    size_t inflated_length;
     enum encoding encoding;
-    uint32_t high_surrogate;
     size_t newlines;
+    bool in_line; /* the text so far does not end at the start of a line */
 };
 
-static int deliver(struct decoder *decoder, const unsigned char *bytes, size_t length, struct error *err) {
-    const unsigned char *nul = memchr(bytes, 0, length), *end = nul ? nul : bytes + length;
-    for (const unsigned char *at = bytes; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+static int deliver_utf8(struct decoder *decoder, char *bytes, size_t length, struct error *err) {
+    const char *nul = memchr(bytes, '\0', length), *end = nul ? nul : bytes + length;
+    for (const char *at = bytes; (at = memchr(at, '\n', (size_t)(end - at))); at++)
         decoder->newlines++;
     if (nul)
-        return fail_input(err, "%s:%zu: control characters such as NUL are not text; save the file as UTF-8",
-                          decoder->name, decoder->newlines + 1);
-    return decoder->sink(decoder->context, (const char *)bytes, length, err);
+        return fail_input(err,
+                          "%s:%zu: control characters such as NUL are not text; this may be UTF-16 without a "
+                          "byte-order mark, so save the file as UTF-8",
+                          decoder->source->name, decoder->newlines + 1);
+    if (!length)
+        return 0;
+    bool starts_line = !decoder->in_line;
+    decoder->in_line = !strchr("\r\n", bytes[length - 1]);
+    return decoder->sink(decoder->context, bytes, text_drop_marks(bytes, length, starts_line), err);
 }
 
-static size_t put_utf8(unsigned char *out, uint32_t code) {
-    static const unsigned char lead[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    for (size_t i = length - 1; i > 0; i--, code >>= 6)
-        out[i] = 0x80 | (code & 0x3f);
-    out[0] = (unsigned char)(lead[length] | code);
-    return length;
+/* iconv would do too, but it loads its converters at run time, which a static program cannot. */
+static int deliver_utf16(struct decoder *decoder, void *bytes, size_t length, struct error *err) {
+    uint16_t *units = bytes;
+    for (size_t i = 0; i < length / 2; i++)
+        units[i] = decoder->encoding == ENCODING_UTF_16_BIG ? be16toh(units[i]) : le16toh(units[i]);
+    size_t utf8_length = 0;
+    uint8_t *utf8 = length % 2 ? NULL : u16_to_u8(units, length / 2, NULL, &utf8_length);
+    if (!utf8)
+        return fail_input(err, "%s: its UTF-16 text is cut short or damaged", decoder->source->name);
+    int result = deliver_utf8(decoder, (char *)utf8, utf8_length, err);
+    free(utf8);
+    return result;
 }
 
-static int broken_utf16(const struct decoder *decoder, struct error *err) {
-    return fail_input(err, "%s: its UTF-16 text is cut short or damaged", decoder->name);
-}
-
-/* iconv would do, but it loads its converters at run time, which a static program cannot. */
-static int take_utf16(struct decoder *decoder, const unsigned char *bytes, size_t length, struct error *err) {
-    unsigned char out[2 * BLOCK];
-    size_t used = 0, high_byte = decoder->encoding == UTF_16_LITTLE;
-    if (length % 2)
-        return broken_utf16(decoder, err);
-    for (size_t i = 0; i < length; i += 2) {
-        uint32_t code = (uint32_t)bytes[i + high_byte] << 8 | bytes[i + !high_byte];
-        bool high = (code & 0xfc00) == 0xd800, low = (code & 0xfc00) == 0xdc00;
-        if (low != (decoder->high_surrogate != 0))
-            return broken_utf16(decoder, err);
-        if (low)
-            code = 0x10000 + ((decoder->high_surrogate & 0x3ff) << 10 | (code & 0x3ff));
-        decoder->high_surrogate = high ? code : 0;
-        if (!high && code != UTF_16_MARK)
-            used += put_utf8(out + used, code);
+/* Returns how many of a full piece's last bytes must wait for the next: half of a UTF-16 pair, or what may be
+ * the start of a UTF-8 mark. */
+static size_t unfinished_bytes(enum encoding encoding, const char *end) {
+    if (encoding != ENCODING_UTF_8) {
+        char high_byte = end[encoding == ENCODING_UTF_16_BIG ? -2 : -1];
+        return (high_byte & 0xfc) == 0xd8 ? 2 : 0;
     }
-    return deliver(decoder, out, used, err);
+    if (memcmp(end - 2, BYTE_ORDER_MARK, 2) == 0)
+        return 2;
+    return end[-1] == BYTE_ORDER_MARK[0] ? 1 : 0;
 }
 
-static bool starts_with(const unsigned char *bytes, size_t length, const char *mark) {
-    return length >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
-}
-
-static int take_text(struct decoder *decoder, const unsigned char *bytes, size_t length, struct error *err) {
-    size_t mark = 0;
-    if (decoder->encoding == UNDECIDED) {
-        bool little = starts_with(bytes, length, "\xff\xfe") || (length > 1 && bytes[0] && !bytes[1]);
-        bool big = starts_with(bytes, length, "\xfe\xff") || (length > 1 && !bytes[0] && bytes[1]);
-        decoder->encoding = little ? UTF_16_LITTLE : big ? UTF_16_BIG : UTF_8;
-        mark = starts_with(bytes, length, BYTE_ORDER_MARK) ? 3 : 0;
-    }
-    return decoder->encoding == UTF_8 ? deliver(decoder, bytes + mark, length - mark, err)
-                                      : take_utf16(decoder, bytes, length, err);
-}
-
-static int flush_inflated(struct decoder *decoder, struct error *err) {
-    size_t length = decoder->inflated_length;
-    decoder->inflated_length = 0;
-    decoder->unpacked += length;
-    if (decoder->unpacked > GZIP_FREE_BYTES && decoder->unpacked > decoder->packed * GZIP_MOST_GROWTH)
+static int check_growth(const struct source *source, gzFile file, struct error *err) {
+    if (source->may_grow_freely || gzdirect(file) || gztell(file) <= GZIP_FREE_BYTES)
+        return 0;
+    if (gzoffset(file) < 0)
+        return fail_input(err, "%s: gzip data from a pipe may unpack to %d MiB at most; gunzip it first",
+                          source->name, GZIP_FREE_BYTES >> 20);
+    if (gztell(file) > gzoffset(file) * GZIP_MOST_GROWTH)
         return fail_input(err,
                           "%s: unpacks to more than %d times its size; if that is right, gunzip it first",
-                          decoder->name, GZIP_MOST_GROWTH);
-    return take_text(decoder, decoder->inflated, length, err);
-}
-
-static int take_gzip(struct decoder *decoder, const unsigned char *bytes, size_t length, struct error *err) {
-    z_stream *stream = &decoder->stream;
-    stream->next_in = bytes;
-    stream->avail_in = (uInt)length;
-    decoder->packed += length;
-    while (stream->avail_in) {
-        stream->next_out = decoder->inflated + decoder->inflated_length;
-        stream->avail_out = (uInt)(BLOCK - decoder->inflated_length);
-        int status = inflate(stream, Z_NO_FLUSH);
-        if (status != Z_OK && status != Z_STREAM_END)
-            return fail_input(err, "%s: its gzip data is damaged: %s", decoder->name,
-                              stream->msg ? stream->msg : zError(status));
-        decoder->inflated_length = BLOCK - stream->avail_out;
-        decoder->in_member = status == Z_OK;
-        if (status == Z_STREAM_END) /* `cat a.gz b.gz` is one file */
-            inflateReset(stream);
-        if (!stream->avail_out && flush_inflated(decoder, err))
-            return -1;
-    }
+                          source->name, GZIP_MOST_GROWTH);
     return 0;
 }
 
-static int take_block(struct decoder *decoder, const unsigned char *bytes, size_t length, struct error *err) {
-    if (!decoder->started && starts_with(bytes, length, "\x1f\x8b")) {
-        if (inflateInit2(&decoder->stream, GZIP_WINDOW) != Z_OK)
-            abort(); /* only for lack of memory */
-        decoder->gzip = true;
+static int check_ending(const char *name, gzFile file, int fd, struct error *err) {
+    int cause = errno, code;
+    gzerror(file, &code);
+    if (code == Z_ERRNO)
+        return fail_input(err, "%s: cannot read: %s", name, strerror(cause));
+    if (code == Z_BUF_ERROR)
+        return fail_input(err, "%s: is truncated: its gzip data is cut short", name);
+    /* zlib passes over lines that were appended to a gzip file, which must not be lost unseen. A proper one
+     * ends with the size of its last part, which cannot be more than the whole. */
+    uint32_t last_size = 0;
+    bool has_appendix = !gzdirect(file) && lseek(fd, -(off_t)sizeof last_size, SEEK_END) >= 0 &&
+                        read(fd, &last_size, sizeof last_size) > 0 && le32toh(last_size) > gztell(file);
+    if (code != Z_OK || has_appendix)
+        return fail_input(err, "%s: its gzip data is damaged, or something else follows it", name);
+    return 0;
+}
+
+static int decode_pieces(struct decoder *decoder, gzFile file, struct arena *scratch, struct error *err) {
+    unsigned wanted = decoder->source->piece_bytes ? decoder->source->piece_bytes : USUAL_PIECE_BYTES;
+    char *piece = arena_resize(scratch, NULL, wanted + MOST_HELD_BYTES);
+    size_t held = 0;
+    for (bool is_first = true;; is_first = false) {
+        int got = gzread(file, piece + held, wanted);
+        if (got < 0 || (got == 0 && !held))
+            return 0;
+        if (is_first && got >= 2 && memcmp(piece, "\xff\xfe", 2) == 0)
+            decoder->encoding = ENCODING_UTF_16_LITTLE;
+        if (is_first && got >= 2 && memcmp(piece, "\xfe\xff", 2) == 0)
+            decoder->encoding = ENCODING_UTF_16_BIG;
+        if (check_growth(decoder->source, file, err))
+            return -1;
+        size_t length = held + (size_t)got;
+        held = (unsigned)got == wanted ? unfinished_bytes(decoder->encoding, piece + length) : 0;
+        int result = decoder->encoding == ENCODING_UTF_8 ? deliver_utf8(decoder, piece, length - held, err)
+                                                         : deliver_utf16(decoder, piece, length - held, err);
+        if (result)
+            return result;
+        memmove(piece, piece + length - held, held);
     }
-    decoder->started = true;
-    return decoder->gzip ? take_gzip(decoder, bytes, length, err) : take_text(decoder, bytes, length, err);
 }
 
-static int finish(struct decoder *decoder, int result, struct error *err) {
-    if (decoder->gzip) {
-        if (result == 0)
-            result = decoder->in_member ? fail_input(err, "%s: its gzip data is cut short", decoder->name)
-                                        : flush_inflated(decoder, err);
-        inflateEnd(&decoder->stream);
-    }
-    return result == 0 && decoder->high_surrogate ? broken_utf16(decoder, err) : result;
-}
-
-int decode_bytes(const char *name, const char *bytes, size_t length, text_sink *sink, void *context,
-                 struct error *err) {
-    struct decoder decoder = {.name = name, .sink = sink, .context = context};
-    int result = 0;
-    for (size_t at = 0; result == 0 && at < length; at += BLOCK)
-        result = take_block(&decoder, (const unsigned char *)bytes + at,
-                            length - at < BLOCK ? length - at : BLOCK, err);
-    return finish(&decoder, result, err);
-}
-
-/* A pipe gives what it has, which may be a single byte. */
-static ssize_t read_block(int fd, unsigned char *block) {
-    ssize_t length = 0, got = 0;
-    while (length < BLOCK && (got = read(fd, block + length, (size_t)(BLOCK - length))) > 0)
-        length += got;
-    return got < 0 ? -1 : length;
-}
-
-int decode_file(const char *path, text_sink *sink, void *context, struct error *err) {
-    int fd =
-        text_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+int decode_file(const struct source *source, text_sink *sink, void *context, struct error *err) {
+    int fd = text_equal(source->path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                           : open(source->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return fail_input(err, "%s: cannot read: %s", path, strerror(errno));
-    struct decoder decoder = {.name = path, .sink = sink, .context = context};
-    unsigned char block[BLOCK];
-    int result = 0;
-    for (ssize_t got = BLOCK; result == 0 && got == BLOCK;) {
-        got = read_block(fd, block);
-        result = got < 0 ? fail_input(err, "%s: cannot read: %s", path, strerror(errno))
-                         : take_block(&decoder, block, (size_t)got, err);
-    }
-    close(fd);
-    return finish(&decoder, result, err);
+        return fail_input(err, "%s: cannot read: %s", source->name, strerror(errno));
+    gzFile file = gzdopen(fd, "rb"); /* it gives data that is not gzipped as it is */
+    if (!file)
+        abort(); /* only for lack of memory */
+    struct arena scratch = {0};
+    struct decoder decoder = {
+        .source = source, .sink = sink, .context = context, .encoding = source->encoding};
+    int result = decode_pieces(&decoder, file, &scratch, err);
+    if (result == 0)
+        result = check_ending(source->name, file, fd, err);
+    gzclose(file);
+    arena_free(&scratch);
+    return result;
 }
 
 struct whole_file {
@@ -191,5 +154,6 @@ static int append(void *context, const char *bytes, size_t length, struct error 
 }
 
 int decode_whole_file(struct text *contents, const char *path, size_t limit, struct error *err) {
-    return decode_file(path, append, &(struct whole_file){contents, path, limit}, err);
+    return decode_file(&(struct source){.path = path, .name = path}, append,
+                       &(struct whole_file){contents, path, limit}, err);
 }

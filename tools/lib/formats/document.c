@@ -76,8 +76,8 @@ static int parse_all(json_t *documents, const char *name, const char *text, size
         }
         json_array_append_new(documents, document);
         at += problem.position;
-        at += strspn(at, BLANKS ";");
-        at += text_starts_with(at, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+        /* Files that are joined without a newline leave the second one's mark here. */
+        at += strspn(at, BLANKS ";" BYTE_ORDER_MARK);
     }
     return 0;
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "formats/csv_table.h"
-#include "formats/decode.h"
 #include "formats/document.h"
 #include "formats/google_counters.h"
 #include "formats/readers.h"
@@ -132,9 +131,7 @@ static int read_gathered(struct intake *intake, struct error *err) {
 }
 
 static int read_source(struct intake *intake, const struct source *source, struct error *err) {
-    int result = source->bytes
-                     ? decode_bytes(source->name, source->bytes, source->length, take_piece, intake, err)
-                     : decode_file(source->name, take_piece, intake, err);
+    int result = decode_file(source, take_piece, intake, err);
     if (lines_finish(&intake->lines, result, err) ||
         (intake->state != STREAMING && read_gathered(intake, err)))
         return -1;
@@ -187,6 +184,6 @@ static int add_to_table(void *context, const struct row_line *line, size_t line_
 
 int formats_read(struct arena *arena, struct row_table *rows, const char *path,
                  const struct read_options *options, struct read_report *report, struct error *err) {
-    return formats_visit(arena, &(struct source){.name = path}, options, add_to_table,
+    return formats_visit(arena, &(struct source){.path = path, .name = path}, options, add_to_table,
                          &(struct filling){arena, rows}, report, err);
 }

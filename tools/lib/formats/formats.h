@@ -3,6 +3,7 @@
 #ifndef KERNLAP_FORMATS_FORMATS_H
 #define KERNLAP_FORMATS_FORMATS_H
 
+#include "formats/decode.h"
 #include "formats/read_options.h"
 #include "model/record.h"
 #include "model/row_table.h"
@@ -27,12 +28,6 @@ int formats_read(struct arena *arena, struct row_table *rows, const char *path,
  */
 int formats_read_runs(struct arena *arena, struct records *runs, const char *path,
                       const struct read_options *options, struct read_report *report, struct error *err);
-
-struct source {
-    const char *name;
-    const char *bytes; /* NULL: `name` is a path to read */
-    size_t length;
-};
 
 /* The line lives only during the visit. `line_number` is 0 where the format has no lines. */
 typedef int row_visitor(void *context, const struct row_line *line, size_t line_number, struct error *err);

@@ -108,8 +108,8 @@ static struct run_info complete_run(struct arena *arena, const struct draft *dra
 int formats_read_runs(struct arena *arena, struct records *runs, const char *path,
                       const struct read_options *options, struct read_report *report, struct error *err) {
     struct importer importer = {.arena = arena, .by_key.arena = arena};
-    int result =
-        formats_visit(arena, &(struct source){.name = path}, options, import_row, &importer, report, err);
+    int result = formats_visit(arena, &(struct source){.path = path, .name = path}, options, import_row,
+                               &importer, report, err);
     int64_t arrival = date_now() - (int64_t)importer.drafts.count;
     EACH (draft, &importer.drafts) {
         struct record record = {.run = complete_run(arena, *draft, ++arrival)};

@@ -18,9 +18,10 @@ struct copier {
     struct copying *copying;
     const char *from, *to;
     int source;
-    int target;    /* -1 while it only looks for secrets */
-    gzFile packer; /* stands before the target, unless it is NULL */
-    bool damaged;  /* the source's gzip data ended badly */
+    int target;             /* -1 while it only looks for secrets */
+    gzFile packer;          /* stands before the target, unless it is NULL */
+    bool damaged;           /* the source's gzip data ended badly */
+    enum encoding encoding; /* of a source without a byte-order mark */
     struct mask_stream stream;
 };
 
@@ -85,7 +86,8 @@ static int read_unpacked(struct copier *copier, struct error *err) {
 }
 
 static int read_decoded(struct copier *copier, struct error *err) {
-    return decode_file(copier->from, take_block, copier, err);
+    const struct source source = {.path = copier->from, .name = copier->from, .encoding = copier->encoding};
+    return decode_file(&source, take_block, copier, err);
 }
 
 /* Sets `hidden` to the number of secrets. */
@@ -124,6 +126,9 @@ static struct method choose_method(struct copier *copier, enum mask_style text_s
     }
     bool has_zeros = length > 0 && memchr(sample, '\0', (size_t)length); /* it is binary, or UTF-16 */
     enum mask_style style = has_zeros ? MASK_BINARY : text_style;
+    /* No reader takes UTF-16 without a mark, but a secret in it would still be published. */
+    if (length >= 2 && !sample[0] != !sample[1])
+        copier->encoding = sample[0] ? ENCODING_UTF_16_LITTLE : ENCODING_UTF_16_BIG;
     if (has_zeros && shows_secret(copier, read_decoded, text_style))
         return (struct method){read_decoded, text_style, is_packed};
     if (is_packed && shows_secret(copier, read_unpacked, style))

@@ -225,8 +225,7 @@ static json_t *parse(const char *json, size_t length, struct error *err) {
 
 int codec_read(struct arena *arena, const struct format *format, const struct schema *schema, void *record,
                const char *json, size_t length, struct error *err) {
-    size_t mark = length >= 3 && memcmp(json, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
-    json_t *object = parse(json + mark, length - mark, err);
+    json_t *object = parse(json, length, err);
     if (!object)
         return -1;
     int result = format ? check_format(format, object, err) : 0;

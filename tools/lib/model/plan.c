@@ -211,6 +211,7 @@ int plan_load(struct arena *arena, struct plan *plan, const char *path, struct e
     struct text json = {.arena = &scratch};
     *plan = (struct plan){0};
     int result = file_read(&json, path, LARGEST_PLAN, err);
+    json.length = text_drop_marks(json.bytes, json.length, true);
     if (result == 0 &&
         (codec_read(arena, &plan_format, &plan_schema, plan, text_string(&json), json.length, err) ||
          check_plan(&scratch, plan, err)))

@@ -117,21 +117,24 @@ static bool keep_file(struct arena *arena, struct harvest *harvest, const char *
     return false;
 }
 
+static off_t size_of(const char *path) {
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISREG(found.st_mode) ? found.st_size : 0;
+}
+
 /* Of a file that cannot be read only result lines are kept, as each is whole in itself. */
 static void read_file(struct gathering *gathering, const struct result_file *file, const char *plot_name) {
     struct harvest *harvest = gathering->harvest;
-    struct arena scratch = {0};
-    struct text bytes = {.arena = &scratch};
     struct read_options options = harvest->options;
     struct read_report report = {.warnings = harvest->warnings};
     struct error err;
     size_t before = gathering->table.count;
     options.plot_name = options.plot_name ? options.plot_name : plot_name;
-    int result = file_read(&bytes, file->path, LARGEST_DOCUMENT, &err);
-    if (result == 0)
-        result =
-            formats_visit(gathering->arena, &(struct source){file->name, text_string(&bytes), bytes.length},
-                          &options, take_row, gathering, &report, &err);
+    const struct source source = {.path = file->path, .name = file->name};
+    int result =
+        size_of(file->path) > LARGEST_DOCUMENT
+            ? fail_input(&err, "%s: is larger than the limit of %d MiB", file->name, LARGEST_DOCUMENT >> 20)
+            : formats_visit(gathering->arena, &source, &options, take_row, gathering, &report, &err);
     bool is_lines = text_equal(report.format, rows_reader.name);
     gathering->may_repeat |= is_lines;
     harvest->warnings = report.warnings;
@@ -142,12 +145,6 @@ static void read_file(struct gathering *gathering, const struct result_file *fil
         keep_file(gathering->arena, harvest, file->path, file->path, MASK_PROSE);
     if (result && !is_lines)
         gathering->table.count = before;
-    arena_free(&scratch);
-}
-
-static off_t size_of(const char *path) {
-    struct stat found;
-    return stat(path, &found) == 0 && S_ISREG(found.st_mode) ? found.st_size : 0;
 }
 
 static void read_files(struct gathering *gathering) {

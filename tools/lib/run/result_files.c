@@ -106,7 +106,8 @@ static bool holds_results(const struct result_files *files, const char *path) {
     bool found = false;
     for (int cut = 0; cut <= 1 && !found; cut++) {
         options.may_be_cut = cut;
-        formats_visit(&scratch, &(struct source){.name = path}, &options, note_row, &found, &report, &unused);
+        formats_visit(&scratch, &(struct source){.path = path, .name = path}, &options, note_row, &found,
+                      &report, &unused);
     }
     arena_free(&scratch);
     return found;
