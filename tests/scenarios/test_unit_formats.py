@@ -164,6 +164,19 @@ def test_wall_time_times_a_command_only_if_it_succeeds(work):
     assert rows[1]["value"] == pytest.approx(recorded, abs=0.001)
 
 
+def test_a_plan_keeps_a_list_as_it_is_and_one_that_joined_it_still_runs(work):
+    work.write("table", "N,K,Ours\n8.0,2.0,1.5\n")
+    suite = {"command": "cp table out.csv", "format": "triton", "results": "out.csv", "variants": ["v"]}
+    options = {"axis-columns": ["N", "K"], "better": ["a=lower,b=higher", "c=lower"], "unit": "us"}
+    plan = work.plan(suite | {"format-options": options})
+    (unit,) = plan["shards"][0]["units"]
+    assert unit["format_options"] == options
+    unit["format_options"] = {"axis-columns": "N,K", "unit": "us"}
+    work.write("plan.json", plan)
+    work.run_shard()
+    assert pick(work.rows(), "params", "unit") == [({"N": "8", "K": "2", "line": "Ours"}, "us")]
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
@@ -171,6 +184,7 @@ def test_wall_time_times_a_command_only_if_it_succeeds(work):
         ("results: ${shap}.json", "unknown name ${shap}"),
         ("format-options: {unit: ms}", 'needs "format" or "results"'),
         ("format-options: {decimal: dot}", "point or comma"),
+        ("format-options: {axis-columns: [N, [K]]}", "must be text or a list of texts"),
         ("format-options: {units: ms}", 'unknown option "units"'),
     ],
 )

@@ -18,8 +18,9 @@ static bool take_options(struct trial *trial, struct read_options *options) {
     char *lines = trial_part(trial).bytes;
     for (char *value; (value = strsep(&lines, "\n"));) {
         const char *name = strsep(&value, "=");
+        const struct named_list option = {name, {(const char *[]){value}, 1, 1}};
         if (value && *value && text_is_utf8(value) &&
-            refused(trial, read_options_set(trial->arena, options, name, value, &trial->err), NULL))
+            refused(trial, read_options_set(trial->arena, options, &option, &trial->err), NULL))
             return false;
     }
     return true;

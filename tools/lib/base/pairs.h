@@ -17,6 +17,16 @@ struct pairs {
     LIST_OF(struct pair);
 };
 
+/* Names that each stand for one string or several, in the order in which they were given. */
+struct named_list {
+    const char *name;
+    struct strings values;
+};
+
+struct named_lists {
+    LIST_OF(struct named_list);
+};
+
 /* Adds or replaces. The strings are not copied. */
 void pairs_set(struct arena *arena, struct pairs *pairs, const char *key, const char *value);
 void pairs_set_all(struct arena *arena, struct pairs *pairs, const struct pairs *more);

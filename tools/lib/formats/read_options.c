@@ -53,8 +53,10 @@ int read_options_check(struct arena *arena, const struct read_options *options, 
     return 0;
 }
 
-int read_options_set(struct arena *arena, struct read_options *options, const char *name, const char *value,
+int read_options_set(struct arena *arena, struct read_options *options, const struct named_list *option,
                      struct error *err) {
+    /* To these options, a list means the same as its items with commas between them. */
+    const char *name = option->name, *value = strings_join(arena, &option->values, ",");
     if (text_equal(name, "unit"))
         options->unit = value;
     else if (text_equal(name, "better"))

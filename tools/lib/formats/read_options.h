@@ -48,8 +48,8 @@ bool read_options_given(const struct read_options *options);
 
 int read_options_check(struct arena *arena, const struct read_options *options, struct error *err);
 
-/* Sets an option by its name, as a suite's `format-options` gives it. */
-int read_options_set(struct arena *arena, struct read_options *options, const char *name, const char *value,
+/* Sets an option as a suite's `format-options` gives it. */
+int read_options_set(struct arena *arena, struct read_options *options, const struct named_list *option,
                      struct error *err);
 
 /* What `better` says. */

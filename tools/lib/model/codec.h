@@ -23,6 +23,7 @@ enum field_kind {
     FIELD_CHOICE,  /* an enum, named by `detail` */
     FIELD_STRINGS, /* struct strings */
     FIELD_PAIRS,   /* struct pairs; numbers and booleans are read as strings */
+    FIELD_LISTS,   /* struct named_lists; a list of one is written as its string */
     FIELD_OBJECT,  /* a struct, described by `detail` */
     FIELD_INLINE,  /* the same, but its fields stand among the parent's */
     FIELD_LIST,    /* a LIST_OF such structs */

@@ -72,6 +72,23 @@ static int read_pairs(struct arena *arena, struct pairs *pairs, json_t *object, 
     return 0;
 }
 
+static int read_lists(struct arena *arena, struct named_lists *lists, json_t *object, struct error *err) {
+    if (!json_is_object(object))
+        return wrong_type(arena, "an object", object, err);
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        struct named_list list = {.name = arena_copy(arena, key)};
+        const char *text = scalar_text(arena, value);
+        if (text)
+            LIST_PUSH(arena, &list.values, text);
+        else if (read_strings(arena, &list.values, value, err))
+            return fail_within(err, "\"%s\"", key);
+        LIST_PUSH(arena, lists, list);
+    }
+    return 0;
+}
+
 static int read_choice(struct arena *arena, int *choice, const char *const *names, const json_t *value,
                        struct error *err) {
     if (!json_is_string(value))
@@ -162,6 +179,8 @@ static int read_member(struct arena *arena, const struct field *field, void *mem
         return read_strings(arena, member, value, err);
     case FIELD_PAIRS:
         return read_pairs(arena, member, value, err);
+    case FIELD_LISTS:
+        return read_lists(arena, member, value, err);
     case FIELD_OBJECT:
     case FIELD_INLINE:
         return read_fields(arena, field->detail, member, value, err);

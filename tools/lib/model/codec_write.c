@@ -57,6 +57,15 @@ static json_t *from_pairs(struct writer *writer, const struct pairs *pairs) {
     return object;
 }
 
+static json_t *from_lists(struct writer *writer, const struct named_lists *lists) {
+    json_t *object = json_object();
+    EACH (list, lists)
+        json_object_set_new(object, list->name,
+                            list->values.count == 1 ? from_text(writer, list->values.items[0])
+                                                    : from_strings(writer, &list->values));
+    return object;
+}
+
 static json_t *add_fields(struct writer *writer, json_t *object, const struct schema *schema,
                           const void *record);
 
@@ -106,6 +115,8 @@ static json_t *from_member(struct writer *writer, const struct field *field, con
         return from_strings(writer, member);
     case FIELD_PAIRS:
         return from_pairs(writer, member);
+    case FIELD_LISTS:
+        return from_lists(writer, member);
     case FIELD_OBJECT:
     case FIELD_INLINE:
         return add_fields(writer, json_object(), field->detail, member);

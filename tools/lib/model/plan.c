@@ -49,7 +49,7 @@ static const struct field unit_fields[] = {
     FIELD_OF("command", OBJECT, REQUIRED, command, &command_schema),
     FIELD("format", TEXT, OPTIONAL, output.format),
     FIELD("results", TEXT, OPTIONAL, output.pattern),
-    FIELD("format_options", PAIRS, OPTIONAL, output.options),
+    FIELD("format_options", LISTS, OPTIONAL, output.options),
     FIELD("env", PAIRS, OPTIONAL, env),
     FIELD("tags", STRINGS, OPTIONAL, tags),
     FIELD("skip", TEXT, OPTIONAL, skip),

@@ -42,7 +42,7 @@ enum turn { TURN_USUAL, TURN_FIRST, TURN_LAST };
 /* A suite's `format`, `results` and `format-options`. All are unset for a unit that writes result lines. */
 struct unit_output {
     const char *format, *pattern;
-    struct pairs options;
+    struct named_lists options;
 };
 
 struct unit {

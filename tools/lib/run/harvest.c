@@ -73,7 +73,7 @@ void harvest_prepare(struct arena *arena, struct harvest *harvest) {
     harvest->options =
         (struct read_options){.format = output->format, .default_row = harvest->unit->key.variant};
     EACH (option, &output->options)
-        if (read_options_set(arena, &harvest->options, option->key, option->value, &err))
+        if (read_options_set(arena, &harvest->options, option, &err))
             note_fault(arena, harvest, err.message);
     harvest->files = (struct result_files){.pattern = output->pattern,
                                            .work_folder = harvest->work_folder,

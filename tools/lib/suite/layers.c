@@ -129,7 +129,9 @@ static void count_copies(struct expansion *expansion, const struct unit *unit) {
         expansion_count(expansion, texts[i]);
     EACH (tag, &unit->tags)
         expansion_count(expansion, *tag);
-    expansion_count_pairs(expansion, &unit->output.options);
+    EACH (option, &unit->output.options)
+        EACH (value, &option->values)
+            expansion_count(expansion, *value);
     expansion_count_pairs(expansion, &unit->key.continues);
     expansion_count_pairs(expansion, &unit->key.same_device);
 }

@@ -14,30 +14,29 @@ int output_check_format(struct arena *arena, const struct node *format, struct e
                    text_suggest(arena, format->text, &names));
 }
 
-static const char *option_value(struct arena *arena, const struct node *value) {
-    struct strings items = node_strings(arena, value);
-    return strings_join(arena, &items, ",");
-}
-
 int output_check_options(struct arena *arena, const struct node *options, struct error *err) {
     if (options->kind != NODE_MAP)
         return fail_at(err, options, "\"format-options\" must be a map, such as {unit: ms}");
     EACH (entry, options) {
-        const char *value = option_value(arena, entry->value);
-        if (entry->value->kind == NODE_MAP || !*value)
-            return fail_at(err, entry->key, "\"%s\" must be text or a list, and not empty", entry->key->text);
-        if (read_options_set(arena, &(struct read_options){0}, entry->key->text, value, err))
+        struct named_list option = {entry->key->text, node_strings(arena, entry->value)};
+        bool is_text =
+            entry->value->kind != NODE_MAP && option.values.count && !strings_contain(&option.values, "");
+        if (!is_text)
+            return fail_at(err, entry->key, "\"%s\" must be text or a list of texts, and not empty",
+                           option.name);
+        if (read_options_set(arena, &(struct read_options){0}, &option, err))
             return fail_within_node(err, entry->key);
     }
     return 0;
 }
 
-struct pairs output_options(struct arena *arena, const struct node *options) {
-    struct pairs pairs = {0};
+struct named_lists output_options(struct arena *arena, const struct node *options) {
+    struct named_lists lists = {0};
     if (options)
         EACH (entry, options)
-            pairs_set(arena, &pairs, entry->key->text, option_value(arena, entry->value));
-    return pairs;
+            LIST_PUSH(arena, &lists,
+                      (struct named_list){entry->key->text, node_strings(arena, entry->value)});
+    return lists;
 }
 
 struct pairs output_pattern_variables(struct arena *arena, const struct pairs *variables) {

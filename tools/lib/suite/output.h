@@ -8,8 +8,8 @@
 int output_check_format(struct arena *arena, const struct node *format, struct error *err);
 int output_check_options(struct arena *arena, const struct node *options, struct error *err);
 
-/* For a map that has been checked, or NULL. A list's items are joined by commas. */
-struct pairs output_options(struct arena *arena, const struct node *options);
+/* For a map that has been checked, or NULL. */
+struct named_lists output_options(struct arena *arena, const struct node *options);
 
 /* The variables as they must go into a pattern to stay text. */
 struct pairs output_pattern_variables(struct arena *arena, const struct pairs *variables);
