@@ -1,6 +1,6 @@
 # The pipeline tools and their unit tests.
 TOOL_LIBRARY := $(BUILD)/libkernlap.a
-TOOL_LIBS := -lyajl -lyaml -lgit2 -lcurl -ljansson -lunistring -lz -lm
+TOOL_LIBS := -lyajl -lyaml -lgit2 -lcurl -ljansson -lpcre2-8 -lunistring -lz -lm
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 TOOL_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
@@ -42,8 +42,8 @@ $(TOOL_LIBRARY): $(call objects,$(wildcard tools/lib/*/*.c))
 	@$(AR) rcs $@ $^
 
 # run-shard takes only what needs no library but these, so a runner of another architecture can build it.
-$(BUILD)/bin/run-shard: TOOL_LIBS := $(STATIC) -ljansson -lunistring -lz -lm
-$(BUILD)/bin/run-shard: $(call objects,$(wildcard $(patsubst %,tools/lib/%/*.c,base model results checkout formats judge actions mask run)))
+$(BUILD)/bin/run-shard: TOOL_LIBS := $(STATIC) -ljansson -lpcre2-8 -lunistring -lz -lm
+$(BUILD)/bin/run-shard: $(call objects,$(wildcard $(patsubst %,tools/lib/%/*.c,base model results checkout formats pattern judge actions mask run)))
 $(filter-out %/run-shard,$(TOOLS)): $(TOOL_LIBRARY)
 
 $(TOOLS): $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o

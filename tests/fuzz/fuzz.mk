@@ -21,7 +21,7 @@ $(BUILD)/tests/fuzz-replay $(BUILD)/tests/fuzzer: $(FUZZ_OBJECTS) $(TOOL_LIBRARY
 	@mkdir -p $(@D)
 	@echo "  link  $@"
 	@$(LINK) $(FUZZ_ENGINE) $(filter %.o,$^) $(TOOL_LIBRARY) -Wl,--wrap=clock_sleep,--wrap=date_now,--wrap=hash_unique \
-	  -lcurl -lyaml -lyajl -ljansson -lunistring -lz -lm -pthread -o $@
+	  -lcurl -lyaml -lyajl -ljansson -lpcre2-8 -lunistring -lz -lm -pthread -o $@
 
 .PHONY: fuzz fuzz-coverage
 fuzz:

@@ -137,7 +137,7 @@ def test_a_failure_check_that_matches_nothing_fails_every_node(work):
         ("lambda x: x > 0.05", "lambda x: x > 0.05 and x < 1", "is not supported"),
         ("variance", "multi_rules", 'the function "multi_rules"'),
         ("categories: Launch", "store: true", '"store"'),
-        ("\\d+", "(?!0)", "the pattern"),
+        ("\\d+", "(0", "is malformed after 27 bytes: missing closing parenthesis"),
         ("kernel-launch/event_time:\\d+", "other/time", "needs a baseline for other/time"),
     ],
 )
@@ -145,6 +145,25 @@ def test_other_rules_are_refused_by_name_and_never_run(work, old, new, words):
     options = superbench(work, {"a": HEALTHY}, RULES.replace(old, new))
     assert words in work.tool("compare-results", *options, status=2).err
     assert not (work / "ran").exists()
+
+
+def rule_for(pattern):
+    rule = {"function": "value", "criteria": "lambda x: x > 1", "metrics": [pattern]}
+    return {"superbench": {"rules": {"r": rule}}}
+
+
+def test_a_pattern_may_count_and_look_ahead(work):
+    nodes = {"a": {"b/x10": 2, "b/x01": 0, "b/x1": 0}, "b": {"b/x10": 0, "b/x01": 2, "b/x1": 2}}
+    options = superbench(work, nodes, rule_for(r"b/x(?!0)\d{2}$"))
+    assert by_node(work.compare(*options, status=1)) == {"a": "slower"}
+
+
+def test_a_search_that_would_not_end_is_refused_and_not_taken_for_a_mismatch(work):
+    options = superbench(work, {"a": {"b/aa": 0, f"b/{'a' * 60}!": 2}}, rule_for("b/(a+)+$"))
+    assert (
+        'rule "r": the pattern "b/(a+)+$" takes too much work'
+        in work.tool("compare-results", *options, status=2).err
+    )
 
 
 def test_many_sick_nodes_do_not_hide_each_other(work):

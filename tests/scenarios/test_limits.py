@@ -130,8 +130,6 @@ LIMITS = {
         lambda n: gate("--waivers", [{"row": "a", "reason": "b"}] * n, "--base", "rows"),
         "more than 5000 waivers",
     ),
-    "pattern's length": (500, lambda n: rules("b/".ljust(n, "a")), "longer than 500 bytes"),
-    "pattern's operators": (20, lambda n: rules("b/" + "a?" * n), "more than 20 of"),
 }
 
 LONG = "x" * MIB
@@ -162,11 +160,6 @@ REFUSED = {
         lambda: suite({"local": {"nodes": names(201)}}, axes={"a": names(1000)}),
         "more than 200000 units",
     ),
-    "empty alternatives": (lambda: rules("b/(" + "|" * 30 + ")"), "more than 20 of"),
-    "nested repeats": (lambda: rules("b/((a)+)+"), "another repeated group"),
-    "repeated anchors": (lambda: rules("b/(a$|^b)*"), "holds ^, $"),
-    "repeats of nothing": (lambda: rules("b/(a|b*)+"), "may match nothing"),
-    "stacked repeats": (lambda: rules("b/a?+"), "repeats a repetition"),
 }
 
 

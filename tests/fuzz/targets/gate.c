@@ -75,5 +75,4 @@ void fuzz_rules(struct trial *trial) {
                      "rule"))
             require_reportable(&judgement);
     }
-    rules_free(&rules);
 }

@@ -161,12 +161,10 @@ static int among_nodes(struct comparer *comparer, bool with_golden, struct error
     struct base_rows baseline = {0};
     if (with_golden)
         baseline = golden_rows(comparer->arena, &golden, head, NULL);
-    int result = request->rules ? rules_load(comparer->arena, &rules, request->rules, err) : 0;
-    if (result == 0)
-        result = judge_fleet(comparer->judgement, head, with_golden ? &baseline : NULL, &rules,
-                             &request->policy, err);
-    rules_free(&rules);
-    return result;
+    if (request->rules && rules_load(comparer->arena, &rules, request->rules, err))
+        return -1;
+    return judge_fleet(comparer->judgement, head, with_golden ? &baseline : NULL, &rules, &request->policy,
+                       err);
 }
 
 static int against_pairs(struct comparer *comparer, struct error *err) {

@@ -11,10 +11,8 @@ int golden_load(struct arena *arena, struct golden *golden, const char *path, st
 int golden_save(struct arena *arena, const struct golden *golden, const char *path, struct error *err);
 
 /* Reads SuperBench's rule files. Their criteria are Python, and are parsed, never evaluated. Refuses, by
- * name, a rule that is more than simple comparisons. rules_free must follow, also if this fails.
- */
+ * name, a rule that is more than simple comparisons. */
 int rules_load(struct arena *arena, struct node_rules *rules, const char *path, struct error *err);
-void rules_free(const struct node_rules *rules);
 
 /* Reads a waivers file: a YAML list, which may be empty. */
 int waivers_load(struct arena *arena, struct waivers *waivers, const char *path, struct error *err);

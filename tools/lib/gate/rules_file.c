@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gate/rule_pattern.h"
 #include "yaml/tree.h"
 
 enum { MOST_PATTERNS = 2000 };
@@ -66,10 +65,10 @@ static bool parse_criteria(struct arena *arena, struct node_rule *rule) {
 
 static int add_pattern(struct arena *arena, struct node_rule *rule, const char *text, struct error *err) {
     const char *slash = strchr(text, '/');
-    struct metric_pattern pattern = {text, NULL, ARENA_NEW(arena, regex_t)};
+    struct metric_pattern pattern = {.text = text};
     if (!slash)
         return fail_input(err, "the metric \"%s\" is not BENCHMARK/PATTERN", text);
-    if (rule_pattern_compile(arena, pattern.regex, text, err))
+    if (pattern_compile(arena, &pattern.compiled, text, err))
         return -1;
     pattern.benchmark = arena_copy_bytes(arena, text, (size_t)(slash + 1 - text));
     LIST_PUSH(arena, &rule->patterns, pattern);
@@ -125,10 +124,4 @@ int rules_load(struct arena *arena, struct node_rules *rules, const char *path, 
         }
     }
     return 0;
-}
-
-void rules_free(const struct node_rules *rules) {
-    EACH (rule, rules)
-        EACH (pattern, &rule->patterns)
-            regfree(pattern->regex);
 }

@@ -11,16 +11,23 @@ static const char *key_of(struct arena *arena, const struct row *row) {
                         rank ? ":" : "", rank ? rank : "");
 }
 
-static bool matches(const struct metric_pattern *pattern, const char *key) {
-    return text_starts_with(key, pattern->benchmark) && regexec(pattern->regex, key, 0, NULL, 0) == 0;
+/* These two return what pattern_search does. */
+static int search(const struct metric_pattern *pattern, const char *key, struct error *err) {
+    return text_starts_with(key, pattern->benchmark) ? pattern_search(pattern->compiled, key, err) : 0;
+}
+
+static int search_rule(const struct node_rule *rule, const char *key, struct error *err) {
+    EACH (pattern, &rule->patterns) {
+        int found = search(pattern, key, err);
+        if (found)
+            return found;
+    }
+    return 0;
 }
 
 bool rule_names(struct arena *arena, const struct node_rule *rule, const struct row *row) {
-    const char *key = key_of(arena, row);
-    EACH (pattern, &rule->patterns)
-        if (matches(pattern, key))
-            return true;
-    return false;
+    struct error unused;
+    return search_rule(rule, key_of(arena, row), &unused) != 0;
 }
 
 static bool is_violated(const struct node_rule *rule, double x) {
@@ -43,7 +50,10 @@ int rules_judge(struct arena *arena, const struct node_rules *rules, struct find
     finding->reason = NULL;
     finding->uncompared = false;
     EACH (rule, rules) {
-        if (!rule_names(arena, rule, row))
+        int found = search_rule(rule, key_of(arena, row), err);
+        if (found < 0)
+            return fail_within(err, "rule \"%s\"", rule->name);
+        if (!found)
             continue;
         bool relative = rule->function == RULE_VARIANCE;
         if (relative && (!finding->base.known || finding->base.value == 0))
@@ -62,8 +72,9 @@ int rules_judge(struct arena *arena, const struct node_rules *rules, struct find
 
 static bool matches_any(struct arena *arena, const struct metric_pattern *pattern,
                         const struct run_index *head) {
+    struct error unused;
     EACH (group, head)
-        if (matches(pattern, key_of(arena, (*group)->worst)))
+        if (search(pattern, key_of(arena, (*group)->worst), &unused) > 0)
             return true;
     return false;
 }

@@ -2,10 +2,9 @@
 #ifndef KERNLAP_JUDGE_NODE_RULE_H
 #define KERNLAP_JUDGE_NODE_RULE_H
 
-#include <regex.h>
-
 #include "judge/run_index.h"
 #include "model/finding.h"
+#include "pattern/pattern.h"
 
 /* SuperBench's ":3" after a metric's name. */
 #define RANK_PARAM "rank"
@@ -20,7 +19,7 @@ struct comparison {
 
 struct metric_pattern {
     const char *text, *benchmark;
-    regex_t *regex;
+    const struct pattern *compiled;
 };
 
 struct node_rule {
@@ -38,6 +37,7 @@ struct node_rules {
     LIST_OF(struct node_rule);
 };
 
+/* A search that passes a limit counts as naming the row, so that rules_judge gets to refuse it. */
 bool rule_names(struct arena *arena, const struct node_rule *rule, const struct row *row);
 
 /* Replaces the verdict of a measured series, whose `base` is set if it has one. */
