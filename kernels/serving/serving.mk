@@ -1,7 +1,7 @@
 # The serving benchmark and its example server. Unlike the other benchmarks they need libcurl and jansson, so
 # they are left out where those are missing, as on a bare GPU host.
 SERVING_PROGRAMS := $(BUILD)/bin/kernlap-serving $(BUILD)/bin/kernlap-example-server
-SERVING_SHARED := $(wildcard tools/lib/base/*.c tools/lib/model/codec_*.c)
+SERVING_SHARED := $(wildcard tools/lib/base/*.c tools/lib/model/codec_*.c) tools/lib/model/json_out.c
 
 ifeq ($(shell $(CC) $(CPPFLAGS) -include curl/curl.h -include jansson.h -E -x c /dev/null >/dev/null 2>&1 && echo found),found)
 PROGRAMS += $(SERVING_PROGRAMS)

@@ -1,6 +1,6 @@
 #include "site/capacity.h"
 
-#include "site/json_out.h"
+#include "model/json_out.h"
 
 /* A timeout is seen coming in recent runs, and 256 shards for years would be too much to load. */
 enum { MOST_RUNS = 400 };
@@ -42,15 +42,15 @@ static void add_entry(struct arena *arena, struct capacity *capacity, const stru
     arena_free(&scratch);
     if (log->count++ >= MOST_RUNS)
         return;
-    json_open(&log->entries, '[');
-    json_count(&log->entries, (int64_t)run_number);
-    json_maybe(&log->entries, (struct number){job ? job->seconds : 0, job != NULL});
-    json_maybe(&log->entries, (struct number){job ? job->budget_seconds : 0, job != NULL});
-    json_text(&log->entries, !job           ? "no results arrived"
-                             : job->stopped ? job->stopped
-                             : shard->cut   ? "the deadline stopped its last unit"
-                                            : NULL);
-    json_close(&log->entries, ']');
+    const char *ending = shard->cut ? "the deadline stopped its last unit" : "";
+    if (!job)
+        ending = "no results arrived";
+    else if (job->stopped)
+        ending = job->stopped;
+    struct number seconds = {job ? job->seconds : 0, job != NULL};
+    struct number budget = {job ? job->budget_seconds : 0, job != NULL};
+    json_put(&log->entries, json_pack("[iooo]", (int)run_number, json_of_rounded(seconds),
+                                      json_of_rounded(budget), json_of_text(ending)));
 }
 
 void capacity_add(struct arena *arena, struct capacity *capacity, const struct record *record,
@@ -79,16 +79,14 @@ void capacity_add(struct arena *arena, struct capacity *capacity, const struct r
 void capacity_write(struct site_folder *site, const struct capacity *capacity) {
     struct arena scratch = {0};
     struct text out = {.arena = &scratch};
-    json_open(&out, '[');
+    text_add(&out, "[");
     EACH (log, capacity) {
-        json_open(&out, '[');
-        json_text(&out, (*log)->shard);
-        json_text(&out, (*log)->suites);
-        json_open(&out, '[');
-        text_add(&out, text_string(&(*log)->entries));
-        text_add(&out, "]]");
+        text_add(&out, log == capacity->items ? "[" : ",[");
+        json_put(&out, json_of_text((*log)->shard));
+        json_put(&out, json_of_text((*log)->suites));
+        text_add(&out, arena_printf(&scratch, ",[%s]]", text_string(&(*log)->entries)));
     }
-    json_close(&out, ']');
+    text_add(&out, "]");
     site_folder_write(site, "capacity", &out);
     arena_free(&scratch);
 }

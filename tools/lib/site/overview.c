@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "judge/cost.h"
-#include "site/json_out.h"
 #include "site/overview_cells.h"
 
 enum { PAGE_BYTES = 1000000, SPARK_RUNS = 30, SPARK_LEVELS = 26, LONGEST_REASON = 500, MOST_NOTES = 50 };
@@ -42,23 +41,20 @@ static void add_cell(struct text *out, const struct site_data *data, const struc
     const struct finding *finding = &cell->finding;
     const struct row *row = &finding->row;
     const struct known_row *known = map_get(&data->rows_by_key, row_key(out->arena, row));
-    json_open(out, '[');
-    json_text(out, known && known->in_nightly ? known->key : NULL);
-    json_row_name(out, row);
-    json_count(out, (int64_t)cell->source);
-    json_text(out, verdict_names[finding->verdict]);
-    json_text(out, row->metric);
-    json_maybe(out, row->value);
-    json_text(out, row->unit);
-    json_maybe(out, finding->change);
-    json_text(out, sparkline(out->arena, known, row->metric));
+    json_t *values =
+        json_pack("[soisooooo]", known && known->in_nightly ? known->key : "", site_row_json(row),
+                  (int)cell->source, verdict_names[finding->verdict], json_of_text(row->metric),
+                  json_of_rounded(row->value), json_of_text(row->unit), json_of_rounded(finding->change),
+                  json_of_text(sparkline(out->arena, known, row->metric)));
     if (finding->verdict != VERDICT_SAME || finding->reason) {
-        json_text(out, finding->reason ? text_shorten(out->arena, finding->reason, LONGEST_REASON) : NULL);
-        json_text(out, finding->outcome ? finding->outcome->shard : NULL);
-        json_text(out, finding->before);
-        json_text(out, finding->after);
+        const char *reason =
+            finding->reason ? text_shorten(out->arena, finding->reason, LONGEST_REASON) : NULL;
+        const char *details[] = {reason, finding->outcome ? finding->outcome->shard : NULL, finding->before,
+                                 finding->after};
+        for (size_t i = 0; i < COUNT_OF(details); i++)
+            json_array_append_new(values, json_of_text(details[i]));
     }
-    json_close(out, ']');
+    json_put(out, values);
 }
 
 static int write_pages(const struct site_data *data, const struct overview_cells *cells) {
@@ -66,14 +62,14 @@ static int write_pages(const struct site_data *data, const struct overview_cells
     for (size_t next = 0; next < cells->count; pages++) {
         struct arena scratch = {0};
         struct text out = {.arena = &scratch};
-        json_open(&out, '[');
+        text_add(&out, "[");
         do
             add_cell(&out, data, &cells->items[next++]);
         while (next < cells->count &&
                (out.length < PAGE_BYTES ||
                 (out.length < PAGE_BYTES * 5 / 4 &&
                  text_equal(cells->items[next].family, cells->items[next - 1].family))));
-        json_close(&out, ']');
+        text_add(&out, "]");
         site_folder_write(data->site, arena_printf(&scratch, "cells-%d", pages), &out);
         arena_free(&scratch);
     }
@@ -89,30 +85,28 @@ static const char *repository_of(const struct site_data *data) {
     return NULL;
 }
 
-static void add_totals(struct text *out, const struct overview_cells *cells) {
-    struct map platforms = {.arena = out->arena}, suites = {.arena = out->arena};
-    struct text platform_names = {.arena = out->arena}, suite_names = {.arena = out->arena};
-    size_t counts[VERDICT_COUNT] = {0};
+static void set_totals(struct arena *arena, json_t *index, const struct overview_cells *cells) {
+    struct map seen_platforms = {.arena = arena}, seen_suites = {.arena = arena};
+    json_t *platforms = json_array(), *suites = json_array(), *by_verdict = json_object();
+    json_int_t counts[VERDICT_COUNT] = {0};
     EACH (cell, cells) {
         const struct row *row = &cell->finding.row;
         counts[cell->finding.verdict]++;
-        if (row->platform && map_add(&platforms, row->platform, row))
-            json_text(&platform_names, row->platform);
-        if (row->suite && map_add(&suites, row->suite, row))
-            json_text(&suite_names, row->suite);
+        if (row->platform && map_add(&seen_platforms, row->platform, row))
+            json_array_append_new(platforms, json_of_text(row->platform));
+        if (row->suite && map_add(&seen_suites, row->suite, row))
+            json_array_append_new(suites, json_of_text(row->suite));
     }
-    text_add(out, arena_printf(out->arena, ",\"platforms\":[%s],\"suites\":[%s],\"counts\":{",
-                               text_string(&platform_names), text_string(&suite_names)));
-    for (int kind = 0; kind < VERDICT_COUNT; kind++) {
-        json_key(out, verdict_names[kind]);
-        json_count(out, (int64_t)counts[kind]);
-    }
-    json_close(out, '}');
+    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        json_object_set_new(by_verdict, verdict_names[verdict], json_integer(counts[verdict]));
+    json_object_set_new(index, "platforms", platforms);
+    json_object_set_new(index, "suites", suites);
+    json_object_set_new(index, "counts", by_verdict);
 }
 
 /* Here, as the page may not have loaded any cell of a place that has stopped running. */
-static void add_places(struct text *out, const struct overview_cells *cells) {
-    struct map by_key = {.arena = out->arena};
+static json_t *places_json(struct arena *arena, const struct overview_cells *cells) {
+    struct map by_key = {.arena = arena};
     struct place {
         const struct row *row;
         size_t newest, oldest;
@@ -121,65 +115,56 @@ static void add_places(struct text *out, const struct overview_cells *cells) {
         LIST_OF(struct place *);
     } places = {0};
     EACH (cell, cells) {
-        const char *key = place_key(out->arena, &cell->finding.row);
+        const char *key = place_key(arena, &cell->finding.row);
         struct place *place = map_get(&by_key, key);
         if (!place) {
-            map_add(&by_key, key, place = ARENA_NEW(out->arena, struct place));
+            map_add(&by_key, key, place = ARENA_NEW(arena, struct place));
             *place = (struct place){&cell->finding.row, cell->source, cell->source};
-            LIST_PUSH(out->arena, &places, place);
+            LIST_PUSH(arena, &places, place);
         }
         place->newest = cell->source < place->newest ? cell->source : place->newest;
         place->oldest = cell->source > place->oldest ? cell->source : place->oldest;
     }
-    json_key(out, "places");
-    json_open(out, '[');
-    EACH (place, &places) {
-        json_open(out, '[');
-        json_text(out, (*place)->row->suite);
-        json_text(out, (*place)->row->platform);
-        json_count(out, (int64_t)(*place)->newest);
-        json_count(out, (int64_t)(*place)->oldest);
-        json_close(out, ']');
+    json_t *array = json_array();
+    EACH (each, &places) {
+        const struct place *place = *each;
+        json_array_append_new(array, json_pack("[ooii]", json_of_text(place->row->suite),
+                                               json_of_text(place->row->platform), (int)place->newest,
+                                               (int)place->oldest));
     }
-    json_close(out, ']');
+    return array;
 }
 
-static void add_notes(struct text *out, const struct strings *notes) {
-    json_key(out, "notes");
-    json_open(out, '[');
+static json_t *notes_json(struct arena *arena, const struct strings *notes) {
+    json_t *array = json_array();
     for (size_t i = 0; i < notes->count && i < MOST_NOTES; i++)
-        json_text(out, text_shorten(out->arena, notes->items[i], LONGEST_REASON));
+        json_array_append_new(array, json_of_text(text_shorten(arena, notes->items[i], LONGEST_REASON)));
     if (notes->count > MOST_NOTES)
-        json_text(out, arena_printf(out->arena, "And %zu more.", notes->count - MOST_NOTES));
-    json_close(out, ']');
+        json_array_append_new(array, json_sprintf("And %zu more.", notes->count - MOST_NOTES));
+    return array;
 }
 
 void overview_write(const struct site_data *data, const struct site_settings *settings) {
     struct overview_cells cells = cells_judge(data, &settings->policy, &settings->waivers);
-    struct text out = {.arena = data->arena};
-    json_open(&out, '{');
-    json_key(&out, "title");
-    json_text(&out, settings->title);
-    json_key(&out, "repository");
-    json_text(&out, settings->repository ? settings->repository : repository_of(data));
-    json_key(&out, "threshold");
-    json_number(&out, threshold_for(&settings->policy, NULL));
-    text_add(&out, settings->policy.metrics.count ? ",\"metricsNamed\":true" : "");
-    json_key(&out, "runCount");
-    json_count(&out, (int64_t)data->runs.count);
-    json_key(&out, "pageCount");
-    json_count(&out, write_pages(data, &cells));
-    add_totals(&out, &cells);
-    add_places(&out, &cells);
-    add_notes(&out, &cells.notes);
-    text_add(&out, ",\"sources\":[");
+    const char *repository = settings->repository ? settings->repository : repository_of(data);
+    json_t *index = json_object(), *sources = json_array();
+    json_object_set_new(index, "title", json_of_text(settings->title));
+    json_object_set_new(index, "repository", json_of_text(repository));
+    json_object_set_new(index, "threshold", json_of_number(threshold_for(&settings->policy, NULL)));
+    if (settings->policy.metrics.count)
+        json_object_set_new(index, "metricsNamed", json_true());
+    json_object_set_new(index, "runCount", json_integer((json_int_t)data->runs.count));
+    json_object_set_new(index, "pageCount", json_integer(write_pages(data, &cells)));
+    set_totals(data->arena, index, &cells);
+    json_object_set_new(index, "places", places_json(data->arena, &cells));
+    json_object_set_new(index, "notes", notes_json(data->arena, &cells.notes));
     EACH (record, &data->latest) {
-        json_open(&out, '[');
-        size_t number = survey_run_number(data, &record->run);
-        json_count(&out, (int64_t)number);
-        json_run(&out, &data->runs.items[number]);
-        json_close(&out, ']');
+        size_t number = site_run_number(data, &record->run);
+        json_array_append_new(sources,
+                              json_pack("[io]", (int)number, site_run_json(&data->runs.items[number])));
     }
-    text_add(&out, "]}");
+    json_object_set_new(index, "sources", sources);
+    struct text out = {.arena = data->arena};
+    json_put(&out, index);
     site_folder_write(data->site, "index", &out);
 }

@@ -2,7 +2,6 @@
 
 #include "history/judge_history.h"
 #include "judge/cost.h"
-#include "site/json_out.h"
 
 static struct number edge_of(const struct finding *finding, struct number change, double factor) {
     return (struct number){finding->base.value * (1 + change.value) * factor,
@@ -13,42 +12,27 @@ static struct number edge_of(const struct finding *finding, struct number change
 static void add_points(struct text *out, const struct site_data *data, const struct series *series,
                        const struct finding *findings) {
     const char *unit = series->items[series->count - 1].conditions->unit;
-    json_key(out, "points");
-    json_open(out, '[');
     for (size_t i = 0; i < series->count; i++) {
         const struct point *point = &series->items[i];
         double factor = unit_factor(point->conditions->unit, unit);
         factor = factor ? factor : 1;
-        json_count(out, (int64_t)survey_run_number(data, point->run));
-        json_number(out, point->value * factor);
-        json_maybe(out, edge_of(&findings[i], findings[i].low, factor));
-        json_maybe(out, edge_of(&findings[i], findings[i].high, factor));
+        json_put_count(out, site_run_number(data, point->run));
+        json_put_rounded(out, (struct number){point->value * factor, true});
+        json_put_rounded(out, edge_of(&findings[i], findings[i].low, factor));
+        json_put_rounded(out, edge_of(&findings[i], findings[i].high, factor));
     }
-    json_close(out, ']');
 }
 
 static void add_other_units(struct text *out, const struct series *series) {
     const char *unit = series->items[series->count - 1].conditions->unit;
-    json_key(out, "otherUnits");
-    json_open(out, '[');
     for (size_t i = 0; i < series->count; i++)
-        if (unit_factor(series->items[i].conditions->unit, unit) == 0) {
-            json_open(out, '[');
-            json_count(out, (int64_t)i);
-            json_text(out, series->items[i].conditions->unit);
-            json_close(out, ']');
-        }
-    json_close(out, ']');
+        if (unit_factor(series->items[i].conditions->unit, unit) == 0)
+            json_put(out, json_pack("[io]", (int)i, json_of_text(series->items[i].conditions->unit)));
 }
 
 static void add_event(struct text *out, size_t point, const char *kind, struct number change,
                       const char *text) {
-    json_open(out, '[');
-    json_count(out, (int64_t)point);
-    json_text(out, kind);
-    json_maybe(out, change);
-    json_text(out, text);
-    json_close(out, ']');
+    json_put(out, json_pack("[isoo]", (int)point, kind, json_of_rounded(change), json_of_text(text)));
 }
 
 static void add_marks(struct text *out, size_t point, const struct conditions *before,
@@ -99,17 +83,17 @@ static void add_metric(struct text *out, const struct site_data *data, const str
                        const struct policy *policy) {
     const struct point *newest = &series->items[series->count - 1];
     const struct finding *findings = history_replay(out->arena, series, policy);
-    json_open(out, '{');
-    json_key(out, "metric");
-    json_text(out, series->name.metric);
-    json_key(out, "unit");
-    json_text(out, newest->conditions->unit);
-    json_key(out, "better");
-    json_text(out, direction_names[newest->conditions->better]);
+    text_add(out, "{\"metric\":");
+    json_put(out, json_of_text(series->name.metric));
+    text_add(out, ",\"unit\":");
+    json_put(out, json_of_text(newest->conditions->unit));
+    text_add(out, ",\"better\":");
+    json_put(out, json_of_text(direction_names[newest->conditions->better]));
+    text_add(out, ",\"points\":[");
     add_points(out, data, series, findings);
+    text_add(out, "],\"otherUnits\":[");
     add_other_units(out, series);
-    json_key(out, "events");
-    json_open(out, '[');
+    text_add(out, "],\"events\":[");
     add_changes(out, series, findings);
     for (size_t i = 1; i < series->count; i++)
         if (series->items[i - 1].conditions != series->items[i].conditions)
@@ -125,18 +109,15 @@ void row_files_write(const struct site_data *data, const struct policy *policy) 
         if (!row->in_nightly)
             continue;
         text_add(&out, "{\"name\":");
-        json_row_name(&out, &row->name);
+        json_put(&out, site_row_json(&row->name));
         text_add(&out, ",\"metrics\":[");
-        EACH (series, &row->metrics)
-            add_metric(&out, data, *series, policy);
-        text_add(&out, "],\"gaps\":[");
-        EACH (gap, &row->gaps) {
-            json_open(&out, '[');
-            json_count(&out, (int64_t)gap->run);
-            json_text(&out, status_names[gap->status]);
-            json_text(&out, gap->reason);
-            json_close(&out, ']');
+        for (size_t i = 0; i < row->metrics.count; i++) {
+            text_add(&out, i ? "," : "");
+            add_metric(&out, data, row->metrics.items[i], policy);
         }
+        text_add(&out, "],\"gaps\":[");
+        EACH (gap, &row->gaps)
+            json_put(&out, site_gap_json(gap->run, gap->status, gap->reason));
         text_add(&out, "]}");
         site_folder_write(data->site, arena_printf(&scratch, "rows/%s", row->key), &out);
         arena_free(&scratch);

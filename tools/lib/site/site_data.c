@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "gate/run_file.h"
 #include "model/record_files.h"
-#include "site/json_out.h"
 
 enum { LONGEST_REASON = 500, LONGEST_NAME_LIST = 60 };
 
@@ -42,11 +41,11 @@ static size_t measure_number(struct site_data *data, struct arena *scratch, cons
         return *known;
     size_t number = data->measure_numbers.count;
     map_add(&data->measure_numbers, hash_text(data->arena, hash), boxed(data->arena, number));
-    json_open(&data->measures, '[');
+    json_t *measure = json_array();
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        json_text(&data->measures, parts[i]);
-    json_number(&data->measures, line->unit ? unit_seconds(line->unit) : 0);
-    json_close(&data->measures, ']');
+        json_array_append_new(measure, json_of_text(parts[i]));
+    json_array_append_new(measure, json_of_number(line->unit ? unit_seconds(line->unit) : 0));
+    json_put(&data->measures, measure);
     return number;
 }
 
@@ -54,18 +53,14 @@ static void add_gap(struct site_data *data, struct text *gaps, struct known_row 
                     bool trial) {
     struct row told = {.reason =
                            line->reason ? text_shorten(gaps->arena, line->reason, LONGEST_REASON) : NULL};
-    json_open(gaps, '[');
-    json_count(gaps, (int64_t)row->number);
-    json_text(gaps, status_names[line->status]);
-    json_text(gaps, told.reason);
-    json_close(gaps, ']');
+    json_put(gaps, site_gap_json(row->number, line->status, told.reason));
     if (!trial)
         LIST_PUSH(data->arena, &row->gaps,
                   (struct gap){data->runs.count, line->status,
                                row_keep(data->arena, &data->timeline.keeper, &told).reason});
 }
 
-/* Returns whether the run has the newest word on anything. */
+/* Returns true if this run is the newest result of at least one row. */
 static bool write_run(struct site_data *data, struct arena *scratch, const struct run_index *index) {
     const struct run_info *run = &index->record->run;
     struct text values = {.arena = scratch}, gaps = {.arena = scratch}, out = {.arena = scratch};
@@ -81,9 +76,9 @@ static bool write_run(struct site_data *data, struct arena *scratch, const struc
             continue;
         }
         EACH (line, &group->measured) {
-            json_count(&values, (int64_t)row->number);
-            json_count(&values, (int64_t)measure_number(data, scratch, *line));
-            json_number(&values, (*line)->value.value);
+            json_put_count(&values, row->number);
+            json_put_count(&values, measure_number(data, scratch, *line));
+            json_put_rounded(&values, (*line)->value);
         }
     }
     text_add(&out, arena_printf(scratch, "{\"values\":[%s],\"gaps\":[%s]}", text_string(&values),
@@ -141,53 +136,61 @@ static bool visit(void *context, const struct record *record, struct arena *memo
     return !data->site->failed;
 }
 
-size_t survey_run_number(const struct site_data *data, const struct run_info *run) {
+size_t site_run_number(const struct site_data *data, const struct run_info *run) {
     struct arena scratch = {0};
     const size_t *number = map_get(&data->run_numbers, run_key(&scratch, run));
     arena_free(&scratch);
     return *number;
 }
 
-void json_run(struct text *out, const struct listed_run *listed) {
+json_t *site_run_json(const struct listed_run *listed) {
+    struct arena scratch = {0};
     const struct run_info *run = listed->info;
-    const struct pair texts[] = {{"key", run_key(out->arena, run)},
-                                 {"id", run->id},
-                                 {"commit", run->commit},
-                                 {"branch", run->branch},
-                                 {"event", run->event},
-                                 {"url", run->url},
-                                 {"suites", listed->suites},
-                                 {"platforms", listed->platforms}};
-    json_open(out, '{');
+    const struct pair texts[] = {{"key", run_key(&scratch, run)}, {"id", run->id},
+                                 {"commit", run->commit},         {"branch", run->branch},
+                                 {"event", run->event},           {"url", run->url},
+                                 {"suites", listed->suites},      {"platforms", listed->platforms}};
+    json_t *object = json_object();
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (texts[i].value) {
-            json_key(out, texts[i].key);
-            json_text(out, texts[i].value);
-        }
-    json_key(out, "date");
-    json_count(out, run->undated ? 0 : run->date);
-    text_add(out, run->trial ? ",\"trial\":true" : "");
-    text_add(out, run->dirty ? ",\"dirty\":true" : "");
-    text_add(out, run->partial ? ",\"partial\":true" : "");
-    json_close(out, '}');
+        if (texts[i].value)
+            json_object_set_new(object, texts[i].key, json_of_text(texts[i].value));
+    json_object_set_new(object, "date", json_integer(run->undated ? 0 : run->date));
+    if (run->trial)
+        json_object_set_new(object, "trial", json_true());
+    if (run->dirty)
+        json_object_set_new(object, "dirty", json_true());
+    if (run->partial)
+        json_object_set_new(object, "partial", json_true());
+    arena_free(&scratch);
+    return object;
+}
+
+json_t *site_row_json(const struct row *row) {
+    json_t *params = json_array();
+    EACH (param, &row->params)
+        json_array_append_new(params,
+                              json_pack("[oo]", json_of_text(param->key), json_of_text(param->value)));
+    return json_pack("[ooooo]", json_of_text(row->suite), json_of_text(row->platform),
+                     json_of_text(row->node), json_of_text(row->name), params);
+}
+
+json_t *site_gap_json(size_t number, enum status status, const char *reason) {
+    return json_pack("[iso]", (int)number, status_names[status], json_of_text(reason));
 }
 
 static void write_lists(const struct site_data *data) {
     struct arena scratch = {0};
     struct text runs = {.arena = &scratch}, catalogue = {.arena = &scratch};
-    json_open(&runs, '[');
+    text_add(&runs, "[");
     EACH (run, &data->runs)
-        json_run(&runs, run);
-    json_close(&runs, ']');
+        json_put(&runs, site_run_json(run));
+    text_add(&runs, "]");
     site_folder_write(data->site, "runs", &runs);
     text_add(&catalogue,
              arena_printf(&scratch, "{\"measures\":[%s],\"rows\":[", text_string(&data->measures)));
-    EACH (row, &data->rows) {
-        json_open(&catalogue, '[');
-        json_text(&catalogue, (*row)->in_nightly ? (*row)->key : NULL);
-        json_row_name(&catalogue, &(*row)->name);
-        json_close(&catalogue, ']');
-    }
+    EACH (row, &data->rows)
+        json_put(&catalogue,
+                 json_pack("[so]", (*row)->in_nightly ? (*row)->key : "", site_row_json(&(*row)->name)));
     text_add(&catalogue, "]}");
     site_folder_write(data->site, "catalogue", &catalogue);
     arena_free(&scratch);

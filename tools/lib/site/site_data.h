@@ -4,6 +4,7 @@
 #define KERNLAP_SITE_SITE_DATA_H
 
 #include "history/timeline.h"
+#include "model/json_out.h"
 #include "site/capacity.h"
 #include "site/folder.h"
 #include "store/store.h"
@@ -58,7 +59,11 @@ struct site_data {
 int site_data_read(struct arena *arena, struct site_data *data, struct site_folder *site,
                    const struct store_address *store, struct error *err);
 
-size_t survey_run_number(const struct site_data *data, const struct run_info *run);
-void json_run(struct text *out, const struct listed_run *listed);
+size_t site_run_number(const struct site_data *data, const struct run_info *run);
+json_t *site_run_json(const struct listed_run *listed);
+
+/* [suite, platform, node, name, [[param, value], ...]] */
+json_t *site_row_json(const struct row *row);
+json_t *site_gap_json(size_t number, enum status status, const char *reason);
 
 #endif

@@ -1,144 +1,98 @@
-#include <stdlib.h>
-#include <string.h>
-#include <yajl/yajl_gen.h>
-
+#include "model/json_out.h"
 #include "sweep_report/fields.h"
 #include "sweep_report/reports.h"
 
-struct writer {
-    struct arena *arena;
-    const struct survey *survey;
-    yajl_gen json;
-};
-
-static void put_text(const struct writer *writer, const char *text) {
-    if (!text) {
-        yajl_gen_null(writer->json);
-        return;
-    }
-    text = text_is_utf8(text) ? text : text_valid_utf8(writer->arena, text);
-    yajl_gen_string(writer->json, (const unsigned char *)text, strlen(text));
+static void set_text(json_t *object, const char *name, const char *text) {
+    json_object_set_new(object, name, text ? json_of_text(text) : json_null());
 }
 
-static void put_text_field(const struct writer *writer, const char *name, const char *text) {
-    put_text(writer, name);
-    put_text(writer, text);
+/* A number goes by way of its text, so that JSON and CSV round it alike. */
+static void set_number(json_t *object, const char *name, const char *digits) {
+    json_t *number = digits ? json_loads(digits, JSON_DECODE_ANY, NULL) : NULL;
+    json_object_set_new(object, name, number ? number : json_null());
 }
 
-static void put_number_field(const struct writer *writer, const char *name, const char *digits) {
-    put_text(writer, name);
-    if (digits)
-        yajl_gen_number(writer->json, digits, strlen(digits));
-    else
-        yajl_gen_null(writer->json);
-}
-
-static void open_array(const struct writer *writer, const char *name) {
-    put_text(writer, name);
-    yajl_gen_array_open(writer->json);
-}
-
-static void put_times(const struct writer *writer, const char *name, const char *const *names,
+static void set_times(struct arena *arena, json_t *object, const char *name, const char *const *names,
                       const double *us, size_t count) {
-    put_text(writer, name);
-    yajl_gen_map_open(writer->json);
+    json_t *times = json_object();
     for (size_t i = 0; i < count; i++)
-        put_number_field(writer, names[i], exact_text(writer->arena, us[i]));
-    yajl_gen_map_close(writer->json);
+        set_number(times, names[i], exact_text(arena, us[i]));
+    json_object_set_new(object, name, times);
+}
+
+static void set_identity(json_t *object, const struct cell *cell) {
+    json_t *params = json_object();
+    EACH (param, &cell->unit.params)
+        set_text(params, param->key, param->value);
+    set_text(object, "cell", cell->label);
+    json_object_set_new(object, "params", params);
 }
 
 /* With a contrast, also its change. */
-static void put_matmul(const struct writer *writer, const struct matmul *matmul,
-                       const struct contrast *contrast) {
-    struct named_values fields = fields_of_matmul(writer->arena, matmul);
-    yajl_gen_map_open(writer->json);
+static json_t *matmul_json(struct arena *arena, const struct matmul *matmul,
+                           const struct contrast *contrast) {
+    struct named_values fields = fields_of_matmul(arena, matmul);
+    json_t *object = json_object();
     EACH (field, &fields)
-        (field->numeric ? put_number_field : put_text_field)(writer, field->name, field->value);
+        (field->numeric ? set_number : set_text)(object, field->name, field->value);
     if (contrast)
-        put_number_field(writer, "change",
-                         number_text(writer->arena, contrast_change(contrast, matmul->label)));
-    yajl_gen_map_close(writer->json);
+        set_number(object, "change", number_text(arena, contrast_change(contrast, matmul->label)));
+    return object;
 }
 
-static void put_identity(const struct writer *writer, const struct cell *cell) {
-    put_text_field(writer, "cell", cell->label);
-    put_text(writer, "params");
-    yajl_gen_map_open(writer->json);
-    EACH (param, &cell->unit.params)
-        put_text_field(writer, param->key, param->value);
-    yajl_gen_map_close(writer->json);
-}
-
-static void put_trace(const struct writer *writer, const struct cell *cell, const struct trace *trace) {
-    struct matmuls top = survey_top(writer->survey, &trace->matmuls);
-    struct strings caveats = trace_caveats(writer->arena, trace);
-    yajl_gen_map_open(writer->json);
-    put_text_field(writer, "file", trace->path);
-    put_number_field(writer, "rank", number_text(writer->arena, trace->header.rank));
-    put_identity(writer, cell);
-    put_text_field(writer, "method", trace_method(trace));
-    put_times(writer, "timeline_us", timeline_part_names, trace->timeline.us, TIME_PART_COUNT);
-    put_times(writer, "kernel_time_us", kernel_class_names, trace->class_us, CLASS_COUNT);
-    open_array(writer, "notes");
-    EACH (caveat, &caveats)
-        put_text(writer, *caveat);
-    yajl_gen_array_close(writer->json);
-    open_array(writer, "kernels");
+static json_t *trace_json(struct arena *arena, const struct survey *survey, const struct cell *cell,
+                          const struct trace *trace) {
+    struct matmuls top = survey_top(survey, &trace->matmuls);
+    struct strings caveats = trace_caveats(arena, trace);
+    json_t *object = json_object(), *kernels = json_array();
+    set_text(object, "file", trace->path);
+    set_number(object, "rank", number_text(arena, trace->header.rank));
+    set_identity(object, cell);
+    set_text(object, "method", trace_method(trace));
+    set_times(arena, object, "timeline_us", timeline_part_names, trace->timeline.us, TIME_PART_COUNT);
+    set_times(arena, object, "kernel_time_us", kernel_class_names, trace->class_us, CLASS_COUNT);
+    json_object_set_new(object, "notes", json_of_strings(&caveats));
     EACH (matmul, &top)
-        put_matmul(writer, matmul, NULL);
-    yajl_gen_array_close(writer->json);
-    yajl_gen_map_close(writer->json);
+        json_array_append_new(kernels, matmul_json(arena, matmul, NULL));
+    json_object_set_new(object, "kernels", kernels);
+    return object;
 }
 
-static void put_cell(const struct writer *writer, const struct cell *cell, const struct contrast *contrast) {
-    yajl_gen_map_open(writer->json);
-    put_identity(writer, cell);
-    put_text_field(writer, "status", status_names[cell->verdict.status]);
-    put_text_field(writer, "reason", cell->verdict.reason);
+static json_t *cell_json(struct arena *arena, const struct survey *survey, const struct cell *cell,
+                         const struct contrast *contrast) {
+    json_t *object = json_object(), *kernels = json_array();
+    set_identity(object, cell);
+    set_text(object, "status", status_names[cell->verdict.status]);
+    set_text(object, "reason", cell->verdict.reason);
     if (contrast)
-        put_text_field(writer, "reference", contrast->reference ? contrast->reference->label : NULL);
+        set_text(object, "reference", contrast->reference ? contrast->reference->label : NULL);
     if (cell->measured_traces)
-        put_times(writer, "timeline_us", timeline_part_names, cell->timeline.us, TIME_PART_COUNT);
+        set_times(arena, object, "timeline_us", timeline_part_names, cell->timeline.us, TIME_PART_COUNT);
     else
-        put_text_field(writer, "timeline_us", NULL);
-    open_array(writer, "kernels");
-    EACH (shown, &writer->survey->shown) {
+        set_text(object, "timeline_us", NULL);
+    EACH (shown, &survey->shown) {
         const struct matmul *matmul = cell_matmul(cell, shown->label);
         if (matmul)
-            put_matmul(writer, matmul, contrast);
+            json_array_append_new(kernels, matmul_json(arena, matmul, contrast));
     }
-    yajl_gen_array_close(writer->json);
-    yajl_gen_map_close(writer->json);
-}
-
-static void append(void *out, const char *bytes, size_t length) {
-    text_add_bytes(out, bytes, length);
+    json_object_set_new(object, "kernels", kernels);
+    return object;
 }
 
 const char *trace_report_json(struct arena *arena, const struct survey *survey) {
     struct text out = {.arena = arena};
-    struct writer writer = {arena, survey, yajl_gen_alloc(NULL)};
-    if (!writer.json)
-        abort();
-    yajl_gen_config(writer.json, yajl_gen_print_callback, append, &out);
-    yajl_gen_map_open(writer.json);
-    open_array(&writer, "traces");
+    text_add(&out, "{\"traces\":[");
     EACH (cell, &survey->head->cells)
         EACH (trace, &cell->traces)
-            put_trace(&writer, cell, trace);
-    yajl_gen_array_close(writer.json);
-    open_array(&writer, "cells");
+            json_put(&out, trace_json(arena, survey, cell, trace));
+    text_add(&out, "],\"cells\":[");
     EACH (contrast, &survey->contrasts)
-        put_cell(&writer, contrast->cell, contrast);
-    yajl_gen_array_close(writer.json);
+        json_put(&out, cell_json(arena, survey, contrast->cell, contrast));
     if (survey->base) {
-        open_array(&writer, "base_cells");
+        text_add(&out, "],\"base_cells\":[");
         EACH (cell, &survey->base->cells)
-            put_cell(&writer, cell, NULL);
-        yajl_gen_array_close(writer.json);
+            json_put(&out, cell_json(arena, survey, cell, NULL));
     }
-    yajl_gen_map_close(writer.json);
-    yajl_gen_free(writer.json);
-    text_add(&out, "\n");
+    text_add(&out, "]}\n");
     return text_string(&out);
 }
