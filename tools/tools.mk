@@ -33,7 +33,7 @@ link-suites:
 	@test $(BUILD)/share/kernlap/matrix -ef matrix || ln -sfnr matrix $(BUILD)/share/kernlap/matrix
 
 # The assembler includes these, so the compiler's own list of dependencies lacks them.
-$(call objects,tools/lib/site/page_files.c): $(shell find tools/dashboard/index.html tools/dashboard/page -type f)
+$(call objects,tools/lib/site/folder.c): $(shell find tools/dashboard/index.html tools/dashboard/page -type f)
 $(call objects,tools/lib/run/isolation.c): tools/lib/run/python_layer.py
 $(call objects,tools/lib/sweep_report/html.c): tools/lib/sweep_report/report.css
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/draft.h"
-#include "formats/csv_numbers.h"
+#include "formats/csv.h"
 #include "formats/formats.h"
 #include "run/result_files.h"
 

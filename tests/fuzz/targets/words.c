@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/options.h"
 #include "base/quantity.h"
-#include "formats/csv_numbers.h"
+#include "formats/csv.h"
 #include "targets.h"
 
 static void try_duration(struct trial *trial, const char *word) {

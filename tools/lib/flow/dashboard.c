@@ -4,7 +4,7 @@
 #include "base/program.h"
 #include "gate/files.h"
 #include "net/url.h"
-#include "site/row_files.h"
+#include "site/views.h"
 
 /* The address goes into the site, which is often public. */
 static int check_repository(struct arena *arena, const char *address, struct error *err) {

@@ -2,7 +2,7 @@
 #ifndef KERNLAP_FLOW_DASHBOARD_H
 #define KERNLAP_FLOW_DASHBOARD_H
 
-#include "site/overview.h"
+#include "site/views.h"
 
 /* The members are build-dashboard's options. */
 struct dashboard_request {

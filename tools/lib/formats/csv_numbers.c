@@ -1,4 +1,4 @@
-#include "formats/csv_numbers.h"
+#include "formats/csv.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "formats/csv_table.h"
+#include "formats/csv.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "formats/csv_table.h"
+#include "formats/csv.h"
 #include "formats/document.h"
-#include "formats/google_counters.h"
 #include "formats/readers.h"
 #include "formats/reading.h"
 

@@ -6,15 +6,15 @@
 #include "base/clock.h"
 #include "base/hash.h"
 
-struct draft_row {
+struct pending_row {
     struct row row;
     size_t line_number;
 };
 
 /* A run while its lines arrive. They grow on the heap: an arena would keep every outgrown array. */
-struct draft {
+struct pending_run {
     struct run_info run;
-    LIST_OF(struct draft_row);
+    LIST_OF(struct pending_row);
     uint64_t content; /* names a run that has nothing else to be named by */
 };
 
@@ -23,7 +23,7 @@ struct importer {
     struct map by_key;
     struct row_keeper keeper;
     struct {
-        LIST_OF(struct draft *);
+        LIST_OF(struct pending_run *);
     } drafts;
 };
 
@@ -32,9 +32,9 @@ static void add_row(struct importer *importer, struct arena *scratch, const stru
     struct run_info named = line->run, *run = &named;
     if (text_equal(run->id, "") && (run->commit || run->date))
         run->id = run_imported_id(scratch, run);
-    struct draft *draft = map_get(&importer->by_key, run_key(scratch, run));
+    struct pending_run *draft = map_get(&importer->by_key, run_key(scratch, run));
     if (!draft) {
-        draft = ARENA_NEW(importer->arena, struct draft);
+        draft = ARENA_NEW(importer->arena, struct pending_run);
         draft->run = *run_keep(importer->arena, &importer->keeper, run);
         map_add(&importer->by_key, run_key(importer->arena, run), draft);
         LIST_PUSH(importer->arena, &importer->drafts, draft);
@@ -53,7 +53,7 @@ static void add_row(struct importer *importer, struct arena *scratch, const stru
             abort();
     }
     draft->items[draft->count++] =
-        (struct draft_row){row_keep(importer->arena, &importer->keeper, &line->row), line_number};
+        (struct pending_row){row_keep(importer->arena, &importer->keeper, &line->row), line_number};
 }
 
 static int import_row(void *context, const struct row_line *line, size_t line_number, struct error *err) {
@@ -64,8 +64,8 @@ static int import_row(void *context, const struct row_line *line, size_t line_nu
     return 0;
 }
 
-static int refuse_twins(struct arena *arena, const struct draft_row *first, const struct draft_row *second,
-                        const char *path, struct error *err) {
+static int refuse_twins(struct arena *arena, const struct pending_row *first,
+                        const struct pending_row *second, const char *path, struct error *err) {
     const char *label = label_with_params(arena, second->row.name, &second->row.params);
     if (!second->line_number)
         return fail_input(err, "%s: %s has two different values in one run", path, label);
@@ -76,17 +76,17 @@ static int refuse_twins(struct arena *arena, const struct draft_row *first, cons
 }
 
 /* Keeping one of two different values for a series would silently drop a measurement. */
-static int collect_rows(struct arena *arena, struct rows *rows, const struct draft *draft, const char *path,
-                        struct error *err) {
+static int collect_rows(struct arena *arena, struct rows *rows, const struct pending_run *draft,
+                        const char *path, struct error *err) {
     struct arena scratch = {0};
     struct map seen = {.arena = &scratch};
     int result = 0;
     *rows = (struct rows){ARENA_ARRAY(arena, struct row, draft->count), 0, draft->count};
     for (size_t i = 0; i < draft->count && result == 0; i++) {
-        const struct draft_row *item = &draft->items[i];
+        const struct pending_row *item = &draft->items[i];
         const struct row *row = &item->row;
         const char *key = row_series_key(&scratch, row);
-        const struct draft_row *twin = map_get(&seen, key);
+        const struct pending_row *twin = map_get(&seen, key);
         if (map_add(&seen, key, item))
             LIST_PUSH(arena, rows, *row);
         else if (twin->row.value.value != row->value.value || twin->row.status != row->status)
@@ -96,7 +96,7 @@ static int collect_rows(struct arena *arena, struct rows *rows, const struct dra
     return result;
 }
 
-static struct run_info complete_run(struct arena *arena, const struct draft *draft, int64_t arrival) {
+static struct run_info complete_run(struct arena *arena, const struct pending_run *draft, int64_t arrival) {
     struct run_info run = draft->run;
     if (text_equal(run.id, ""))
         run.id = arena_printf(arena, "import-%s", hash_text(arena, draft->content));

@@ -10,19 +10,19 @@
 #define EARLIEST_DATE 1e11 /* 1973; anything less is in seconds */
 
 /* One run of one suite. Custom JSON has no suite and no tool. */
-struct entry {
+struct suite_entry {
     const char *suite, *tool;
     const json_t *benches;
 };
 
-struct series {
+struct bench_series {
     struct row row;
     struct samples samples;
     bool unusable;
 };
 
-struct series_list {
-    LIST_OF(struct series *);
+struct bench_series_list {
+    LIST_OF(struct bench_series *);
     struct map by_key;
     struct map names; /* of all the entry's benches */
 };
@@ -33,12 +33,12 @@ static bool is_document(json_t *document) {
            (member_exists(first, "name") && member_exists(first, "value"));
 }
 
-static bool is_google_benchmark(const struct entry *entry) {
+static bool is_google_benchmark(const struct suite_entry *entry) {
     return text_equal(entry->tool, "googlecpp");
 }
 
 /* A value with no unit at all is often a setting. */
-static enum direction direction_of_tool(const struct entry *entry, const char *unit) {
+static enum direction direction_of_tool(const struct suite_entry *entry, const char *unit) {
     if (!entry->tool || !*unit)
         return BETTER_UNKNOWN;
     bool bigger = text_equal(entry->tool, "customBiggerIsBetter") || text_equal(entry->tool, "benchmarkjs") ||
@@ -47,12 +47,13 @@ static enum direction direction_of_tool(const struct entry *entry, const char *u
 }
 
 /* The tool has one direction for a whole suite, and real suites mix times with rates. */
-static enum direction direction_of(const struct entry *entry, const char *unit) {
+static enum direction direction_of(const struct suite_entry *entry, const char *unit) {
     enum direction of_tool = direction_of_tool(entry, unit);
     return of_tool && !unit_is_time_or_rate(unit) ? of_tool : unit_direction(unit);
 }
 
-static void warn_about_direction(struct reading *reading, const struct entry *entry, const struct row *row) {
+static void warn_about_direction(struct reading *reading, const struct suite_entry *entry,
+                                 const struct row *row) {
     enum direction of_tool = direction_of_tool(entry, row->unit), of_unit = unit_direction(row->unit);
     if (!*row->unit || reading->options->better)
         return;
@@ -68,14 +69,14 @@ static void warn_about_direction(struct reading *reading, const struct entry *en
             direction_names[row->better], row->unit, entry->tool);
 }
 
-static bool has_name(struct arena *arena, const struct series_list *list, const char *stem,
+static bool has_name(struct arena *arena, const struct bench_series_list *list, const char *stem,
                      const char *ending) {
     return map_get(&list->names, arena_printf(arena, "%s%s", stem, ending)) != NULL;
 }
 
 /* The action keeps Google Benchmark's aggregates as if they were benchmarks. Returns false for one that adds
  * nothing, and takes the ending off a median that stands for repetitions which were not reported. */
-static bool resolve_aggregate(struct arena *arena, const struct series_list *list, const char **name) {
+static bool resolve_aggregate(struct arena *arena, const struct bench_series_list *list, const char **name) {
     const char *ending = strrchr(*name, '_');
     if (!ending || ending == *name)
         return true;
@@ -91,7 +92,7 @@ static bool resolve_aggregate(struct arena *arena, const struct series_list *lis
     return !map_get(&list->by_key, stem);
 }
 
-static int gather(struct arena *arena, struct series_list *list, const struct entry *entry,
+static int gather(struct arena *arena, struct bench_series_list *list, const struct suite_entry *entry,
                   const json_t *bench, struct error *err) {
     struct row row = {.suite = entry->suite,
                       .unit = member_text(bench, "unit") ? member_text(bench, "unit") : ""};
@@ -113,9 +114,9 @@ static int gather(struct arena *arena, struct series_list *list, const struct en
     row.better = direction_of(entry, row.unit);
     /* These two tools print a line for each repetition. */
     bool repeats = is_google_benchmark(entry) || text_equal(entry->tool, "go");
-    struct series *series = repeats ? map_get(&list->by_key, row.name) : NULL;
+    struct bench_series *series = repeats ? map_get(&list->by_key, row.name) : NULL;
     if (!series || !text_equal(series->row.unit, row.unit)) {
-        series = ARENA_NEW(arena, struct series);
+        series = ARENA_NEW(arena, struct bench_series);
         series->row = row;
         map_add(&list->by_key, row.name, series);
         LIST_PUSH(arena, list, series);
@@ -125,9 +126,9 @@ static int gather(struct arena *arena, struct series_list *list, const struct en
     return 0;
 }
 
-static int add_entry(struct reading *reading, const struct entry *entry, struct error *err) {
+static int add_entry(struct reading *reading, const struct suite_entry *entry, struct error *err) {
     struct arena scratch = {0};
-    struct series_list list = {.by_key.arena = &scratch, .names.arena = &scratch};
+    struct bench_series_list list = {.by_key.arena = &scratch, .names.arena = &scratch};
     int result = 0;
     for (size_t i = 0; i < json_array_size(entry->benches); i++) {
         const char *name = member_text(json_array_get(entry->benches, i), "name");
@@ -138,7 +139,7 @@ static int add_entry(struct reading *reading, const struct entry *entry, struct 
         if (gather(&scratch, &list, entry, json_array_get(entry->benches, i), err))
             result = fail_within(err, "benchmark %zu", i + 1);
     for (size_t i = 0; result == 0 && i < list.count; i++) {
-        struct series *series = list.items[i];
+        struct bench_series *series = list.items[i];
         warn_about_direction(reading, entry, &series->row);
         row_take_samples(&series->row, &series->samples);
         result = series->unusable ? reading_add_unmeasured(reading, &series->row, STATUS_FAILED,
@@ -159,12 +160,12 @@ static int add_run(struct reading *reading, const char *suite, const json_t *run
     reading->run = (struct run_info){.date = (int64_t)date.value,
                                      .commit = member_text(json_object_get(run, "commit"), "id")};
     reading->run.id = run_imported_id(reading->arena, &reading->run);
-    return add_entry(reading, &(struct entry){suite, member_text(run, "tool"), benches}, err);
+    return add_entry(reading, &(struct suite_entry){suite, member_text(run, "tool"), benches}, err);
 }
 
 static int read_document(struct reading *reading, json_t *document, struct error *err) {
     if (json_is_array(document))
-        return add_entry(reading, &(struct entry){.benches = document}, err);
+        return add_entry(reading, &(struct suite_entry){.benches = document}, err);
     json_t *suites = json_object_get(document, "entries"), *runs;
     const char *suite;
     json_object_foreach (suites, suite, runs) {

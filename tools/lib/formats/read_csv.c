@@ -4,13 +4,12 @@
 #include <strings.h>
 
 #include "base/clock.h"
-#include "formats/csv_columns.h"
-#include "formats/csv_numbers.h"
+#include "formats/csv.h"
 #include "formats/document.h"
 #include "formats/readers.h"
 
 /* A field or a param. */
-struct column {
+struct csv_column {
     const struct field *field;
     const char *param;
     bool is_unknown; /* a param only because no field has its name */
@@ -33,9 +32,10 @@ static bool find_table(struct reading *reading, struct csv_table *table) {
     return csv_find_header(table, is_header);
 }
 
-static struct column column_named(const struct csv_table *table, const char *name, struct strings *unknown) {
+static struct csv_column column_named(const struct csv_table *table, const char *name,
+                                      struct strings *unknown) {
     if (strncasecmp(name, PARAM_PREFIX, strlen(PARAM_PREFIX)) == 0)
-        return (struct column){.param = name + strlen(PARAM_PREFIX)};
+        return (struct csv_column){.param = name + strlen(PARAM_PREFIX)};
     if (strcasecmp(name, "name") == 0 && !has_column(&table->header, "row"))
         name = "row";
     /* People write "Sample count" for sample_count. */
@@ -44,17 +44,18 @@ static struct column column_named(const struct csv_table *table, const char *nam
          field++)
         if (field->kind != FIELD_PAIRS && (strcasecmp(name, field->name) == 0 ||
                                            (field->kind == FIELD_COUNT && text_equal(slug, "sample-count"))))
-            return (struct column){.field = field};
+            return (struct csv_column){.field = field};
     LIST_PUSH(table->reading->arena, unknown, name);
-    return (struct column){.param = name, .is_unknown = true};
+    return (struct csv_column){.param = name, .is_unknown = true};
 }
 
-static int name_columns(struct csv_table *table, struct column *columns, bool *numeric, struct error *err) {
+static int name_columns(struct csv_table *table, struct csv_column *columns, bool *numeric,
+                        struct error *err) {
     struct arena *arena = table->reading->arena;
     struct map seen = {.arena = arena};
     struct strings unknown = {0};
     for (size_t i = 0; i < table->header.count; i++) {
-        struct column column = columns[i] = column_named(table, table->header.items[i], &unknown);
+        struct csv_column column = columns[i] = column_named(table, table->header.items[i], &unknown);
         numeric[i] = column.field && column.field->kind == FIELD_NUMBER;
         if (!map_add(&seen, column.field ? column.field->name : arena_printf(arena, ".%s", column.param), ""))
             return fail_input(err, "the column \"%s\" is there twice", table->header.items[i]);
@@ -104,8 +105,8 @@ static int read_cell(const struct field *field, void *member, const char *cell, 
     }
 }
 
-struct run_index {
-    struct column *columns;
+struct csv_layout {
+    struct csv_column *columns;
     char mark;
 };
 
@@ -130,21 +131,21 @@ static bool is_slip_for_status(const char *column, const char *cell) {
 
 static int add_record(void *context, const struct csv_table *table, struct arena *scratch,
                       const struct strings *cells, struct error *err) {
-    const struct run_index *sheet = context;
+    const struct csv_layout *layout = context;
     struct row_line line = {0};
     for (size_t i = 0; i < cells->count; i++) {
-        const struct field *field = sheet->columns[i].field;
+        const struct field *field = layout->columns[i].field;
         const char *cell = cells->items[i];
         bool is_last_byte = i + 1 == cells->count && !*table->at && table->at[-1] == table->separator;
         if (!*cell && is_last_byte && field && field->presence == ALWAYS)
             return fail_input(err, "\"%s\" is empty; the file may be cut short", field->name);
-        if (*cell && !field && sheet->columns[i].is_unknown &&
-            is_slip_for_status(sheet->columns[i].param, cell))
+        if (*cell && !field && layout->columns[i].is_unknown &&
+            is_slip_for_status(layout->columns[i].param, cell))
             return fail_input(err, "the column \"%s\" is unknown; did you mean \"status\"?",
-                              sheet->columns[i].param);
+                              layout->columns[i].param);
         if (*cell && !field)
-            set_param(table->reading, scratch, &line.row, sheet->columns[i].param, cell, sheet->mark);
-        else if (*cell && read_cell(field, (char *)&line + field->offset, cell, sheet->mark, err))
+            set_param(table->reading, scratch, &line.row, layout->columns[i].param, cell, layout->mark);
+        else if (*cell && read_cell(field, (char *)&line + field->offset, cell, layout->mark, err))
             return fail_within(err, "\"%s\"", field->name);
     }
     if (!line.row.name)
@@ -159,12 +160,12 @@ static int add_record(void *context, const struct csv_table *table, struct arena
 }
 
 static int read_table(struct reading *reading, struct csv_table *table, struct error *err) {
-    struct column *columns = ARENA_ARRAY(reading->arena, struct column, table->header.count);
+    struct csv_column *columns = ARENA_ARRAY(reading->arena, struct csv_column, table->header.count);
     bool *numeric = ARENA_ARRAY(reading->arena, bool, table->header.count);
     char mark;
     if (name_columns(table, columns, numeric, err) || csv_decimal_mark(&mark, table, numeric, err))
         return -1;
-    return csv_visit(table, add_record, &(struct run_index){columns, mark}, err);
+    return csv_visit(table, add_record, &(struct csv_layout){columns, mark}, err);
 }
 
 const struct reader csv_reader = {.name = "csv",

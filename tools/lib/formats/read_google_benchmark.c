@@ -6,13 +6,13 @@
 #include "formats/reading.h"
 #include "model/impossible_value.h"
 
-struct entries {
+struct json_values {
     LIST_OF(json_t *);
 };
 
 struct benchmark {
     const char *name;
-    struct entries repetitions;
+    struct json_values repetitions;
     json_t *median, *mean;
     json_t *failed, *skipped;
 };
@@ -81,7 +81,7 @@ static const char *time_unit(const json_t *entry) {
 }
 
 /* Leaves the value unknown unless every entry has one. */
-static int measure(struct arena *arena, struct row *row, const struct entries *entries, const char *key,
+static int measure(struct arena *arena, struct row *row, const struct json_values *entries, const char *key,
                    struct error *err) {
     struct samples samples = {0};
     EACH (entry, entries) {
@@ -109,7 +109,7 @@ static bool is_further_metric(const char *key, const json_t *value) {
            text_equal(key, "items_per_second");
 }
 
-static int add_further_metrics(struct reading *reading, const char *name, const struct entries *entries,
+static int add_further_metrics(struct reading *reading, const char *name, const struct json_values *entries,
                                struct error *err) {
     const char *key;
     json_t *value;
@@ -131,9 +131,9 @@ static int add_further_metrics(struct reading *reading, const char *name, const 
 static int add_benchmark(struct reading *reading, const struct benchmark *benchmark, struct error *err) {
     struct row row = {.name = benchmark->name};
     json_t *aggregate = benchmark->median ? benchmark->median : benchmark->mean;
-    struct entries entries = benchmark->repetitions;
+    struct json_values entries = benchmark->repetitions;
     if (!entries.count && aggregate)
-        entries = (struct entries){&aggregate, 1, 1};
+        entries = (struct json_values){&aggregate, 1, 1};
     if (benchmark->failed)
         return reading_add_unmeasured(reading, &row, STATUS_FAILED,
                                       member_text(benchmark->failed, "error_message"), err);
@@ -168,6 +168,37 @@ static int read_document(struct reading *reading, json_t *document, struct error
         if (add_benchmark(reading, *benchmark, err))
             return fail_within(err, "%s", (*benchmark)->name);
     return 0;
+}
+
+/* Counters follow this key, and the library's own numbers come before it. */
+#define LAST_OWN_KEY "\"time_unit\":"
+
+/* The length of the key without its closing quote, or 0. */
+static size_t own_key_length(const char *at) {
+    static const char *const keys[] = {
+        "\"threads\":", "\"iterations\":", "\"repetitions\":", "\"real_time\":", "\"cpu_time\":"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (text_starts_with(at, keys[i]))
+            return strlen(keys[i]) - strlen("\":");
+    return 0;
+}
+
+struct text google_counters_renamed(struct arena *arena, const char *json) {
+    struct text renamed = {.arena = arena};
+    const char *copied = json;
+    bool in_counters = false;
+    for (const char *at = json; (at = strpbrk(at, "\"}")); at++) {
+        in_counters = *at != '}' && (in_counters || text_starts_with(at, LAST_OWN_KEY));
+        size_t length = in_counters ? own_key_length(at) : 0;
+        if (!length)
+            continue;
+        text_add_bytes(&renamed, copied, (size_t)(at - copied) + length);
+        text_add(&renamed, "_counter");
+        copied = at + length;
+    }
+    if (renamed.length)
+        text_add(&renamed, copied);
+    return renamed;
 }
 
 const struct reader google_benchmark_reader = {.name = "google-benchmark",

@@ -10,14 +10,14 @@ struct measurement {
 };
 
 /* One row at one shape. */
-struct point {
+struct helion_point {
     struct row row;
     LIST_OF(struct measurement *);
     struct map by_name;
 };
 
 struct points {
-    LIST_OF(struct point *);
+    LIST_OF(struct helion_point *);
     struct map by_key;
 };
 
@@ -27,19 +27,20 @@ static bool is_document(json_t *document) {
            member_exists(first, "shape");
 }
 
-static struct point *point_for(struct arena *arena, struct points *points, const struct row *row) {
+static struct helion_point *point_for(struct arena *arena, struct points *points, const struct row *row) {
     const char *key = arena_printf(arena, "%s%s", row_key(arena, row), row->device ? row->device : "");
-    struct point *point = map_get(&points->by_key, key);
+    struct helion_point *point = map_get(&points->by_key, key);
     if (!point) {
-        map_add(&points->by_key, key, point = ARENA_NEW(arena, struct point));
+        map_add(&points->by_key, key, point = ARENA_NEW(arena, struct helion_point));
         LIST_PUSH(arena, points, point);
-        *point = (struct point){.row = *row, .by_name.arena = arena};
+        *point = (struct helion_point){.row = *row, .by_name.arena = arena};
     }
     return point;
 }
 
 /* Helion's scripts append to the file, and its dashboard believes the last record. */
-static void set_value(struct reading *reading, struct point *point, const char *metric, struct number value) {
+static void set_value(struct reading *reading, struct helion_point *point, const char *metric,
+                      struct number value) {
     struct measurement *measurement = map_get(&point->by_name, metric);
     if (measurement) {
         reading_warn(reading, "%s has %s in more than one record; the last counts",
@@ -92,12 +93,12 @@ static int gather(struct reading *reading, struct points *points, const json_t *
     return 0;
 }
 
-static const struct measurement *own(const struct point *point, int metric) {
+static const struct measurement *own(const struct helion_point *point, int metric) {
     return map_get(&point->by_name, helion_metrics[metric].theirs);
 }
 
 /* A speed-up of zero beside a right answer only says that there was nothing to compare with. */
-static void judge(struct point *point) {
+static void judge(struct helion_point *point) {
     const struct measurement *accuracy = own(point, HELION_ACCURACY), *latency = own(point, HELION_LATENCY),
                              *speedup = own(point, HELION_SPEEDUP);
     bool wrong = accuracy && accuracy->value.value < 1, right = accuracy && !wrong;
@@ -115,7 +116,7 @@ static void judge(struct point *point) {
     }
 }
 
-static int add_measurement(struct reading *reading, const struct point *point,
+static int add_measurement(struct reading *reading, const struct helion_point *point,
                            const struct measurement *measurement, struct error *err) {
     struct row row = point->row;
     row.metric = measurement->metric.ours;
@@ -131,7 +132,7 @@ static int add_measurement(struct reading *reading, const struct point *point,
     return reading_add_unmeasured(reading, &row, STATUS_SKIPPED, "it was not measured", err);
 }
 
-static int add_point(struct reading *reading, struct point *point, struct error *err) {
+static int add_point(struct reading *reading, struct helion_point *point, struct error *err) {
     judge(point);
     for (int metric = 0; metric < HELION_METRICS; metric++)
         if (own(point, metric) && add_measurement(reading, point, own(point, metric), err))

@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "formats/csv_numbers.h"
+#include "formats/csv.h"
 #include "formats/document.h"
 #include "formats/readers.h"
 #include "formats/triton_columns.h"
 
 #define LINE_PARAM "line"
 
-struct plot {
+struct triton_plot {
     const char *name;
     char mark;
     enum direction better; /* of the lines whose unit gives none */
@@ -67,7 +67,7 @@ static size_t printed_decimals(const char *cell, char mark) {
 static int note_record(void *context, const struct csv_table *table, struct arena *scratch,
                        const struct strings *cells, struct error *err) {
     (void)scratch, (void)err;
-    struct plot *plot = context;
+    struct triton_plot *plot = context;
     for (size_t i = 0; i < cells->count; i++) {
         triton_column_note(&plot->columns[i], cells->items[i], plot->mark);
         plot->last_decimals = printed_decimals(cells->items[i], plot->mark);
@@ -80,7 +80,7 @@ static int note_record(void *context, const struct csv_table *table, struct aren
 }
 
 /* Triton prints every number with the same decimals and ends every line, which gives away a cut. */
-static int survey(struct plot *plot, struct csv_table *table, struct error *err) {
+static int survey(struct triton_plot *plot, struct csv_table *table, struct error *err) {
     if (csv_visit(table, note_record, plot, err))
         return -1;
     if (!plot->decimals_vary && plot->fractions > 1 && plot->last_decimals < plot->usual_decimals &&
@@ -111,7 +111,7 @@ static int add_cell(struct reading *reading, struct row row, const struct triton
 
 static int add_record(void *context, const struct csv_table *table, struct arena *scratch,
                       const struct strings *cells, struct error *err) {
-    const struct plot *plot = context;
+    const struct triton_plot *plot = context;
     struct row row = {.name = plot->name, .better = plot->better};
     for (size_t i = 0; i < cells->count; i++) {
         double number;
@@ -132,8 +132,9 @@ static int add_record(void *context, const struct csv_table *table, struct arena
 }
 
 static int read_table(struct reading *reading, struct csv_table *table, struct error *err) {
-    struct plot plot = {.name = plot_name(reading),
-                        .columns = ARENA_ARRAY(reading->arena, struct triton_column, table->header.count)};
+    struct triton_plot plot = {.name = plot_name(reading),
+                               .columns =
+                                   ARENA_ARRAY(reading->arena, struct triton_column, table->header.count)};
     const struct csv_table start = *table;
     if (csv_decimal_mark(&plot.mark, table, NULL, err) || survey(&plot, table, err))
         return -1;

@@ -36,4 +36,8 @@ struct strings reader_names(struct arena *arena);
 /* The line visitor for a rows file. Its context is the struct reading. */
 int rows_read_line(void *reading, const struct line *line, struct error *err);
 
+/* Google Benchmark prints a counter called "threads" or "iterations" beside its own key of that name.
+ * Returns the JSON with "_counter" after each such counter's name. Empty if it has none. */
+struct text google_counters_renamed(struct arena *arena, const char *json);
+
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/csv_numbers.h"
+#include "formats/csv.h"
 
 /* A setting such as a dropout of 0.25 has few decimals, and a measurement has the six that Triton prints. */
 enum { SETTING_DECIMALS = 2, MOST_DECIMALS = 6, ROWS_BEYOND_CHANCE = 4 };

@@ -2,7 +2,7 @@
 #ifndef KERNLAP_FORMATS_TRITON_COLUMNS_H
 #define KERNLAP_FORMATS_TRITON_COLUMNS_H
 
-#include "formats/csv_table.h"
+#include "formats/csv.h"
 
 struct triton_column {
     enum { COLUMN_LINE, COLUMN_AXIS, COLUMN_DERIVED } role;

@@ -8,18 +8,18 @@
 #include "formats/row_grid.h"
 #include "formats/writers.h"
 
-struct part {
+struct helion_part {
     const char *name;
     struct pairs extra_info;
     struct numbers values;
 };
 
 struct helion_record {
-    struct part benchmark, model, metric;
+    struct helion_part benchmark, model, metric;
     struct strings shapes;
 };
 
-#define RECORD part
+#define RECORD helion_part
 static const struct field part_fields[] = {
     FIELD("name", TEXT, ALWAYS, name),
     FIELD("extra_info", PAIRS, OPTIONAL, extra_info),
@@ -40,7 +40,7 @@ static const struct schema record_schema = SCHEMA(record_fields);
 struct export {
     struct writing *writing;
     struct row_grid baseline;
-    struct part benchmark;
+    struct helion_part benchmark;
     size_t records, unknown_speedups;
 };
 

@@ -6,7 +6,7 @@
 #include "formats/document.h"
 #include "formats/writers.h"
 
-struct part {
+struct pytorch_part {
     const char *name;
     struct numbers values;
     struct pairs extra_info;
@@ -23,13 +23,13 @@ struct v3_record {
     struct {
         LIST_OF(struct runner);
     } runners;
-    struct part benchmark, model, metric;
+    struct pytorch_part benchmark, model, metric;
     struct inputs {
-        struct part params;
+        struct pytorch_part params;
     } inputs;
 };
 
-#define RECORD part
+#define RECORD pytorch_part
 static const struct field part_fields[] = {
     FIELD("name", TEXT, OPTIONAL, name),
     FIELD("benchmark_values", NUMBERS, OPTIONAL, values),
@@ -72,13 +72,13 @@ static const struct field record_fields[] = {
 };
 static const struct schema record_schema = SCHEMA(record_fields);
 
-static void note(struct arena *arena, struct part *part, const char *key, const char *value) {
+static void note(struct arena *arena, struct pytorch_part *part, const char *key, const char *value) {
     if (value && *value)
         pairs_set(arena, &part->extra_info, key, value);
 }
 
-static struct part metric_of(struct arena *arena, const struct row *row) {
-    struct part metric = {.name = row->metric, .values = {ARENA_NEW(arena, double), 1, true}};
+static struct pytorch_part metric_of(struct arena *arena, const struct row *row) {
+    struct pytorch_part metric = {.name = row->metric, .values = {ARENA_NEW(arena, double), 1, true}};
     metric.values.items[0] = row->value.value;
     note(arena, &metric, "unit", row->unit);
     note(arena, &metric, "better", direction_names[row->better]);

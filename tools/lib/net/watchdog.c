@@ -1,4 +1,4 @@
-#include "net/watchdog.h"
+#include "net/transfer.h"
 
 #include <math.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "site/overview.h"
+#include "site/views.h"
 
 #include <math.h>
 #include <string.h>

@@ -9,7 +9,7 @@ struct series_list {
     LIST_OF(struct series *);
 };
 
-struct gatherer {
+struct cell_gatherer {
     const struct site_data *data;
     struct overview_cells cells;
     struct map series_by_place;
@@ -37,7 +37,7 @@ static struct map series_by_place(struct arena *arena, const struct timeline *ti
 }
 
 /* The judge walks every series that it is given, and each place may have a run of its own to be judged. */
-static struct timeline history_of(struct arena *scratch, const struct gatherer *gatherer,
+static struct timeline history_of(struct arena *scratch, const struct cell_gatherer *gatherer,
                                   const struct run_index *index) {
     struct timeline history = {.arena = scratch};
     struct map seen = {.arena = scratch};
@@ -59,8 +59,8 @@ static bool claim(struct map *claims, const char *key, const struct record *reco
 }
 
 /* A unit that fails is named after its variant, and the rows of its rerun need not be. */
-static bool was_rerun(struct gatherer *gatherer, const struct record *record, const struct finding *finding,
-                      struct arena *scratch) {
+static bool was_rerun(struct cell_gatherer *gatherer, const struct record *record,
+                      const struct finding *finding, struct arena *scratch) {
     if (!finding->outcome)
         return false;
     struct row unit = outcome_place(finding->outcome);
@@ -69,7 +69,7 @@ static bool was_rerun(struct gatherer *gatherer, const struct record *record, co
 
 /* A newer run's word on a row stands, and a whole run has the last word on its suite and platform. Returns
  * whether no newer run has taken a place from this one. */
-static bool keep_findings(struct gatherer *gatherer, const struct record *record,
+static bool keep_findings(struct cell_gatherer *gatherer, const struct record *record,
                           const struct judgement *judgement) {
     struct arena *arena = gatherer->data->arena;
     bool current = true;
@@ -91,7 +91,8 @@ static bool keep_findings(struct gatherer *gatherer, const struct record *record
     return current;
 }
 
-static void keep_notes(struct gatherer *gatherer, const struct record *record, const struct strings *notes) {
+static void keep_notes(struct cell_gatherer *gatherer, const struct record *record,
+                       const struct strings *notes) {
     struct arena *arena = gatherer->data->arena;
     EACH (note, notes)
         LIST_PUSH(arena, &gatherer->cells.notes, arena_printf(arena, "Run %s: %s", record->run.id, *note));
@@ -123,11 +124,11 @@ static void put_worst_first(struct arena *arena, struct overview_cells *cells) {
 
 struct overview_cells cells_judge(const struct site_data *data, const struct policy *policy,
                                   const struct waivers *waivers) {
-    struct gatherer gatherer = {.data = data,
-                                .series_by_place = series_by_place(data->arena, &data->timeline),
-                                .speakers.arena = data->arena,
-                                .closers.arena = data->arena,
-                                .runners.arena = data->arena};
+    struct cell_gatherer gatherer = {.data = data,
+                                     .series_by_place = series_by_place(data->arena, &data->timeline),
+                                     .speakers.arena = data->arena,
+                                     .closers.arena = data->arena,
+                                     .runners.arena = data->arena};
     EACH (record, &data->latest) {
         struct arena scratch = {0};
         struct judgement judgement = {.arena = &scratch};

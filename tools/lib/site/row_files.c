@@ -1,4 +1,4 @@
-#include "site/row_files.h"
+#include "site/views.h"
 
 #include "history/judge_history.h"
 #include "judge/cost.h"

@@ -1,5 +1,5 @@
 #include "base/map.h"
-#include "store/objects.h"
+#include "store/repository.h"
 #include "store/session.h"
 
 /* A workflow run lasts 35 days at most, and may be run again for 30 more. */

@@ -1,4 +1,4 @@
-#include "store/extensions.h"
+#include "store/checks.h"
 
 #include <string.h>
 

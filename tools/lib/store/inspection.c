@@ -1,4 +1,4 @@
-#include "store/inspection.h"
+#include "store/checks.h"
 
 #include <dirent.h>
 #include <sys/stat.h>

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "model/record_files.h"
-#include "store/objects.h"
+#include "store/repository.h"
 
 #define FORMAT_FILE "format.json"
 #define RUNS_FOLDER "runs"

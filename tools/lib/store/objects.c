@@ -1,4 +1,4 @@
-#include "store/objects.h"
+#include "store/repository.h"
 
 #if __has_include(<git2/sys/errors.h>) /* where libgit2 1.8 moved git_error_set_str */
 #include <git2/sys/errors.h>

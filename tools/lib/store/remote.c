@@ -12,9 +12,9 @@
 #include "base/draft.h"
 #include "base/file.h"
 #include "base/quantity.h"
+#include "net/transfer.h"
 #include "net/url.h"
-#include "net/watchdog.h"
-#include "store/extensions.h"
+#include "store/checks.h"
 #include "store/http_transport.h"
 
 #define TOKEN_VARIABLE "KERNLAP_STORE_TOKEN"

@@ -10,10 +10,9 @@
 #include <unistd.h>
 
 #include "base/draft.h"
+#include "net/transfer.h"
 #include "net/url.h"
-#include "net/watchdog.h"
-#include "store/extensions.h"
-#include "store/inspection.h"
+#include "store/checks.h"
 
 #define LONGEST_STALL 10.0
 

@@ -1,4 +1,4 @@
-/* The git repository under a store: opening or making it. Private to this folder. */
+/* The git repository under a store: opening or making it, and its objects. Private to this folder. */
 #ifndef KERNLAP_STORE_REPOSITORY_H
 #define KERNLAP_STORE_REPOSITORY_H
 
@@ -37,5 +37,16 @@ const char *repository_last_error(void);
 /* Sets `err` from libgit2's last error. */
 void repository_error(const struct repository *repository, const char *doing, struct error *err);
 #define fail_git(repository, doing, err) (repository_error(repository, doing, err), -1)
+
+/* A store's git objects, within limits of size and depth. Each returns libgit2's code. */
+
+/* The object of that name in the tree or commit `root`. */
+int object_look_up(git_object **found, struct repository *repository, const git_oid *root, const char *name,
+                   git_object_t type);
+int object_insert_file(git_treebuilder *builder, struct repository *repository, const char *name,
+                       const struct text *contents);
+
+/* A push walks the trees of every commit that both ends have, by a recursion with no limit. */
+int object_check_depth(struct repository *repository, const git_oid *commit);
 
 #endif

@@ -1,4 +1,4 @@
-#include "sweep/cell.h"
+#include "sweep/sweep.h"
 
 #include <math.h>
 #include <string.h>
@@ -7,11 +7,11 @@
 #include "base/quantile.h"
 
 /* One shape, as each trace saw it. */
-struct sightings {
+struct matmul_sightings {
     LIST_OF(struct matmul);
 };
 
-static struct distribution pool_distributions(const struct sightings *sightings, size_t offset) {
+static struct distribution pool_distributions(const struct matmul_sightings *sightings, size_t offset) {
     struct arena scratch = {0};
     struct distribution pooled = {0};
     double *values = ARENA_ARRAY(&scratch, double, sightings->count);
@@ -35,7 +35,7 @@ static struct distribution pool_distributions(const struct sightings *sightings,
     return pooled;
 }
 
-static struct matmul pool_matmuls(const struct sightings *sightings) {
+static struct matmul pool_matmuls(const struct matmul_sightings *sightings) {
     struct matmul pooled = sightings->items[0];
     double total = 0;
     EACH (matmul, sightings) {
@@ -65,9 +65,9 @@ void cell_summarise(struct arena *arena, struct cell *cell, enum ranking ranking
         cell->measured_traces += trace->device_events > 0;
         matmuls_rank(&trace->matmuls, ranking);
         EACH (matmul, &trace->matmuls) {
-            struct sightings *sightings = map_get(&by_label, matmul->label);
+            struct matmul_sightings *sightings = map_get(&by_label, matmul->label);
             if (!sightings) {
-                map_add(&by_label, matmul->label, sightings = ARENA_NEW(&scratch, struct sightings));
+                map_add(&by_label, matmul->label, sightings = ARENA_NEW(&scratch, struct matmul_sightings));
                 LIST_PUSH(&scratch, &labels, matmul->label);
             }
             LIST_PUSH(&scratch, sightings, *matmul);

@@ -61,7 +61,7 @@ static const char *root_of(struct arena *arena, const char *cell_folder) {
     return path_folder(arena, path_folder(arena, cell_folder));
 }
 
-int layout_of_aorta(struct arena *arena, struct found_cells *found, const struct listing *listing,
+int layout_of_aorta(struct arena *arena, struct found_cells *found, const struct sweep_listing *listing,
                     struct error *err) {
     EACH (folder, &listing->folders) {
         const char *channels = number_between(arena, path_name(*folder), "nccl_", "channels");

@@ -57,7 +57,7 @@ static void name_by_rows(struct arena *arena, struct cell *cell, const struct at
 
 /* The attempt's $KERNLAP_FILES. Of several copies of its job's folder, the fullest that saw it end. */
 static void find_files(struct arena *arena, struct found_cell *found, const struct attempt *counted,
-                       const struct journals *journals, const struct listing *listing) {
+                       const struct journals *journals, const struct sweep_listing *listing) {
     if (!counted->lines || !text_ends_with(counted->lines, ".jsonl"))
         return;
     const char *name =
@@ -76,7 +76,7 @@ static void find_files(struct arena *arena, struct found_cell *found, const stru
         }
 }
 
-static int read_journals(struct arena *arena, struct journals *journals, const struct listing *listing,
+static int read_journals(struct arena *arena, struct journals *journals, const struct sweep_listing *listing,
                          struct error *err) {
     EACH (path, &listing->journals) {
         struct journal journal;
@@ -110,7 +110,8 @@ static int keep_suites(struct arena *arena, struct found_cells *found, const str
 }
 
 int layout_of_results(struct arena *arena, struct found_cells *found, struct sweep *sweep,
-                      const struct sweep_source *source, const struct listing *listing, struct error *err) {
+                      const struct sweep_source *source, const struct sweep_listing *listing,
+                      struct error *err) {
     const char *folder = listing->folders.items[0];
     struct journals journals = {0};
     struct plan plan;

@@ -1,4 +1,4 @@
-#include "sweep/listing.h"
+#include "sweep/layouts.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "results/journal.h"
 
-static struct strings *list_for(struct listing *listing, const char *path) {
+static struct strings *list_for(struct sweep_listing *listing, const char *path) {
     struct stat found;
     if (lstat(path, &found) == 0 && S_ISDIR(found.st_mode))
         return &listing->folders;
@@ -26,8 +26,8 @@ static int compare_naturally(const void *a, const void *b) {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-int listing_of(struct arena *arena, struct listing *listing, const char *root, struct error *err) {
-    *listing = (struct listing){0};
+int listing_of(struct arena *arena, struct sweep_listing *listing, const char *root, struct error *err) {
+    *listing = (struct sweep_listing){0};
     LIST_PUSH(arena, &listing->folders, root);
     for (size_t i = 0; i < listing->folders.count; i++) {
         const char *parent = listing->folders.items[i];
@@ -50,7 +50,8 @@ int listing_of(struct arena *arena, struct listing *listing, const char *root, s
     return 0;
 }
 
-struct strings listing_json_below(struct arena *arena, const struct listing *listing, const char *folder) {
+struct strings listing_json_below(struct arena *arena, const struct sweep_listing *listing,
+                                  const char *folder) {
     struct strings below = {0};
     const char *prefix = path_join(arena, folder, "");
     EACH (path, &listing->json_files)

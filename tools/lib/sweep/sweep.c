@@ -7,10 +7,9 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "sweep/cell.h"
 #include "sweep/layouts.h"
 
-struct loader {
+struct sweep_loader {
     struct arena *arena;
     struct sweep *sweep;
     const struct sweep_source *source;
@@ -29,7 +28,7 @@ static struct number rank_in_path(const char *path) {
 }
 
 /* Adds the trace to the cell, or fails the cell. Only a fault of this machine is an error. */
-static int read_trace(struct loader *loader, struct cell *cell, const char *path, const char *folder,
+static int read_trace(struct sweep_loader *loader, struct cell *cell, const char *path, const char *folder,
                       struct error *err) {
     struct arena *arena = loader->arena;
     struct trace trace;
@@ -99,7 +98,7 @@ static int compare_labels(const void *a, const void *b) {
     return strverscmp(((const struct found_cell *)a)->cell.label, ((const struct found_cell *)b)->cell.label);
 }
 
-static int take_found_cells(struct loader *loader, struct found_cells *found, const char *prefix,
+static int take_found_cells(struct sweep_loader *loader, struct found_cells *found, const char *prefix,
                             struct error *err) {
     label_cells(loader->arena, found);
     LIST_SORT(found, compare_labels);
@@ -131,8 +130,8 @@ static bool are_ranks_of_one_run(const struct cells *singles) {
     return singles->count > 1;
 }
 
-static int take_plain_folder(struct loader *loader, const char *folder, const struct listing *listing,
-                             struct error *err) {
+static int take_plain_folder(struct sweep_loader *loader, const char *folder,
+                             const struct sweep_listing *listing, struct error *err) {
     struct arena *arena = loader->arena;
     struct cells singles = {0};
 
@@ -157,9 +156,9 @@ static int take_plain_folder(struct loader *loader, const char *folder, const st
     return 0;
 }
 
-static int take_folder(struct loader *loader, const char *folder, struct error *err) {
+static int take_folder(struct sweep_loader *loader, const char *folder, struct error *err) {
     struct arena *arena = loader->arena;
-    struct listing listing;
+    struct sweep_listing listing;
     struct found_cells found = {0};
     if (listing_of(arena, &listing, folder, err))
         return -1;
@@ -175,7 +174,7 @@ static int take_folder(struct loader *loader, const char *folder, struct error *
                             loader->source->paths.count > 1 ? arena_printf(arena, "%s ", folder) : "", err);
 }
 
-static int take_path(struct loader *loader, const char *path, struct error *err) {
+static int take_path(struct sweep_loader *loader, const char *path, struct error *err) {
     struct stat found;
     if (stat(path, &found))
         return fail_input(err, "%s: cannot read: %s", path, strerror(errno));
@@ -211,7 +210,7 @@ static void drop_shared_folders(const struct cells *cells) {
 int sweep_load(struct arena *arena, struct sweep *sweep, const struct sweep_source *source,
                enum ranking ranking, struct error *err) {
     *sweep = (struct sweep){.label = strings_join(arena, &source->paths, ", ")};
-    struct loader loader = {arena, sweep, source};
+    struct sweep_loader loader = {arena, sweep, source};
     if (source->plan && source->paths.count != 1)
         return fail_input(err, "%s: a plan goes with one results folder", source->plan);
     EACH (path, &source->paths)

@@ -45,4 +45,10 @@ int sweep_load(struct arena *arena, struct sweep *sweep, const struct sweep_sour
 /* NULL if the cell made no such call. */
 const struct matmul *cell_matmul(const struct cell *cell, const char *label);
 
+/* Turns a cell's traces into its figures: orders the traces, and ranks all matmuls. */
+void cell_summarise(struct arena *arena, struct cell *cell, enum ranking ranking);
+
+/* "has traces of 7 of 8 ranks", or NULL if none is known to be absent. */
+const char *cell_absent_ranks(struct arena *arena, const struct cell *cell);
+
 #endif

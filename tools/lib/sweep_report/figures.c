@@ -1,11 +1,9 @@
-#include "sweep_report/figures.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/quantile.h"
 #include "sweep_report/html.h"
-#include "sweep_report/plot.h"
 #include "sweep_report/tables.h"
 
 enum { STALL_RATIO = 8 };

@@ -1,4 +1,3 @@
-#include "sweep_report/plot.h"
 
 #include <math.h>
 

@@ -1,15 +1,14 @@
 /* A line for each top matmul of each trace, and one for each cell or trace that has none. */
-#include "formats/csv_columns.h"
-#include "formats/csv_table.h"
+#include "formats/csv.h"
 #include "sweep_report/fields.h"
 #include "sweep_report/reports.h"
 
-struct run_index {
+struct csv_report {
     struct text out;
     struct pairs params; /* of all cells */
 };
 
-struct subject {
+struct line_subject {
     const char *side;
     const struct cell *cell;
     const struct trace *trace;   /* may be NULL */
@@ -28,14 +27,14 @@ static void add_value(struct text *out, const char *value, bool numeric) {
     text_add(out, "\"");
 }
 
-static struct named_values fields_of(struct arena *arena, const struct run_index *sheet,
-                                     struct subject subject) {
+static struct named_values fields_of(struct arena *arena, const struct csv_report *report,
+                                     struct line_subject subject) {
     const struct cell *cell = subject.cell;
     const struct trace *trace = subject.trace;
     struct named_values line = {0};
     LIST_PUSH(arena, &line, (struct named_value){"sweep", subject.side, false});
     LIST_PUSH(arena, &line, (struct named_value){"cell", cell->label, false});
-    EACH (param, &sheet->params)
+    EACH (param, &report->params)
         LIST_PUSH(arena, &line,
                   (struct named_value){arena_printf(arena, PARAM_PREFIX "%s", param->key),
                                        pairs_get(&cell->unit.params, param->key), false});
@@ -56,36 +55,36 @@ static struct named_values fields_of(struct arena *arena, const struct run_index
     return line;
 }
 
-static void add_line(struct run_index *sheet, struct subject subject) {
-    struct named_values line = fields_of(sheet->out.arena, sheet, subject);
-    for (int header = !sheet->out.length; header >= 0; header--)
+static void add_line(struct csv_report *report, struct line_subject subject) {
+    struct named_values line = fields_of(report->out.arena, report, subject);
+    for (int header = !report->out.length; header >= 0; header--)
         EACH (field, &line) {
-            add_value(&sheet->out, header ? field->name : field->value, !header && field->numeric);
-            text_add(&sheet->out, field + 1 < line.items + line.count ? "," : "\n");
+            add_value(&report->out, header ? field->name : field->value, !header && field->numeric);
+            text_add(&report->out, field + 1 < line.items + line.count ? "," : "\n");
         }
 }
 
-static void add_cell(struct run_index *sheet, const struct survey *survey, const char *side,
+static void add_cell(struct csv_report *report, const struct survey *survey, const char *side,
                      const struct cell *cell) {
     if (!cell->traces.count)
-        add_line(sheet, (struct subject){side, cell, NULL, NULL});
+        add_line(report, (struct line_subject){side, cell, NULL, NULL});
     EACH (trace, &cell->traces) {
         struct matmuls top = survey_top(survey, &trace->matmuls);
         if (!top.count)
-            add_line(sheet, (struct subject){side, cell, trace, NULL});
+            add_line(report, (struct line_subject){side, cell, trace, NULL});
         EACH (matmul, &top)
-            add_line(sheet, (struct subject){side, cell, trace, matmul});
+            add_line(report, (struct line_subject){side, cell, trace, matmul});
     }
 }
 
 const char *trace_report_csv(struct arena *arena, const struct survey *survey) {
-    struct run_index sheet = {.out.arena = arena};
+    struct csv_report report = {.out.arena = arena};
     EACH (contrast, &survey->contrasts)
-        pairs_set_all(arena, &sheet.params, &contrast->cell->unit.params);
+        pairs_set_all(arena, &report.params, &contrast->cell->unit.params);
     EACH (cell, &survey->head->cells)
-        add_cell(&sheet, survey, "head", cell);
+        add_cell(&report, survey, "head", cell);
     if (survey->base)
         EACH (cell, &survey->base->cells)
-            add_cell(&sheet, survey, "base", cell);
-    return text_string(&sheet.out);
+            add_cell(&report, survey, "base", cell);
+    return text_string(&report.out);
 }

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "sweep_report/figures.h"
 #include "sweep_report/html.h"
 #include "sweep_report/reports.h"
 #include "sweep_report/tables.h"

@@ -3,7 +3,7 @@
 
 #include "sweep_report/reports.h"
 
-struct writer {
+struct rows_report {
     struct text out;
     const struct run_info *run;
 };
@@ -12,7 +12,7 @@ static struct number to_nanosecond(double us) {
     return (struct number){round(us * 1000) / 1000, true};
 }
 
-static void add_time(struct writer *writer, struct row row, const char *metric, double us) {
+static void add_time(struct rows_report *writer, struct row row, const char *metric, double us) {
     row.metric = metric;
     row.value = to_nanosecond(us);
     row.unit = "us";
@@ -20,7 +20,7 @@ static void add_time(struct writer *writer, struct row row, const char *metric, 
     row_write(&writer->out, &row, writer->run);
 }
 
-static void add_matmul(struct writer *writer, struct row row, const struct matmul *matmul) {
+static void add_matmul(struct rows_report *writer, struct row row, const struct matmul *matmul) {
     row.name = matmul->label;
     struct row timed = row;
     timed.q1 = to_nanosecond(matmul->calls.us[Q_LOWER]);
@@ -40,7 +40,7 @@ static bool shares_params(const struct sweep *sweep, const struct cell *cell) {
 }
 
 const char *trace_report_rows(struct arena *arena, const struct survey *survey) {
-    struct writer writer = {{.arena = arena}, &survey->head->run};
+    struct rows_report writer = {{.arena = arena}, &survey->head->run};
     EACH (cell, &survey->head->cells) {
         const struct unit_key *unit = &cell->unit;
         struct row row = {.suite = unit->suite,

@@ -4,11 +4,11 @@ const char *const timeline_part_names[TIME_PART_COUNT] = {"compute", "exposed_co
                                                           "total",   "total_comm",   "total_memcpy"};
 
 static int compare_spans(const void *a, const void *b) {
-    return COMPARE(((const struct span *)a)->start, ((const struct span *)b)->start);
+    return COMPARE(((const struct activity_span *)a)->start, ((const struct activity_span *)b)->start);
 }
 
 struct sorter timeline_sorter(void) {
-    return SORTER_OF(struct span, compare_spans);
+    return SORTER_OF(struct activity_span, compare_spans);
 }
 
 void cover_add(struct cover *cover, int64_t start, int64_t end) {
@@ -21,7 +21,7 @@ void cover_add(struct cover *cover, int64_t start, int64_t end) {
 struct device_timeline device_timeline_of(struct sorter *spans, int64_t *origin) {
     const struct cover empty = {.end = INT64_MIN};
     struct cover own[] = {empty, empty, empty}, kernels = empty, busy = empty;
-    const struct span *span = sorter_take(spans);
+    const struct activity_span *span = sorter_take(spans);
     if (!span)
         return (struct device_timeline){{0}};
     *origin = span->start;

@@ -26,7 +26,7 @@ struct device_timeline {
 
 enum activity { ACTIVITY_COMPUTE, ACTIVITY_COMM, ACTIVITY_MEMCPY };
 
-struct span {
+struct activity_span {
     int64_t start, end;
     int64_t activity; /* as wide as the rest, so that no padding is written to disk */
 };

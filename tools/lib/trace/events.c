@@ -100,7 +100,7 @@ struct container {
     size_t finished;        /* values so far */
 };
 
-struct reader {
+struct event_reader {
     struct trace_header *header;
     event_visitor *visit;
     void *context;
@@ -137,7 +137,7 @@ static int64_t read_whole(const char *text, size_t length) {
     return length ? value : -1;
 }
 
-static void end_event(struct reader *reader) {
+static void end_event(struct event_reader *reader) {
     char(*words)[LONGEST_WORD] = reader->words;
     reader->is_trace |= *words[AT_PHASE] != '\0';
     /* A PyTorch that was built without Kineto gives no categories. */
@@ -147,7 +147,7 @@ static void end_event(struct reader *reader) {
         i++;
     if (i == COUNT_OF(categories) || strcmp(words[AT_PHASE], "X") != 0)
         return;
-    struct event event = {
+    struct trace_event event = {
         .kind = categories[i].kind,
         .name = reader->name,
         .collective = words[AT_COLLECTIVE],
@@ -166,7 +166,7 @@ static void end_event(struct reader *reader) {
     reader->visit(reader->context, &event);
 }
 
-static void keep_extent(struct reader *reader, enum place place, int64_t value) {
+static void keep_extent(struct event_reader *reader, enum place place, int64_t value) {
     size_t input = reader->open[reader->depth - 1].finished;
     if (input >= MOST_INPUTS)
         return;
@@ -178,7 +178,7 @@ static void keep_extent(struct reader *reader, enum place place, int64_t value) 
 }
 
 static int on_scalar(void *context, const char *text, size_t length) {
-    struct reader *reader = context;
+    struct event_reader *reader = context;
     struct container *container = &reader->open[reader->depth];
     enum place place = container->next;
     if (place < WORD_COUNT) {
@@ -213,7 +213,7 @@ static int on_boolean(void *context, int value) {
 }
 
 static int on_key(void *context, const unsigned char *key, size_t length) {
-    struct reader *reader = context;
+    struct event_reader *reader = context;
     struct container *container = &reader->open[reader->depth];
     container->next = ELSEWHERE;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -225,7 +225,7 @@ static int on_key(void *context, const unsigned char *key, size_t length) {
     return true;
 }
 
-static int enter(struct reader *reader, enum place place, enum place next) {
+static int enter(struct event_reader *reader, enum place place, enum place next) {
     if (reader->depth == DEEPEST_NESTING)
         return false;
     reader->open[++reader->depth] = (struct container){place, next, 0};
@@ -233,7 +233,7 @@ static int enter(struct reader *reader, enum place place, enum place next) {
 }
 
 static int on_object(void *context) {
-    struct reader *reader = context;
+    struct event_reader *reader = context;
     enum place place = reader->open[reader->depth].next;
     if (place == IN_EVENT) {
         for (size_t i = 0; i < WORD_COUNT; i++)
@@ -250,7 +250,7 @@ static int on_array(void *context) {
     static const enum place elements[][2] = {
         {IN_EVENTS, IN_EVENT},        {IN_ROOT, IN_EVENT},     {IN_ALL_SIZES, IN_SIZES}, {IN_SIZES, AT_SIZE},
         {IN_ALL_STRIDES, IN_STRIDES}, {IN_STRIDES, AT_STRIDE}, {IN_TYPES, AT_TYPE}};
-    struct reader *reader = context;
+    struct event_reader *reader = context;
     enum place place = reader->open[reader->depth].next;
     reader->is_trace |= place == IN_EVENTS;
     for (size_t i = 0; i < COUNT_OF(elements); i++)
@@ -260,7 +260,7 @@ static int on_array(void *context) {
 }
 
 static int on_end(void *context) {
-    struct reader *reader = context;
+    struct event_reader *reader = context;
     if (reader->open[reader->depth--].place == IN_EVENT)
         end_event(reader);
     reader->open[reader->depth].finished++;
@@ -279,7 +279,7 @@ int events_read(const char *path, struct trace_header *header, event_visitor *vi
                                              .yajl_end_map = on_end,
                                              .yajl_start_array = on_array,
                                              .yajl_end_array = on_end};
-    struct reader reader = {
+    struct event_reader reader = {
         .header = header, .visit = visit, .context = context, .open = {{ELSEWHERE, IN_ROOT, 0}}};
     *header = (struct trace_header){0};
     if (json_stream(path, &callbacks, &reader, &reader.tokens, err) < 0)

@@ -13,7 +13,7 @@ enum event_kind {
     EVENT_KERNEL,
     EVENT_MEMSET,
     EVENT_MEMCPY,
-    EVENT_HOST_COMPUTE, /* in no file: host_work.h makes it */
+    EVENT_HOST_COMPUTE, /* in no file: host_work_take makes it */
 };
 
 enum { MOST_INPUTS = 3, MOST_DIMENSIONS = 3, LONGEST_WORD = 48, NO_CORRELATION = -1 };
@@ -30,7 +30,7 @@ struct operator_input {
 };
 
 /* Valid only during the visit. Times are whole nanoseconds: a double cannot hold those of a date. */
-struct event {
+struct trace_event {
     enum event_kind kind;
     const char *name;
     const char *collective; /* the profiler's "Collective name", or "" */
@@ -45,12 +45,22 @@ struct trace_header {
     size_t untimed_events; /* of a kind that is wanted, but without a usable "ts" and "dur" */
 };
 
-typedef void event_visitor(void *context, const struct event *event);
+typedef void event_visitor(void *context, const struct trace_event *event);
 
 enum { NOT_A_TRACE = 1 };
 
 /* Returns 0, -1, or NOT_A_TRACE for JSON of another kind. */
 int events_read(const char *path, struct trace_header *header, event_visitor *visit, void *context,
                 struct error *err);
+
+/* A run on the CPU has no kernels: its operators do the work themselves. This retells a trace's events as if
+ * the CPU had been a device. Start with `calls` at 0. */
+struct host_work {
+    event_visitor *visit;
+    void *context;
+    int64_t calls;
+};
+
+void host_work_take(struct host_work *work, const struct trace_event *given);
 
 #endif

@@ -1,12 +1,12 @@
-#include "trace/host_work.h"
+#include "trace/events.h"
 
 #include "trace/names.h"
 
 /* With a launch and a kernel of its own, it is linked and grouped as any other call. */
-static void take_matmul(struct host_work *work, struct event event) {
+static void take_matmul(struct host_work *work, struct trace_event event) {
     work->visit(work->context, &event);
     event.correlation = work->calls++;
-    struct event launch = event;
+    struct trace_event launch = event;
     launch.kind = EVENT_LAUNCH;
     launch.end = launch.start; /* before any matmul that it wraps */
     work->visit(work->context, &launch);
@@ -15,8 +15,8 @@ static void take_matmul(struct host_work *work, struct event event) {
     work->visit(work->context, &event);
 }
 
-void host_work_take(struct host_work *work, const struct event *given) {
-    struct event event = *given;
+void host_work_take(struct host_work *work, const struct trace_event *given) {
+    struct trace_event event = *given;
     event.device = 0; /* all threads share it */
     if (event.kind != EVENT_OPERATOR && event.kind != EVENT_ANNOTATION)
         return;

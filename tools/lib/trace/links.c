@@ -24,12 +24,12 @@ struct sorter host_event_sorter(void) {
     return SORTER_OF(struct host_event, compare_host_events);
 }
 
-void host_add_operator(struct sorter *host, const struct event *event, const struct shape *shape) {
+void host_add_operator(struct sorter *host, const struct trace_event *event, const struct shape *shape) {
     sorter_add(host, &(struct host_event){event->thread, event->start, event->end, NO_CORRELATION, shape});
 }
 
 /* Its middle stands for it: times are rounded, so its ends may stick out of its operator. */
-void host_add_launch(struct sorter *host, const struct event *event) {
+void host_add_launch(struct sorter *host, const struct trace_event *event) {
     int64_t middle = event->start + (event->end - event->start) / 2;
     if (event->correlation != NO_CORRELATION && !name_is_graph_launch(event->name))
         sorter_add(host, &(struct host_event){event->thread, middle, middle, event->correlation, NULL});

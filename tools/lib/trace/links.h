@@ -22,8 +22,8 @@ struct link {
 };
 
 struct sorter host_event_sorter(void);
-void host_add_operator(struct sorter *host, const struct event *event, const struct shape *shape);
-void host_add_launch(struct sorter *host, const struct event *event);
+void host_add_operator(struct sorter *host, const struct trace_event *event, const struct shape *shape);
+void host_add_launch(struct sorter *host, const struct trace_event *event);
 
 /* Takes every host event, and returns the links by correlation. */
 struct sorter links_of(struct sorter *host);

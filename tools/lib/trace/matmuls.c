@@ -35,7 +35,7 @@ struct sorter piece_sorter(void) {
 }
 
 /* Times are in nanoseconds until the group is finished. */
-struct group {
+struct matmul_group {
     struct matmul matmul;
     double total, slowest;
     int64_t first_start;
@@ -44,7 +44,7 @@ struct group {
 };
 
 struct sample {
-    struct group *group;
+    struct matmul_group *group;
     double nanoseconds;
     uint64_t beside;
 };
@@ -60,24 +60,25 @@ struct grouper {
     const struct collectives *collectives;
     struct map by_key;
     struct {
-        LIST_OF(struct group *);
+        LIST_OF(struct matmul_group *);
     } groups;
     struct sorter samples;
     struct intervals kernels; /* of the call being gathered */
     struct piece longest;
 };
 
-static struct group *group_of(struct grouper *grouper, const struct piece *piece) {
+static struct matmul_group *group_of(struct grouper *grouper, const struct piece *piece) {
     char key[LONGEST_KEY];
     snprintf(key, sizeof key, "%p %p", (const void *)piece->shape,
              piece->shape->sized ? NULL : (const void *)piece->kernel);
-    struct group *group = map_get(&grouper->by_key, key);
+    struct matmul_group *group = map_get(&grouper->by_key, key);
     if (!group) {
-        group = ARENA_NEW(&grouper->arena, struct group);
-        *group = (struct group){.matmul = {.label = shape_label(&grouper->arena, piece->shape, piece->kernel),
-                                           .shape = *piece->shape},
-                                .slowest = -1,
-                                .first_start = INT64_MAX};
+        group = ARENA_NEW(&grouper->arena, struct matmul_group);
+        *group = (struct matmul_group){
+            .matmul = {.label = shape_label(&grouper->arena, piece->shape, piece->kernel),
+                       .shape = *piece->shape},
+            .slowest = -1,
+            .first_start = INT64_MAX};
         map_add(&grouper->by_key, arena_copy(&grouper->arena, key), group);
         LIST_PUSH(&grouper->arena, &grouper->groups, group);
     }
@@ -87,7 +88,7 @@ static struct group *group_of(struct grouper *grouper, const struct piece *piece
 static void end_call(struct grouper *grouper) {
     if (!grouper->kernels.count)
         return;
-    struct group *group = group_of(grouper, &grouper->longest);
+    struct matmul_group *group = group_of(grouper, &grouper->longest);
     struct sample sample = {.group = group};
     EACH (kernel, &grouper->kernels) {
         sample.nanoseconds += (double)(kernel->end - kernel->start);
@@ -121,7 +122,7 @@ static void weigh(struct distribution *distribution, size_t index, double nanose
 }
 
 static struct matmul finish_group(struct arena *arena, const struct grouper *grouper,
-                                  const struct group *group, int64_t origin) {
+                                  const struct matmul_group *group, int64_t origin) {
     struct matmul matmul = group->matmul;
     matmul.label = arena_copy(arena, matmul.label);
     matmul.kernel = arena_copy(arena, matmul.kernel);
@@ -147,7 +148,7 @@ int matmuls_of(struct arena *arena, struct matmuls *matmuls, struct sorter *piec
     }
     end_call(&grouper);
     for (const struct sample *sample; (sample = sorter_take(&grouper.samples));) {
-        struct group *group = sample->group;
+        struct matmul_group *group = sample->group;
         weigh(&group->matmul.calls, group->alone_seen + group->beside_seen, sample->nanoseconds);
         if (sample->beside)
             weigh(&group->matmul.beside, group->beside_seen++, sample->nanoseconds);

@@ -53,7 +53,7 @@ static void take_sizes(struct shape *shape, const struct operator_input *left,
              left->type + (text_starts_with(left->type, "c10::") ? strlen("c10::") : 0));
 }
 
-bool shape_of_operator(struct shape *shape, const struct event *event) {
+bool shape_of_operator(struct shape *shape, const struct trace_event *event) {
     for (size_t i = 0; i < COUNT_OF(matmuls); i++) {
         if (strcmp(event->name, matmuls[i].name) != 0)
             continue;

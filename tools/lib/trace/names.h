@@ -14,7 +14,7 @@ struct shape {
 };
 
 /* False if the operator is no matmul. */
-bool shape_of_operator(struct shape *shape, const struct event *event);
+bool shape_of_operator(struct shape *shape, const struct trace_event *event);
 
 /* "addmm 141x512x512 BFloat16 NT", with any batch first. Without sizes the kernel's name stands for them.
  */

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/map.h"
-#include "trace/host_work.h"
+#include "trace/events.h"
 #include "trace/links.h"
 
 enum { LONGEST_SHAPE_KEY = 256 };
@@ -52,7 +52,7 @@ static const struct kernel_name *known_name(struct collector *collector, const c
 }
 
 /* NULL if the operator is no matmul. */
-static const struct shape *known_shape(struct collector *collector, const struct event *event) {
+static const struct shape *known_shape(struct collector *collector, const struct trace_event *event) {
     struct shape shape;
     if (!shape_of_operator(&shape, event))
         return NULL;
@@ -73,7 +73,7 @@ static void count_kernel(struct collector *collector, enum kernel_class class, c
     collector->class_nanoseconds[class] += (double)(when->end - when->start);
 }
 
-static enum activity take_kernel(struct collector *collector, const struct event *event) {
+static enum activity take_kernel(struct collector *collector, const struct trace_event *event) {
     struct kernel kernel = {
         event->correlation, {event->device, event->start, event->end}, known_name(collector, event->name)};
     if (!kernel.name->collective && !*event->collective) {
@@ -88,17 +88,17 @@ static enum activity take_kernel(struct collector *collector, const struct event
     return ACTIVITY_COMM;
 }
 
-static void take_device_event(struct collector *collector, const struct event *event) {
+static void take_device_event(struct collector *collector, const struct trace_event *event) {
     if (!collector->trace->device_events++)
         collector->first_device = event->device;
     collector->trace->several_devices |= event->device != collector->first_device;
     enum activity activity = event->kind == EVENT_KERNEL   ? take_kernel(collector, event)
                              : event->kind == EVENT_MEMCPY ? ACTIVITY_MEMCPY
                                                            : ACTIVITY_COMPUTE;
-    sorter_add(&collector->spans, &(struct span){event->start, event->end, activity});
+    sorter_add(&collector->spans, &(struct activity_span){event->start, event->end, activity});
 }
 
-static void take_event(void *context, const struct event *event) {
+static void take_event(void *context, const struct trace_event *event) {
     struct collector *collector = context;
     if (event->kind == EVENT_OPERATOR)
         host_add_operator(&collector->host, event, known_shape(collector, event));
@@ -178,7 +178,7 @@ struct readings {
     bool may_be_on_host;
 };
 
-static void take_in_both(void *context, const struct event *event) {
+static void take_in_both(void *context, const struct trace_event *event) {
     struct readings *readings = context;
     take_event(&readings->on_device, event);
     readings->may_be_on_host &= !readings->on_device.trace->device_events;

@@ -1,6 +1,6 @@
 /* A table in CSV as spreadsheets and people leave it: any usual separator, a title above, empty rows. */
-#ifndef KERNLAP_FORMATS_CSV_TABLE_H
-#define KERNLAP_FORMATS_CSV_TABLE_H
+#ifndef KERNLAP_FORMATS_CSV_H
+#define KERNLAP_FORMATS_CSV_H
 
 #include "formats/reading.h"
 
@@ -40,5 +40,24 @@ size_t csv_filled_cells(const struct strings *cells);
  * apostrophe alone is the empty text, where an empty cell would mean none. */
 const char *csv_guard(struct arena *arena, const char *text);
 const char *csv_unguard(const char *cell);
+
+/* Numbers in a table, with a decimal point or a decimal comma, and perhaps with their thousands marked. */
+
+/* Finds the table's mark, '.' or ',', from the cells of the chosen columns; NULL chooses all. Fails where the
+ * file leaves it open or has both. The table is not moved on, but on failure has the line at fault. */
+int csv_decimal_mark(char *mark, struct csv_table *table, const bool *columns, struct error *err);
+
+/* Returns whether the cell is a finite number with this mark. */
+bool csv_number(double *number, const char *cell, char mark);
+bool csv_is_number(const char *cell);
+
+/* Empty, or one of the spellings of NaN and infinity. */
+bool csv_is_no_number(const char *cell);
+
+/* The columns of our own CSV, for its reader and its writer. They are the fields of a rows file. */
+#define PARAM_PREFIX "params." /* each param has a column, named with this in front */
+
+/* Their offsets are in a struct row_line. The one FIELD_PAIRS stands for the params' columns. */
+extern const struct schema csv_columns;
 
 #endif

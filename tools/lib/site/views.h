@@ -1,6 +1,6 @@
-/* The files that the overview loads. */
-#ifndef KERNLAP_SITE_OVERVIEW_H
-#define KERNLAP_SITE_OVERVIEW_H
+/* The files that the overview and the rows' pages load. */
+#ifndef KERNLAP_SITE_VIEWS_H
+#define KERNLAP_SITE_VIEWS_H
 
 #include "judge/match.h"
 #include "judge/waiver.h"
@@ -14,5 +14,8 @@ struct site_settings {
 
 /* Writes the first file that the page loads, and the pages of cells, those with problems first. */
 void overview_write(const struct site_data *data, const struct site_settings *settings);
+
+/* Writes a file for each row, with the history of each of its metrics as the gate saw it. */
+void row_files_write(const struct site_data *data, const struct policy *policy);
 
 #endif
