@@ -183,7 +183,7 @@ def test_a_plan_keeps_a_list_as_it_is_and_one_that_joined_it_still_runs(work):
         ("format: hyperfin", 'did you mean "hyperfine"'),
         ("results: ${shap}.json", "unknown name ${shap}"),
         ("format-options: {unit: ms}", 'needs "format" or "results"'),
-        ("format-options: {decimal: dot}", "point or comma"),
+        ("format-options: {decimal: dot}", "choose from point, comma"),
         ("format-options: {axis-columns: [N, [K]]}", "must be text or a list of texts"),
         ("format-options: {units: ms}", 'unknown option "units"'),
     ],

@@ -144,6 +144,13 @@ static int store_value(struct arena *arena, const struct option_spec *option, co
     return 0;
 }
 
+int option_set(struct arena *arena, const struct option_spec *option, const char *value, void *settings,
+               struct error *err) {
+    if (check_choices(arena, option, value, err))
+        return -1;
+    return store_value(arena, option, value, (char *)settings + option->offset, err);
+}
+
 static const struct option_spec *find_option(struct arena *arena, const struct command_spec *command,
                                              const char *word, struct error *err) {
     struct strings names = {0};
@@ -172,8 +179,7 @@ static int take_option(struct arena *arena, const struct command_spec *command, 
             return fail_input(err, "%s needs a value: %s %s", name, name, option->value_name);
         value = argv[++*index];
     }
-    if (check_choices(arena, option, value, err) ||
-        store_value(arena, option, value, (char *)settings + option->offset, err))
+    if (option_set(arena, option, value, settings, err))
         return fail_within(err, "%s", name);
     return 0;
 }

@@ -67,6 +67,10 @@ enum { OPTIONS_ANSWERED = 1 };
 int options_parse(struct arena *arena, const struct command_spec *command, int argc, char **argv,
                   void *settings, struct strings *operands, struct error *err);
 
+/* Checks and stores one value, for an option that is given elsewhere than on the command line. */
+int option_set(struct arena *arena, const struct option_spec *option, const char *value, void *settings,
+               struct error *err);
+
 /* Returns true for the options that ask about the command itself, such as --help and --version. */
 bool option_is_question(const char *word);
 

@@ -3,8 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "formats/readers.h"
-
 bool read_options_given(const struct read_options *options) {
     return options->format || options->unit || options->better || options->decimal ||
            options->axis_columns.count || options->plot_name;
@@ -46,29 +44,29 @@ int read_options_check(struct arena *arena, const struct read_options *options, 
         return fail_input(err, "the format \"%s\" is unknown%s", options->format,
                           text_suggest(arena, options->format, &names));
     }
-    if (directions_parse(arena, &(struct directions){0}, options->better, err))
-        return -1;
-    if (options->decimal && !text_equal(options->decimal, "point") && !text_equal(options->decimal, "comma"))
-        return fail_input(err, "\"decimal\" is point or comma, not \"%s\"", options->decimal);
-    return 0;
+    return directions_parse(arena, &(struct directions){0}, options->better, err);
 }
 
 int read_options_set(struct arena *arena, struct read_options *options, const struct named_list *option,
                      struct error *err) {
-    /* To these options, a list means the same as its items with commas between them. */
-    const char *name = option->name, *value = strings_join(arena, &option->values, ",");
-    if (text_equal(name, "unit"))
-        options->unit = value;
-    else if (text_equal(name, "better"))
-        options->better = value;
-    else if (text_equal(name, "decimal"))
-        options->decimal = value;
-    else if (text_equal(name, "plot-name"))
-        options->plot_name = value;
-    else if (text_equal(name, "axis-columns"))
-        options->axis_columns = strings_split(arena, value);
-    else
-        return fail_input(
-            err, "unknown option \"%s\"; choose from unit, better, decimal, axis-columns, plot-name", name);
-    return read_options_check(arena, options, err);
+    struct holder {
+        struct read_options read; /* as it is first, the table's offsets also fit `options` */
+    };
+    const struct option_spec table[] = {FORMAT_OPTIONS(holder)};
+    struct strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        LIST_PUSH(arena, &names, table[i].name);
+        if (!text_equal(option->name, table[i].name))
+            continue;
+        /* An option that may be repeated takes a list item by item. Others take it with commas between. */
+        const char *joined = strings_join(arena, &option->values, ",");
+        const struct strings values =
+            table[i].kind == OPTION_REPEATED ? option->values : (struct strings){&joined, 1, 1};
+        EACH (value, &values)
+            if (option_set(arena, &table[i], *value, options, err))
+                return fail_within(err, "\"%s\"", option->name);
+        return read_options_check(arena, options, err);
+    }
+    return fail_input(err, "unknown option \"%s\"%s", option->name,
+                      text_suggest(arena, option->name, &names));
 }

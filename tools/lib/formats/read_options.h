@@ -2,6 +2,7 @@
 #ifndef KERNLAP_FORMATS_READ_OPTIONS_H
 #define KERNLAP_FORMATS_READ_OPTIONS_H
 
+#include "base/options.h"
 #include "formats/readers.h"
 #include "formats/row_filter.h"
 
@@ -20,13 +21,12 @@ struct read_options {
     bool may_be_cut;         /* its writer died, so a table's last line counts only if it was finished */
 };
 
-/* Rows for the option table of a tool that reads files. `settings` has a member `read`. */
+/* Rows for the option table of a tool that reads files. `settings` has a member `read`.
+ * FORMAT_OPTIONS are also the keys of a suite's `format-options`. */
 /* clang-format off */
 #define READ_OPTION(settings, name, value_name, kind, member, ...) \
     {name, value_name, OPTION_##kind, offsetof(struct settings, read.member), __VA_ARGS__}
 #define FORMAT_OPTIONS(settings) \
-    READ_OPTION(settings, "from", "FORMAT", TEXT, format, "the file's format (default: recognised by content)", \
-                .find_choices = reader_names), \
     READ_OPTION(settings, "unit", "UNIT", TEXT, unit, "the unit of values that have none"), \
     READ_OPTION(settings, "better", "lower|higher", TEXT, better, "the direction, whatever the unit; METRIC=lower,... for some metrics", \
                 .takes = TAKES_ANY_WORD, .choices = CHOICES("lower", "higher")), \
@@ -34,6 +34,8 @@ struct read_options {
     READ_OPTION(settings, "axis-columns", "A,B", NAMES, axis_columns, "the columns of a Triton table that are axes"), \
     READ_OPTION(settings, "plot-name", "NAME", TEXT, plot_name, "the row of a Triton table (default: the file's name)")
 #define READ_OPTIONS(settings) \
+    READ_OPTION(settings, "from", "FORMAT", TEXT, format, "the file's format (default: recognised by content)", \
+                .find_choices = reader_names), \
     FORMAT_OPTIONS(settings), \
     READ_OPTION(settings, "suite", "NAME", TEXT, filter.suite, "take only this suite's rows"), \
     READ_OPTION(settings, "platform", "NAME", TEXT, filter.platform, "take only this platform's rows"), \
@@ -43,7 +45,7 @@ struct read_options {
     READ_OPTION(settings, "as-platform", "NAME", TEXT, filter.as_platform, "put the rows on this platform")
 /* clang-format on */
 
-/* Whether any of FORMAT_OPTIONS is given. */
+/* Whether the format or any of FORMAT_OPTIONS is given. */
 bool read_options_given(const struct read_options *options);
 
 int read_options_check(struct arena *arena, const struct read_options *options, struct error *err);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/draft.h"
+#include "base/embed.h"
 #include "base/hash.h"
 
 #define MARKER ".kernlap-dashboard"
@@ -14,7 +15,7 @@
 /* The page's own files, from tools/dashboard, are built into the program. */
 struct page_file {
     const char *name; /* in the site; NULL ends the list */
-    const char *start, *end;
+    const char *text;
 };
 
 /* clang-format off */
@@ -37,14 +38,8 @@ struct page_file {
     DO(uplot_licence, "page/uplot/LICENSE") \
     DO(index, "index.html")
 
-#define EMBED(name, path) \
-    __asm__(".pushsection .rodata\n" \
-            "page_" #name ": .incbin \"tools/dashboard/" path "\"\n" \
-            "page_" #name "_end:\n" \
-            ".popsection"); \
-    extern const char page_##name[] __attribute__((visibility("hidden"))), \
-                      page_##name##_end[] __attribute__((visibility("hidden")));
-#define LIST(name, path) {path, page_##name, page_##name##_end},
+#define EMBED(name, path) EMBED_TEXT(page_##name, "tools/dashboard/" path);
+#define LIST(name, path) {path, page_##name},
 
 EACH_FILE(EMBED)
 static const struct page_file page_files[] = {EACH_FILE(LIST) {0}};
@@ -112,8 +107,7 @@ static int swap_in_data(const struct site_folder *site, const char *data, struct
 
 static int write_page_file(struct arena *arena, const struct site_folder *site, const struct page_file *file,
                            struct error *err) {
-    return file_replace(path_join(arena, site->root, file->name), file->start,
-                        (size_t)(file->end - file->start), err);
+    return file_replace(path_join(arena, site->root, file->name), file->text, strlen(file->text), err);
 }
 
 /* index.html comes last, so that a first build that is cut short leaves no page with parts missing. */
