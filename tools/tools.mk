@@ -1,6 +1,6 @@
 # The pipeline tools and their unit tests.
 TOOL_LIBRARY := $(BUILD)/libkernlap.a
-TOOL_LIBS := -lyajl -lyaml -lgit2 -lcurl -ljansson -lz -lm
+TOOL_LIBS := -lyajl -lyaml -lgit2 -lcurl -ljansson -lpcre2-8 -lunistring -lz -lm
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 TOOL_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
@@ -25,6 +25,10 @@ $(LIBRARY_PREFIX_NOTE): FORCE
 	@mkdir -p $(@D)
 	@echo '$(LIBRARY_PREFIX)' | cmp -s - $@ || echo '$(LIBRARY_PREFIX)' >$@
 
+# The workflows that `kernlap init` writes call those of this GitHub repository, OWNER/NAME.
+REPOSITORY ?= $(shell git remote get-url origin 2>/dev/null | sed -nE 's,\.git/?$$,,; s,^.*github\.com[:/]([[:alnum:]_.-]+/[[:alnum:]_.-]+)/?$$,\1,p')
+$(call objects,tools/lib/init/init.c): SOURCE_FLAGS += $(if $(REPOSITORY),-DKERNLAP_REPOSITORY='"$(REPOSITORY)"')
+
 # find-suite looks here, as it does once it is installed.
 .PHONY: link-suites
 $(BUILD)/bin/find-suite: | link-suites
@@ -33,7 +37,8 @@ link-suites:
 	@test $(BUILD)/share/kernlap/matrix -ef matrix || ln -sfnr matrix $(BUILD)/share/kernlap/matrix
 
 # The assembler includes these, so the compiler's own list of dependencies lacks them.
-$(call objects,tools/lib/site/page_files.c): $(shell find tools/dashboard/index.html tools/dashboard/page -type f)
+$(call objects,tools/lib/site/folder.c): $(shell find tools/dashboard/index.html tools/dashboard/page -type f)
+$(call objects,tools/lib/init/init.c): $(wildcard tools/lib/init/*.yml)
 $(call objects,tools/lib/run/isolation.c): tools/lib/run/python_layer.py
 $(call objects,tools/lib/sweep_report/html.c): tools/lib/sweep_report/report.css
 
@@ -41,9 +46,9 @@ $(TOOL_LIBRARY): $(call objects,$(wildcard tools/lib/*/*.c))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-# run-shard takes only what needs no library but jansson and zlib, so a runner of another architecture can build it.
-$(BUILD)/bin/run-shard: TOOL_LIBS := $(STATIC) -ljansson -lz -lm
-$(BUILD)/bin/run-shard: $(call objects,$(wildcard $(patsubst %,tools/lib/%/*.c,base model results checkout formats judge actions mask run)))
+# run-shard takes only what needs no library but these, so a runner of another architecture can build it.
+$(BUILD)/bin/run-shard: TOOL_LIBS := $(STATIC) -ljansson -lpcre2-8 -lunistring -lz -lm
+$(BUILD)/bin/run-shard: $(call objects,$(wildcard $(patsubst %,tools/lib/%/*.c,base model results checkout formats pattern judge actions mask run)))
 $(filter-out %/run-shard,$(TOOLS)): $(TOOL_LIBRARY)
 
 $(TOOLS): $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o

@@ -49,7 +49,7 @@ static const struct field unit_fields[] = {
     FIELD_OF("command", OBJECT, REQUIRED, command, &command_schema),
     FIELD("format", TEXT, OPTIONAL, output.format),
     FIELD("results", TEXT, OPTIONAL, output.pattern),
-    FIELD("format_options", PAIRS, OPTIONAL, output.options),
+    FIELD("format_options", LISTS, OPTIONAL, output.options),
     FIELD("env", PAIRS, OPTIONAL, env),
     FIELD("tags", STRINGS, OPTIONAL, tags),
     FIELD("skip", TEXT, OPTIONAL, skip),
@@ -211,6 +211,7 @@ int plan_load(struct arena *arena, struct plan *plan, const char *path, struct e
     struct text json = {.arena = &scratch};
     *plan = (struct plan){0};
     int result = file_read(&json, path, LARGEST_PLAN, err);
+    json.length = text_drop_marks(json.bytes, json.length, true);
     if (result == 0 &&
         (codec_read(arena, &plan_format, &plan_schema, plan, text_string(&json), json.length, err) ||
          check_plan(&scratch, plan, err)))

@@ -7,10 +7,43 @@
 #include <unistd.h>
 
 #include "base/draft.h"
+#include "base/embed.h"
 #include "base/hash.h"
-#include "site/page_files.h"
 
 #define MARKER ".kernlap-dashboard"
+
+/* The page's own files, from tools/dashboard, are built into the program. */
+struct page_file {
+    const char *name; /* in the site; NULL ends the list */
+    const char *text;
+};
+
+/* clang-format off */
+#define EACH_FILE(DO) \
+    DO(style, "page/style.css") \
+    DO(dom, "page/dom.js") \
+    DO(words, "page/words.js") \
+    DO(data, "page/data.js") \
+    DO(address, "page/address.js") \
+    DO(csv, "page/csv.js") \
+    DO(chart, "page/chart.js") \
+    DO(overview, "page/overview.js") \
+    DO(series, "page/series.js") \
+    DO(compare, "page/compare.js") \
+    DO(capacity, "page/capacity.js") \
+    DO(sweeps, "page/sweeps.js") \
+    DO(app, "page/app.js") \
+    DO(uplot, "page/uplot/uPlot.iife.min.js") \
+    DO(uplot_style, "page/uplot/uPlot.min.css") \
+    DO(uplot_licence, "page/uplot/LICENSE") \
+    DO(index, "index.html")
+
+#define EMBED(name, path) EMBED_TEXT(page_##name, "tools/dashboard/" path);
+#define LIST(name, path) {path, page_##name},
+
+EACH_FILE(EMBED)
+static const struct page_file page_files[] = {EACH_FILE(LIST) {0}};
+/* clang-format on */
 
 static int make_marker(struct arena *arena, const char *root, struct error *err) {
     static const char note[] = "build-dashboard made this site, and replaces index.html, page/ and data/.\n";
@@ -74,8 +107,7 @@ static int swap_in_data(const struct site_folder *site, const char *data, struct
 
 static int write_page_file(struct arena *arena, const struct site_folder *site, const struct page_file *file,
                            struct error *err) {
-    return file_replace(path_join(arena, site->root, file->name), file->start,
-                        (size_t)(file->end - file->start), err);
+    return file_replace(path_join(arena, site->root, file->name), file->text, strlen(file->text), err);
 }
 
 /* index.html comes last, so that a first build that is cut short leaves no page with parts missing. */

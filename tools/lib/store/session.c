@@ -12,6 +12,10 @@
 #define SHORTEST_PAUSE 0.05
 #define LONGEST_PAUSE 10.0
 
+bool store_is_path(const struct store_address *address) {
+    return repository_path_of(address->location) == address->location;
+}
+
 bool store_is_absent(const struct store_address *address) {
     const char *path = repository_path_of(address->location);
     return path && !file_exists(path);

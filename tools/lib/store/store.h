@@ -15,10 +15,14 @@ struct store_address {
 /* The rows of the option table of each tool that takes a store. `at` is the offset of its address. */
 /* clang-format off */
 #define STORE_OPTIONS(at, help) \
-    {"store", "STORE", OPTION_TEXT, (at) + offsetof(struct store_address, location), help}, \
+    {"store", "STORE", OPTION_TEXT, (at) + offsetof(struct store_address, location), help, \
+     .takes = TAKES_FOLDER}, \
     {"store-refs", "PREFIX", OPTION_TEXT, (at) + offsetof(struct store_address, refs), \
      "where the store's refs are (default " STORE_DEFAULT_REFS ")"}
 /* clang-format on */
+
+/* Whether it is a plain path, and no URL. */
+bool store_is_path(const struct store_address *address);
 
 /* Whether it is a path at which there is nothing, not even an empty folder. */
 bool store_is_absent(const struct store_address *address);

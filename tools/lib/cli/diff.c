@@ -1,0 +1,59 @@
+#include "cli/subcommands.h"
+
+#include "flow/diff.h"
+#include "flow/verdicts.h"
+
+struct settings {
+    struct diff_request request;
+    enum report_format format;
+    const char *report;
+};
+
+#define AT(member) offsetof(struct settings, member)
+static const struct option_spec options[] = {
+    {"base", "REV", OPTION_TEXT, AT(request.base), "default: where the head forked from the default branch"},
+    {"head", "REV", OPTION_TEXT, AT(request.head), "default: the working tree, with its uncommitted changes"},
+    {"setup", "SCRIPT", OPTION_TEXT, AT(request.setup), "how to build each side, in place of the suite's setup"},
+    SELECTION_OPTIONS(AT(request.plan.selection)),
+    {"pairs", "N", OPTION_COUNT, AT(request.plan.pairs), "the most pairs for a unit"},
+    {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds), "stop measuring after this long, such as 10m"},
+    GATE_OPTIONS(AT(request.gate)),
+    REPORT_FORMAT_OPTION(AT(format)),
+    {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown", .takes = TAKES_FILE},
+};
+
+static const struct command_spec command = {
+    "kernlap diff",
+    "[SUITE...] [options]\n[options] -- COMMAND...",
+    "Says whether the working tree, or a commit, is slower than another commit.\n"
+    "Both are built away from your checkout, in folders that are kept for the next time, and are\n"
+    "measured in turn. With no SUITE and no COMMAND it uses " DEFAULT_SUITE ". A COMMAND that reports\n"
+    "nothing is timed whole.",
+    options,
+    COUNT_OF(options),
+    VERDICT_STATUSES,
+    .takes_files = true,
+};
+
+static int diff(struct arena *arena, void *context, struct error *err) {
+    const struct settings *settings = context;
+    struct judgement judgement = {.arena = arena};
+    struct project project;
+    const char *logs;
+    if (project_find(arena, &project, err))
+        return -1;
+    const char *report = project_absolute(arena, &project, settings->report);
+    if (diff_run(arena, &judgement, &logs, &project, settings->request, err))
+        return -1;
+    int status = verdicts_tell(arena, &judgement, settings->format, report, err);
+    if (judgement.counts[VERDICT_BROKEN] || judgement.counts[VERDICT_NEW])
+        say("The logs: %s", logs);
+    return status;
+}
+
+static int start(int argc, char **argv) {
+    struct settings settings = {.request.command = split_off_command(&argc, argv)};
+    return program_run(&command, argc, argv, &settings, &settings.request.plan.suites, diff);
+}
+
+const struct subcommand diff_subcommand = {&command, start};
