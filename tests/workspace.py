@@ -70,11 +70,14 @@ class Workspace:
         return self.folder / name
 
     def start(self, tool, *args, env=None, **options):
-        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        streams = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "cwd": self.folder,
+        }
         command = [self.build / "bin" / tool, *map(str, args)]
-        process = subprocess.Popen(
-            command, cwd=self.folder, env=self.env | (env or {}), text=True, **streams | options
-        )
+        process = subprocess.Popen(command, env=self.env | (env or {}), text=True, **streams | options)
         self.background.append(process)
         return process
 

@@ -33,11 +33,12 @@ int revision_resolve(struct arena *arena, const char **commit, const struct chec
 int revision_fork_point(struct arena *arena, const char **fork, const struct checkout *checkout,
                         const char *commit, struct error *err) {
     if (!checkout->default_branch)
-        return fail_input(err, "there is no default branch: origin/HEAD names none, and neither main nor "
-                               "master exists; name a commit with --base%s",
+        return fail_input(err,
+                          "there is no default branch: origin/HEAD names none, and neither main nor "
+                          "master exists; name a commit with --base%s",
                           shallow_advice(arena, checkout));
-    /* Either copy of the branch may be behind, and git then gives the later of the two fork points. But commits
-     * on the default branch itself that are not pushed yet are the very change to measure. */
+    /* Either copy of the branch may be behind, and git then gives the later of the two fork points. But
+     * commits on the default branch itself that are not pushed yet are the very change to measure. */
     const char *branch = checkout->default_branch;
     const char *remote = commit_named(arena, checkout, arena_printf(arena, "refs/remotes/origin/%s", branch));
     const char *local = commit_named(arena, checkout, arena_printf(arena, "refs/heads/%s", branch));

@@ -178,7 +178,8 @@ struct strings git_settings_as_variables(struct arena *arena, const struct strin
         const char *end = strchrnul(*setting, '\n');
         LIST_PUSH(arena, &variables,
                   arena_printf(arena, "GIT_CONFIG_KEY_%lu=%.*s", count, (int)(end - *setting), *setting));
-        LIST_PUSH(arena, &variables, arena_printf(arena, "GIT_CONFIG_VALUE_%lu=%s", count, *end ? end + 1 : "true"));
+        LIST_PUSH(arena, &variables,
+                  arena_printf(arena, "GIT_CONFIG_VALUE_%lu=%s", count, *end ? end + 1 : "true"));
         count++;
     }
     LIST_PUSH(arena, &variables, arena_printf(arena, "GIT_CONFIG_COUNT=%lu", count));

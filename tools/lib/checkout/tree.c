@@ -10,7 +10,8 @@
 enum { LARGEST_GIT_FILE = 64 << 20 };
 
 /* The settings of the source that say how to get and unpack its files. */
-#define BORROWED_SETTINGS "^(remote\\.origin\\.(url|promisor|partialclonefilter)|(lfs|filter|url|http|credential)\\..*)$"
+#define BORROWED_SETTINGS                                                                                    \
+    "^(remote\\.origin\\.(url|promisor|partialclonefilter)|(lfs|filter|url|http|credential)\\..*)$"
 
 struct workshop {
     struct arena *arena;
@@ -55,7 +56,9 @@ static int copy_git_file(const struct workshop *shop, const char *name) {
     unlink(path_join(shop->arena, shop->git_folder, name));
     if (!file_exists(path))
         return 0;
-    return file_read(&text, path, LARGEST_GIT_FILE, shop->err) ? -1 : write_git_file(shop, name, text_string(&text));
+    return file_read(&text, path, LARGEST_GIT_FILE, shop->err)
+               ? -1
+               : write_git_file(shop, name, text_string(&text));
 }
 
 /* Tags come along because builds take their version from `git describe`. */
@@ -65,30 +68,35 @@ static int borrow_objects(const struct workshop *shop) {
     const char *hash = git_line(arena, source, GIT_WORDS("rev-parse", "--show-object-format"));
     struct strings init = GIT_WORDS("init", "--quiet", "--template=", "--object-format=sha256");
     init.count -= !text_equal(hash, "sha256");
-    if (folder_make(shop->tree->folder, shop->err) || (!file_exists(path_join(arena, shop->git_folder, "config")) &&
-                                                       git_in(shop, NULL, init, GIT_WORDS("GIT_DEFAULT_REF_FORMAT=files"))))
+    if (folder_make(shop->tree->folder, shop->err) ||
+        (!file_exists(path_join(arena, shop->git_folder, "config")) &&
+         git_in(shop, NULL, init, GIT_WORDS("GIT_DEFAULT_REF_FORMAT=files"))))
         return -1;
     /* Whoever uses a tree holds a lock on it, so these can only be left from a kill. */
-    struct strings locks = paths_matching(arena, path_join(arena, path_as_pattern(arena, shop->git_folder), "*.lock"));
+    struct strings locks =
+        paths_matching(arena, path_join(arena, path_as_pattern(arena, shop->git_folder), "*.lock"));
     EACH (lock, &locks)
         unlink(*lock);
     struct strings tags =
         git_lines(arena, source, GIT_WORDS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"));
     LIST_PUSH(arena, &tags, "");
-    if (write_git_file(shop, "objects/info/alternates", arena_printf(arena, "%s/objects\n", shop->source_git_folder)) ||
+    if (write_git_file(shop, "objects/info/alternates",
+                       arena_printf(arena, "%s/objects\n", shop->source_git_folder)) ||
         write_git_file(shop, "packed-refs", strings_join(arena, &tags, "\n")))
         return -1;
     return copy_git_file(shop, "shallow") || copy_git_file(shop, "info/exclude") ? -1 : 0;
 }
 
-static int open_workshop(struct arena *arena, struct workshop *shop, const struct tree *tree, struct error *err) {
+static int open_workshop(struct arena *arena, struct workshop *shop, const struct tree *tree,
+                         struct error *err) {
     const char *common = git_line(arena, tree->source, GIT_WORDS("rev-parse", "--git-common-dir"));
     if (!common)
         return fail_input(err, "%s: git cannot read this checkout", tree->source);
     *shop = (struct workshop){.arena = arena,
                               .tree = tree,
                               .git_folder = path_join(arena, tree->folder, ".git"),
-                              .source_git_folder = *common == '/' ? common : path_join(arena, tree->source, common),
+                              .source_git_folder =
+                                  *common == '/' ? common : path_join(arena, tree->source, common),
                               .variables = borrow_settings(arena, tree->source),
                               .err = err};
     return borrow_objects(shop);
@@ -104,12 +112,15 @@ static bool is_compiled(const char *path) {
     return whole && (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "!<arch>\n", 8) == 0);
 }
 
-/* The source's files that are tracked, and those that are neither ignored, compiled nor other repositories. */
+/* The source's files that are tracked, and those that are neither ignored, compiled nor other repositories.
+ */
 static struct text working_files(const struct workshop *shop) {
     struct arena *arena = shop->arena;
     const char *source = shop->tree->source;
-    struct strings changed = git_fields(arena, source, GIT_WORDS("diff-index", "-z", "--name-only", "HEAD", "--"));
-    struct strings others = git_fields(arena, source, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"));
+    struct strings changed =
+        git_fields(arena, source, GIT_WORDS("diff-index", "-z", "--name-only", "HEAD", "--"));
+    struct strings others =
+        git_fields(arena, source, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"));
     struct text list = {.arena = arena};
     EACH (path, &others)
         if (!text_ends_with(*path, "/") && !is_compiled(path_join(arena, source, *path)))
@@ -144,18 +155,21 @@ static int snapshot(const struct workshop *shop, const char **snapshot_id, const
 /* The source's own copy of a submodule spares a download, and has its uncommitted changes. */
 static int switch_submodule(const struct workshop *shop, const char *path, const char *commit, bool working) {
     struct arena *arena = shop->arena;
-    const struct tree inner = {path_join(arena, shop->tree->folder, path), path_join(arena, shop->tree->source, path)};
+    const struct tree inner = {path_join(arena, shop->tree->folder, path),
+                               path_join(arena, shop->tree->source, path)};
     const char *peeled = arena_printf(arena, "%s^{commit}", commit);
     const char *own_git = path_join(arena, inner.folder, ".git");
     bool is_at_hand = file_exists(path_join(arena, inner.source, ".git")) &&
                       git_line(arena, inner.source, GIT_WORDS("rev-parse", "--verify", "--quiet", peeled));
-    /* git's own clone of a submodule and ours have different layouts, so one cannot take over from the other. */
+    /* git's own clone of a submodule and ours have different layouts, so one cannot take over from the other.
+     */
     bool was_at_hand = file_exists(arena_printf(arena, "%s/", own_git));
     if (file_exists(own_git) && was_at_hand != is_at_hand)
         folder_remove(inner.folder);
     if (is_at_hand)
         return tree_switch(arena, &inner, working ? NULL : commit, shop->err);
-    return git(shop, GIT_WORDS("submodule", "--quiet", "update", "--init", "--recursive", "--force", "--", path));
+    return git(shop,
+               GIT_WORDS("submodule", "--quiet", "update", "--init", "--recursive", "--force", "--", path));
 }
 
 static int switch_submodules(const struct workshop *shop, bool working) {
@@ -184,7 +198,8 @@ static int put_files(const struct workshop *shop, const char *files, const char 
 int tree_switch(struct arena *arena, const struct tree *tree, const char *commit, struct error *err) {
     struct workshop shop;
     const char *files = commit;
-    const char *head = commit ? commit : git_line(arena, tree->source, GIT_WORDS("rev-parse", "--verify", "HEAD"));
+    const char *head =
+        commit ? commit : git_line(arena, tree->source, GIT_WORDS("rev-parse", "--verify", "HEAD"));
     if (!head)
         return fail_input(err, "%s has no commit yet", tree->source);
     if (open_workshop(arena, &shop, tree, err) || (!commit && snapshot(&shop, &files, head)))

@@ -13,13 +13,16 @@ struct settings {
 static const struct option_spec options[] = {
     {"base", "REV", OPTION_TEXT, AT(request.base), "default: where the head forked from the default branch"},
     {"head", "REV", OPTION_TEXT, AT(request.head), "default: the working tree, with its uncommitted changes"},
-    {"setup", "SCRIPT", OPTION_TEXT, AT(request.setup), "how to build each side, in place of the suite's setup"},
+    {"setup", "SCRIPT", OPTION_TEXT, AT(request.setup),
+     "how to build each side, in place of the suite's setup"},
     SELECTION_OPTIONS(AT(request.plan.selection)),
     {"pairs", "N", OPTION_COUNT, AT(request.plan.pairs), "the most pairs for a unit"},
-    {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds), "stop measuring after this long, such as 10m"},
+    {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds),
+     "stop measuring after this long, such as 10m"},
     GATE_OPTIONS(AT(request.gate)),
     REPORT_FORMAT_OPTION(AT(format)),
-    {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown", .takes = TAKES_FILE},
+    {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown",
+     .takes = TAKES_FILE},
 };
 
 static const struct command_spec command = {

@@ -4,9 +4,11 @@
 
 #define AT(member) offsetof(struct init_request, member)
 static const struct option_spec options[] = {
-    {"setup", "SCRIPT", OPTION_TEXT, AT(setup), "how to build the code (default: a guess for pip, CMake or Make)"},
+    {"setup", "SCRIPT", OPTION_TEXT, AT(setup),
+     "how to build the code (default: a guess for pip, CMake or Make)"},
     {"timed", NULL, OPTION_FLAG, AT(timed), "time the whole command, in place of reading what it reports"},
-    {"uses", "OWNER/REPO@V", OPTION_TEXT, AT(uses), "the repository and version of kernlap that the workflows call"},
+    {"uses", "OWNER/REPO@V", OPTION_TEXT, AT(uses),
+     "the repository and version of kernlap that the workflows call"},
 };
 
 static const struct command_spec command = {

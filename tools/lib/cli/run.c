@@ -11,15 +11,19 @@ struct settings {
 
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
-    STORE_OPTIONS(AT(request.plan.store), "a path or a git URL (default: this project's, in ~/.local/share/kernlap)"),
+    STORE_OPTIONS(AT(request.plan.store),
+                  "a path or a git URL (default: this project's, in ~/.local/share/kernlap)"),
     SELECTION_OPTIONS(AT(request.plan.selection)),
-    {"only-lacking", NULL, OPTION_FLAG, AT(request.plan.only_lacking), "only the units whose latest run lacks rows"},
+    {"only-lacking", NULL, OPTION_FLAG, AT(request.plan.only_lacking),
+     "only the units whose latest run lacks rows"},
     {"trial", NULL, OPTION_FLAG, AT(request.plan.trial), "keep the run, but never as a baseline"},
     {"run", "ID", OPTION_TEXT, AT(request.plan.run), "the run's id (default: a new one)"},
-    {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds), "stop measuring after this long, such as 2h"},
+    {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds),
+     "stop measuring after this long, such as 2h"},
     GATE_OPTIONS(AT(request.gate)),
     REPORT_FORMAT_OPTION(AT(format)),
-    {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown", .takes = TAKES_FILE},
+    {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown",
+     .takes = TAKES_FILE},
 };
 
 static const struct command_spec command = {

@@ -15,7 +15,8 @@ static const struct option_spec options[] = {
     STORE_OPTIONS(AT(request.store), "a path or a git URL (default: the one that kernlap run uses)"),
     {"suite", "NAME", OPTION_TEXT, AT(request.suite), "only this suite"},
     {"platform", "NAME", OPTION_TEXT, AT(request.platform), "only this platform"},
-    {"param", "NAME=VALUE", OPTION_REPEATED, AT(request.params), "only rows with this param; may be repeated"},
+    {"param", "NAME=VALUE", OPTION_REPEATED, AT(request.params),
+     "only rows with this param; may be repeated"},
     {"metrics", "A,B", OPTION_NAMES, AT(request.policy.metrics), "these, and not each row's first"},
 };
 

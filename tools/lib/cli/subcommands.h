@@ -1,4 +1,5 @@
-/* The subcommands of `kernlap`. Each is an option table, and a call of the flow that the small tools share. */
+/* The subcommands of `kernlap`. Each is an option table, and a call of the flow that the small tools share.
+ */
 #ifndef KERNLAP_CLI_SUBCOMMANDS_H
 #define KERNLAP_CLI_SUBCOMMANDS_H
 
@@ -11,7 +12,8 @@ extern const struct subcommand init_subcommand, run_subcommand, diff_subcommand,
 /* Takes the words after "--" off the arguments, and returns them. */
 struct strings split_off_command(int *argc, char **argv);
 
-/* Rows for the option table of a subcommand that gives a verdict. `at` is the offset of its comparison_request. */
+/* Rows for the option table of a subcommand that gives a verdict. `at` is the offset of its
+ * comparison_request. */
 /* clang-format off */
 #define GATE_OPTION(at, name, value_name, kind, member, ...) \
     {name, value_name, OPTION_##kind, (at) + offsetof(struct comparison_request, member), __VA_ARGS__}

@@ -23,8 +23,10 @@ struct diff {
 static int require_commits(const struct project *project, struct error *err) {
     const struct checkout *checkout = &project->checkout;
     if (checkout->state == CHECKOUT_NONE)
-        return fail_input(err, "%s is in no git checkout, so it has no other revision; run `git init` and commit "
-                               "the code to compare with", project->top);
+        return fail_input(err,
+                          "%s is in no git checkout, so it has no other revision; run `git init` and commit "
+                          "the code to compare with",
+                          project->top);
     if (checkout->state == CHECKOUT_UNREADABLE)
         return fail_input(err, "the checkout cannot be read: %s", checkout->problem);
     if (!checkout->commit)
@@ -39,7 +41,9 @@ static int resolve_revisions(struct diff *diff, struct error *err) {
         return fail_within(err, "--head");
     if (!diff->request->base)
         return revision_fork_point(diff->arena, base, checkout, *head ? *head : checkout->commit, err);
-    return revision_resolve(diff->arena, base, checkout, diff->request->base, err) ? fail_within(err, "--base") : 0;
+    return revision_resolve(diff->arena, base, checkout, diff->request->base, err)
+               ? fail_within(err, "--base")
+               : 0;
 }
 
 /* Where a side's commands start: the folder of its tree that the user is in. */
@@ -76,14 +80,15 @@ static int use_command(struct diff *diff, struct error *err) {
         if (side_has(diff, SIDE_HEAD, path) || !file_exists(*word))
             *word = path;
         if (side_has(diff, SIDE_HEAD, path) && !side_has(diff, SIDE_BASE, path))
-            LIST_PUSH(diff->arena, &diff->carried, arena_printf(diff->arena, ".%s/%s", diff->project->below, path));
+            LIST_PUSH(diff->arena, &diff->carried,
+                      arena_printf(diff->arena, ".%s/%s", diff->project->below, path));
     }
     const char *program = within_tree(diff, request->command.items[0]);
     bool is_built = *program != '/' && strchr(program, '/') && !strchr(program, ' ') &&
                     !side_has(diff, SIDE_HEAD, program) && !text_starts_with(path_name(program), "python");
     if (is_built && !request->setup)
-        return fail_input(err, "%s is not in git, so each side must build its own; say how, as in --setup make",
-                          program);
+        return fail_input(
+            err, "%s is not in git, so each side must build its own; say how, as in --setup make", program);
     if (is_built)
         request->command.items[0] = program;
     else if (strchr(program, '/') && !strchr(program, ' ') && !side_has(diff, SIDE_HEAD, program))
@@ -101,14 +106,16 @@ static void use_suites(struct diff *diff) {
     EACH (suite, suites) {
         const char *path = within_tree(diff, *suite);
         in_both = in_both && side_has(diff, SIDE_HEAD, path) && side_has(diff, SIDE_BASE, path);
-        *suite = side_has(diff, SIDE_HEAD, path) ? path : project_absolute(diff->arena, diff->project, *suite);
+        *suite =
+            side_has(diff, SIDE_HEAD, path) ? path : project_absolute(diff->arena, diff->project, *suite);
     }
     diff->request->plan.base_dir = in_both ? work_folder(diff, SIDE_BASE) : NULL;
 }
 
 static int enter(const char *folder, struct error *err) {
-    return chdir(folder) ? fail_input(err, "%s: %s; run this from the top of the checkout", folder, strerror(errno))
-                         : 0;
+    return chdir(folder)
+               ? fail_input(err, "%s: %s; run this from the top of the checkout", folder, strerror(errno))
+               : 0;
 }
 
 static int plan_pairs(struct diff *diff, struct local_run *run, struct error *err) {
@@ -116,7 +123,8 @@ static int plan_pairs(struct diff *diff, struct local_run *run, struct error *er
     struct diff_request *request = diff->request;
     const char *runs = path_join(arena, diff->project->cache, "runs");
     for (int side = 0; side < SIDE_COUNT; side++) {
-        diff->trees[side] = (struct tree){path_join(arena, diff->project->cache, side_names[side]), diff->project->top};
+        diff->trees[side] =
+            (struct tree){path_join(arena, diff->project->cache, side_names[side]), diff->project->top};
         if (tree_switch(arena, &diff->trees[side], diff->commits[side], err))
             return fail_within(err, "cannot check out the %s", side_names[side]);
     }
@@ -141,8 +149,9 @@ static void add_notes(const struct diff *diff, struct judgement *judgement) {
         JUDGEMENT_ADD(judgement, notes, "The base has no %s, so it ran the head's.", path_name(*path));
     EACH (finding, judgement)
         if (text_equal(finding->row.metric, WHOLE_TIME_METRIC)) {
-            judgement_add_caveat(judgement, "The command reported no measurement, so it was timed whole, start-up "
-                                            "included.");
+            judgement_add_caveat(judgement,
+                                 "The command reported no measurement, so it was timed whole, start-up "
+                                 "included.");
             return;
         }
 }
@@ -152,12 +161,14 @@ static int measure_and_judge(struct diff *diff, struct judgement *judgement, con
     struct arena *arena = diff->arena;
     struct local_run run;
     struct signals signals;
-    struct run_request job = {.deadline_seconds = diff->request->deadline_seconds, .origin = diff->project->top};
+    struct run_request job = {.deadline_seconds = diff->request->deadline_seconds,
+                              .origin = diff->project->top};
     if (plan_pairs(diff, &run, err))
         return -1;
     for (int side = 0; side < SIDE_COUNT; side++)
-        job.sides[side] = (struct side_options){.folder = work_folder(diff, side),
-                                                .state = arena_printf(arena, "%s.state", diff->trees[side].folder)};
+        job.sides[side] =
+            (struct side_options){.folder = work_folder(diff, side),
+                                  .state = arena_printf(arena, "%s.state", diff->trees[side].folder)};
     if (signals_watch(&signals, err) || local_run_measure(arena, &run, job, &signals, err))
         return -1;
     struct comparison_request gate = diff->request->gate;

@@ -19,7 +19,8 @@ static int require_one_platform(struct arena *arena, const struct plan *plan, st
         if (!strings_contain(&platforms, shard->platform))
             LIST_PUSH(arena, &platforms, shard->platform);
     if (platforms.count > 1)
-        return fail_input(err, "the suite is for the platforms %s; say which this machine is, with --platform",
+        return fail_input(err,
+                          "the suite is for the platforms %s; say which this machine is, with --platform",
                           strings_join(arena, &platforms, ", "));
     return 0;
 }
@@ -29,7 +30,8 @@ int local_run_plan(struct arena *arena, struct local_run *run, const struct plan
     struct advice about_jobs; /* a workflow's limits do not bind this machine */
     struct plan_request local = *request;
     local.is_local = true;
-    if (planning_make(arena, &run->plan, &about_jobs, &local, err) || require_one_platform(arena, &run->plan, err))
+    if (planning_make(arena, &run->plan, &about_jobs, &local, err) ||
+        require_one_platform(arena, &run->plan, err))
         return -1;
     int64_t now = date_now();
     run->folder = arena_printf(arena, "%s/%s-%03d-%.4s", parent, date_stamp(arena, now), (int)(now % 1000),
@@ -62,7 +64,8 @@ void local_runs_forget(struct arena *arena, const char *parent, const char *unle
 }
 
 const char *command_title(struct arena *arena, const struct strings *command) {
-    static const char *const launchers[] = {"python", "bash", "sh", "env", "uv", "run", "torchrun", "mpirun", "node"};
+    static const char *const launchers[] = {"python", "bash",     "sh",     "env", "uv",
+                                            "run",    "torchrun", "mpirun", "node"};
     EACH (word, command) {
         const char *name = path_name(*word);
         bool passed_over = **word == '-' || strchr(*word, '=') || text_starts_with(name, "python3");
@@ -76,9 +79,11 @@ const char *command_title(struct arena *arena, const struct strings *command) {
 
 int local_run_write_suite(struct arena *arena, const char *path, const struct strings *command,
                           const char *setup, struct error *err) {
-    const char *suite = arena_printf(
-        arena, "{\"suite\": \"command\", \"variants\": [%s], \"format\": \"" AUTO_FORMAT "\",\n \"command\": %s%s%s}\n",
-        codec_quote(arena, command_title(arena, command)), codec_quote(arena, shell_script_of(arena, command)),
-        setup ? ",\n \"setup\": " : "", setup ? codec_quote(arena, setup) : "");
+    const char *suite = arena_printf(arena,
+                                     "{\"suite\": \"command\", \"variants\": [%s], \"format\": \"" AUTO_FORMAT
+                                     "\",\n \"command\": %s%s%s}\n",
+                                     codec_quote(arena, command_title(arena, command)),
+                                     codec_quote(arena, shell_script_of(arena, command)),
+                                     setup ? ",\n \"setup\": " : "", setup ? codec_quote(arena, setup) : "");
     return file_replace(path, suite, strlen(suite), err);
 }

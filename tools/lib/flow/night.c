@@ -35,7 +35,8 @@ static int store_run(struct arena *arena, const char *folder, struct record *rec
 /* An earlier night may have been killed, or its store out of reach. Storing a run twice changes nothing. */
 static void store_leftovers(struct arena *arena, const char *runs, const struct store_address *store) {
     const char *own_note = note_for(arena, store);
-    struct strings notes = paths_matching(arena, path_join(arena, path_as_pattern(arena, runs), "*/" UNSTORED_FILE));
+    struct strings notes =
+        paths_matching(arena, path_join(arena, path_as_pattern(arena, runs), "*/" UNSTORED_FILE));
     EACH (path, &notes) {
         const char *folder = path_folder(arena, *path), *results = path_join(arena, folder, "results");
         struct text note = {.arena = arena};
@@ -55,10 +56,11 @@ static void store_leftovers(struct arena *arena, const char *runs, const struct 
 /* The dashboard is a convenience, and its failure changes no verdict. */
 static const char *build_dashboard(struct arena *arena, const struct project *project,
                                    const struct night_request *request) {
-    const struct dashboard_request site = {.store = request->plan.store,
-                                           .site = {.title = path_name(project->top), .policy = request->gate.policy},
-                                           .out = path_join(arena, project->data, "dashboard"),
-                                           .waivers = request->gate.waivers};
+    const struct dashboard_request site = {
+        .store = request->plan.store,
+        .site = {.title = path_name(project->top), .policy = request->gate.policy},
+        .out = path_join(arena, project->data, "dashboard"),
+        .waivers = request->gate.waivers};
     struct error err;
     if (dashboard_build(arena, &site, &err) == 0)
         return path_join(arena, site.out, "index.html");
@@ -85,7 +87,8 @@ int night_run(struct arena *arena, struct night *night, struct project *project,
 
     const struct run_request job = {.deadline_seconds = request.deadline_seconds, .protects_python = true};
     if (note_unstored(arena, &run, &store, err) || signals_watch(&signals, err) ||
-        local_run_measure(arena, &run, job, &signals, err) || store_run(arena, run.folder, &run.record, &store, err))
+        local_run_measure(arena, &run, job, &signals, err) ||
+        store_run(arena, run.folder, &run.record, &store, err))
         return -1;
     local_runs_forget(arena, runs, UNSTORED_FILE);
 

@@ -44,7 +44,8 @@ int project_choose_suites(struct arena *arena, struct project *project, struct s
     if (suites->count)
         return 0;
     if (!file_exists(path_join(arena, project->top, DEFAULT_SUITE)))
-        return fail_input(err, "there is no %s in %s; write one with `kernlap init -- COMMAND`, or name a suite",
+        return fail_input(err,
+                          "there is no %s in %s; write one with `kernlap init -- COMMAND`, or name a suite",
                           DEFAULT_SUITE, project->top);
     if (chdir(project->top))
         return fail_system(err, "%s: %s", project->top, strerror(errno));
@@ -72,7 +73,8 @@ const char *project_waivers(struct arena *arena, const struct project *project, 
 }
 
 static void remove_orphaned_caches(struct arena *arena, const struct project *project) {
-    const char *pattern = path_join(arena, path_as_pattern(arena, path_folder(arena, project->cache)), "*/" OWNER_FILE);
+    const char *pattern =
+        path_join(arena, path_as_pattern(arena, path_folder(arena, project->cache)), "*/" OWNER_FILE);
     struct strings notes = paths_matching(arena, pattern);
     EACH (note, &notes) {
         struct text owner = {.arena = arena};

@@ -28,7 +28,8 @@ static bool is_selected(const struct show_request *request, const struct pairs *
            policy_gates(&request->policy, name->metric, series->items[series->count - 1].leads);
 }
 
-int show_history(struct arena *arena, const char **text, const struct show_request *request, struct error *err) {
+int show_history(struct arena *arena, const char **text, const struct show_request *request,
+                 struct error *err) {
     struct reading reading = {{.arena = arena}, {.arena = arena}};
     const struct store_query query = {STORE_WITH_ROWS, RECENT_MONTHS, true};
     struct pairs params = {0};
@@ -37,7 +38,8 @@ int show_history(struct arena *arena, const char **text, const struct show_reque
         return -1;
     struct timeline *timeline = reading.nights.count ? &reading.nights : &reading.trials;
     if (!timeline->count)
-        return fail_input(err, "%s has no measurement yet; `kernlap run` makes the first", request->store.location);
+        return fail_input(err, "%s has no measurement yet; `kernlap run` makes the first",
+                          request->store.location);
     timeline_reverse(timeline);
 
     struct series_list chosen = {0};
@@ -51,20 +53,23 @@ int show_history(struct arena *arena, const char **text, const struct show_reque
             LIST_PUSH(arena, &chosen, *series);
     }
     if (request->row && !map_get(&seen, request->row))
-        return fail_input(err, "no row is called \"%s\"%s", request->row, text_suggest(arena, request->row, &names));
+        return fail_input(err, "no row is called \"%s\"%s", request->row,
+                          text_suggest(arena, request->row, &names));
     if (!chosen.count)
         return fail_input(err, "no series fits those options; `kernlap show` lists them all");
 
     struct text out = {.arena = arena};
     if (timeline == &reading.trials)
-        text_add(&out, "These runs are all trials, and no baseline: commit, and run on the default branch.\n\n");
+        text_add(&out,
+                 "These runs are all trials, and no baseline: commit, and run on the default branch.\n\n");
     if (request->row && chosen.count <= MOST_PLOTS) {
         EACH (series, &chosen)
             series_plot(&out, *series, &request->policy);
     } else {
         series_table(&out, &chosen, &request->policy);
-        text_add(&out, request->row ? "\nFor a plot, choose among them with --platform or --param NAME=VALUE.\n"
-                                    : "\n`kernlap show ROW` plots one, and lists its changes.\n");
+        text_add(&out, request->row
+                           ? "\nFor a plot, choose among them with --platform or --param NAME=VALUE.\n"
+                           : "\n`kernlap show ROW` plots one, and lists its changes.\n");
     }
     *text = out.bytes;
     return 0;

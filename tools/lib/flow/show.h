@@ -13,6 +13,7 @@ struct show_request {
     struct policy policy;
 };
 
-int show_history(struct arena *arena, const char **text, const struct show_request *request, struct error *err);
+int show_history(struct arena *arena, const char **text, const struct show_request *request,
+                 struct error *err);
 
 #endif

@@ -177,7 +177,8 @@ static int against_pairs(struct comparer *comparer, struct error *err) {
     return 0;
 }
 
-int comparison_check_waivers(struct arena *arena, const struct comparison_request *request, struct error *err) {
+int comparison_check_waivers(struct arena *arena, const struct comparison_request *request,
+                             struct error *err) {
     return request->waivers ? waivers_load(arena, &(struct waivers){0}, request->waivers, err) : 0;
 }
 

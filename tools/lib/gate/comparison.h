@@ -21,7 +21,8 @@ struct comparison_request {
 };
 
 /* For a caller that is about to measure for hours: fails now if the waivers file cannot be read. */
-int comparison_check_waivers(struct arena *arena, const struct comparison_request *request, struct error *err);
+int comparison_check_waivers(struct arena *arena, const struct comparison_request *request,
+                             struct error *err);
 
 /* The judgement is concluded. */
 int comparison_judge(struct judgement *judgement, const struct comparison_request *request,

@@ -43,19 +43,22 @@ static void explain_no_rows(struct arena *arena, const struct init_request *requ
     EACH (line, &seen->output)
         print_line(arena, "  | ", text_shorten(arena, *line, 200));
     for (size_t i = 0; i < seen->written.count && i < MOST_FILES_SHOWN; i++)
-        print_line(arena, "", arena_printf(arena, "It wrote %s, which is in no format that kernlap knows.", seen->written.items[i]));
+        print_line(arena, "",
+                   arena_printf(arena, "It wrote %s, which is in no format that kernlap knows.",
+                                seen->written.items[i]));
     puts("\nNothing was written. To go on, do one of these, and run `kernlap init` again:");
     file_read(&log, seen->log, 1 << 20, &(struct error){0});
     for (size_t i = 0; i < COUNT_OF(known_tools); i++)
         if (strstr(text_string(&log), known_tools[i].sign))
             print_line(arena, "- ", known_tools[i].advice);
     puts("- Have it print a line for each result: {\"row\": \"gemm\", \"value\": 1.25, \"unit\": \"ms\"}");
-    print_line(arena, "- ", arena_printf(arena, "Time the whole command: kernlap init --timed -- %s", command));
+    print_line(arena, "- ",
+               arena_printf(arena, "Time the whole command: kernlap init --timed -- %s", command));
 }
 
 static void show_rows(struct arena *arena, const struct observation_of_command *seen) {
-    static const struct column columns[] = {{"row", false},   {"params", false}, {"metric", false},
-                                            {"value", true},  {"better", false}, {"note", false}};
+    static const struct column columns[] = {{"row", false},  {"params", false}, {"metric", false},
+                                            {"value", true}, {"better", false}, {"note", false}};
     struct table table = {arena, columns, COUNT_OF(columns), {0}};
     struct text out = {.arena = arena};
     struct map rows = {.arena = arena};
@@ -63,7 +66,7 @@ static void show_rows(struct arena *arena, const struct observation_of_command *
         if (!map_add(&rows, row_key(arena, row), row) || rows.count > MOST_ROWS_SHOWN)
             continue;
         const char *note = row->status != STATUS_OK ? row->reason ? row->reason : status_names[row->status]
-                           : row->better            ? NULL
+                           : row->better ? NULL
                                                     : "say which way is better, or the gate fails it";
         table_add_row(&table, (const char *[]){row->name, pairs_text(arena, &row->params), row->metric,
                                                value_text(arena, row->value, row->unit, row->value.value),
@@ -73,8 +76,9 @@ static void show_rows(struct arena *arena, const struct observation_of_command *
     const char *place = seen->results ? seen->results : seen->format ? "what it printed" : "$KERNLAP_RESULTS";
     puts("");
     if (!text_equal(seen->format, WALL_TIME_FORMAT))
-        print_line(arena, "", arena_printf(arena, "Found %zu row%s in %s%s:\n", rows.count, plural(rows.count), place,
-                                           seen->format ? arena_printf(arena, ", as %s", seen->format) : ""));
+        print_line(arena, "",
+                   arena_printf(arena, "Found %zu row%s in %s%s:\n", rows.count, plural(rows.count), place,
+                                seen->format ? arena_printf(arena, ", as %s", seen->format) : ""));
     fputs(text_string(&out), stdout);
     if (rows.count > MOST_ROWS_SHOWN)
         printf("and %zu more\n", rows.count - MOST_ROWS_SHOWN);
@@ -106,7 +110,8 @@ static const char *replace_all(struct arena *arena, const char *text, const char
 static int write_workflow(struct arena *arena, const char *name, const char *template, const char *uses,
                           struct error *err) {
     const char *at = strchr(uses, '@');
-    const char *text = replace_all(arena, template, "@REPOSITORY@", arena_copy_bytes(arena, uses, (size_t)(at - uses)));
+    const char *text =
+        replace_all(arena, template, "@REPOSITORY@", arena_copy_bytes(arena, uses, (size_t)(at - uses)));
     text = replace_all(arena, replace_all(arena, text, "@REF@", at + 1), "@SUITE@", DEFAULT_SUITE);
     return write_new(arena, arena_printf(arena, ".github/workflows/kernlap-%s.yml", name), text, err);
 }
@@ -116,26 +121,33 @@ static int check_request(const struct project *project, const struct init_reques
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./@";
     const char *at = strchr(uses, '@'), *slash = strchr(uses, '/');
     if (!request->command.count)
-        return fail_input(err, "name the command that runs your benchmark, as in `kernlap init -- python bench.py`");
+        return fail_input(
+            err, "name the command that runs your benchmark, as in `kernlap init -- python bench.py`");
     if (uses[strspn(uses, allowed)] || !at || !at[1] || !slash || slash == uses || slash + 1 >= at)
         return fail_input(err, "--uses: write it as OWNER/REPOSITORY@VERSION");
     if (*project->below)
-        return fail_input(err, "the workflows start commands at the top of the checkout, so run this in %s", project->top);
+        return fail_input(err, "the workflows start commands at the top of the checkout, so run this in %s",
+                          project->top);
     if (file_exists(DEFAULT_SUITE))
-        return fail_input(err, DEFAULT_SUITE " is there already; add the command to its variants, or move it away to "
-                               "start again");
+        return fail_input(err, DEFAULT_SUITE
+                          " is there already; add the command to its variants, or move it away to "
+                          "start again");
     return 0;
 }
 
-static void say_next_steps(const struct build_proposal *build, const struct init_request *request, const char *uses) {
+static void say_next_steps(const struct build_proposal *build, const struct init_request *request,
+                           const char *uses) {
     puts("");
     if (!build->setup)
-        puts("The suite has no `setup`. If anything must be built, add one, or other commits will run today's build.");
+        puts("The suite has no `setup`. If anything must be built, add one, or other commits will run "
+             "today's build.");
     else if (!request->setup)
         printf("Its `setup` is a guess for a %s project, and has not been run yet.\n", build->kind);
     if (text_starts_with(uses, UNKNOWN_REPOSITORY "@"))
-        puts("In both workflows, replace " UNKNOWN_REPOSITORY " by the GitHub repository that you got kernlap from.");
-    puts("Next: `kernlap run` measures and stores a first night, and `kernlap diff` compares your changes with the\n"
+        puts("In both workflows, replace " UNKNOWN_REPOSITORY
+             " by the GitHub repository that you got kernlap from.");
+    puts("Next: `kernlap run` measures and stores a first night, and `kernlap diff` compares your changes "
+         "with the\n"
          "default branch. Commit the new files to start the nightly and the pull-request gate.");
 }
 
@@ -167,8 +179,9 @@ int init_run(struct arena *arena, const struct project *project, const struct in
     const char *top = arena_printf(arena, "%s/", project->top);
     EACH (word, &request->command)
         LIST_PUSH(arena, &command, replace_all(arena, *word, top, "./"));
-    const struct build_proposal build =
-        request->setup ? (struct build_proposal){NULL, request->setup, command} : init_propose_build(arena, &command);
+    const struct build_proposal build = request->setup
+                                            ? (struct build_proposal){NULL, request->setup, command}
+                                            : init_propose_build(arena, &command);
     const char *name = text_slug(arena, path_name(project->top), 40);
     if (write_new(arena, DEFAULT_SUITE, init_suite_text(arena, name, &build, &seen), err) ||
         write_workflow(arena, "nightly", nightly_template, uses, err) ||

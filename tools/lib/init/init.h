@@ -24,8 +24,8 @@ struct observation_of_command {
     const char *format;  /* NULL for result lines in $KERNLAP_RESULTS */
     const char *results; /* the file that had the rows; NULL unless it was one of the command's own */
     double seconds;
-    const char *failure;   /* how it went wrong, or NULL */
-    struct strings output; /* its last lines */
+    const char *failure;    /* how it went wrong, or NULL */
+    struct strings output;  /* its last lines */
     struct strings written; /* files that it wrote, and that hold no rows */
     const char *log;
 };

@@ -49,7 +49,8 @@ static const char *read_rows(struct arena *arena, struct rows *rows, const char 
     return report.format;
 }
 
-/* A name with a date or a counter in it will be another next time, so each run of digits becomes a wildcard. */
+/* A name with a date or a counter in it will be another next time, so each run of digits becomes a wildcard.
+ */
 static const char *pattern_for(struct arena *arena, const char *path, const struct strings *command) {
     EACH (word, command)
         if (strstr(*word, path_name(path)))
@@ -64,8 +65,8 @@ static const char *pattern_for(struct arena *arena, const char *path, const stru
 }
 
 /* Several files of one format are all taken, by their folder and ending. */
-static void search_files(struct arena *arena, struct observation_of_command *seen, const struct strings *paths,
-                         const struct strings *command) {
+static void search_files(struct arena *arena, struct observation_of_command *seen,
+                         const struct strings *paths, const struct strings *command) {
     const char *first = NULL;
     EACH (path, paths) {
         struct rows rows = {0};
@@ -77,9 +78,10 @@ static void search_files(struct arena *arena, struct observation_of_command *see
         if (!format || (first && !is_sibling))
             continue;
         const char *ending = strrchr(path_name(*path), '.');
-        seen->results = first ? arena_printf(arena, "%s/*%s", path_as_pattern(arena, path_folder(arena, first)),
-                                             ending ? ending : "")
-                              : pattern_for(arena, *path, command);
+        seen->results = first
+                            ? arena_printf(arena, "%s/*%s", path_as_pattern(arena, path_folder(arena, first)),
+                                           ending ? ending : "")
+                            : pattern_for(arena, *path, command);
         seen->format = format;
         first = first ? first : *path;
         EACH (row, &rows)
@@ -99,7 +101,10 @@ static void study(struct arena *arena, struct observation_of_command *seen, cons
     if (request->timed) {
         seen->format = WALL_TIME_FORMAT;
         LIST_PUSH(arena, &seen->rows,
-                  (struct row){.name = title, .metric = "time", .value = {attempt->seconds, true}, .unit = "s",
+                  (struct row){.name = title,
+                               .metric = "time",
+                               .value = {attempt->seconds, true},
+                               .unit = "s",
                                .better = BETTER_LOWER});
     } else if (was_timed || !attempt->rows.count) {
         struct strings paths = files_written_since(arena, started - CLOCK_TICK_MILLISECONDS);
@@ -108,14 +113,16 @@ static void study(struct arena *arena, struct observation_of_command *seen, cons
         const char *lines = file_beside(arena, seen->log, RESULTS_ENDING);
         bool wrote_lines = file_exists(lines);
         seen->rows = attempt->rows;
-        seen->format = read_rows(arena, &(struct rows){0}, wrote_lines ? lines : file_beside(arena, seen->log, ".out"), title);
+        seen->format = read_rows(arena, &(struct rows){0},
+                                 wrote_lines ? lines : file_beside(arena, seen->log, ".out"), title);
         seen->format = wrote_lines && text_equal(seen->format, "rows") ? NULL : seen->format;
     }
 }
 
 int init_observe(struct arena *arena, struct observation_of_command *seen, const struct project *project,
                  const struct init_request *request, struct error *err) {
-    const char *suite = path_join(arena, project->cache, "command.yml"), *runs = path_join(arena, project->cache, "runs");
+    const char *suite = path_join(arena, project->cache, "command.yml"),
+               *runs = path_join(arena, project->cache, "runs");
     const struct plan_request plan = {.suites = {&suite, 1, 1}, .trial = true};
     struct local_run run;
     struct signals signals;
@@ -130,7 +137,8 @@ int init_observe(struct arena *arena, struct observation_of_command *seen, const
         seen->failure = attempt->reason;
     if (!attempt->log)
         return 0;
-    struct strings logs = paths_matching(arena, arena_printf(arena, "%s/*/%s", path_as_pattern(arena, run.results), attempt->log));
+    struct strings logs = paths_matching(
+        arena, arena_printf(arena, "%s/*/%s", path_as_pattern(arena, run.results), attempt->log));
     seen->log = logs.count ? logs.items[0] : run.results;
     int log = open(seen->log, O_RDONLY | O_CLOEXEC);
     if (log >= 0) {

@@ -29,7 +29,8 @@ static bool runs_python(struct arena *arena, const struct strings *command) {
 
 /* The folder above this program that CMake has configured, or NULL. */
 static const char *cmake_folder_of(struct arena *arena, const char *program) {
-    for (const char *slash = strrchr(program, '/'); slash && slash > program; slash = memrchr(program, '/', (size_t)(slash - program))) {
+    for (const char *slash = strrchr(program, '/'); slash && slash > program;
+         slash = memrchr(program, '/', (size_t)(slash - program))) {
         const char *folder = arena_copy_bytes(arena, program, (size_t)(slash - program));
         if (file_exists(path_join(arena, folder, "CMakeCache.txt")))
             return folder;
@@ -37,7 +38,8 @@ static const char *cmake_folder_of(struct arena *arena, const char *program) {
     return NULL;
 }
 
-/* Benchmarks are often left out of a build unless an option asks for them, so those options are taken over. */
+/* Benchmarks are often left out of a build unless an option asks for them, so those options are taken over.
+ */
 static const char *cmake_options(struct arena *arena, const char *folder) {
     static const char *const topics[] = {"BENCH", "PERF", "TEST", "EXAMPLE", "CUDA", "HIP"};
     struct text options = {.arena = arena};
@@ -52,7 +54,8 @@ static const char *cmake_options(struct arena *arena, const char *folder) {
             is_wanted |= strcasestr(name, topics[i]) != NULL;
         if (is_wanted)
             text_add(&options, arena_printf(arena, " \\\n  %s",
-                                            shell_word(arena, arena_printf(arena, "-D%s=%s", name, type + strlen(":BOOL=")))));
+                                            shell_word(arena, arena_printf(arena, "-D%s=%s", name,
+                                                                           type + strlen(":BOOL=")))));
     }
     return text_string(&options);
 }
@@ -60,7 +63,9 @@ static const char *cmake_options(struct arena *arena, const char *folder) {
 static bool has_cmake_target(struct arena *arena, const char *folder, const char *name) {
     const char *pattern = path_as_pattern(arena, folder);
     for (int depth = 0; depth < 4; depth++, pattern = path_join(arena, pattern, "*"))
-        if (paths_matching(arena, arena_printf(arena, "%s/CMakeFiles/%s.dir", pattern, path_as_pattern(arena, name))).count)
+        if (paths_matching(arena,
+                           arena_printf(arena, "%s/CMakeFiles/%s.dir", pattern, path_as_pattern(arena, name)))
+                .count)
             return true;
     return false;
 }
@@ -90,7 +95,8 @@ static bool propose_cmake(struct arena *arena, struct build_proposal *proposal) 
     return true;
 }
 
-/* The flags go with the compiler's name, because CFLAGS on make's command line would replace the makefile's. */
+/* The flags go with the compiler's name, because CFLAGS on make's command line would replace the makefile's.
+ */
 static void propose_make(struct arena *arena, struct build_proposal *proposal, const char *makefile) {
     const char *program = proposal->command.items[0], *rules = text_of(arena, makefile), *target = "";
     program += text_starts_with(program, "./") ? strlen("./") : 0;
@@ -99,10 +105,11 @@ static void propose_make(struct arena *arena, struct build_proposal *proposal, c
         if (strstr(arena_printf(arena, "\n%s", rules), arena_printf(arena, "\n%s:", names[i])))
             target = arena_printf(arena, " %s", shell_word(arena, names[i]));
     proposal->kind = "Make";
-    proposal->setup = arena_printf(arena,
-                                   "flags=\"" ALIGNMENT "\"\n"
-                                   "make --jobs \"$(nproc)\" CC=\"${CC:-cc} $flags\" CXX=\"${CXX:-c++} $flags\"%s",
-                                   target);
+    proposal->setup =
+        arena_printf(arena,
+                     "flags=\"" ALIGNMENT "\"\n"
+                     "make --jobs \"$(nproc)\" CC=\"${CC:-cc} $flags\" CXX=\"${CXX:-c++} $flags\"%s",
+                     target);
 }
 
 struct build_proposal init_propose_build(struct arena *arena, const struct strings *command) {
@@ -113,7 +120,8 @@ struct build_proposal init_propose_build(struct arena *arena, const struct strin
     if (file_exists("CMakeLists.txt") && propose_cmake(arena, &proposal))
         return proposal;
     const char *settings = text_of(arena, "pyproject.toml");
-    bool is_package = file_exists("setup.py") || strstr(settings, "[project]") || strstr(settings, "[build-system]");
+    bool is_package =
+        file_exists("setup.py") || strstr(settings, "[project]") || strstr(settings, "[build-system]");
     if (is_package && runs_python(arena, command))
         return (struct build_proposal){"pip", "python3 -m pip install -e .", proposal.command};
     for (size_t i = 0; i < COUNT_OF(makefiles) && !proposal.kind; i++)

@@ -12,8 +12,8 @@ enum { MOST_ROWS_LISTED = 100 };
 /* Text that YAML reads back as it is: plain where that is safe, and else in quotes. */
 static const char *scalar(struct arena *arena, const char *text) {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./= ";
-    bool is_plain = *text && !text[strspn(text, plain)] && !strchr("-= ", *text) && !text_ends_with(text, " ") &&
-                    strcasecmp(text, "null") != 0;
+    bool is_plain = *text && !text[strspn(text, plain)] && !strchr("-= ", *text) &&
+                    !text_ends_with(text, " ") && strcasecmp(text, "null") != 0;
     return is_plain ? text : codec_quote(arena, text);
 }
 
@@ -43,9 +43,11 @@ static void add_script(struct text *out, const char *key, const char *script) {
 }
 
 static void add_setup(struct text *out, const struct build_proposal *build) {
-    text_add(out, "# Builds the code, once in each job. Only a suite that builds itself can be compared with another commit.\n");
+    text_add(out, "# Builds the code, once in each job. Only a suite that builds itself can be compared with "
+                  "another commit.\n");
     if (build->setup && strstr(build->setup, "-falign"))
-        text_add(out, "# The flags keep a change to other code from moving a kernel in memory, and so changing its time.\n");
+        text_add(out, "# The flags keep a change to other code from moving a kernel in memory, and so "
+                      "changing its time.\n");
     if (build->setup)
         add_script(out, "setup", build->setup);
     else
@@ -65,8 +67,10 @@ static void add_rows(struct text *out, const struct observation_of_command *seen
             LIST_PUSH(arena, &names, literal(arena, name));
     }
     if (names.count > 1 || !map_get(&known, variant))
-        text_add(out, arena_printf(arena, "\n# The rows that must be there. A run fails if one is lacking.\nrows:\n  - %s\n",
-                                   strings_join(arena, &names, "\n  - ")));
+        text_add(out, arena_printf(
+                          arena,
+                          "\n# The rows that must be there. A run fails if one is lacking.\nrows:\n  - %s\n",
+                          strings_join(arena, &names, "\n  - ")));
 }
 
 static void add_format(struct text *out, const struct observation_of_command *seen) {
@@ -92,15 +96,17 @@ const char *init_suite_text(struct arena *arena, const char *name, const struct 
                    "# docs/suites.md in kernlap's manual has every key.\n");
     text_add(&out, arena_printf(arena, "suite: %s\n\n", scalar(arena, name)));
     add_setup(&out, build);
-    text_add(&out, "\n# A bash script, which starts at the top of the checkout. It runs once for each variant, as $variant.\n");
+    text_add(&out, "\n# A bash script, which starts at the top of the checkout. It runs once for each "
+                   "variant, as $variant.\n");
     add_script(&out, "command", shell_script_of(arena, &build->command));
     add_format(&out, seen);
     text_add(&out, arena_printf(arena, "variants: [%s]\n", scalar(arena, variant)));
     add_rows(&out, seen, variant);
-    text_add(&out, arena_printf(arena,
-                                "\nestimate: %s   # of one run of the command, until the store has timed it\n"
-                                "# threshold: 3%%   # the slowdown that matters\n"
-                                "# platforms: [h100]   # for your own runners; name their labels in platforms.yml\n",
-                                duration_text(arena, ceil(seen->seconds))));
+    text_add(&out, arena_printf(
+                       arena,
+                       "\nestimate: %s   # of one run of the command, until the store has timed it\n"
+                       "# threshold: 3%%   # the slowdown that matters\n"
+                       "# platforms: [h100]   # for your own runners; name their labels in platforms.yml\n",
+                       duration_text(arena, ceil(seen->seconds))));
     return out.bytes;
 }

@@ -12,7 +12,7 @@ struct coverage coverage_of(struct arena *arena, const struct record *record) {
             rows_fine &= status_is_fine(row.status);
         }
         if (rows_fine && !status_is_fine(outcome->result.status))
-            LIST_PUSH(arena, &coverage.unwell_units, *outcome);
+            LIST_PUSH(arena, &coverage.unwell_units, outcome);
         coverage.complete &= rows_fine && status_is_fine(outcome->result.status);
     }
     return coverage;

@@ -14,7 +14,9 @@ struct coverage {
         LIST_OF(struct expected_row);
     } rows;
     /* Units that went wrong although each of their rows is fine: one that crashed on its way out, say. */
-    struct outcomes unwell_units;
+    struct {
+        LIST_OF(const struct outcome *);
+    } unwell_units;
     size_t counts[STATUS_COUNT]; /* of rows */
     bool complete;
 };

@@ -179,8 +179,9 @@ static void judge_group(struct matcher *matcher, const struct line_group *group)
 static void add_unwell_units(struct judgement *judgement, const struct run_index *head) {
     struct arena *arena = judgement->arena;
     struct coverage coverage = coverage_of(arena, head->record);
-    EACH (outcome, &coverage.unwell_units)
-        if (outcome->attempt.ending != STATUS_OK) {
+    EACH (each, &coverage.unwell_units)
+        if ((*each)->attempt.ending != STATUS_OK) {
+            const struct outcome *outcome = *each;
             const char *how = explain(arena, outcome->attempt.ending, outcome->attempt.reason);
             LIST_PUSH(
                 arena, judgement,

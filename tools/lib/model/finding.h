@@ -53,7 +53,7 @@ struct judgement {
     enum baseline baseline;
     LIST_OF(struct finding);
     const char *base_commit, *head_commit; /* of a paired run's sides */
-    size_t caveats; /* so many of the first notes must be read before any verdict */
+    size_t caveats;                        /* so many of the first notes must be read before any verdict */
     struct strings notes;                  /* about the comparison as a whole */
     struct strings review;                 /* ways in which the head has loosened its own gate */
 

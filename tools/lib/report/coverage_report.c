@@ -48,7 +48,8 @@ static struct listing list_entries(struct arena *arena, const struct coverage *c
                                                : "",
                                  row->params, !judged || status_is_fine(row->status)});
     }
-    EACH (outcome, &coverage->unwell_units) {
+    EACH (each, &coverage->unwell_units) {
+        const struct outcome *outcome = *each;
         const struct unit_key *unit = &outcome->unit;
         LIST_PUSH(arena, &listing.units,
                   (struct entry){unit->suite, unit->platform, outcome->node, NULL, unit->variant,

@@ -21,7 +21,8 @@ struct window {
 };
 
 static struct window window_of(struct arena *arena, const struct series *series, size_t most) {
-    struct window window = {.count = series->count < most ? series->count : most, .low = INFINITY, .high = -INFINITY};
+    struct window window = {
+        .count = series->count < most ? series->count : most, .low = INFINITY, .high = -INFINITY};
     window.first = series->items + series->count - window.count;
     window.values = ARENA_ARRAY(arena, double, window.count);
     const char *unit = window.first[window.count - 1].conditions->unit;
@@ -39,7 +40,8 @@ static struct window window_of(struct arena *arena, const struct series *series,
 
 /* From 0 to `steps` - 1, or -1 for a value that cannot be drawn. */
 static int height_of(const struct window *window, size_t index, int steps) {
-    double share = window->high > window->low ? (window->values[index] - window->low) / (window->high - window->low) : 0;
+    double share =
+        window->high > window->low ? (window->values[index] - window->low) / (window->high - window->low) : 0;
     return isfinite(share) ? (int)lround(share * (steps - 1)) : -1;
 }
 
@@ -57,13 +59,15 @@ static const char *day_of(struct arena *arena, const struct run_info *run) {
 }
 
 static int compare_series(const void *left, const void *right) {
-    return row_compare_names(&(*(const struct series *const *)left)->name, &(*(const struct series *const *)right)->name);
+    return row_compare_names(&(*(const struct series *const *)left)->name,
+                             &(*(const struct series *const *)right)->name);
 }
 
 void series_table(struct text *out, struct series_list *list, const struct policy *policy) {
-    static const struct column columns[] = {{"suite", false}, {"platform", false}, {"node", false},  {"row", false},
-                                            {"params", false}, {"metric", false},  {"runs", true},   {"newest", true},
-                                            {"recent", false}, {"verdict", false}, {"change", true}};
+    static const struct column columns[] = {{"suite", false},   {"platform", false}, {"node", false},
+                                            {"row", false},     {"params", false},   {"metric", false},
+                                            {"runs", true},     {"newest", true},    {"recent", false},
+                                            {"verdict", false}, {"change", true}};
     struct arena *arena = out->arena;
     struct table table = {arena, columns, COUNT_OF(columns), {0}};
     LIST_SORT(list, compare_series);
@@ -90,8 +94,10 @@ static void draw(struct text *out, const struct series *series) {
     const int step = window.count * 2 <= PLOT_RUNS ? 2 : 1;
     for (int line = PLOT_LINES - 1; line >= 0; line--) {
         struct number level = {window.low + (window.high - window.low) * line / (PLOT_LINES - 1), true};
-        const char *label = line % (PLOT_LINES / 2) ? "" : value_text(arena, level, last->conditions->unit, window.high);
-        text_add(out, arena_printf(arena, "%*s %s", AXIS_WIDTH, text_printable(arena, label), *label ? "┤" : "│"));
+        const char *label =
+            line % (PLOT_LINES / 2) ? "" : value_text(arena, level, last->conditions->unit, window.high);
+        text_add(out,
+                 arena_printf(arena, "%*s %s", AXIS_WIDTH, text_printable(arena, label), *label ? "┤" : "│"));
         int owed = 0; /* spaces, which are written only before a point */
         for (size_t i = 0; i < window.count; i++) {
             owed += step;
@@ -108,7 +114,8 @@ static void draw(struct text *out, const struct series *series) {
 }
 
 static void list_changes(struct text *out, const struct series *series, const struct policy *policy) {
-    static const struct column columns[] = {{"since", false}, {"verdict", false}, {"change", true}, {"commits", false}};
+    static const struct column columns[] = {
+        {"since", false}, {"verdict", false}, {"change", true}, {"commits", false}};
     struct arena *arena = out->arena;
     struct table table = {arena, columns, COUNT_OF(columns), {0}};
     const struct finding *findings = history_replay(arena, series, policy);
@@ -126,7 +133,8 @@ static void list_changes(struct text *out, const struct series *series, const st
         const char *commits = finding->before && finding->after
                                   ? arena_printf(arena, "%.10s..%.10s", finding->before, finding->after)
                                   : NULL;
-        table_add_row(&table, (const char *[]){day_of(arena, series->items[first].run), verdict_names[finding->verdict],
+        table_add_row(&table, (const char *[]){day_of(arena, series->items[first].run),
+                                               verdict_names[finding->verdict],
                                                change_text(arena, finding->change), commits});
     }
     table_write(out, &table, REPORT_TEXT);
@@ -136,8 +144,9 @@ static void list_changes(struct text *out, const struct series *series, const st
 void series_plot(struct text *out, const struct series *series, const struct policy *policy) {
     struct arena *arena = out->arena;
     const enum direction better = series->items[series->count - 1].conditions->better;
-    const char *title = arena_printf(arena, "Row %s: %s%s", row_label(arena, &series->name), series->name.metric,
-                                     better ? arena_printf(arena, ", %s is better", direction_names[better]) : "");
+    const char *title =
+        arena_printf(arena, "Row %s: %s%s", row_label(arena, &series->name), series->name.metric,
+                     better ? arena_printf(arena, ", %s is better", direction_names[better]) : "");
     text_add(out, arena_printf(arena, "%s\n\n", text_printable(arena, title)));
     draw(out, series);
     list_changes(out, series, policy);

@@ -75,8 +75,8 @@ void harvest_prepare(struct arena *arena, struct harvest *harvest) {
     harvest->lines_path = kept(arena, harvest, RESULTS_ENDING);
     if (!is_foreign(output))
         return;
-    harvest->options =
-        (struct read_options){.format = is_auto(output) ? NULL : output->format, .default_row = harvest->unit->key.variant};
+    harvest->options = (struct read_options){.format = is_auto(output) ? NULL : output->format,
+                                             .default_row = harvest->unit->key.variant};
     EACH (option, &output->options)
         if (read_options_set(arena, &harvest->options, option, &err))
             note_fault(arena, harvest, err.message);
@@ -213,7 +213,8 @@ static struct rows rows_in_unit(struct gathering *gathering) {
 }
 
 /* A command that failed has no time: one that fails at once would read as a speed-up. */
-static struct rows wall_time(struct arena *arena, const struct unit_key *unit, const char *metric, const struct step *step) {
+static struct rows wall_time(struct arena *arena, const struct unit_key *unit, const char *metric,
+                             const struct step *step) {
     struct rows rows = {0};
     if (step->ending == STATUS_OK && unit->rows.count)
         LIST_PUSH(arena, &rows,

@@ -15,9 +15,9 @@ enum { SHOWN_ROWS = 4, SHOWN_LINE_BYTES = 400 };
 /* How this process shows its progress. */
 static struct {
     bool brief;
-    bool live;           /* on a terminal, where one line is drawn again and again */
-    char activity[200];  /* what that line says */
-    double began, ends;  /* clock_seconds; `ends` is 0 if it is unknown */
+    bool live;          /* on a terminal, where one line is drawn again and again */
+    char activity[200]; /* what that line says */
+    double began, ends; /* clock_seconds; `ends` is 0 if it is unknown */
 } display;
 
 void progress_be_brief(void) {
@@ -37,12 +37,13 @@ bool progress_redraw(void) {
     struct winsize terminal = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);
     double now = clock_seconds();
-    const char *left = display.ends > now
-                           ? arena_printf(&scratch, ", about %s left", duration_text(&scratch, ceil(display.ends - now)))
-                           : "";
+    const char *left = display.ends > now ? arena_printf(&scratch, ", about %s left",
+                                                         duration_text(&scratch, ceil(display.ends - now)))
+                                          : "";
     const char *line = arena_printf(&scratch, "%s: %.0fs%s", display.activity, now - display.began, left);
     fprintf(stderr, "\r\033[K%s",
-            text_shorten(&scratch, text_printable(&scratch, line), terminal.ws_col > 10 ? terminal.ws_col - 4 : 76));
+            text_shorten(&scratch, text_printable(&scratch, line),
+                         terminal.ws_col > 10 ? terminal.ws_col - 4 : 76));
     arena_free(&scratch);
     return true;
 }
@@ -67,12 +68,13 @@ struct progress progress_begin(const struct agenda *agenda, const struct job *jo
     EACH (task, agenda)
         *estimates_left(&progress, task->unit) += task->unit->estimate_seconds;
     if (display.brief)
-        say("%zu unit%s to run on %s", agenda->count, plural(agenda->count), job->host.device ? job->host.device : job->host.name);
+        say("%zu unit%s to run on %s", agenda->count, plural(agenda->count),
+            job->host.device ? job->host.device : job->host.name);
     else
-    say("shard %s: %zu unit%s to run on %s (%s%s%s), deadline in %s", job->shard, agenda->count,
-        plural(agenda->count), job->host.name, job->host.device ? job->host.device : "device unknown",
-        job->host.driver ? ", driver " : "", job->host.driver ? job->host.driver : "",
-        duration_text(&scratch, job->deadline_seconds));
+        say("shard %s: %zu unit%s to run on %s (%s%s%s), deadline in %s", job->shard, agenda->count,
+            plural(agenda->count), job->host.name, job->host.device ? job->host.device : "device unknown",
+            job->host.driver ? ", driver " : "", job->host.driver ? job->host.driver : "",
+            duration_text(&scratch, job->deadline_seconds));
     if (agenda->succeeded)
         say("resuming: %zu unit%s of this run already succeeded", agenda->succeeded,
             plural(agenda->succeeded));
@@ -97,19 +99,20 @@ void progress_task_starts(const struct progress *progress, const struct task *ta
         say("[%zu/%zu] %s%s", progress->done + 1, progress->total, unit_label(&scratch, &task->unit->key),
             retry_note(&scratch, task->unit, retry));
     else
-    say("[%zu/%zu] %s%s (about %s left%s)", progress->done + 1, progress->total,
-        unit_label(&scratch, &task->unit->key), retry_note(&scratch, task->unit, retry),
-        duration_text(&scratch, left),
-        left > allowed
-            ? arena_printf(&scratch, ", but the deadline is in %s", duration_text(&scratch, allowed))
-            : "");
+        say("[%zu/%zu] %s%s (about %s left%s)", progress->done + 1, progress->total,
+            unit_label(&scratch, &task->unit->key), retry_note(&scratch, task->unit, retry),
+            duration_text(&scratch, left),
+            left > allowed
+                ? arena_printf(&scratch, ", but the deadline is in %s", duration_text(&scratch, allowed))
+                : "");
     arena_free(&scratch);
 }
 
 void progress_round_starts(struct progress *progress, int round, int most, size_t open) {
     struct arena scratch = {0};
     double now = clock_seconds();
-    double per_unit = progress->round_units ? (now - progress->round_began) / (double)progress->round_units : 0;
+    double per_unit =
+        progress->round_units ? (now - progress->round_began) / (double)progress->round_units : 0;
     display.ends = round > 1 ? now + per_unit * (double)open * (most - round + 1) : 0;
     progress->round_began = now;
     progress->round_units = open;
@@ -120,7 +123,8 @@ void progress_round_starts(struct progress *progress, int round, int most, size_
     arena_free(&scratch);
 }
 
-void progress_side_starts(const struct progress *progress, const struct unit *unit, enum side side, int retry) {
+void progress_side_starts(const struct progress *progress, const struct unit *unit, enum side side,
+                          int retry) {
     struct arena scratch = {0};
     const char *what = arena_printf(&scratch, "[%s] %s%s", side_names[side], unit_label(&scratch, &unit->key),
                                     retry_note(&scratch, unit, retry));
@@ -187,7 +191,7 @@ void progress_finish(const struct agenda *agenda, double seconds, const char *fo
     if (display.brief)
         say("%s, in %s", status_tally(&scratch, counts), duration_text(&scratch, seconds));
     else
-    say("shard %s: %s, in %s; recorded in %s", agenda->shard.id, status_tally(&scratch, counts),
-        duration_text(&scratch, seconds), folder);
+        say("shard %s: %s, in %s; recorded in %s", agenda->shard.id, status_tally(&scratch, counts),
+            duration_text(&scratch, seconds), folder);
     arena_free(&scratch);
 }

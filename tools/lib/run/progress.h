@@ -16,8 +16,8 @@ struct progress {
     size_t round_units;
 };
 
-/* For a person at a terminal and not a job's log: from now on the good attempts of pairs are not listed, and a
- * terminal gets one line that shows what runs and the time left. */
+/* For a person at a terminal and not a job's log: from now on the good attempts of pairs are not listed, and
+ * a terminal gets one line that shows what runs and the time left. */
 void progress_be_brief(void);
 
 /* Draws that line, and returns whether there is one. It must be erased before anything else is said. */
@@ -28,7 +28,8 @@ void progress_step_starts(const char *name);
 struct progress progress_begin(const struct agenda *agenda, const struct job *job, double deadline);
 void progress_task_starts(const struct progress *progress, const struct task *task, int retry);
 void progress_round_starts(struct progress *progress, int round, int most, size_t open);
-void progress_side_starts(const struct progress *progress, const struct unit *unit, enum side side, int retry);
+void progress_side_starts(const struct progress *progress, const struct unit *unit, enum side side,
+                          int retry);
 void progress_attempt_ended(const struct attempt *attempt, struct explained_status ending,
                             const struct step *step);
 void progress_task_ended(struct progress *progress, const struct task *task, double seconds);

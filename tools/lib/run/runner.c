@@ -98,7 +98,8 @@ static void give_states(struct job_state *state, const struct run_request *reque
         return;
     for (int side = 0; side < SIDE_COUNT; side++) {
         const char *chosen = request->sides[side].state;
-        state->sides[side].state = chosen ? chosen : path_join(state->arena, state->spool.folder, side_names[side]);
+        state->sides[side].state =
+            chosen ? chosen : path_join(state->arena, state->spool.folder, side_names[side]);
         folder_remove(state->sides[side].state);
     }
 }
@@ -157,7 +158,7 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
                               .signals = signals,
                               .plan = request->plan,
                               .sides = sides,
- .origin = request->origin,
+                              .origin = request->origin,
                               .environment = environment_inherit(arena)};
     struct results earlier;
     if (agenda_choose(arena, &state.agenda, request->plan, request->shard, err) ||

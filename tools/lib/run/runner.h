@@ -16,7 +16,8 @@ struct run_request {
     int job_attempt;
     struct side_options sides[SIDE_COUNT];
     const char *origin;   /* the checkout that the sides are copies of, or NULL */
-    bool protects_python; /* `setup` installs into a Python environment of its own, also outside a paired run */
+    bool protects_python; /* `setup` installs into a Python environment of its own, also outside a paired run
+                           */
 };
 
 /* Returns EXIT_FINE if every unit of the shard has now succeeded or is skipped, else EXIT_VERDICT, or -1.
