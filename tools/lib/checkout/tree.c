@@ -138,7 +138,8 @@ static int snapshot(const struct workshop *shop, const char **snapshot_id, const
     const char *from_list = arena_printf(arena, "--pathspec-from-file=%s", list);
     const struct strings on_source =
         GIT_WORDS(arena_printf(arena, "GIT_INDEX_FILE=%s/snapshot-index", shop->git_folder),
-                  arena_printf(arena, "GIT_DIR=%s", shop->git_folder), "GIT_LITERAL_PATHSPECS=1");
+                  arena_printf(arena, "GIT_DIR=%s", shop->git_folder), "GIT_LITERAL_PATHSPECS=1",
+                  "GIT_OPTIONAL_LOCKS=0");
     struct git_answer answer;
     if (git_in(shop, NULL, GIT_WORDS("read-tree", head), on_source) ||
         file_replace(list, text_string(&files), files.length, shop->err))
