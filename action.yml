@@ -68,6 +68,9 @@ inputs:
   head-env:
     description: "run: NAME=VALUE for the head of a paired run, one a line."
     default: ""
+  secret-env:
+    description: "run: NAME=VALUE for the benchmarks, one a line, or from NAME<<END to END. The values are masked."
+    default: ""
   compare:
     description: "collect, gate: judge by history, golden, fleet, pairs or none. By default, what the other inputs suggest."
     default: ""
@@ -250,6 +253,7 @@ runs:
         KERNLAP_BASE_DIR: ${{ inputs.base-dir }}
         KERNLAP_HEAD_ENV: ${{ inputs.head-env }}
         KERNLAP_BASE_ENV: ${{ inputs.base-env }}
+        KERNLAP_SECRET_ENV: ${{ inputs.secret-env }}
         KERNLAP_SHARD: ${{ inputs.shard }}
 
     - name: Hand on the results
@@ -355,6 +359,7 @@ runs:
         KERNLAP_THRESHOLD: ${{ inputs.threshold }}
         KERNLAP_METRICS: ${{ inputs.metrics }}
         KERNLAP_WAIVERS: ${{ inputs.waivers }}
+        KERNLAP_HEAD_DIR: ${{ inputs.head-dir }}
         KERNLAP_STORE: ${{ inputs.store }}
         KERNLAP_STORE_REFS: ${{ inputs.store-refs }}
         KERNLAP_STORE_TOKEN: ${{ inputs.store-token }}

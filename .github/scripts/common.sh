@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the action's scripts share. Each of them is one step of action.yml, which sets its KERNLAP_* variables.
+# What the action's scripts share. Each of them is one step of action.yml or a workflow, which sets its KERNLAP_* variables.
 set -euo pipefail
 
 # Fails the step with an annotation. An input may be quoted in it, so it is kept to one line.
@@ -39,7 +39,7 @@ add_option() {
 # Goes to the head's folder, and sets `base` to the base's as an absolute path, or to nothing.
 enter_head() {
     base=
-    if [ -n "$KERNLAP_BASE_DIR" ]; then
+    if [ -n "${KERNLAP_BASE_DIR-}" ]; then
         # shellcheck disable=SC2034 # for the caller
         base=$(CDPATH='' cd -- "$KERNLAP_BASE_DIR" 2>/dev/null && pwd) || fail "base-dir \"$KERNLAP_BASE_DIR\" is no folder"
     fi

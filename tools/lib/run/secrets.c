@@ -1,8 +1,14 @@
 #include "run/secrets.h"
 
+#include <stdlib.h>
+
+#include "actions/context.h"
 #include "base/map.h"
 #include "base/program.h"
 #include "run/environment.h"
+
+/* It names further variables to mask, separated by commas, as a suite's `secrets` does. */
+#define SECRET_NAMES_VARIABLE "KERNLAP_SECRETS"
 
 struct gathering {
     struct arena *arena;
@@ -18,6 +24,15 @@ static void add_declared(struct arena *arena, struct strings *declared, const st
                 LIST_PUSH(arena, declared, *name);
 }
 
+static struct strings declared_by_environment(struct arena *arena) {
+    const char *list = getenv(SECRET_NAMES_VARIABLE);
+    struct strings names = strings_split(arena, list ? list : "");
+    EACH (name, &names)
+        if (actions_is_private(*name))
+            say("warning: commands never inherit %s; if they need that secret, give it another name", *name);
+    return names;
+}
+
 static void add_words(struct text *words, const struct unit_key *unit) {
     struct arena *arena = words->arena;
     text_add(words, arena_printf(arena, "%s\n%s\n%s\n%s\n", unit->suite, unit->platform,
@@ -26,7 +41,7 @@ static void add_words(struct text *words, const struct unit_key *unit) {
 
 static struct variable_rules rules_of(struct arena *arena, const struct plan *plan,
                                       const struct agenda *agenda) {
-    struct strings declared = {0};
+    struct strings declared = declared_by_environment(arena);
     add_declared(arena, &declared, &plan->fixtures);
     add_declared(arena, &declared, &plan->paired.base_fixtures);
     struct text words = {.arena = arena};
@@ -42,6 +57,10 @@ static void add_variables(struct gathering *gathering, const struct pairs *varia
     struct arena *arena = gathering->arena;
     struct secrets *secrets = &gathering->secrets;
     EACH (variable, variables) {
+        /* Its own name looks like a secret's, but a log that says which variable is lacking must stay
+         * legible. */
+        if (text_equal(variable->key, SECRET_NAMES_VARIABLE))
+            continue;
         if (!map_add(&gathering->seen, arena_printf(arena, "%s=%s", variable->key, variable->value), ""))
             continue;
         enum certainty certainty =
