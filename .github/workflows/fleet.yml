@@ -1,5 +1,5 @@
 # To use this in your repository: copy it, change each `uses: ./` to the kernlap repository and a commit of
-# it, and set the values under `env`.
+# it, and set the values under `env`. Once you have its runners, set the repository variable KERNLAP_FLEET to true.
 name: Fleet check
 
 # Runs the suites on every runner that a platform's `nodes` names, and fails on the nodes that lag or lack a row.
@@ -26,6 +26,7 @@ permissions: {}
 
 jobs:
   plan:
+    if: vars.KERNLAP_FLEET == 'true' # without the runners, its jobs would queue for 24 h
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
@@ -76,7 +77,7 @@ jobs:
 
   collect:
     needs: [plan, run]
-    if: always() # also after a failed, lost or cancelled shard
+    if: always() && vars.KERNLAP_FLEET == 'true' # also after a failed, lost or cancelled shard
     runs-on: ubuntu-latest
     timeout-minutes: 45
     permissions:

@@ -1,5 +1,5 @@
 # To use this in your repository: copy it, change each `uses: ./` to the kernlap repository and a commit of
-# it, and set the values under `env`.
+# it, and set the values under `env`. Once you have its runners, set the repository variable KERNLAP_SWEEP to true.
 name: GEMM sweep
 
 # Runs GEMMs beside collectives under each setting of RCCL, and reports how their times vary.
@@ -32,6 +32,7 @@ permissions: {}
 
 jobs:
   plan:
+    if: vars.KERNLAP_SWEEP == 'true' # without the runners, its jobs would queue for 24 h
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
@@ -86,7 +87,7 @@ jobs:
 
   report:
     needs: [plan, run]
-    if: always() # a failed cell fails the run, and the other cells are still stored and reported
+    if: always() && vars.KERNLAP_SWEEP == 'true' # a failed cell fails the run, and the other cells are still stored and reported
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:

@@ -12,6 +12,7 @@ def test_the_slow_node_and_the_lost_node_are_named(consumer, work):
     for node, rate in rates.items():
         work.write_rows(node, [{"value": rate, "unit": "TFLOP/s"}])
     consumer.copy_workflow("fleet.yml", SUITES="bench/suite.yml", SHIPPED_BENCHMARKS="false")
+    consumer.variables["KERNLAP_FLEET"] = "true"
     consumer.write("bench/suite.yml", SUITE)
     consumer.write("bench/platforms.yml", {"h100": {"runs-on": "self-hosted", "nodes": list(rates)}})
     consumer.commit()

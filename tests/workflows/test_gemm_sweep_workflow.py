@@ -20,7 +20,8 @@ END
 """
 
 
-def copy_suites(consumer):
+def prepare(consumer):
+    consumer.variables["KERNLAP_SWEEP"] = "true"
     (consumer.folder / "matrix").mkdir()
     for name in ("gemm-sweep.yml", "gemm-sweep-command.yml", "platforms.yml"):
         shutil.copy(PROJECT / "matrix" / name, consumer.folder / "matrix")
@@ -28,7 +29,7 @@ def copy_suites(consumer):
 
 @pytest.fixture
 def repo(consumer):
-    copy_suites(consumer)
+    prepare(consumer)
     consumer.copy_workflow(
         WORKFLOW,
         SUITE="matrix/gemm-sweep-command.yml",
@@ -95,7 +96,7 @@ def test_a_base_that_is_gone_fails_the_run_after_this_sweep_is_published(repo):
 def test_the_shipped_workload_runs_on_the_cpu(consumer):
     if not shutil.which("mpirun"):
         pytest.skip("it needs Open MPI and OpenBLAS, which `make setup` installs")
-    copy_suites(consumer)
+    prepare(consumer)
     consumer.copy_workflow(WORKFLOW, PLATFORM="cpu")
     consumer.commit()
     night = dispatch(consumer, 1, {"axes": "algorithm=ring", "top": "2"})
