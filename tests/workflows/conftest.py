@@ -1,14 +1,13 @@
 """A consumer repository and its git server. The runner's tool cache lasts from test to test."""
 
 import pytest
-from consumer import Consumer
+from consumer import Consumer, publish
 from servers.git import GitServer
-from source_copy import copy_source
 
 
 @pytest.fixture(scope="session")
 def action(tmp_path_factory):
-    return copy_source(tmp_path_factory.mktemp("action"))
+    return publish(tmp_path_factory.mktemp("kernlap"))
 
 
 @pytest.fixture(scope="session")

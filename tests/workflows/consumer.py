@@ -1,4 +1,4 @@
-"""A repository that uses kernlap's action and a copy of its workflows, run under act."""
+"""A repository that uses kernlap's workflows or its action, run under act."""
 
 import json
 import os
@@ -6,15 +6,36 @@ import re
 import subprocess
 from pathlib import Path
 
+from source_copy import copy_source
 from workspace import PROJECT
 
-ACTION = "example/kernlap@v1"
+REPOSITORY, REF = "example/kernlap", "v1"
+ACTION = f"{REPOSITORY}@{REF}"
+NIGHTLY, GATE = "kernlap-nightly.yml", "kernlap-pull-request.yml"
+WORKFLOWS = PROJECT / ".github/workflows"
+# The workflows that release 0.1 had its users copy. They must keep working, so never change them.
+RELEASE_0_1 = Path(__file__).parent / "release-0.1"
 STAND_INS = Path(__file__).parent / "stand-ins"
 
 
 def assert_no_network():
     routes = Path("/proc/self/net/route").read_text().splitlines()[1:]
     assert not routes, "act must have a network namespace of its own: use make test-workflows"
+
+
+def publish(folder):
+    """Returns a copy of the source, for act. Beside it is a repository, for the checkout stand-in."""
+    source = copy_source(folder / "source")
+    repository = folder / REPOSITORY
+    subprocess.run(["git", "init", "--quiet", "--bare", repository], check=True)
+    git = ["git", "--git-dir", repository, "--work-tree", source]
+    git += ["-c", "user.name=test", "-c", "user.email=test@invalid"]
+    steps = [["add", "--all"], ["commit", "--quiet", "--message", "Release"], ["tag", REF]]
+    # The default branch moves on, so a job that took it in place of the version would fail.
+    steps += [["rm", "--quiet", "--cached", "action.yml"], ["commit", "--quiet", "--message", "Break"]]
+    for step in [*steps, ["gc", "--quiet"]]:
+        subprocess.run([*git, *step], cwd=source, check=True)
+    return source
 
 
 class Night:
@@ -54,7 +75,9 @@ class Consumer:
     def __init__(self, work, server, action, home):
         self.work, self.server, self.action, self.home = work, server, action, home
         self.folder, self.runs = work / "consumer", 0
-        self.variables = {}
+        # act has no job.workflow_repository or job.workflow_sha.
+        self.variables = {"KERNLAP_REPOSITORY": REPOSITORY, "KERNLAP_REF": REF}
+        self.secrets = {}
         self.folder.mkdir()
         self.git("init", "--quiet", "--initial-branch", "main")
         self.git("config", "uploadpack.allowAnySHA1InWant", "true")
@@ -71,11 +94,44 @@ class Consumer:
         self.git("commit", "--quiet", "--allow-empty", "--message", "Change")
         return self.git("rev-parse", "HEAD")
 
-    def copy_workflow(self, name, **settings):
+    def init(self, suite="kernlap.yml"):
+        """Writes the two callers, as `kernlap init` does."""
+        for caller in (NIGHTLY, GATE):
+            text = (PROJECT / "tools/lib/init" / caller.removeprefix("kernlap-")).read_text()
+            for name, value in {"REPOSITORY": REPOSITORY, "REF": REF, "SUITE": suite}.items():
+                text = text.replace(f"@{name}@", value)
+            self.write(f".github/workflows/{caller}", text)
+
+    def configure(self, caller, secrets=None, **inputs):
+        """Adds to a caller's `with`, and gives it `secrets`."""
+        lines = [f"      {name.replace('_', '-')}: {json.dumps(value)}" for name, value in inputs.items()]
+        if secrets:
+            lines.append(f"    secrets: {json.dumps(secrets)}")
+        with (self.folder / ".github/workflows" / caller).open("a") as file:
+            print(*lines, sep="\n", file=file)
+
+    def add_submodule(self, name, files):
+        """Returns a function that commits other files to it."""
+        origin = self.work / f"origin-of-{name}"
+        self.work.git("init", "--quiet", origin, store=".")
+
+        def commit(files):
+            for path, content in files.items():
+                self.work.write(origin / path, content)
+            self.work.git("add", "--all", store=origin)
+            self.work.git("commit", "--quiet", "--message", "Change", store=origin)
+
+        def update(files):
+            commit(files)
+            self.git("-C", name, "pull", "--quiet")
+
+        commit(files)
+        self.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", origin, name)
+        return update
+
+    def copy_workflow(self, name, source=WORKFLOWS, **settings):
         """Makes the changes that the file's first lines ask for, and no others."""
-        text = re.sub(
-            r"uses: \./(head)?\n", f"uses: {ACTION}\n", (PROJECT / ".github/workflows" / name).read_text()
-        )
+        text = re.sub(r"uses: \./(head)?\n", f"uses: {ACTION}\n", (source / name).read_text())
         for key, value in settings.items():
             text, count = re.subn(rf"^  {key}: .*", f"  {key}: {value}", text, flags=re.MULTILINE)
             assert count == 1, key
@@ -102,6 +158,7 @@ class Consumer:
             "GITHUB_API_URL": self.server.url + "/api/v1",
             "STAND_IN_ARTIFACTS": self.artifacts(run),
             "STAND_IN_ORIGIN": self.folder,
+            "STAND_IN_REPOSITORIES": self.action.parent,
             "KERNLAP_LOCK_FILE": self.work / "devices.lock",
             "SCRATCH": self.work.folder,
         } | (env or {})
@@ -119,6 +176,7 @@ class Consumer:
         command += ["--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-"]
         command += ["--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"]
         command += ["--secret", f"GITHUB_TOKEN={token or self.server.WRITE_TOKEN}"]
+        command += [f"--secret={name}={value}" for name, value in self.secrets.items()]
         command += [f"--platform={label}=-self-hosted" for label in ("ubuntu-latest", "self-hosted")]
         command += [f"--env={name}={value}" for name, value in variables.items()]
         command += [f"--var={name}={value}" for name, value in self.variables.items()]

@@ -1,4 +1,4 @@
-"""The shipped nightly workflow, from a consumer's repository."""
+"""The nightly, from a consumer's repository: called, and as copied from release 0.1."""
 
 import json
 import os
@@ -6,8 +6,9 @@ import shutil
 import signal
 
 import pytest
+from consumer import NIGHTLY, RELEASE_0_1
 from servers.base import Scripted
-from workspace import PROJECT, wait_until
+from workspace import wait_until
 
 # A file in $SCRATCH, named for a variant, says how that variant goes wrong.
 BENCHMARK = """\
@@ -29,7 +30,8 @@ ALL_OK = {name + end: "ok" for name in ("gla", "kda", "retention", "delta") for 
 
 @pytest.fixture
 def repo(consumer):
-    consumer.copy_workflow("nightly.yml", SUITES="bench/suite.yml", SHIPPED_BENCHMARKS="false")
+    consumer.init("bench/suite.yml")
+    consumer.workflow = NIGHTLY
     consumer.write("bench/suite.yml", SUITE)
     consumer.write("bench/platforms.yml", {"gpu": {"runs-on": ["self-hosted", "gpu"]}})
     consumer.write("bench/measure.sh", BENCHMARK)
@@ -37,17 +39,55 @@ def repo(consumer):
     return consumer
 
 
+@pytest.fixture
+def copied(repo):
+    """With jobs of its own, which use the action's modes."""
+    repo.copy_workflow("nightly.yml", RELEASE_0_1, SUITES="bench/suite.yml", SHIPPED_BENCHMARKS="false")
+    repo.workflow = "nightly.yml"
+    return repo
+
+
 def scheduled(repo, run, **options):
-    return repo.run("nightly.yml", "schedule", run, **options)
+    return repo.run(repo.workflow, "schedule", run, **options)
 
 
 def dispatched(repo, run, inputs, **options):
-    return repo.run("nightly.yml", "workflow_dispatch", run, inputs=inputs, **options)
+    return repo.run(repo.workflow, "workflow_dispatch", run, inputs=inputs, **options)
 
 
 def give_inputs(repo, mode, **inputs):
     lines = "".join(f"\n          {name.replace('_', '-')}: {value}" for name, value in inputs.items())
     repo.edit_workflow("nightly.yml", f"(mode: {mode})", rf"\1{lines}")
+
+
+def test_what_init_wrote_runs_unchanged_and_the_suite_finds_only_its_own_files(consumer, work):
+    consumer.init()
+    look = '{ git status --porcelain --ignored; ls -A; } > "$SCRATCH/seen"'
+    consumer.write("kernlap.yml", {"command": look, "format": "wall-time", "variants": ["scan"]})
+    consumer.commit()
+    night = consumer.run(NIGHTLY, "schedule", 1)
+    assert night.process.returncode == 0 and consumer.stored(1) == {"scan": "ok"}
+    assert json.loads(night.outputs("plan")["matrix"])["include"][0]["runs-on"] == "ubuntu-latest"
+    assert sorted(work.lines("seen")) == [".git", ".github", "kernlap.yml"]
+
+
+def test_benchmarks_get_submodules_lfs_and_secrets_and_no_secret_is_published(consumer, work):
+    command = (
+        'git config stand-in.lfs | tee "$SCRATCH/lfs"; echo "no seat at $SITE" | tee "$SCRATCH/site"; false'
+    )
+    consumer.add_submodule("vendor", {"suite.yml": {"command": command, "variants": ["scan"]}})
+    consumer.init("vendor/suite.yml")
+    secrets = {"secret-env": "SITE=${{ secrets.LICENCE }}\n"}
+    consumer.configure(NIGHTLY, secrets, submodules="recursive", lfs=True)
+    consumer.secrets["LICENCE"] = "madeup"
+    consumer.commit()
+    night = consumer.run(NIGHTLY, "schedule", 1)
+    assert work.lines("lfs") == ["true"] and work.lines("site") == ["no seat at madeup"]
+    (row,) = work.rows("--store", consumer.server.repository)
+    assert "no seat at ***" in row["reason"] and "madeup" not in night.log
+    assert not any(
+        b"madeup" in path.read_bytes() for path in consumer.artifacts(1).rglob("*.*") if path.is_file()
+    )
 
 
 def test_a_good_night_is_stored_and_the_next_plans_from_it(repo, work):
@@ -114,6 +154,35 @@ def test_a_slowdown_is_suspect_then_fails_once_and_stays_flagged(repo, work):
         assert f"| {verdict} | gla |" in night.summary("collect")
 
 
+def test_a_golden_file_is_judged_by_the_callers_threshold_and_the_default_waivers(repo, work):
+    repo.write("bench/suite.yml", SUITE | {"variants": [{"name": "gla", "tags": ["quick"]}, "kda"]})
+    series = {"suite": "suite", "platform": "gpu", "params": {"shape": "small"}}
+    work.write_rows("fast", [series | {"row": "gla", "value": 2.3}, series | {"row": "gla-bwd", "value": 1}])
+    work.compare("--head", "fast", "--golden", "consumer/golden.json", "--update-golden")
+    waiver = {"row": "gla-bwd", "up-to": "200%", "reason": "it is now exact"}
+    repo.write(".github/benchmark-waivers.yml", [waiver])
+    repo.configure(NIGHTLY, tags="quick", golden="golden.json", threshold="20%")
+    tell = {"run": "echo ${{ needs.kernlap.outputs.verdict }} ${{ needs.kernlap.outputs.complete }}"}
+    later_job = {"needs": "kernlap", "runs-on": "ubuntu-latest", "steps": [tell]}
+    repo.edit_workflow(NIGHTLY, r"\Z", f"  later: {json.dumps(later_job)}\n")
+    repo.commit()
+    night = scheduled(repo, 1)
+    assert "pass true" in night.said("later") and "it is now exact" in night.summary("collect")
+    assert repo.stored(1) == {"gla": "ok", "gla-bwd": "ok"}
+
+
+def test_every_job_uses_the_callers_store_and_its_token(repo, work, serve):
+    other, endpoint = serve(type(repo.server)(work / "other")), serve(Scripted())
+    repo.secrets |= {"STORE": other.WRITE_TOKEN, "POST": "sesame"}
+    secrets = {"store-token": "${{ secrets.STORE }}", "post-token": "${{ secrets.POST }}"}
+    repo.configure(NIGHTLY, secrets, store=other.store, post=endpoint.url, dashboard=True, name="second")
+    night = dispatched(repo, 1, {"variants": "gla"})
+    assert [night.results[job] for job in ("plan", "run", "collect", "dashboard")] == ["success"] * 4
+    assert len(work.rows("--store", other.repository)) == 2 and not repo.server.requests
+    assert [request.headers["Authorization"] for request in endpoint.requests] == ["Bearer sesame"]
+    assert (repo.artifacts(1) / "second-plan").exists()
+
+
 def test_a_dispatch_of_one_shard_with_an_axis_that_looks_like_shell(repo, work):
     shape = "$(touch $SCRATCH/injected)'\""
     inputs = {"platforms": "gpu", "variants": " kda, ", "axes": f"shape={shape},big;", "trial": True}
@@ -125,23 +194,23 @@ def test_a_dispatch_of_one_shard_with_an_axis_that_looks_like_shell(repo, work):
     assert not (work / "injected").exists()
 
 
-def test_running_failed_jobs_again_resumes_them(repo, work):
-    give_inputs(repo, "plan", max_shards=1)
+def test_running_failed_jobs_again_resumes_them(copied, work):
+    give_inputs(copied, "plan", max_shards=1)
     work.write("kda", "exit 1")
-    outputs = scheduled(repo, 1).outputs("plan")
-    assert repo.stored(1) == ALL_OK | {"kda-bwd": "failed"}
+    outputs = scheduled(copied, 1).outputs("plan")
+    assert copied.stored(1) == ALL_OK | {"kda-bwd": "failed"}
 
     # GitHub keeps the plan job's outputs and does not run it again; act cannot, so the file is made to.
     kept = {name: outputs[name] for name in ("count", "max-parallel", "matrix")}
     plan_job = {"runs-on": "ubuntu-latest", "outputs": kept, "steps": [{"run": "true"}]}
-    repo.edit_workflow(
+    copied.edit_workflow(
         "nightly.yml", r"\n  plan:.*?\n  run:", lambda _: f"\n  plan: {json.dumps(plan_job)}\n  run:"
     )
     for name in ("kda", "started"):
         (work / name).unlink()
-    assert scheduled(repo, 1, attempt=2).results["collect"] == "success"
+    assert scheduled(copied, 1, attempt=2).results["collect"] == "success"
     assert work.lines("started") == ["kda"]
-    assert repo.stored(1) == ALL_OK
+    assert copied.stored(1) == ALL_OK
 
 
 def test_running_all_jobs_again_adds_to_the_run(repo, work):
@@ -157,7 +226,7 @@ def test_running_all_jobs_again_adds_to_the_run(repo, work):
 def test_a_cancelled_shard_keeps_what_it_had_measured(repo, work):
     """act cancels by killing everything, so the signal that GitHub would send is sent from here."""
     work.write("kda", 'cut -d" " -f4 /proc/$PPID/stat > "$SCRATCH/runner"; sleep 600')
-    night = repo.start("nightly.yml", "workflow_dispatch", 1, inputs={"variants": "kda"})
+    night = repo.start(NIGHTLY, "workflow_dispatch", 1, inputs={"variants": "kda"})
     wait_until(lambda: work.lines("runner"), "the benchmark", seconds=300)
     os.kill(work.pid_in("runner"), signal.SIGINT)
     print(night.finish().text)
@@ -172,12 +241,18 @@ def test_a_night_with_every_shard_lost_is_stored_as_such(repo):
 
 
 def test_the_dashboard_is_published_after_a_bad_night_too(repo, work):
-    repo.variables["KERNLAP_PAGES"] = "true"
+    repo.configure(NIGHTLY, dashboard=True)
     work.write("kda", "echo illegal address; exit 1")
     night = dispatched(repo, 1, {"variants": "kda"})
     assert (night.results["collect"], night.results["dashboard"]) == ("failure", "success")
     assert (work / "pages/index.html").exists()
     assert "illegal address" in (work / "pages/data/cells-0.js").read_text()
+
+    # The dashboard reads the caller's waivers too.
+    repo.write(".github/benchmark-waivers.yml", "- [")
+    repo.commit()
+    night = dispatched(repo, 2, {"variants": "kda"})
+    assert "benchmark-waivers.yml" in night.said("dashboard") and night.results["dashboard"] == "failure"
 
 
 def test_a_plan_that_fails_says_why_in_both_jobs(repo):
@@ -194,15 +269,17 @@ def test_a_refused_upload_fails_the_night_and_the_rows_are_still_reported(repo):
     assert "gla-bwd" in night.summary("collect")
 
 
-def test_bin_dir_another_store_and_an_endpoint(repo, work, serve, build):
+def test_bin_dir_another_store_and_an_endpoint(copied, work, serve, build):
     endpoint, other_server = serve(Scripted()), serve(Scripted())
-    give_inputs(repo, "plan", bin_dir=build / "bin", store=f"{other_server.url}/store")
-    give_inputs(repo, "collect", bin_dir=build / "bin", store="none", post=endpoint.url, post_token="sesame")
-    night = dispatched(repo, 1, {"variants": "gla"})
+    give_inputs(copied, "plan", bin_dir=build / "bin", store=f"{other_server.url}/store")
+    give_inputs(
+        copied, "collect", bin_dir=build / "bin", store="none", post=endpoint.url, post_token="sesame"
+    )
+    night = dispatched(copied, 1, {"variants": "gla"})
     assert night.results["collect"] == "success"
     assert night.outputs("collect")["bin-dir"] == str(build / "bin")
     assert other_server.requests
-    assert not repo.server.requests
+    assert not copied.server.requests
     (posted,) = endpoint.requests
     assert (posted.headers["Authorization"], posted.body.count(b"\n")) == ("Bearer sesame", 2)
 
@@ -210,7 +287,7 @@ def test_bin_dir_another_store_and_an_endpoint(repo, work, serve, build):
 def test_old_months_are_pruned_on_request_and_failing_to_is_only_a_warning(repo, work):
     work.write_rows("old.jsonl", [{"row": "gla", "value": 1, "run": "old", "date": "2020-01-15T00:00:00Z"}])
     work.tool("upload-results", "--rows", "old.jsonl", "--store", repo.server.repository)
-    give_inputs(repo, "collect", keep_months="${{ vars.MONTHS }}")
+    repo.configure(NIGHTLY, keep_months="${{ vars.MONTHS }}")
     for run, months in enumerate(("", "a few", "12"), 1):
         repo.variables["MONTHS"] = months
         night = dispatched(repo, run, {"variants": "gla"})
@@ -221,36 +298,26 @@ def test_old_months_are_pruned_on_request_and_failing_to_is_only_a_warning(repo,
 
 
 @pytest.mark.parametrize("store", ["acme/results", "${{ github.workspace }}/store"])
-def test_a_store_that_would_vanish_with_the_job_is_refused(repo, store):
-    give_inputs(repo, "plan", store=store)
-    assert "would not outlast this job" in dispatched(repo, 1, {}).errors("plan")
+def test_a_store_that_would_vanish_with_the_job_is_refused(copied, store):
+    give_inputs(copied, "plan", store=store)
+    assert "would not outlast this job" in dispatched(copied, 1, {}).errors("plan")
 
 
 def test_the_jobs_token_goes_to_no_other_server(repo, work, serve):
     other = serve(type(repo.server)(work / "other"))
-    give_inputs(repo, "collect", store=other.store)
+    repo.configure(NIGHTLY, store=other.store)
     night = dispatched(repo, 1, {"variants": "gla"})
     assert "the server wants a token" in night.errors("collect")
     assert not any("Authorization" in request.headers for request in other.requests)
 
 
-def test_a_runner_of_another_architecture_builds_its_own_run_shard(repo, work, build):
+def test_a_runner_of_another_architecture_builds_its_own_run_shard(copied, work, build):
     foreign = work / "foreign"
     shutil.copytree(build / "bin", foreign)
     # It runs where the plan job has it, and fails as a foreign binary would anywhere else.
     work.script("foreign/run-shard", f'[ "$0" = {foreign}/run-shard ] || exit 126')
-    give_inputs(repo, "plan", bin_dir=foreign)
-    night = dispatched(repo, 1, {"variants": "gla"})
-    assert "Building runner from source" in night.said("run")
-    assert repo.stored(1) == {"gla": "ok", "gla-bwd": "ok"}
-
-
-def test_a_shard_job_gets_the_shipped_benchmarks(consumer):
-    consumer.copy_workflow("nightly.yml")
-    shutil.copytree(PROJECT / "matrix", consumer.folder / "matrix")
-    consumer.commit()
-    night = dispatched(
-        consumer, 1, {"platforms": "cpu", "variants": "kda,kda_fused"}, env={"NVCC": "", "HIPCC": ""}
-    )
-    assert night.results["collect"] == "success"
-    assert consumer.stored(1) == {"kda": "ok", "kda-bwd": "ok", "kda_fused": "ok"}
+    give_inputs(copied, "plan", bin_dir=foreign)
+    copied.variables["KERNLAP_PAGES"] = "true"
+    night = dispatched(copied, 1, {"variants": "gla"})
+    assert "Building runner from source" in night.said("run") and (work / "pages/index.html").exists()
+    assert copied.stored(1) == {"gla": "ok", "gla-bwd": "ok"}

@@ -1,11 +1,9 @@
-"""The shipped pull-request workflow, with Gitea as the forge."""
-
-import shutil
+"""The pull-request gate, with Gitea as the forge: called, and as copied from release 0.1."""
 
 import pytest
-from consumer import Consumer
+from consumer import GATE, RELEASE_0_1, Consumer
 from gitea import Gitea
-from workspace import PROJECT
+from source_copy import copy_source
 
 LAUNCH = "pool_run(state->cpu->pool, run_head, &(struct call){state, kernels->forward, training}, tasks);"
 IS_KDA = "state->linattn.problem.variant->delta"
@@ -27,13 +25,14 @@ def gitea(tmp_path_factory):
 @pytest.fixture
 def repo(work, gitea, action, runner_home, request):
     consumer = Consumer(work, gitea, action, runner_home)
-    consumer.copy_workflow("pull-request.yml")
+    consumer.workflow = GATE
     consumer.number = gitea.open_pull_request(request.node.name[:40])
     return consumer
 
 
 @pytest.fixture
 def scripted(repo):
+    repo.init(".github/benchmarks.yml")
     repo.write(".github/benchmarks.yml", SCRIPTED)
     for name in SCRIPTED["variants"]:
         repo.write(f"times/{name}", "2")
@@ -54,14 +53,13 @@ def push(repo, **options):
         "base": {"sha": base, "ref": "main"},
     }
     payload = {"number": repo.number, "pull_request": details}
-    return repo.run("pull-request.yml", "pull_request", repo.runs + 1, payload=payload, **options)
+    return repo.run(repo.workflow, "pull_request", repo.runs + 1, payload=payload, **options)
 
 
 def test_a_slower_kernel_fails_by_name_and_a_comment_passes(repo, gitea):
-    for name in ("kernels", "tools"):
-        shutil.copytree(PROJECT / name, repo.folder / name)
-    for name in ("Makefile", ".github/benchmarks.yml", ".github/platforms.yml"):
-        shutil.copy(PROJECT / name, repo.folder / name)
+    """This is kernlap's own gate."""
+    copy_source(repo.folder)
+    repo.workflow = "pull-request.yml"
     repo.commit()
     source = repo.folder / "kernels/linattn/cpu/launch.c"
     original = source.read_text()
@@ -80,6 +78,53 @@ def test_a_slower_kernel_fails_by_name_and_a_comment_passes(repo, gitea):
     assert "| slower |" not in comment
 
 
+def test_the_pull_request_that_adds_what_init_wrote_is_green(repo, gitea):
+    repo.write("times/gemm", "2")
+    repo.commit()
+    repo.init()
+    repo.write("kernlap.yml", SCRIPTED | {"variants": ["gemm"]})
+    night = push(repo)
+    assert night.process.returncode == 0 and night.results["gate"] == "success"
+    (comment,) = gitea.comments(repo.number)
+    assert "1 new" in comment
+
+
+def test_a_merge_queue_is_held_against_the_groups_base(scripted, gitea):
+    """A queue that rebases puts the slow commit below the last."""
+    base = scripted.git("rev-parse", "HEAD")
+    scripted.write("times/gemm", "3")
+    scripted.commit()
+    group = {"base_sha": base, "head_sha": scripted.commit(), "base_ref": "refs/heads/main"}
+    night = scripted.run(GATE, "merge_group", 1, payload={"merge_group": group})
+    assert night.results["gate"] == "failure" and "slower: gemm" in night.errors("gate")
+    assert gitea.comments(scripted.number) == []
+
+
+def test_an_event_whose_checkout_lacks_the_change_fails_the_gate(scripted):
+    scripted.edit_workflow(GATE, r"\[pull_request,", "[pull_request_target,")
+    scripted.commit()
+    night = scripted.run(GATE, "pull_request_target", 1)
+    assert night.results["gate"] == "failure" and "not pull_request_target" in night.errors("plan")
+
+
+def test_each_side_has_its_own_submodules_and_the_callers_settings_count(repo, gitea, work):
+    update = repo.add_submodule("times", {"gemm": "2", "softmax": "2"})
+    setup = 'echo "$KERNLAP_SIDE $(git config stand-in.lfs) $SITE" >> "$SCRATCH/sides"'
+    repo.write("kernlap.yml", SCRIPTED | {"setup": setup})
+    repo.init()
+    secrets = {"secret-env": "SITE=${{ secrets.LICENCE }}"}
+    settings = {"threshold": "20%", "comment": False, "keep": True, "max_shards": "1"}
+    repo.configure(GATE, secrets, submodules="true", lfs=True, **settings)
+    repo.secrets["LICENCE"] = "madeup"
+    repo.commit()
+    update({"gemm": "3", "softmax": "2.2"})
+    night = push(repo)
+    assert "slower: gemm" in night.errors("gate") and "softmax" not in night.errors("gate")
+    assert sorted(work.lines("sides")) == ["base true madeup", "head true madeup"]
+    assert repo.stored(1) == {"gemm": "ok", "softmax": "ok"}
+    assert gitea.comments(repo.number) == []
+
+
 def test_a_pull_request_cannot_loosen_its_own_gate_unseen(scripted, gitea):
     scripted.write("times/gemm", "2.2")
     scripted.write(".github/benchmarks.yml", SCRIPTED | {"threshold": "50%", "variants": ["gemm"]})
@@ -88,10 +133,11 @@ def test_a_pull_request_cannot_loosen_its_own_gate_unseen(scripted, gitea):
     assert "softmax on local is no longer measured" in night.summary("gate")
     assert "from the default to 50%" in night.summary("gate")
 
-    scripted.write(".github/benchmark-waivers.yml", [{"row": "gemm", "reason": "it is now exact"}])
+    waiver = {"row": "gemm", "up-to": "15%", "reason": "it is now exact"}
+    scripted.write(".github/benchmark-waivers.yml", [waiver])
     assert push(scripted).results["gate"] == "success"
     (comment,) = gitea.comments(scripted.number)
-    assert "New waiver for gemm: it is now exact" in comment
+    assert "New waiver for gemm, up to 15%: it is now exact" in comment
 
 
 def test_a_lost_shard_fails_the_gate(scripted):
@@ -100,7 +146,10 @@ def test_a_lost_shard_fails_the_gate(scripted):
     assert "no results arrived from shard local-softmax" in night.errors("gate")
 
 
-def test_skipped_shards_fail_the_gate(scripted):
+def test_a_copy_from_release_0_1_passes_and_its_skipped_shards_fail_the_gate(scripted):
+    scripted.copy_workflow("pull-request.yml", RELEASE_0_1)
+    scripted.workflow = "pull-request.yml"
+    assert "### Pass: 2 same" in push(scripted).summary("gate")
     scripted.edit_workflow("pull-request.yml", r"if: needs.plan.outputs.count != '0'", "if: false")
     assert push(scripted).results["gate"] == "failure"
 

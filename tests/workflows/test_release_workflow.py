@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from consumer import Consumer
+from consumer import NIGHTLY, Consumer
 from releases import Releases
 from servers.git import GitServer
 from source_copy import copy_source
@@ -50,15 +50,15 @@ def test_a_tag_is_published_with_checksums_and_a_nightly_then_builds_nothing(
         if name != "SHA256SUMS"
     }
 
-    (release,) = re.findall(r"RELEASE: (\S+@sha256:\S+)", github.release["body"])
-    consumer.copy_workflow("nightly.yml", RELEASE=release)
-    consumer.variables["KERNLAP_PAGES"] = "true"
+    (release,) = re.findall(r"release: (\S+@sha256:\S+)", github.release["body"])
+    consumer.init("matrix/linattn.yml")
+    consumer.configure(NIGHTLY, release=release, benchmarks=True, dashboard=True)
     shutil.copytree(PROJECT / "matrix", consumer.folder / "matrix")
     consumer.commit()
     github.requests.clear()
     env = {"CURL_CA_BUNDLE": certificate, "NVCC": "", "HIPCC": ""}
     night = consumer.run(
-        "nightly.yml", "workflow_dispatch", 1, inputs={"platforms": "cpu", "variants": "kda"}, env=env
+        NIGHTLY, "workflow_dispatch", 1, inputs={"platforms": "cpu", "variants": "kda"}, env=env
     )
     for job in ("plan", "run", "collect", "dashboard"):
         assert night.results[job] == "success"
