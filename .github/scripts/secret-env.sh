@@ -29,7 +29,7 @@ parse_secret_env() {
 
 # Exports each variable, and names it in KERNLAP_SECRETS, so that run-shard masks its value.
 export_secret_env() {
-    parse_secret_env "$KERNLAP_SECRET_ENV"
+    parse_secret_env "${KERNLAP_SECRET_ENV-}"
     unset KERNLAP_SECRET_ENV
     local variable
     for variable in "${secret_variables[@]}"; do

@@ -52,6 +52,7 @@ def test_jobs_on_the_benchmarks_runners_can_write_nothing(call):
     _, called = call
     measuring = [job for job in jobs_of(called).values() if "matrix.runs-on" in job]
     assert measuring
+    assert called.count("actions/checkout@") == called.count("persist-credentials: false")
     for job in measuring:
         assert permissions_of(job) == {"contents": "read"}
         assert set(re.findall(r"secrets\.([\w-]+)", job)) == {"secret-env", "checkout-token"}
