@@ -3,8 +3,6 @@
 import json
 import random
 
-import random
-
 import pytest
 
 RULES = """\

@@ -185,7 +185,11 @@ def test_githubs_signal_to_the_steps_shell_reaches_the_runner(job):
     assert job.statuses("folder/results", status=1) == {"a": "ok", "b": "cancelled"}
 
 
-@pytest.mark.parametrize("workflow", sorted((PROJECT / ".github/workflows").iterdir()), ids=lambda p: p.name)
+# The reusable ones inherit their caller's permissions, and tests/workflows/test_callers.py checks those.
+OWN_WORKFLOWS = [path for path in (PROJECT / ".github/workflows").iterdir() if "reusable" not in path.name]
+
+
+@pytest.mark.parametrize("workflow", sorted(OWN_WORKFLOWS), ids=lambda path: path.name)
 def test_no_job_that_runs_benchmarks_can_write(workflow):
     """act ignores permissions."""
     _, *jobs = re.split(

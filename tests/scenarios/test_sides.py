@@ -15,7 +15,8 @@ import pathlib, zipfile
 
 def wheel(folder, files):
     files |= {
-        "toy-1.dist-info/METADATA": "Metadata-Version: 2.1\\nName: toy\\nVersion: 1\\nRequires-Dist: below\\n",
+        "toy-1.dist-info/METADATA": "Metadata-Version: 2.1\\nName: toy\\nVersion: 1\\n"
+        "Requires-Dist: below\\n",
         "toy-1.dist-info/WHEEL": "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n",
     }
     files["toy-1.dist-info/RECORD"] = "".join(f"{name},,\\n" for name in [*files, "toy-1.dist-info/RECORD"])
