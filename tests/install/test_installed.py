@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from checkout import run
+from projects import REPORT, Project
 from servers.git import GitServer
 from workspace import PROJECT
 
@@ -79,3 +80,11 @@ def test_the_package_requires_the_tools_libraries_only_and_satisfies_lintian(pac
     )
     assert "libgit2" in depends and "mpi" not in depends and "libopenmpi" in recommends
     run("lintian", "--fail-on", "error,warning", packages / "kernlap.deb")
+
+
+def test_kernlap_takes_a_script_to_a_night_and_a_diff(installed):
+    project = Project(installed, {"bench.sh": REPORT % 10})
+    project.kernlap("init", "--", "bash", "bench.sh")
+    assert project.judge("run").verdicts == {"bench": "new"}
+    project.write({"bench.sh": REPORT % 12})
+    assert project.judge("diff", status=1).verdicts == {"bench": "slower"}

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import signal
 
 import pytest
@@ -56,7 +57,7 @@ def test_init_overwrites_nothing(work):
 
 
 def test_with_no_rows_init_shows_what_it_saw_and_its_offer_works(work):
-    project = Project(work, {"b.sh": "echo 'Benchmark Time CPU Iterations'; echo hello > notes.txt"})
+    project = Project(work, {"b.sh": "echo 'Benchmark Time CPU   Iterations'; echo hello > notes.txt"})
     said = project.kernlap("init", "--", "bash", "b.sh", status=1).out
     assert all(part in said for part in ("| Benchmark Time", "notes.txt", "--benchmark_format=json"))
     assert "no such kernel" in project.kernlap("init", "--", "echo no such kernel; false", status=1).out
@@ -83,6 +84,8 @@ endif()
     ],
 )
 def test_the_setup_that_init_proposes_builds_each_side(work, files, first_build, program):
+    if not shutil.which(first_build.split()[0]):
+        pytest.skip("CMake is not installed")
     project = Project(work, files | {"bench.c": SOURCE % 10})
     project.shell(first_build)
     project.kernlap("init", "--", program)

@@ -4,8 +4,10 @@ import re
 import shutil
 import subprocess
 import sys
+import sys
 
 import pytest
+from projects import Project
 from workspace import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -56,16 +58,19 @@ def test_every_option_in_a_command_is_one_that_its_program_has(work):
 
 def test_the_readmes_example_runs_as_it_stands(work):
     blocks = FENCED.findall(PAGES[0].read_text())
-    (suite,) = (text for language, text in blocks if language == "yaml" and "bench.yml" in text)
-    (commands,) = (text for language, text in blocks if language == "sh" and "bench.yml" in text)
-    work.write("bench.yml", suite)
-    env = work.env | {"PATH": f"{work.build}/bin:{work.env['PATH']}"}
-    subprocess.run(["bash", "-ec", commands], cwd=work.folder, env=env, check=True, capture_output=True)
-    assert {(row["row"], row["value"]) for row in work.rows("--store", "store")} == {
-        ("gemm", 3.12),
-        ("softmax", 3.12),
+    commands = [
+        text for language, text in blocks if language == "sh" and "kernlap" in text and "make" not in text
+    ]
+    project = Project(work, {"bench.py": """print('{"row": "gemm", "value": 3.12, "unit": "ms"}')"""})
+    (work / "bin").mkdir()
+    (work / "bin/python").symlink_to(sys.executable)
+    work.env["PATH"] = f"{work.build}/bin:{work / 'bin'}:{work.env['PATH']}"
+    assert len(commands) == 2
+    project.shell("set -e\n" + "".join(commands))
+    assert {(row["row"], row["value"]) for row in work.rows("--store", project.folder / "store")} == {
+        ("gemm", 3.12)
     }
-    assert (work / "site/index.html").exists()
+    assert (project.folder / "site/index.html").exists()
 
 
 def bench(work, *options):

@@ -24,7 +24,7 @@ enum { MOST_ROWS_SHOWN = 20, MOST_FILES_SHOWN = 5 };
 static const struct {
     const char *sign, *advice;
 } known_tools[] = {
-    {"Iterations", "It looks like Google Benchmark: add --benchmark_format=json."},
+    {"CPU   Iterations", "It looks like Google Benchmark: add --benchmark_format=json."},
     {"Legend:", "It looks like pytest-benchmark: add --benchmark-json=results.json."},
     {"Time (mean", "It looks like hyperfine: add --export-json results.json."},
     {"| Samples |", "It looks like nvbench: add --json results.json."},
@@ -77,8 +77,9 @@ static void show_rows(struct arena *arena, const struct observation_of_command *
     puts("");
     if (!text_equal(seen->format, WALL_TIME_FORMAT))
         print_line(arena, "",
-                   arena_printf(arena, "Found %zu row%s in %s%s:\n", rows.count, plural(rows.count), place,
+                   arena_printf(arena, "Found %zu row%s in %s%s:", rows.count, plural(rows.count), place,
                                 seen->format ? arena_printf(arena, ", as %s", seen->format) : ""));
+    puts("");
     fputs(text_string(&out), stdout);
     if (rows.count > MOST_ROWS_SHOWN)
         printf("and %zu more\n", rows.count - MOST_ROWS_SHOWN);

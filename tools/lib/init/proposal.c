@@ -38,10 +38,12 @@ static const char *cmake_folder_of(struct arena *arena, const char *program) {
     return NULL;
 }
 
-/* Benchmarks are often left out of a build unless an option asks for them, so those options are taken over.
+/* Benchmarks are often left out of a build unless an option asks for them, so the project's own options about
+ * them are taken over.
  */
 static const char *cmake_options(struct arena *arena, const char *folder) {
     static const char *const topics[] = {"BENCH", "PERF", "TEST", "EXAMPLE", "CUDA", "HIP"};
+    const char *project = text_of(arena, "CMakeLists.txt");
     struct text options = {.arena = arena};
     char *cache = arena_copy(arena, text_of(arena, path_join(arena, folder, "CMakeCache.txt"))), *rest = NULL;
     for (char *line = strtok_r(cache, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
@@ -52,7 +54,7 @@ static const char *cmake_options(struct arena *arena, const char *folder) {
         const char *name = arena_copy_bytes(arena, line, (size_t)(type - line));
         for (size_t i = 0; i < COUNT_OF(topics); i++)
             is_wanted |= strcasestr(name, topics[i]) != NULL;
-        if (is_wanted)
+        if (is_wanted && strstr(project, name))
             text_add(&options, arena_printf(arena, " \\\n  %s",
                                             shell_word(arena, arena_printf(arena, "-D%s=%s", name,
                                                                            type + strlen(":BOOL=")))));

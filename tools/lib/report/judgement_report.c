@@ -14,6 +14,9 @@ const char *value_text(struct arena *arena, struct number value, const char *uni
     for (size_t i = 0; i + 1 < COUNT_OF(times) && scale >= 1e4; i++)
         if (text_equal(unit, times[i]))
             unit = times[i + 1], scale /= 1000, value.value /= 1000;
+    for (size_t i = COUNT_OF(times) - 1; i > 0 && scale > 0 && scale < 0.01; i--)
+        if (text_equal(unit, times[i]))
+            unit = times[i - 1], scale *= 1000, value.value *= 1000;
     bool whole = fabs(value.value) >= 1e4 && fabs(value.value) < 1e9;
     return value.known ? arena_printf(arena, whole ? "%.0f%s%s" : "%.4g%s%s", value.value,
                                       unit && *unit ? " " : "", unit ? unit : "")
