@@ -102,6 +102,7 @@ static void retention_holds_on_its_slowest_heads(void **state) {
 }
 
 static void thread_count_changes_no_bit(void **state) {
+    (void)state;
     enum isa widest;
     struct error err;
     assert_int_equal(isa_choose(&widest, NULL, &err), 0);

@@ -27,6 +27,7 @@ enum option_takes { TAKES_FILE = 1, TAKES_FOLDER, TAKES_ANY_WORD };
 
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables give the members in this order */
 struct option_spec {
     const char *name; /* without the dashes */
     const char *value_name;
