@@ -67,7 +67,7 @@ def test_verdicts_are_those_of_compare_results(work, show):
         work,
         [[{"row": name, "value": values[night]} for name, values in levels.items()] for night in range(9)],
     )
-    options = ["--waivers", work.write("waivers", [{"row": "waived", "reason": "exact"}])]
+    options = ["--waivers", work.write("waivers", [{"row": "waived", "up-to": "150%", "reason": "exact"}])]
     saved = csv.DictReader(io.StringIO(show("", *options).download(work / "saved")))
     assert (
         {row["row"]: row["verdict"] for row in saved}
