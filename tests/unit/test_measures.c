@@ -1,6 +1,8 @@
 /* Directions, and values that are no measurement. */
 #include "testing.h"
 
+#include <math.h>
+
 #include "model/impossible_value.h"
 
 static void expect_direction(const char *metric, const char *unit, enum direction wanted) {
@@ -118,6 +120,50 @@ TEST(a_time_must_be_positive_and_a_rate_not_negative) {
     assert_mentions(checked("\"value\":-2.5,\"unit\":\"ms\"").reason, "its time is -2.5 ms");
 }
 
+TEST(times_rates_and_sizes_convert) {
+    const struct {
+        const char *from, *to;
+        double factor;
+    } table[] = {
+        {"us", "ms", 1e-3},
+        {"ns/op", "us/op", 1e-3},
+        {"MB/s", "GB/s", 1e-3},
+        {"GiB/s", "MB/s", 1073.741824},
+        {"GFLOPS", "TFLOP/s", 1e-3},
+        {"TFLOPS/s", "GFlop/s", 1e3},
+        {"ops/s", "ops/ms", 1e-3},
+        {"TOPS", "Gop/s", 1e3},
+        {"Mtok/s", "tokens per second", 1e6},
+        {"Gbps", "MB/s", 125},
+        {"GBps", "GB / s", 1},
+        {"tok/s/GPU", "ktok/min/GPU", 0.06},
+        {"frames/s", "frames/ms", 1e-3},
+        {"MiB", "GiB", 1 / 1024.0},
+        {"bytes", "MB", 1e-6},
+        {"KB/op", "B/op", 1e3},
+        {"ns/B", "ms/MB", 1},
+        {"mJ", "J", 1e-3},
+    };
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        double there = unit_factor(table[i].from, table[i].to),
+               back = unit_factor(table[i].to, table[i].from);
+        if (fabs(there / table[i].factor - 1) > 1e-12 || fabs(there * back - 1) > 1e-12)
+            fail_msg("%s to %s is %g, and back %g", table[i].from, table[i].to, there, back);
+    }
+    assert_true(unit_convert(2500, "MB/s", "GB/s") == 2.5);
+    assert_true(unit_convert(3, "us/op", "ms") == 0.003);
+}
+
+TEST(different_things_do_not_convert) {
+    const char *const table[][2] = {
+        {"GB/s", "GB"},         {"GB/s", "TFLOPS"}, {"tok/s", "req/s"}, {"ms", "ms/op"},
+        {"tok/s", "tok/s/GPU"}, {"mb/s", "MB/s"},   {"Gb/s", "GB/s"},   {"mB", "B"},
+        {"GFLOP", "GFLOPS"},    {"ops/s", "s/op"},  {"", "ms"},         {NULL, "B"}};
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (unit_factor(table[i][0], table[i][1]) != 0)
+            fail_msg("%s converts to %s", table[i][0], table[i][1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(less_of_a_cost_is_better),
@@ -127,6 +173,8 @@ int main(void) {
         cmocka_unit_test(a_name_decides_for_a_ratio_but_never_against_a_unit),
         cmocka_unit_test(a_direction_does_not_rename_a_stored_series),
         cmocka_unit_test(a_time_must_be_positive_and_a_rate_not_negative),
+        cmocka_unit_test(times_rates_and_sizes_convert),
+        cmocka_unit_test(different_things_do_not_convert),
     };
     return RUN_TESTS(tests);
 }

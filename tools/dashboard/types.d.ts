@@ -64,7 +64,8 @@ interface Catalogue {
     better: string,
     device: string,
     revision: string,
-    seconds: number,
+    kind: string,
+    size: number,
   ][];
   rows: [key: string, name: StoredName][];
 }
@@ -132,8 +133,9 @@ interface Measurement {
   better: string;
   device: string;
   revision: string;
-  /** In one unit; 0 if it is no time. */
-  seconds: number;
+  /** Units of one kind convert by their sizes. */
+  kind: string;
+  size: number;
 }
 
 /** One row in one run. */

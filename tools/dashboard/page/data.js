@@ -87,14 +87,15 @@ async function loadResults(runNumber) {
     return result;
   };
   for (let at = 0; at < file.values.length; at += 3) {
-    const [metric, unit, better, device, revision, seconds] = catalogue.measures[file.values[at + 1]];
+    const [metric, unit, better, device, revision, kind, size] = catalogue.measures[file.values[at + 1]];
     resultOf(file.values[at]).measurements.push({
       metric,
       unit,
       better,
       device,
       revision,
-      seconds,
+      kind,
+      size,
       value: file.values[at + 2],
     });
   }
@@ -109,7 +110,5 @@ async function loadResults(runNumber) {
  */
 function valueLike(measurement, like) {
   if (measurement.unit === like.unit) return measurement.value;
-  const per = (/** @type {Measurement} */ each) => each.unit.replace(/^[^/]*/, "");
-  const convertible = measurement.seconds && like.seconds && per(measurement) === per(like);
-  return convertible ? (measurement.value * measurement.seconds) / like.seconds : null;
+  return measurement.kind === like.kind ? (measurement.value * measurement.size) / like.size : null;
 }

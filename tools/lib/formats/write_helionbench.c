@@ -74,7 +74,7 @@ static double ratio_to(const struct grid_point *base, const struct grid_point *p
     const struct row *head = latency_of(point) ? latency_of(point) : point->items[0];
     const struct row *old = base && base->status == STATUS_OK ? grid_point_metric(base, head->metric) : NULL;
     if (!old || !old->value.known || !head->value.known || !head->better ||
-        !(text_equal(old->unit, head->unit) || (unit_seconds(old->unit) > 0 && unit_seconds(head->unit) > 0)))
+        unit_factor(old->unit, head->unit) == 0)
         return 0;
     double ratio = value_in(old, head->unit) / head->value.value;
     ratio = head->better == BETTER_LOWER ? ratio : 1 / ratio;

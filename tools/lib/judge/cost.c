@@ -1,7 +1,6 @@
 #include "judge/cost.h"
 
 #include <math.h>
-#include <string.h>
 
 /* So that a change of exactly the threshold, which rounding may put a hair beyond, is within it. */
 #define ROUNDING 1e-9
@@ -28,15 +27,6 @@ struct number cost_to_change(double difference, enum direction direction) {
     double change = expm1(direction == BETTER_HIGHER ? -difference : difference);
     return (struct number){change < LARGEST_RATIO ? round(change * 1e9) / 1e9 + 0.0 : 0,
                            change < LARGEST_RATIO};
-}
-
-double unit_factor(const char *from, const char *to) {
-    if (text_equal(from, to))
-        return 1;
-    if (!from || !to || !unit_seconds(from) || !unit_seconds(to) ||
-        !text_equal(strchr(from, '/'), strchr(to, '/')))
-        return 0;
-    return unit_seconds(from) / unit_seconds(to);
 }
 
 const char *why_no_cost(const struct row *row) {

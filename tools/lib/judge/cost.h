@@ -22,9 +22,6 @@ double cost_to_value(double cost, enum direction direction);
 /* A difference of costs as head / base - 1. Unknown if the base was zero. */
 struct number cost_to_change(double difference, enum direction direction);
 
-/* What to multiply a value in `from` by to have it in `to`; 0 if they measure different things. */
-double unit_factor(const char *from, const char *to);
-
 /* Why this measurement cannot be put on the scale, or NULL. */
 const char *why_no_cost(const struct row *row);
 

@@ -1,7 +1,5 @@
 #include "model/measure_unit.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -34,15 +32,6 @@ double unit_seconds(const char *unit) {
             if (strlen(times[i].names[j]) == length && compare(unit, times[i].names[j], length) == 0)
                 return times[i].seconds;
     return 0;
-}
-
-double unit_convert(double value, const char *from, const char *to) {
-    double old = unit_seconds(from), new = unit_seconds(to);
-    if (old <= 0 || new <= 0 || old == new)
-        return value;
-    char text[40];
-    snprintf(text, sizeof text, "%.15g", value * (old / new));
-    return strtod(text, NULL);
 }
 
 static bool is_rate(const char *unit) {

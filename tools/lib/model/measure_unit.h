@@ -14,9 +14,6 @@ extern const char *const direction_names[];
 /* Seconds in one "ms" or one "ns/op". 0 if the unit is not a time. */
 double unit_seconds(const char *unit);
 
-/* A time in another unit, rounded to 15 digits so that 3 us reads 0.003 ms. Any other value is unchanged. */
-double unit_convert(double value, const char *from, const char *to);
-
 /* A rate is such as "tok/s", "tok/s/GPU" or "TFLOPS". Stored series are named by this, through unit_metric
  * and a Triton table's headers, so it must never change. */
 bool unit_is_time_or_rate(const char *unit);

@@ -6,6 +6,7 @@
 #include "model/measure_unit.h"
 #include "model/run_info.h"
 #include "model/status.h"
+#include "model/unit_scale.h"
 
 /* Names the variant in a row that several variants have. */
 #define SHARED_ROW_PARAM "by_variant"

@@ -44,7 +44,9 @@ static size_t measure_number(struct site_data *data, struct arena *scratch, cons
     json_t *measure = json_array();
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         json_array_append_new(measure, json_of_text(parts[i]));
-    json_array_append_new(measure, json_of_number(line->unit ? unit_seconds(line->unit) : 0));
+    const struct unit_scale scale = unit_scale_of(scratch, line->unit);
+    json_array_append_new(measure, json_of_text(scale.kind));
+    json_array_append_new(measure, json_of_number(scale.size));
     json_put(&data->measures, measure);
     return number;
 }
