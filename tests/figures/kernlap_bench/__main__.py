@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import history, kernels, machine, packing, paired, scale, serving, traces
+from . import history, kernels, machine, packing, paired, rows, scale, serving, traces
 from .lab import BenchError, Lab
 from .table import Table
 
@@ -16,6 +16,7 @@ FIGURES: dict[str, Callable[[Lab], list[Table]]] = {
     "history": history.measure,
     "packing": packing.measure,
     "scale": scale.measure,
+    "rows": rows.measure,
     "traces": traces.measure,
     "kernels": kernels.measure,
     "serving": serving.measure,

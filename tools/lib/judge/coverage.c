@@ -4,8 +4,10 @@ struct coverage coverage_of(struct arena *arena, const struct record *record) {
     struct coverage coverage = {.complete = true};
     EACH (outcome, &record->outcomes) {
         bool rows_fine = true;
-        EACH (name, &outcome->unit.rows) {
-            struct row row = outcome_expected_row(arena, outcome, *name);
+        const struct strings *names = &outcome->unit.rows;
+        const struct answer *answers = attempt_answers(arena, &outcome->attempt, &outcome->unit);
+        for (size_t i = 0; i < names->count; i++) {
+            struct row row = outcome_expected_row(outcome, names->items[i], &answers[i]);
             LIST_PUSH(arena, &coverage.rows,
                       (struct expected_row){row, outcome->unit.variant, outcome->shard});
             coverage.counts[row.status]++;

@@ -163,9 +163,9 @@ size_t golden_update(struct arena *arena, struct golden *golden, const struct ru
             set->source = head->record->run;
             const struct unit_key *unit = (*group)->outcome ? &(*group)->outcome->unit : NULL;
             LIST_PUSH(arena, &set->values,
-                      (struct golden_value){**line, before ? before->leeway : (struct leeway){0},
-                                            unit ? unit->variant : NULL,
-                                            unit && row_answers(unit, (*line)->name)});
+                      (struct golden_value){
+                          **line, before ? before->leeway : (struct leeway){0}, unit ? unit->variant : NULL,
+                          unit && unit_expects_row(lineage.expected_names, unit, (*line)->name)});
             taken++;
         }
     return taken;

@@ -49,10 +49,16 @@ struct lineage lineage_of(struct arena *arena, const struct run_index *head,
                           const struct pairs *same_device) {
     struct lineage lineage = {
         .arena = arena, .head = head, .variants.arena = arena, .variants_by_row.arena = arena};
+    lineage.expected_names = ARENA_NEW(arena, struct map);
+    lineage.expected_names->arena = arena;
     EACH (outcome, &head->record->outcomes)
         add_unit(&lineage, outcome);
     pairs_set_all(arena, &lineage.same_device, same_device);
     return lineage;
+}
+
+static bool expects(const struct lineage *lineage, const struct unit_key *unit, const char *name) {
+    return unit_expects_row(lineage->expected_names, unit, name);
 }
 
 /* For a row that was imported. A unit that leaves its rows' names to its tool may have written any row, so it
@@ -63,7 +69,7 @@ static const struct head_variant *guess_variant(const struct lineage *lineage, c
         const struct outcome *first = (*each)->first;
         if (!text_equal(first->unit.suite, row->suite) || !text_equal(first->unit.platform, row->platform))
             continue;
-        if (row_answers(&first->unit, row->name))
+        if (expects(lineage, &first->unit, row->name))
             return *each;
         bool may_own_any = first->unit.matching == MATCH_ANY && !lineage->head->record->run.partial;
         if (may_own_any && (!guess || first->result.status != STATUS_OK))
@@ -147,7 +153,8 @@ static struct heir heir_in_variant(const struct lineage *lineage, const struct h
     const struct outcome *outcome = map_get(&variant->units, key_of_unit(arena, old->row.node, &point));
     if (!outcome || (old->unit && lost_an_axis(old->unit, &outcome->unit)))
         return not_in_head(lineage);
-    if (old->unit && row_answers(old->unit, old->row.name) && !row_answers(&outcome->unit, old->row.name))
+    if (old->unit && expects(lineage, old->unit, old->row.name) &&
+        !expects(lineage, &outcome->unit, old->row.name))
         return removed("the suite's \"rows\" no longer name it");
     return (struct heir){.fate = FATE_OWED, .outcome = outcome};
 }

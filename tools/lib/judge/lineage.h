@@ -28,7 +28,8 @@ struct lineage {
     struct map variants, variants_by_row; /* both to struct head_variant */
     struct {
         LIST_OF(const struct head_variant *);
-    } loosely_named; /* those whose rows are named by another tool */
+    } loosely_named;            /* those whose rows are named by another tool */
+    struct map *expected_names; /* the cache of unit_expects_row */
 };
 
 /* `same_device` adds to the names that the head's suites give. */

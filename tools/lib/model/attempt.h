@@ -1,4 +1,4 @@
-/* One execution of a unit, what it means for the unit's rows, and which of several counts. */
+/* One execution of a unit, and which of several counts. */
 #ifndef KERNLAP_MODEL_ATTEMPT_H
 #define KERNLAP_MODEL_ATTEMPT_H
 
@@ -47,16 +47,5 @@ int attempt_compare(const struct attempt *a, const struct attempt *b);
  * one displaces an earlier one only by having measured more, so a cancelled re-run loses nothing. And of
  * two that both ended badly, the later does not displace one that got further. */
 const struct attempt *attempt_that_counts(const struct attempt *a, const struct attempt *b);
-
-/* Whether it has a line that answers this expected row. */
-bool attempt_wrote(const struct attempt *attempt, const struct unit_key *unit, const char *row_name);
-
-/* The status of one expected row. A row that was written keeps its own, whatever happened afterwards. */
-struct explained_status attempt_row_status(struct arena *arena, const struct attempt *attempt,
-                                           const struct unit_key *unit, const char *row_name);
-
-/* The status of the whole unit: fine only if it ended well, and wrote every row and no bad one. */
-struct explained_status attempt_status(struct arena *arena, const struct attempt *attempt,
-                                       const struct unit_key *unit);
 
 #endif

@@ -15,16 +15,16 @@ static const struct field outcome_fields[] = {
 };
 const struct schema outcome_schema = SCHEMA(outcome_fields);
 
-struct row outcome_expected_row(struct arena *arena, const struct outcome *outcome, const char *name) {
+struct row outcome_expected_row(const struct outcome *outcome, const char *name,
+                                const struct answer *answer) {
     const struct unit_key *unit = &outcome->unit;
-    struct explained_status ending = attempt_row_status(arena, &outcome->attempt, unit, name);
     return (struct row){.suite = unit->suite,
                         .platform = unit->platform,
                         .node = outcome->node,
                         .name = name,
                         .params = unit->params,
-                        .status = ending.status,
-                        .reason = ending.reason,
+                        .status = answer->result.status,
+                        .reason = answer->result.reason,
                         .revision = unit->revision};
 }
 
@@ -70,10 +70,13 @@ struct unit_rows record_unit_rows(struct arena *arena, const struct record *reco
     EACH (outcome, &record->outcomes) {
         EACH (row, &outcome->attempt.rows)
             LIST_PUSH(arena, &rows, (struct unit_row){*row, outcome});
-        EACH (name, &outcome->unit.rows)
-            if (!attempt_wrote(&outcome->attempt, &outcome->unit, *name))
-                LIST_PUSH(arena, &rows,
-                          (struct unit_row){outcome_expected_row(arena, outcome, *name), outcome});
+        const struct strings *names = &outcome->unit.rows;
+        const struct answer *answers = attempt_answers(arena, &outcome->attempt, &outcome->unit);
+        for (size_t i = 0; i < names->count; i++)
+            if (!answers[i].written)
+                LIST_PUSH(
+                    arena, &rows,
+                    (struct unit_row){outcome_expected_row(outcome, names->items[i], &answers[i]), outcome});
     }
     separate_shared_rows(arena, &rows);
     return rows;

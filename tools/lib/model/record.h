@@ -3,6 +3,7 @@
 #ifndef KERNLAP_MODEL_RECORD_H
 #define KERNLAP_MODEL_RECORD_H
 
+#include "model/answers.h"
 #include "model/job.h"
 #include "model/pairing.h"
 
@@ -35,7 +36,7 @@ struct records {
 extern const struct schema outcome_schema;
 
 /* A row of the outcome's unit that holds only the verdict on one expected name. */
-struct row outcome_expected_row(struct arena *arena, const struct outcome *outcome, const char *name);
+struct row outcome_expected_row(const struct outcome *outcome, const char *name, const struct answer *answer);
 
 /* A row that is named after the unit's variant. */
 struct row outcome_place(const struct outcome *outcome);
