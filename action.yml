@@ -54,7 +54,7 @@ inputs:
     description: "plan: true to measure a base and a head side by side."
     default: "false"
   pairs:
-    description: "plan: the most pairs for a unit, if not 12."
+    description: "plan: the pairs to plan for a unit, and the most that it gets. By default 12 and 48."
     default: ""
   head-dir:
     description: The folder that paths and commands start from, if not the workspace.

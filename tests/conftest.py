@@ -12,7 +12,7 @@ from workspace import Workspace
 def build():
     """The build under test: its programs are in bin/, and test-only ones in tests/."""
     default = Path(__file__).parent.parent / "build/sanitize"
-    return Path(os.environ.get("KERNLAP_BUILD", default)).resolve()
+    return Path(os.environ.get("KERNLAP_TESTED_BUILD", default)).resolve()
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ on:
       variants: {type: string, default: "", description: Only these variants}
       tags: {type: string, default: "", description: Only the units that have one of these tags}
       axes: {type: string, default: "", description: "Axis overrides, such as shape=A,B; dtype=bf16"}
-      pairs: {type: string, default: "", description: "The most pairs for a unit, if not 12"}
+      pairs: {type: string, default: "", description: "The most pairs for a unit, if not 48"}
       max-shards: {type: string, default: "", description: The most jobs for each platform}
       job-limit: {type: string, default: "", description: "The longest job, such as 6h"}
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import signal
 
@@ -34,22 +35,106 @@ def sides(work, variant="a"):
     return "".join(line.split()[1][0] for line in work.lines("calls") if line.split()[0] == variant)
 
 
-def test_the_plan_budgets_for_every_pair_and_both_setups(work):
+def test_the_plan_budgets_for_twelve_pairs_and_both_setups(work):
     made = plan(work, estimate="1m", setup="true", **{"setup-estimate": "5m"})
     assert made["shards"][0]["estimate_seconds"] == 24 * 60 + 2 * 300
     assert made["run"]["trial"]
     assert units_of(plan(work, "--pairs", 6, estimate="1m"))[0]["estimate_seconds"] == 12 * 60
 
 
-def test_an_unchanged_unit_stops_early_and_a_suspect_gets_every_pair(work):
-    plan(work, variants=["a", {"name": "b", "command": f"TIME=$B; {MEASURE}"}])
-    work.run_shard("--base-env", "B=10", "--head-env", "B=10.5")
-    assert sides(work, "a") == "bhhb" * 2
-    assert sides(work, "b") == "bhhb" * 6
+@pytest.mark.parametrize(("estimate", "pairs"), [("10m", 12), ("20m", 6), ("1h", 2)])
+def test_a_long_unit_is_planned_the_pairs_that_a_job_holds(work, estimate, pairs):
+    made = plan(work, "--strict", estimate=estimate)
+    assert units_of(made)[0]["processes"] == 2 * pairs
+    assert made["shards"][0]["estimate_seconds"] <= made["shards"][0]["budget_seconds"]
+
+
+def test_units_that_must_share_a_shard_are_planned_fewer_pairs(work):
+    made = plan(work, "--max-shards", 1, "--strict", estimate="10m", variants=["a", "b", "c"])
+    assert [unit["processes"] for unit in units_of(made)] == [8] * 3
+
+
+def test_each_unit_stops_once_it_is_clear_and_only_a_small_slowdown_is_built_again(work):
+    slowed = [{"name": name, "command": f"TIME=${name.upper()}; {MEASURE}"} for name in "bc"]
+    plan(work, variants=["a", *slowed])
+    work.run_shard("--head-env", "B=10.5", "--head-env", "C=20")
+    assert [sides(work, name) for name in "abc"] == ["bhhb" * 2, "bhhb" * 4, "bhhb" * 4]
     report = judge(work, status=1)
-    assert report.verdicts == {"b": "slower", "a": "same"}
+    assert report.verdicts == {"c": "slower", "b": "slower", "a": "same"}
     assert report["b"]["change"] == pytest.approx(0.05)
-    assert (report["b"]["base"], report["b"]["head"], report["b"]["pairs"]) == (10, 10.5, 12)
+    assert (report["b"]["base"], report["b"]["head"], report["b"]["pairs"]) == (10, 10.5, 4)
+    assert (report["b"]["reason"], report["c"]["pairs"]) == ("the first build gave +5.0%", 8)
+
+
+def test_the_second_build_starts_afresh_and_can_clear_the_first(work):
+    kept = '"$TRITON_CACHE_DIR/kept" "$VIRTUAL_ENV/kept"'
+    note = f'echo "{{}} $KERNLAP_SIDE $KERNLAP_BUILD $(ls {kept} 2>/dev/null | wc -l)" >> steps'
+    setup = f'mkdir -p "$TRITON_CACHE_DIR"; {note.format("up")}; touch {kept}'
+    unlucky = '[ "$KERNLAP_SIDE $KERNLAP_BUILD" != "head 1" ] || TIME=12\n'
+    plan(work, setup=setup, cleanup=note.format("down"), command=unlucky + MEASURE)
+    work.run_shard()
+    order = ["up base {} 0", "up head {} 0", "down head {} 2", "down base {} 2"]
+    assert work.lines("steps") == [step.format(build) for build in (1, 2) for step in order]
+    events = map(json.loads, work.journal().read_text().splitlines()[1:])
+    assert [event["build"] for event in events if event["event"] == "end"] == [1] * 8 + [2] * 8
+    series = judge(work)["a"]
+    assert (series["verdict"], series["change"], series["reason"]) == (
+        "same",
+        0,
+        "the first build gave +20.0%",
+    )
+
+
+@pytest.mark.parametrize("side", ["base", "head"])
+def test_a_slowdown_whose_second_build_fails_does_not_pass_and_a_resumed_job_builds_it(work, side):
+    setup = f'echo $KERNLAP_BUILD >> builds; [ -e go ] || [ "$KERNLAP_SIDE $KERNLAP_BUILD" != "{side} 2" ]'
+    plan(work, setup=setup, variants=["a", {"name": "b", "command": f"TIME=10; {MEASURE}"}])
+    work.run_shard("--head-env", "TIME=11")
+    report = judge(work, status=1)
+    assert report.verdicts == {"a": "inconclusive", "b": "same"}
+    assert f"the {side} could not be set up again" in report["a"]["reason"]
+    work.write("go", "")
+    work.write("builds", "")
+    work.run_shard("--head-env", "TIME=11")
+    assert work.lines("builds") == ["2", "2"]
+    assert judge(work, status=1).verdicts == {"a": "slower", "b": "same"}
+
+
+def test_a_night_is_the_first_build(work):
+    work.plan({"setup": "echo $KERNLAP_BUILD > build", "command": MEASURE, "variants": ["a"]})
+    work.run_shard()
+    assert work.lines("build") == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("head", "verdict", "fails"),
+    [(10, "inconclusive", False), (11.5, "inconclusive", True), (90, "slower", True)],
+)
+def test_a_unit_with_time_for_only_two_pairs_passes_only_if_it_looks_no_slower(work, head, verdict, fails):
+    work.write("noise", "\n".join(["1", "1.04", "1", "1.03"] * 2))
+    made = plan(work, estimate="1h")
+    made["paired"]["spare_seconds"] = 0.001  # as if each process had taken its hour
+    work.write("plan.json", made)
+    work.run_shard("--head-env", f"TIME={head}")
+    series = judge(work, status=int(fails))["a"]
+    assert (series["verdict"], series["pairs"]) == (verdict, 2)
+
+
+@pytest.mark.parametrize(
+    ("unit", "slowdown", "verdict"), [("ms", 1, "same"), ("ms", 1.05, "slower"), ("GB/s", 1.05, "slower")]
+)
+def test_the_best_iterations_decide_where_the_medians_are_too_noisy(work, unit, slowdown, verdict):
+    draw = random.Random(1)
+    for call in range(1, 97):
+        for side, factor in (("base", 1), ("head", slowdown)):
+            times = [factor * draw.gauss(1, 0.002), *[factor * draw.uniform(1, 3)] * 4]
+            samples = times if unit == "ms" else [1 / time for time in times]
+            work.write(f"script/{side}{call}", json.dumps({"samples": samples, "unit": unit}) + "\n")
+    plan(work, command='echo >> calls; cat "script/$KERNLAP_SIDE$(wc -l < calls)" >> "$KERNLAP_RESULTS"')
+    work.run_shard()
+    series = judge(work, status=int(verdict == "slower"))["a"]
+    assert series["verdict"] == verdict
+    assert verdict == "same" or "best iterations" in series["reason"]
 
 
 def test_a_steady_drift_larger_than_the_threshold_cancels(work):
@@ -70,11 +155,11 @@ def test_two_disturbed_processes_change_nothing(work, head, verdict):
 
 
 def test_noise_is_inconclusive_and_fails_only_if_strict(work):
-    work.write("noise", "\n".join(str(1 + call * 7 % 11 / 15) for call in range(24)))
+    work.write("noise", "\n".join(str(1 + call * 7 % 23 / 15) for call in range(96)))
     plan(work)
     work.run_shard()
     report = judge(work)
-    assert (report.verdict, report["a"]["reason"]) == ("inconclusive", "too noisy to decide in 12 pairs")
+    assert (report.verdict, report["a"]["reason"]) == ("inconclusive", "too noisy to decide in 48 pairs")
     judge(work, "--strict", status=1)
 
 
@@ -97,11 +182,11 @@ def test_the_plans_metrics_decide_when_to_stop_and_what_is_gated(work):
     plan(work, "--metrics", "time", command=f"{emit(metric='steady')}\n{MEASURE}")
     work.run_shard("--head-env", "TIME=11")
     series = judge(work, status=1)["a"]
-    assert (series["metric"], series["pairs"]) == ("time", 12)
+    assert (series["metric"], series["pairs"]) == ("time", 4)
 
 
 def test_each_side_has_its_folder_and_is_set_up_and_cleaned_once(work):
-    for side, time in (("old", 10), ("new", 12)):
+    for side, time in (("old", 10), ("new", 20)):
         work.script(f"{side}/measure", f"TIME={time}; test -e built\n{MEASURE}")
     note = 'echo "$KERNLAP_SIDE {} ${{PWD##*/}}" >> "$SCRATCH/steps"'
     steps = {"setup": "touch built; " + note.format("up"), "cleanup": note.format("down")}

@@ -5,6 +5,7 @@
 const VERDICTS = new Map([
   ["broken", { sign: "✕", tone: "bad", problem: true }],
   ["slower", { sign: "▼", tone: "bad", problem: true }],
+  ["behind", { sign: "◀", tone: "bad", problem: true }],
   ["suspect", { sign: "?", tone: "doubt", problem: true }],
   ["inconclusive", { sign: "~", tone: "doubt", problem: true }],
   ["incomparable", { sign: "≠", tone: "doubt", problem: true }],

@@ -10,6 +10,7 @@
 #include "judge/pair_test.h"
 #include "plan/buckets.h"
 #include "plan/estimate.h"
+#include "plan/pair_budget.h"
 #include "plan/shards.h"
 #include "suite/base_suites.h"
 #include "suite/suite.h"
@@ -39,6 +40,8 @@ static int learn(struct arena *arena, struct learner *learner, const struct plan
     learner->history.by_id.arena = arena;
     if (!store->location)
         return 0;
+    if (learner->units)
+        durations_follow_renames(&learner->history, learner->units);
     if (store_read(store, &query, learn_from, learner, err) == 0) {
         if (!learner->history.runs && !request->is_local)
             say("note: the store has no runs yet, so the estimates are the declared ones");
@@ -71,19 +74,19 @@ static struct run_info describe_run(struct arena *arena, const struct plan_reque
     return run;
 }
 
-/* The estimates are raised to those of every pair and of both sides' set-up. Most units stop early, but the
- * ones that a pull request has slowed do not, and nobody knows which they are. */
+/* Somebody is waiting for a run on their own machine, where no job's limit would end it. So unless they ask
+ * for more, it is sure of fewer pairs, and takes others only for a few minutes. */
 static int plan_pairs(struct arena *arena, struct paired_plan *paired, struct workload *workload,
                       const struct plan_request *request, struct strings *warnings, struct error *err) {
-    *paired = (struct paired_plan){.pairs = request->pairs ? request->pairs : DEFAULT_PAIRS,
+    enum { LOCAL_PAIRS = 6, LOCAL_SPARE_MINUTES = 3 };
+    const bool is_in_a_hurry = request->is_local && !request->pairs;
+    *paired = (struct paired_plan){.pairs = request->pairs ? request->pairs : DEFAULT_MOST_PAIRS,
+                                   .builds = DEFAULT_BUILDS,
+                                   .spare_seconds = is_in_a_hurry ? LOCAL_SPARE_MINUTES * MINUTE : 0,
                                    .threshold = request->threshold,
                                    .metrics = request->metrics};
-    EACH (unit, &workload->units) {
-        unit->processes = 2 * paired->pairs;
-        unit->estimate_seconds *= unit->processes;
-    }
-    EACH (fixture, &workload->fixtures)
-        fixture->setup_estimate_seconds *= 2;
+    const int usual = is_in_a_hurry ? LOCAL_PAIRS : USUAL_PAIRS;
+    pairs_budget(workload, paired, request->pairs ? request->pairs : usual);
     if (request->base_dir)
         paired->base_commit = checkout_read(arena, request->base_dir).commit;
     return request->base_dir ? base_suites_resolve(arena, paired, &workload->units, request->base_dir,

@@ -20,12 +20,13 @@ static bool add_run(void *context, const struct record *record, struct arena *me
 static bool is_selected(const struct show_request *request, const struct pairs *params,
                         const struct series *series) {
     const struct row *name = &series->name;
+    const struct point *newest = &series->items[series->count - 1];
     EACH (param, params)
         if (!text_equal(pairs_get(&name->params, param->key), param->value))
             return false;
     return (!request->suite || text_equal(request->suite, name->suite)) &&
            (!request->platform || text_equal(request->platform, name->platform)) &&
-           policy_gates(&request->policy, name->metric, series->items[series->count - 1].leads);
+           policy_gates(&request->policy, newest->conditions->owner, name->metric, newest->leads);
 }
 
 int show_history(struct arena *arena, const char **text, const struct show_request *request,

@@ -283,14 +283,14 @@ struct finding *history_replay(struct arena *arena, const struct series *series,
             if (!point->run->trial && point <= &series->items[last] &&
                 fits(&scratch, series, point, &findings[last].row))
                 LIST_PUSH(&scratch, &track, point);
-        double threshold = threshold_for(policy, track.conditions->owner);
+        double threshold = threshold_for(policy, track.conditions->owner, series->name.metric);
         const struct trend_point *trend = follow(&scratch, &track, threshold);
         for (size_t now = 0; now < track.count; now++) {
             size_t i = (size_t)(track.items[now] - series->items);
             const struct conditions *conditions = track.items[now]->conditions;
             if (judged[i] || !text_equal(conditions->device, track.conditions->device) ||
                 conditions->better != track.conditions->better ||
-                threshold_for(policy, conditions->owner) != threshold)
+                threshold_for(policy, conditions->owner, series->name.metric) != threshold)
                 continue;
             tell(arena, &findings[i], &track, &trend[now], now);
             judged[i] = true;

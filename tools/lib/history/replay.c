@@ -3,7 +3,9 @@
 #include "history/trend.h"
 
 static bool is_gated(const struct series *series, const struct point *point, const struct policy *policy) {
-    return policy_gates(policy, series->name.metric, point->leads);
+    const struct unit_key *owner = point->conditions->owner;
+    return policy_gates(policy, owner, series->name.metric, point->leads) &&
+           !unit_has_competitor(owner, &series->name.params);
 }
 
 static struct alarm alarm_at(struct arena *arena, const struct series *series, const struct finding *findings,

@@ -12,6 +12,7 @@ static const struct unit_key *keep_owner(struct timeline *timeline, struct arena
     EACH (name, &unit->rows)
         hash = hash_add(hash, *name);
     hash = pairs_hash(hash, &unit->continues);
+    hash = unit_gating_hash(hash, unit);
     struct unit_key *kept = map_get(&timeline->owners, hash_text(scratch, hash));
     if (kept)
         return kept;
@@ -25,6 +26,7 @@ static const struct unit_key *keep_owner(struct timeline *timeline, struct arena
                               .revision = place.revision,
                               .threshold = unit->threshold};
     kept->continues = row_keep(arena, &timeline->keeper, &(struct row){.params = unit->continues}).params;
+    unit_copy_gating(arena, kept, unit);
     EACH (name, &unit->rows)
         LIST_PUSH(arena, &kept->rows, arena_copy(arena, *name));
     map_add(&timeline->owners, kept->id, kept);

@@ -159,7 +159,11 @@ static struct run_index judged_part(const struct fleet *fleet, const struct run_
         if (is_judged(fleet, (*group)->worst))
             EACH (line, *group)
                 LIST_PUSH(fleet->arena, &rows, **line);
-    return run_index_of_rows(fleet->arena, rows);
+    /* The rules say what is expected, but each row keeps its unit, which knows its competitors. */
+    struct run_index part = run_index_of_rows(fleet->arena, rows);
+    EACH (group, &part)
+        (*group)->outcome = run_index_find(head, (*group)->worst)->outcome;
+    return part;
 }
 
 int judge_fleet(struct judgement *judgement, const struct run_index *head, const struct base_rows *baseline,

@@ -1,11 +1,14 @@
 #include "judge/lineage.h"
 
+#include <string.h>
+
 #include "model/row_match.h"
 
 /* The head's units of one variant on one platform. All have the same axes, revision and `skip`. */
 struct head_variant {
     const struct outcome *first;
     struct map units; /* by node and params, to their outcomes */
+    struct map names; /* of the rows that they owe or wrote, if the variant was renamed */
 };
 
 struct base_rows base_rows_of(struct arena *arena, const struct run_index *index) {
@@ -26,6 +29,54 @@ static const char *key_of_unit(struct arena *arena, const char *node, const stru
     return row_key(arena, &(struct row){.node = node, .params = *params});
 }
 
+void lineage_note_names(struct map *names, const struct unit_key *unit, const struct attempt *attempt) {
+    EACH (name, &unit->rows)
+        map_add(names, *name, *name);
+    EACH (row, &attempt->rows)
+        map_add(names, row->name, row->name);
+}
+
+/* The text with `new` for each `old`, or if `only` is set, for the one that starts there. */
+static const char *replaced(struct arena *arena, const char *text, const char *old, const char *new,
+                            const char *only) {
+    struct text result = {.arena = arena};
+    for (const char *found = only ? only : strstr(text, old); found;
+         found = only ? NULL : strstr(text, old)) {
+        text_add_bytes(&result, text, (size_t)(found - text));
+        text_add(&result, new);
+        text = found + strlen(old);
+    }
+    text_add(&result, text);
+    return text_string(&result);
+}
+
+/* What a row may be called now: the same, or with the variant's new name in one place or in all. */
+static struct strings possible_names(struct arena *arena, const char *name, const char *former,
+                                     const char *variant) {
+    enum { MOST_PLACES = 8 };
+    struct strings names = {0};
+    LIST_PUSH(arena, &names, name);
+    for (const char *at = strstr(name, former); at && names.count <= MOST_PLACES; at = strstr(at + 1, former))
+        LIST_PUSH(arena, &names, replaced(arena, name, former, variant, at));
+    if (names.count > 2)
+        LIST_PUSH(arena, &names, replaced(arena, name, former, variant, NULL));
+    return names;
+}
+
+struct row lineage_follow_variant(struct arena *arena, const struct row *row, const char *former,
+                                  const char *variant, const struct map *head_names) {
+    struct row followed = *row;
+    if (pairs_get(&row->params, SHARED_ROW_PARAM))
+        followed.params = pairs_with(arena, &row->params, SHARED_ROW_PARAM, variant);
+    const struct strings candidates = possible_names(arena, row->name, former, variant);
+    EACH (name, &candidates)
+        if (map_get(head_names, *name)) {
+            followed.name = *name;
+            break;
+        }
+    return followed;
+}
+
 static void add_unit(struct lineage *lineage, const struct outcome *outcome) {
     struct arena *arena = lineage->arena;
     const struct unit_key *unit = &outcome->unit;
@@ -34,13 +85,19 @@ static void add_unit(struct lineage *lineage, const struct outcome *outcome) {
     struct head_variant *variant = map_get(&lineage->variants, key);
     if (!variant) {
         variant = ARENA_NEW(arena, struct head_variant);
-        *variant = (struct head_variant){outcome, {.arena = arena}};
+        *variant = (struct head_variant){outcome, {.arena = arena}, {.arena = arena}};
         map_add(&lineage->variants, key, variant);
         pairs_set_all(arena, &lineage->same_device, &unit->same_device);
+        EACH (former, &unit->renamed_from)
+            map_add(&lineage->variants, key_in_place(arena, &place, *former), variant);
+        if (unit->renamed_from.count)
+            LIST_PUSH(arena, &lineage->renamed, variant);
         if (unit->matching != MATCH_EXACT)
             LIST_PUSH(arena, &lineage->loosely_named, variant);
     }
     map_add(&variant->units, key_of_unit(arena, outcome->node, &unit->params), outcome);
+    if (unit->renamed_from.count)
+        lineage_note_names(&variant->names, unit, &outcome->attempt);
     EACH (name, &unit->rows)
         map_add(&lineage->variants_by_row, key_in_place(arena, &place, *name), variant);
 }
@@ -78,9 +135,29 @@ static const struct head_variant *guess_variant(const struct lineage *lineage, c
     return guess;
 }
 
+/* A row that was imported names no variant, so each one that was renamed is tried. */
+static struct row guess_renamed(const struct lineage *lineage, const struct row *row) {
+    EACH (each, &lineage->renamed) {
+        const struct unit_key *unit = &(*each)->first->unit;
+        if (!text_equal(unit->suite, row->suite) || !text_equal(unit->platform, row->platform))
+            continue;
+        EACH (former, &unit->renamed_from) {
+            const struct row followed =
+                lineage_follow_variant(lineage->arena, row, *former, unit->variant, &(*each)->names);
+            if (!text_equal(followed.name, row->name))
+                return followed;
+        }
+    }
+    return *row;
+}
+
+static const char *variant_name_of(const struct base_row *old) {
+    return old->unit ? old->unit->variant : pairs_get(&old->row.params, SHARED_ROW_PARAM);
+}
+
 static const struct head_variant *variant_of(const struct lineage *lineage, const struct base_row *old) {
     const struct row *row = &old->row;
-    const char *name = old->unit ? old->unit->variant : pairs_get(&row->params, SHARED_ROW_PARAM);
+    const char *name = variant_name_of(old);
     if (name)
         return map_get(&lineage->variants, key_in_place(lineage->arena, row, name));
     const struct head_variant *variant =
@@ -101,15 +178,33 @@ static void follow_sharing(const struct lineage *lineage, struct row *row, const
         *row = other;
 }
 
+/* The row under the name that it has since its variant was renamed. */
+static struct row follow_renaming(const struct lineage *lineage, const struct base_row *old) {
+    const char *former = variant_name_of(old);
+    if (!former)
+        return run_index_find(lineage->head, &old->row) ? old->row : guess_renamed(lineage, &old->row);
+    const struct head_variant *variant = variant_of(lineage, old);
+    if (!variant || text_equal(former, variant->first->unit.variant))
+        return old->row;
+    return lineage_follow_variant(lineage->arena, &old->row, former, variant->first->unit.variant,
+                                  &variant->names);
+}
+
 struct row lineage_rename(const struct lineage *lineage, const struct base_row *old) {
-    struct row row = old->row;
+    struct row row = lineage->renamed.count ? follow_renaming(lineage, old) : old->row;
     row.device = device_name(&lineage->same_device, row.device);
-    const struct head_variant *variant = lineage->head->planned ? variant_of(lineage, old) : NULL;
+    const struct head_variant *variant =
+        lineage->head->planned ? variant_of(lineage, &(struct base_row){row, old->unit, old->leads}) : NULL;
     if (variant) {
         row.params = unit_continue_params(lineage->arena, &variant->first->unit, &row.params);
         follow_sharing(lineage, &row, variant->first->unit.variant);
     }
     return row;
+}
+
+const struct unit_key *lineage_successor(const struct lineage *lineage, const struct base_row *old) {
+    const struct head_variant *variant = lineage->head->planned ? variant_of(lineage, old) : NULL;
+    return variant ? &variant->first->unit : NULL;
 }
 
 bool lineage_has_axis(const struct lineage *lineage, const struct row *row, const struct unit_key *unit,

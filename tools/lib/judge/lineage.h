@@ -21,22 +21,37 @@ struct base_rows {
 /* Every line of the index. */
 struct base_rows base_rows_of(struct arena *arena, const struct run_index *index);
 
+struct head_variants {
+    LIST_OF(const struct head_variant *);
+};
+
 struct lineage {
     struct arena *arena;
     const struct run_index *head;
     struct pairs same_device;
     struct map variants, variants_by_row; /* both to struct head_variant */
-    struct {
-        LIST_OF(const struct head_variant *);
-    } loosely_named;            /* those whose rows are named by another tool */
-    struct map *expected_names; /* the cache of unit_expects_row */
+    struct head_variants loosely_named;   /* those whose rows are named by another tool */
+    struct head_variants renamed;         /* those with `renamed-from` */
+    struct map *expected_names;           /* the cache of unit_expects_row */
 };
 
 /* `same_device` adds to the names that the head's suites give. */
 struct lineage lineage_of(struct arena *arena, const struct run_index *head, const struct pairs *same_device);
 
-/* The row under the params and device name that the head would give it. */
+/* The row under the name, params and device name that the head would give it. */
 struct row lineage_rename(const struct lineage *lineage, const struct base_row *old);
+
+/* The part of that which `renamed-from` decides, for a caller that has one unit and no whole run. A row whose
+ * name holds the `former` name of its variant follows it, if `head_names` has the new name and not the old.
+ */
+struct row lineage_follow_variant(struct arena *arena, const struct row *row, const char *former,
+                                  const char *variant, const struct map *head_names);
+
+/* Adds the names of the rows that the unit owes, and of those that the attempt wrote. */
+void lineage_note_names(struct map *names, const struct unit_key *unit, const struct attempt *attempt);
+
+/* A unit of the head's variant that continues this renamed row, or NULL. It has the variant's keys. */
+const struct unit_key *lineage_successor(const struct lineage *lineage, const struct base_row *old);
 
 /* Whether the head's variant of this unit has the axis. */
 bool lineage_has_axis(const struct lineage *lineage, const struct row *row, const struct unit_key *unit,

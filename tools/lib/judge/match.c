@@ -1,5 +1,6 @@
 #include "judge/match.h"
 
+#include "judge/competitors.h"
 #include "judge/cost.h"
 #include "judge/coverage.h"
 #include "judge/gaps.h"
@@ -16,16 +17,6 @@ struct matcher {
     struct map gated_in_base; /* by series */
     struct map false_skips; /* the rows that skipped themselves out of the gate, and are reported as broken */
 };
-
-double threshold_for(const struct policy *policy, const struct unit_key *unit) {
-    if (unit && unit->threshold.known)
-        return unit->threshold.value;
-    return policy->threshold.known ? policy->threshold.value : DEFAULT_THRESHOLD;
-}
-
-bool policy_gates(const struct policy *policy, const char *metric, bool leads) {
-    return policy->metrics.count ? strings_contain(&policy->metrics, metric) : leads;
-}
 
 static const char *explain(struct arena *arena, enum status status, const char *reason) {
     return reason ? arena_printf(arena, "%s: %s", status_names[status], reason) : status_names[status];
@@ -47,16 +38,27 @@ static const char *why_absent(const struct matcher *matcher, const struct row *o
     return arena_printf(matcher->arena, "missing: the %s has no such metric", holder);
 }
 
-static void add_departure(struct matcher *matcher, const struct row *old, enum verdict kind,
+/* `unit` is the head's, or one of its variant, or NULL. */
+static void add_finding(struct matcher *matcher, struct finding finding, const struct unit_key *unit) {
+    competitor_waive(matcher->arena, &finding, matcher->policy, unit);
+    LIST_PUSH(matcher->arena, matcher->judgement, finding);
+}
+
+static const struct unit_key *unit_of(const struct line_group *group) {
+    return group->outcome ? &group->outcome->unit : NULL;
+}
+
+static void add_departure(struct matcher *matcher, const struct base_row *old, enum verdict kind,
                           const struct heir *heir, const char *reason) {
-    struct finding finding = {.row = *old,
+    struct finding finding = {.row = old->row,
                               .outcome = heir->outcome,
                               .verdict = kind,
                               .reason = reason,
-                              .base = old->value,
+                              .base = old->row.value,
                               .left = true};
     finding.row.value = (struct number){0};
-    LIST_PUSH(matcher->arena, matcher->judgement, finding);
+    add_finding(matcher, finding,
+                heir->outcome ? &heir->outcome->unit : lineage_successor(matcher->lineage, old));
 }
 
 /* For a series that the base gated, and the head did not measure. */
@@ -67,8 +69,12 @@ static void account_for(struct matcher *matcher, const struct gaps *gaps, const 
     if (heir.fate == FATE_SET_ASIDE || heir.fate == FATE_NOT_SELECTED || (gap && heir.fate == FATE_REMOVED))
         return;
     if (heir.fate != FATE_OWED) {
-        add_departure(matcher, &old->row, heir.fate == FATE_REMOVED ? VERDICT_REMOVED : VERDICT_BROKEN, &heir,
+        add_departure(matcher, old, heir.fate == FATE_REMOVED ? VERDICT_REMOVED : VERDICT_BROKEN, &heir,
                       heir.reason);
+        return;
+    }
+    if (heir.outcome && !policy_gates(matcher->policy, &heir.outcome->unit, old->row.metric, old->leads)) {
+        add_departure(matcher, old, VERDICT_REMOVED, &heir, "the suite's \"metrics\" no longer name it");
         return;
     }
     enum status of_unit = heir.outcome ? heir.outcome->result.status : STATUS_OK;
@@ -90,9 +96,16 @@ static void account_for(struct matcher *matcher, const struct gaps *gaps, const 
                                                                             : "the baseline has it",
                               explain(arena, STATUS_SKIPPED, gap->worst->reason));
     }
-    struct row lost = old->row;
-    lost.status = gap ? STATUS_SKIPPED : STATUS_MISSING;
+    struct base_row lost = *old;
+    lost.row.status = gap ? STATUS_SKIPPED : STATUS_MISSING;
     add_departure(matcher, &lost, VERDICT_BROKEN, &heir, reason);
+}
+
+/* The head's suite says what is gated, unless it no longer has the variant, or this is a pull request. */
+static bool is_gated_in_base(const struct matcher *matcher, const struct base_row *old) {
+    const bool base_decides = matcher->judgement->baseline == AGAINST_PAIRS;
+    const struct unit_key *successor = base_decides ? NULL : lineage_successor(matcher->lineage, old);
+    return policy_gates(matcher->policy, successor ? successor : old->unit, old->row.metric, old->leads);
 }
 
 static void follow_base(struct matcher *matcher) {
@@ -100,7 +113,7 @@ static void follow_base(struct matcher *matcher) {
     const struct gaps gaps = gaps_of(matcher->arena, head);
     EACH (old, &matcher->base_rows) {
         const struct row *row = &old->row;
-        bool gated = row->status == STATUS_OK && policy_gates(matcher->policy, row->metric, old->leads) &&
+        bool gated = row->status == STATUS_OK && is_gated_in_base(matcher, old) &&
                      group_is_measured(run_index_find(&matcher->base, row));
         if (gated && map_add(&matcher->gated_in_base, row_series_key(matcher->arena, row), old) &&
             !group_metric(run_index_find(head, row), row->metric))
@@ -125,7 +138,7 @@ static void add_unmeasured(struct matcher *matcher, const struct line_group *gro
         finding.row.unit = before->unit;
         finding.base = before->value;
     }
-    LIST_PUSH(matcher->arena, matcher->judgement, finding);
+    add_finding(matcher, finding, unit_of(group));
 }
 
 /* Without a direction no change could be called a slowdown, so the series could never fail. */
@@ -156,7 +169,7 @@ static void judge_line(struct matcher *matcher, struct subject subject, const st
             arena_printf(arena, "in the base, %s", explain(arena, base->worst->status, base->worst->reason));
     if (!matcher->policy->needs_no_direction)
         require_direction(arena, &finding);
-    LIST_PUSH(arena, matcher->judgement, finding);
+    add_finding(matcher, finding, unit_of(subject.group));
 }
 
 static void judge_group(struct matcher *matcher, const struct line_group *group) {
@@ -166,13 +179,47 @@ static void judge_group(struct matcher *matcher, const struct line_group *group)
         add_unmeasured(matcher, group, base);
         return;
     }
-    struct subject subject = {group, NULL,
-                              threshold_for(policy, group->outcome ? &group->outcome->unit : NULL)};
     EACH (each, &group->measured) {
         const struct row *line = *each;
-        if (policy_gates(policy, line->metric, line == group->lead) ||
-            map_get(&matcher->gated_in_base, row_series_key(matcher->arena, line)))
-            judge_line(matcher, subject, line, base);
+        const bool was_gated = map_get(&matcher->gated_in_base, row_series_key(matcher->arena, line)) != NULL;
+        const bool leads = line == group->lead;
+        const struct unit_key *terms =
+            policy_metric_terms(policy, unit_of(group), line->metric, leads || was_gated);
+        if (was_gated || policy_gates(policy, terms, line->metric, leads) ||
+            policy_gates(policy, unit_of(group), line->metric, leads))
+            judge_line(matcher, (struct subject){group, NULL, threshold_for(policy, terms, line->metric)},
+                       line, base);
+    }
+}
+
+/* The same for each of a unit's series of one name and metric. */
+static const char *owed_metric_key(struct arena *arena, const struct outcome *outcome,
+                                   const struct row *row) {
+    struct row owed = outcome_place(outcome);
+    owed.metric = arena_printf(arena, "%s\n%s", row->name, row->metric ? row->metric : "");
+    return row_series_key(arena, &owed);
+}
+
+/* The suite's `metrics` are owed whether or not a baseline has them. Where one does, that is told already. */
+static void add_lacking_metrics(struct matcher *matcher) {
+    struct arena *arena = matcher->arena;
+    struct map told = {.arena = arena};
+    EACH (finding, matcher->judgement)
+        if (finding->left && finding->outcome && finding->verdict == VERDICT_BROKEN)
+            map_add(&told, owed_metric_key(arena, finding->outcome, &finding->row), "");
+    EACH (outcome, &matcher->lineage->head->record->outcomes) {
+        const struct rows lacking = attempt_lacking_metrics(arena, &outcome->attempt, &outcome->unit);
+        EACH (line, &lacking) {
+            if (map_get(&told, owed_metric_key(arena, outcome, line)))
+                continue;
+            const struct answer answer = {{line->status, line->reason}, false};
+            struct finding finding = {.row = outcome_expected_row(outcome, line->name, &answer),
+                                      .outcome = outcome,
+                                      .verdict = VERDICT_BROKEN,
+                                      .reason = explain(arena, line->status, line->reason)};
+            finding.row.metric = line->metric;
+            add_finding(matcher, finding, &outcome->unit);
+        }
     }
 }
 
@@ -213,7 +260,9 @@ void match_series(struct judgement *judgement, const struct lineage *lineage, co
     follow_base(&matcher);
     EACH (group, lineage->head)
         judge_group(&matcher, *group);
+    add_lacking_metrics(&matcher);
     add_unwell_units(judgement, lineage->head);
+    competitors_judge_speedups(judgement, lineage->head, policy);
 }
 
 bool judge_incomparable(struct arena *arena, struct finding *finding, const struct row *base) {

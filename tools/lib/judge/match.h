@@ -1,16 +1,11 @@
-/* What every comparison shares: which series are gated, and what an absent or failed one means. */
+/* What every comparison shares: the series of the head and of its baseline, and what an absent or failed one
+ * means. */
 #ifndef KERNLAP_JUDGE_MATCH_H
 #define KERNLAP_JUDGE_MATCH_H
 
 #include "judge/lineage.h"
+#include "judge/policy.h"
 #include "model/finding.h"
-
-struct policy {
-    struct number threshold;  /* where the suite sets none */
-    struct strings metrics;   /* empty: each row's first */
-    struct pairs same_device; /* beside what the suites say */
-    bool needs_no_direction;  /* something other than the threshold will decide */
-};
 
 /* A series that the head has measured. */
 struct subject {
@@ -23,16 +18,9 @@ struct subject {
 typedef void series_judge(void *context, struct finding *finding, const struct subject *subject);
 
 /* Adds a finding for each gated series of the head, for each row that it lacks, and for each series that only
- * the base has. */
+ * the base has. Then it applies the suites' `competitors` and `min-speedup`. */
 void match_series(struct judgement *judgement, const struct lineage *lineage, const struct base_rows *base,
                   const struct policy *policy, series_judge *judge, void *context);
-
-/* The change that matters for a unit's series: the suite's, else the policy's, else the default. `unit` is
- * NULL for an imported row. */
-double threshold_for(const struct policy *policy, const struct unit_key *unit);
-
-/* Whether the policy gates this metric. `leads` says that it is or was its row's first. */
-bool policy_gates(const struct policy *policy, const char *metric, bool leads);
 
 /* Makes the finding `incomparable` if the two measurements say nothing of each other, and returns whether it
  * did. That fails the gate, unless the cause is a new revision. */

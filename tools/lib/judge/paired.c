@@ -2,71 +2,19 @@
 
 #include <math.h>
 
-#include "judge/pair_samples.h"
+#include "judge/pair_terms.h"
 #include "judge/suite_review.h"
 
 /* A head that the deadline stopped this far beyond the time that it should take was hanging. */
 #define HANG_FACTOR 3.0
 #define HANG_SLACK_SECONDS 1.0
 
-struct map paired_base_units(struct arena *arena, const struct plan *plan) {
-    struct map by_id = {.arena = arena};
-    EACH (unit, &plan->paired.base_units)
-        map_add(&by_id, unit->key.id, unit);
-    return by_id;
-}
-
-struct terms paired_terms(const struct plan *plan, const struct map *base_units, const struct unit *unit,
-                          struct number asked_threshold) {
-    const struct unit *old = plan->paired.has_base ? map_get(base_units, unit->key.id) : unit;
-    const struct policy policy = {.threshold =
-                                      asked_threshold.known ? asked_threshold : plan->paired.threshold};
-    bool comparable = old && !old->skip && text_equal(old->key.revision, unit->key.revision);
-    return (struct terms){comparable ? old : NULL, old, threshold_for(&policy, old ? &old->key : NULL)};
-}
-
-static size_t good_rows(const struct attempt *attempt) {
-    size_t count = 0;
-    EACH (row, &attempt->rows)
-        count += row->status == STATUS_OK;
-    return count;
-}
-
-/* One failure may be chance. But a hang is too dear to sit through twice. */
-static bool base_is_broken(const struct pairing *pairing) {
-    if (!pairing->count)
-        return false;
-    const struct attempt_pair *last = &pairing->items[pairing->count - 1];
-    return last->base.ending == STATUS_TIMEOUT ||
-           (pairing->count > 1 && !good_rows(&last->base) && !good_rows(&last[-1].base));
-}
-
-bool paired_is_done(const struct plan *plan, const struct terms *terms, const struct pairing *pairing) {
-    if (!terms->base || pairing->count >= (size_t)plan->paired.pairs || base_is_broken(pairing))
-        return true;
-    if (pairing->count < LEAST_PAIRS || pairing->count % 2) /* only both orders together cancel drift */
-        return false;
-    struct arena scratch = {0};
-    struct sample_table table = samples_of(&scratch, pairing);
-    const struct policy policy = {.metrics = plan->paired.metrics};
-    bool settled = true;
-    EACH (each, &table) {
-        struct series_pairs *samples = *each;
-        const struct row *line = samples->lines.items[0].head;
-        bool gated = policy_gates(&policy, line->metric, samples->leads);
-        if (!settled || !gated || !line->better)
-            continue;
-        struct pair_estimate estimate = pair_estimate_of(samples->items, samples->count);
-        settled = pair_is_settled(&estimate, tolerance_of(terms->threshold, terms->threshold, line->better));
-    }
-    arena_free(&scratch);
-    return settled;
-}
-
 struct judged_unit {
     struct terms terms;
     struct sample_table samples;
-    double process_estimate;
+    double false_alarm; /* of each of its series */
+    bool is_done;       /* the runner had no more to measure, going by the plan's own terms */
+    bool is_over;       /* that, or its latest build has had its planned pairs */
 };
 
 struct pair_context {
@@ -75,7 +23,6 @@ struct pair_context {
     const struct lineage *lineage;
     const struct outcome *outcomes;
     struct judged_unit *units; /* one for each outcome */
-    size_t series_count;
 };
 
 static void tell_no_pairs(const struct pair_context *run, struct finding *finding,
@@ -97,7 +44,8 @@ static void tell_no_pairs(const struct pair_context *run, struct finding *findin
         finding->base_at_fault = true;
     } else if (subject->base) {
         if (why_no_cost(&finding->row) || why_no_cost(subject->base))
-            judge_values(arena, finding, subject->base, terms->threshold, terms->threshold, VERDICT_FASTER);
+            judge_values(arena, finding, subject->base, subject->threshold, subject->threshold,
+                         VERDICT_FASTER);
         else if (!judge_incomparable(arena, finding, subject->base))
             finding_set_uncompared(finding, "no pair has a usable value from both sides");
     } else if (base->ending != STATUS_OK) {
@@ -105,26 +53,88 @@ static void tell_no_pairs(const struct pair_context *run, struct finding *findin
     }
 }
 
+static const char *pairs_in_words(struct arena *arena, const char *words, int count) {
+    return arena_printf(arena, "%s %d pair%s", words, count, plural((size_t)count));
+}
+
+/* Why the series did not get the pairs that it needed, or NULL if it did. */
+static const char *why_cut_short(const struct pair_context *run, const struct outcome *outcome,
+                                 const struct series_pairs *series, const struct pair_result *result) {
+    struct arena *arena = run->arena;
+    const struct judged_unit *unit = &run->units[outcome - run->outcomes];
+    const struct pairing *pairing = &outcome->pairing;
+    const bool wants_more = result->ruling == PAIRS_GO_ON || result->ruling == PAIRS_BUILD_AGAIN;
+    const int count = (int)series->count;
+    if (wants_more && pairing_base_is_broken(pairing))
+        return pairs_in_words(arena, "the base broke after", count);
+    if (!status_is_fine(outcome->result.status))
+        return pairs_in_words(arena, "its unit broke after", count);
+    if (result->ruling == PAIRS_BUILD_AGAIN && pairing->rebuild_fault)
+        return pairing->rebuild_fault;
+    if (wants_more && !unit->is_done)
+        return pairs_in_words(arena, "out of time after", count);
+    if (wants_more || 2 * series->count <= pairing->count)
+        return pairs_in_words(arena, "both sides measured it in only", count);
+    return NULL;
+}
+
 /* Noise may leave a series undecided. But one that did not get its pairs has not been compared at all. */
 static void tell_undecided(const struct pair_context *run, struct finding *finding,
-                           const struct outcome *outcome) {
-    const struct terms *terms = &run->units[outcome - run->outcomes].terms;
-    const struct pairing *pairing = &outcome->pairing;
-    bool had_all_pairs = pairing->count >= (size_t)run->plan->paired.pairs;
-    const char *cause = NULL;
-    if (!had_all_pairs && base_is_broken(pairing))
-        cause = "the base broke after";
-    else if (!status_is_fine(outcome->result.status))
-        cause = "its unit broke after";
-    else if (!paired_is_done(run->plan, terms, pairing))
-        cause = "out of time after";
-    else if (2 * (size_t)finding->pairs <= pairing->count || finding->pairs < LEAST_PAIRS)
-        cause = "both sides measured it in only";
-    finding->uncompared = cause != NULL;
-    if (!cause)
-        cause = had_all_pairs ? "too noisy to decide in" : "its unit was settled on other terms after";
-    finding->reason =
-        arena_printf(run->arena, "%s %d pair%s", cause, finding->pairs, plural((size_t)finding->pairs));
+                           const struct series_pairs *series, const struct pair_result *result,
+                           double threshold) {
+    const struct judged_unit *unit = &run->units[finding->outcome - run->outcomes];
+    const size_t planned = terms_planned_pairs(&unit->terms);
+    const int count = result->estimate.count;
+    const char *cause = why_cut_short(run, finding->outcome, series, result);
+    if (!cause && planned < LEAST_PAIRS && count < LEAST_PAIRS && result->estimate.mean > threshold)
+        cause = pairs_in_words(run->arena, "it may be slower, and a job holds only", count);
+    if (cause) {
+        finding_set_uncompared(finding, cause);
+        return;
+    }
+    finding->verdict = VERDICT_INCONCLUSIVE;
+    finding->reason = pairs_in_words(run->arena,
+                                     (size_t)count >= planned ? "too noisy to decide in"
+                                                              : "its unit was settled on other terms after",
+                                     count);
+}
+
+static void add_to_reason(struct arena *arena, struct finding *finding, const char *more) {
+    finding->reason = finding->reason ? arena_printf(arena, "%s; %s", finding->reason, more) : more;
+}
+
+/* Says what a reader could not tell from the change and its interval. */
+static void tell_basis(struct arena *arena, struct finding *finding, const struct series_pairs *series,
+                       const struct pair_result *result) {
+    const struct pair_estimate *estimate = &result->estimate;
+    const struct number first = cost_to_change(result->first_mean, finding->row.better);
+    const bool has_news = finding->verdict == VERDICT_SLOWER || finding->verdict == VERDICT_FASTER;
+    if (result->build != series->items[0].build && first.known)
+        add_to_reason(arena, finding, arena_printf(arena, "the first build gave %+.1f%%", 100 * first.value));
+    else if (result->ruling == PAIRS_BUILD_AGAIN)
+        add_to_reason(arena, finding, "it was slower in its only build");
+    if (has_news && estimate->by_best && series->iterations[SIDE_HEAD] > 0)
+        add_to_reason(arena, finding, "by best iterations, as the values are too noisy");
+    else if (has_news && estimate->kept < estimate->count)
+        add_to_reason(arena, finding, pairs_in_words(arena, "by the calmest", estimate->kept));
+}
+
+static struct pair_result test_series(const struct pair_context *run, const struct outcome *outcome,
+                                      const struct series_pairs *series, struct pair_rules rules) {
+    const struct judged_unit *unit = &run->units[outcome - run->outcomes];
+    const bool has_enough =
+        series->count >= LEAST_PAIRS || series->count >= terms_planned_pairs(&unit->terms);
+    if (unit->is_over && has_enough)
+        rules.most_pairs = 0;
+    struct pair_result result = series_pairs_test(series, &rules);
+    /* On tighter terms than the plan's, a slowdown may show that the runner had no cause to build again. */
+    const bool is_latest = result.build == pairing_latest_build(&outcome->pairing).build;
+    if (result.ruling == PAIRS_BUILD_AGAIN && unit->is_done && is_latest &&
+        !pairing_base_is_broken(&outcome->pairing)) {
+        rules.builds = result.slower_builds;
+        result = series_pairs_test(series, &rules);
+    }
+    return result;
 }
 
 /* A side may change its device or its direction in only some of its processes, so every pair is checked. */
@@ -158,21 +168,27 @@ static void judge_series(void *context, struct finding *finding, const struct su
     }
     if (!judge_conditions(run, finding, samples))
         return;
-    struct pair_estimate estimate = pair_estimate_of(samples->items, samples->count);
-    struct tolerance tolerance = tolerance_of(unit->terms.threshold, unit->terms.threshold, row->better);
-    bool had_all_pairs = outcome->pairing.count >= (size_t)run->plan->paired.pairs;
+    const struct pair_rules rules = terms_rules(&unit->terms, samples, unit->false_alarm);
+    const struct pair_result result = test_series(run, outcome, samples, rules);
+    const struct pair_estimate *estimate = &result.estimate;
     const struct row *base = subject->base ? subject->base : samples->lines.items[0].base;
-    double margin = row->better == BETTER_HIGHER ? -pair_margin(&estimate) : pair_margin(&estimate);
-    finding->verdict = pair_verdict(&estimate, tolerance, run->series_count, had_all_pairs);
-    finding->pairs = estimate.count;
+    const double margin = row->better == BETTER_HIGHER ? -pair_margin(estimate) : pair_margin(estimate);
+    finding->pairs = estimate->count;
     finding->base = (struct number){base->value.value * unit_factor(base->unit, row->unit), true};
-    finding->change = cost_to_change(estimate.mean, row->better);
+    finding->change = cost_to_change(estimate->mean, row->better);
     if (isfinite(margin)) {
-        finding->low = cost_to_change(estimate.mean - margin, row->better);
-        finding->high = cost_to_change(estimate.mean + margin, row->better);
+        finding->low = cost_to_change(estimate->mean - margin, row->better);
+        finding->high = cost_to_change(estimate->mean + margin, row->better);
     }
-    if (finding->verdict == VERDICT_INCONCLUSIVE)
-        tell_undecided(run, finding, outcome);
+    if (result.ruling == PAIRS_SLOWER)
+        finding->verdict = VERDICT_SLOWER;
+    else if (result.ruling == PAIRS_FASTER)
+        finding->verdict = VERDICT_FASTER;
+    else if (result.ruling == PAIRS_SAME)
+        finding->verdict = VERDICT_SAME;
+    else
+        tell_undecided(run, finding, samples, &result, rules.tolerance.worse);
+    tell_basis(run->arena, finding, samples, &result);
 }
 
 /* What the base measured. If its last process failed, an earlier one still shows which series it has. */
@@ -185,7 +201,7 @@ static struct base_rows measured_by_base(const struct pair_context *run, const s
         if (!unit || !attempt->unit)
             continue;
         EACH (pair, &outcome->pairing)
-            if (good_rows(&pair->base) > good_rows(attempt))
+            if (attempt_good_rows(&pair->base) > attempt_good_rows(attempt))
                 attempt = &pair->base;
         LIST_PUSH(arena, &record->outcomes,
                   (struct outcome){.unit = unit->key,
@@ -201,30 +217,43 @@ static bool ran_out_of_time(const struct pair_context *run, const struct outcome
     const struct attempt *head = &outcome->attempt, *base = &outcome->pairing.base;
     bool base_was_timed =
         base->number && !base->interrupted && (base->ending == STATUS_OK || base->ending == STATUS_TIMEOUT);
-    double usual = base_was_timed ? base->seconds : run->units[outcome - run->outcomes].process_estimate;
+    const struct unit *unit = run->units[outcome - run->outcomes].terms.head;
+    double usual = base_was_timed ? base->seconds : unit->estimate_seconds / unit_processes(unit);
     return head->out_of_time && (!head->number || head->seconds < HANG_FACTOR * usual + HANG_SLACK_SECONDS);
 }
 
+/* The runner went by the plan alone, and the command line may have other terms. */
+static struct judged_unit replay_unit(struct arena *arena, const struct paired_gate *as_planned,
+                                      const struct paired_gate *as_asked, const struct unit *unit,
+                                      const struct pairing *pairing) {
+    const struct terms planned = paired_terms(as_planned, unit);
+    struct judged_unit judged = {.terms = paired_terms(as_asked, unit)};
+    if (planned.base)
+        samples_update(arena, &judged.samples, pairing, &planned.base->key, &unit->key);
+    judged.false_alarm = terms_false_alarm(&judged.terms, &judged.samples);
+    judged.is_done = terms_next_build(&planned, pairing, &judged.samples, false) == 0;
+    judged.is_over = (judged.is_done && !pairing_base_is_broken(pairing)) ||
+                     pairing_latest_build(pairing).pairs >= terms_planned_pairs(&planned);
+    return judged;
+}
+
 void judge_pairs(struct judgement *judgement, const struct run_index *head, const struct plan *plan,
-                 const struct policy *policy) {
+                 const struct policy *asked) {
     struct arena *arena = judgement->arena;
     const struct outcomes *outcomes = &head->record->outcomes;
+    const struct paired_gate *as_planned = paired_gate_of(arena, plan, &(struct policy){0});
+    const struct paired_gate *as_asked = paired_gate_of(arena, plan, asked);
+    const struct policy *policy = &as_asked->policy;
     const struct lineage lineage = lineage_of(arena, head, &policy->same_device);
-    struct pair_context run = {
-        arena, plan, &lineage, outcomes->items, ARENA_ARRAY(arena, struct judged_unit, outcomes->count), 0};
-    struct map base_units = paired_base_units(arena, plan);
+    struct pair_context run = {arena, plan, &lineage, outcomes->items,
+                               ARENA_ARRAY(arena, struct judged_unit, outcomes->count)};
     size_t index = 0;
     EACH (shard, &plan->shards)
         EACH (unit, &shard->units) {
-            run.units[index] = (struct judged_unit){paired_terms(plan, &base_units, unit, policy->threshold),
-                                                    samples_of(arena, &outcomes->items[index].pairing),
-                                                    unit->estimate_seconds / unit_processes(unit)};
+            run.units[index] =
+                replay_unit(arena, as_planned, as_asked, unit, &outcomes->items[index].pairing);
             index++;
         }
-    EACH (group, head)
-        EACH (line, &(*group)->measured)
-            run.series_count += policy_gates(policy, (*line)->metric, *line == (*group)->lead);
-    run.series_count = run.series_count ? run.series_count : 1;
     struct base_rows base = measured_by_base(&run, outcomes);
     judgement->baseline = AGAINST_PAIRS;
     match_series(judgement, &lineage, &base, policy, judge_series, &run);

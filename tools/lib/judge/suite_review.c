@@ -13,22 +13,65 @@ static void add_lost_unit(struct judgement *judgement, const struct lineage *lin
                                              .revision = unit->revision},
                                      .unit = unit};
         const struct heir heir = lineage_heir(lineage, &old);
+        const bool fails = heir.fate == FATE_UNCLAIMED && !unit_has_competitor(unit, &unit->params);
         LIST_PUSH(judgement->arena, judgement,
                   (struct finding){.row = old.row,
-                                   .verdict = heir.fate == FATE_UNCLAIMED ? VERDICT_BROKEN : VERDICT_REMOVED,
+                                   .verdict = fails ? VERDICT_BROKEN : VERDICT_REMOVED,
                                    .reason = heir.reason,
                                    .left = true});
     }
 }
 
-static const char *percent_or_default(struct arena *arena, struct number threshold) {
-    return threshold.known ? arena_printf(arena, "%g%%", 100 * threshold.value) : "the default";
+static const char *threshold_text(struct arena *arena, const struct unit_key *unit) {
+    return unit->threshold.known ? arena_printf(arena, "%g%%", 100 * unit->threshold.value) : "the default";
+}
+
+static const char *metrics_text(struct arena *arena, const struct unit_key *unit) {
+    struct strings parts = {0};
+    EACH (metric, &unit->metrics)
+        LIST_PUSH(arena, &parts,
+                  metric->threshold.known
+                      ? arena_printf(arena, "%s %g%%", metric->name, 100 * metric->threshold.value)
+                      : metric->name);
+    return parts.count ? strings_join(arena, &parts, ", ") : "each row's first";
+}
+
+static const char *competitors_text(struct arena *arena, const struct unit_key *unit) {
+    struct strings parts = {0};
+    EACH (param, &unit->competitors)
+        LIST_PUSH(arena, &parts,
+                  arena_printf(arena, "%s=%s", param->name, strings_join(arena, &param->values, ",")));
+    return parts.count ? strings_join(arena, &parts, " ") : "none";
+}
+
+static const char *min_speedup_text(struct arena *arena, const struct unit_key *unit) {
+    return unit->min_speedup.known ? arena_printf(arena, "%g", unit->min_speedup.value) : "none";
+}
+
+/* These count as the base has them, so a change shows in no verdict until it is merged. */
+static void review_terms(struct judgement *judgement, const char *label, const struct unit_key *old,
+                         const struct unit_key *unit) {
+    static const struct {
+        const char *name, *verb;
+        const char *(*text)(struct arena *arena, const struct unit_key *unit);
+    } terms[] = {{"threshold", "goes", threshold_text},
+                 {"metrics", "go", metrics_text},
+                 {"competitors", "go", competitors_text},
+                 {"min-speedup", "goes", min_speedup_text}};
+    for (size_t i = 0; i < COUNT_OF(terms); i++) {
+        const char *before = terms[i].text(judgement->arena, old),
+                   *after = terms[i].text(judgement->arena, unit);
+        if (!text_equal(before, after))
+            JUDGEMENT_ADD(judgement, review, "The %s of %s %s from %s to %s, once this is merged.",
+                          terms[i].name, label, terms[i].verb, before, after);
+    }
 }
 
 static void review_unit(struct judgement *judgement, const struct unit *old, const struct unit *unit) {
     struct arena *arena = judgement->arena;
     const char *label = arena_printf(arena, "%s on %s", unit_label(arena, &unit->key), unit->key.platform);
-    const struct number before = old->key.threshold, after = unit->key.threshold;
+    if (!text_equal(old->key.variant, unit->key.variant))
+        JUDGEMENT_ADD(judgement, review, "%s was compared with the base's %s.", label, old->key.variant);
     if (!text_equal(old->key.revision, unit->key.revision))
         JUDGEMENT_ADD(judgement, review, "%s has a new revision, so it was not compared.", label);
     if (unit->skip && !old->skip)
@@ -37,9 +80,7 @@ static void review_unit(struct judgement *judgement, const struct unit *old, con
         if (!text_equal(pairs_get(&old->key.same_device, name->key), name->value))
             JUDGEMENT_ADD(judgement, review, "For %s, the device %s now counts as %s.", label, name->key,
                           name->value);
-    if (before.known != after.known || before.value != after.value)
-        JUDGEMENT_ADD(judgement, review, "The threshold of %s goes from %s to %s, once this is merged.",
-                      label, percent_or_default(arena, before), percent_or_default(arena, after));
+    review_terms(judgement, label, &old->key, &unit->key);
 }
 
 static const char *code_text(struct arena *arena, const struct measured_code *code) {
@@ -81,7 +122,7 @@ void review_first_metrics(struct judgement *judgement, const struct run_index *h
     EACH (old, base) {
         const struct line_group *group = old->leads ? run_index_find(head, &old->row) : NULL;
         const struct row *line = group_metric(group, old->row.metric);
-        if (line && line != group->lead)
+        if (line && line != group->lead && !(group->outcome && group->outcome->unit.metrics.count))
             JUDGEMENT_ADD(
                 judgement, review,
                 "%s now has %s first. Once this is merged, name %s in \"metrics\" to keep it gated.",

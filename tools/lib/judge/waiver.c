@@ -40,8 +40,8 @@ static bool is_in_scope(const struct waiver *waiver, const struct finding *findi
     enum verdict kind = finding->verdict;
     switch (waiver->scope) {
     case WAIVE_SLOWER:
-        return kind == VERDICT_SLOWER || kind == VERDICT_STALE || kind == VERDICT_INCONCLUSIVE ||
-               kind == VERDICT_INCOMPARABLE;
+        return kind == VERDICT_SLOWER || kind == VERDICT_BEHIND || kind == VERDICT_STALE ||
+               kind == VERDICT_INCONCLUSIVE || kind == VERDICT_INCOMPARABLE;
     case WAIVE_BROKEN:
         return kind == VERDICT_BROKEN || (waiver->until && finding->uncompared && kind != VERDICT_WAIVED);
     case WAIVE_INCONCLUSIVE:

@@ -8,6 +8,7 @@ static const struct field attempt_fields[] = {
     FIELD("job", TEXT, OPTIONAL, job),
     FIELD_OF("side", CHOICE, OPTIONAL, side, side_names),
     FIELD("pair", COUNT, OPTIONAL, pair),
+    FIELD("build", COUNT, OPTIONAL, build),
     FIELD("number", COUNT, OPTIONAL, number),
     FIELD("job_attempt", COUNT, OPTIONAL, job_attempt),
     FIELD("date", DATE, OPTIONAL, date),
@@ -23,6 +24,13 @@ const struct schema attempt_schema = SCHEMA(attempt_fields);
 
 const char *attempt_rescued_name(struct arena *arena, const char *lines) {
     return arena_printf(arena, "rescued-%s", lines);
+}
+
+size_t attempt_good_rows(const struct attempt *attempt) {
+    size_t count = 0;
+    EACH (row, &attempt->rows)
+        count += row->status == STATUS_OK;
+    return count;
 }
 
 int attempt_compare(const struct attempt *a, const struct attempt *b) {

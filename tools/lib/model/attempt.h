@@ -15,7 +15,7 @@ struct attempt {
     const char *unit; /* its id */
     const char *job;  /* the id of the job that made the attempt */
     enum side side;
-    int pair;
+    int pair, build; /* both from 1 in a paired run; release 0.1 names no build */
     int number;      /* from 1; 0 if the unit never started, and then `ending` says why */
     int job_attempt; /* the CI job's own count of re-runs */
     int64_t date;
@@ -39,6 +39,9 @@ extern const struct schema attempt_schema;
 /* If run-shard is killed while a unit with a `format` or `results` runs, its keeper writes all of the unit's
  * rows, as result lines, to a file of this name beside `lines`. */
 const char *attempt_rescued_name(struct arena *arena, const char *lines);
+
+/* How many of its lines are `ok`. */
+size_t attempt_good_rows(const struct attempt *attempt);
 
 /* Orders attempts by when they were made. */
 int attempt_compare(const struct attempt *a, const struct attempt *b);

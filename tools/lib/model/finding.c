@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-const char *const verdict_names[] = {"broken",       "slower",  "stale",  "suspect", "inconclusive",
-                                     "incomparable", "removed", "waived", "faster",  "new",
-                                     "skipped",      "same",    NULL};
+const char *const verdict_names[] = {"broken",       "slower",       "behind",  "stale",  "suspect",
+                                     "inconclusive", "incomparable", "removed", "waived", "faster",
+                                     "new",          "skipped",      "same",    NULL};
 
 const struct format judgement_format = {"kernlap-verdicts", 1};
 const char *const conclusion_names[] = {"pass", "inconclusive", "fail", NULL};
@@ -103,6 +103,7 @@ static int compare_findings(const void *left, const void *right) {
 static bool fails(const struct finding *finding, bool strict) {
     switch (finding->verdict) {
     case VERDICT_BROKEN:
+    case VERDICT_BEHIND:
     case VERDICT_STALE:
         return true;
     case VERDICT_SLOWER:

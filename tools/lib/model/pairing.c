@@ -22,12 +22,27 @@ struct pairing pairing_of(struct arena *arena, const struct attempts *attempts) 
         keep_what_counts(attempt->side == SIDE_BASE ? &slot->base : &slot->head, attempt);
         if (attempt->side == SIDE_BASE)
             keep_what_counts(&pairing.base, attempt);
+        pairing.rebuild_fault = !attempt->number && attempt->build > 1 ? attempt->reason : NULL;
     }
     for (size_t i = 0; i < by_slot.count; i++)
         if (ran_to_end(&slots[i].base) && ran_to_end(&slots[i].head))
             LIST_PUSH(arena, &pairing, slots[i]);
     arena_free(&scratch);
     return pairing;
+}
+
+int pair_build(const struct attempt_pair *pair) {
+    return pair->head.build ? pair->head.build : 1;
+}
+
+struct build_tally pairing_latest_build(const struct pairing *pairing) {
+    struct build_tally latest = {.build = 1};
+    EACH (pair, pairing) {
+        if (pair_build(pair) != latest.build)
+            latest = (struct build_tally){.build = pair_build(pair)};
+        latest.pairs++;
+    }
+    return latest;
 }
 
 const char *series_in_unit(struct arena *arena, const struct row *row) {

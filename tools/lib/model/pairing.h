@@ -15,8 +15,20 @@ struct attempt_pair {
 
 struct pairing {
     LIST_OF(struct attempt_pair);
-    struct attempt base; /* the one that counts; with no `unit` if the base never came up */
+    struct attempt base;       /* the one that counts; with no `unit` if the base never came up */
+    const char *rebuild_fault; /* why the build after the last pair's was not measured, or NULL */
 };
+
+/* From 1. */
+int pair_build(const struct attempt_pair *pair);
+
+struct build_tally {
+    int build;
+    size_t pairs;
+};
+
+/* The last pair's build, and how many pairs that has. With no pair yet, it is the first build. */
+struct build_tally pairing_latest_build(const struct pairing *pairing);
 
 /* `attempts` are of one unit and both sides, in the order in which they were made. */
 struct pairing pairing_of(struct arena *arena, const struct attempts *attempts);

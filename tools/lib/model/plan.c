@@ -1,5 +1,7 @@
 #include "model/plan.h"
 
+#include <stdio.h>
+
 #include "base/draft.h"
 #include "base/hash.h"
 #include "base/map.h"
@@ -20,9 +22,19 @@ static const struct field command_fields[] = {
 static const struct schema command_schema = SCHEMA(command_fields);
 #undef RECORD
 
+#define RECORD gated_metric
+static const struct field gated_metric_fields[] = {
+    FIELD("name", TEXT, REQUIRED, name),
+    FIELD("threshold", NUMBER, OPTIONAL, threshold),
+};
+static const struct schema gated_metric_schema = SCHEMA(gated_metric_fields);
+#undef RECORD
+
 static int check_unit_key(void *key, struct error *err) {
     if (strings_contain(&((const struct unit_key *)key)->rows, ""))
         return fail_input(err, "\"rows\" has an empty name");
+    if (strings_contain(&((const struct unit_key *)key)->renamed_from, ""))
+        return fail_input(err, "\"renamed_from\" has an empty name");
     return 0;
 }
 
@@ -39,6 +51,10 @@ static const struct field unit_key_fields[] = {
     FIELD("threshold", NUMBER, OPTIONAL, threshold),
     FIELD("continues", PAIRS, OPTIONAL, continues),
     FIELD("same_device", PAIRS, OPTIONAL, same_device),
+    FIELD_OF("metrics", LIST, OPTIONAL, metrics, &gated_metric_schema),
+    FIELD("competitors", LISTS, OPTIONAL, competitors),
+    FIELD("min_speedup", NUMBER, OPTIONAL, min_speedup),
+    FIELD("renamed_from", STRINGS, OPTIONAL, renamed_from),
 };
 const struct schema unit_key_schema = CHECKED_SCHEMA(unit_key_fields, check_unit_key);
 #undef RECORD
@@ -98,6 +114,8 @@ static const struct schema shard_schema = SCHEMA(shard_fields);
 #define RECORD paired_plan
 static const struct field paired_fields[] = {
     FIELD("pairs", COUNT, OPTIONAL, pairs),
+    FIELD("builds", COUNT, OPTIONAL, builds),
+    FIELD("spare_seconds", SECONDS, OPTIONAL, spare_seconds),
     FIELD("threshold", NUMBER, OPTIONAL, threshold),
     FIELD("metrics", STRINGS, OPTIONAL, metrics),
     FIELD("has_base", BOOL, OPTIONAL, has_base),
@@ -128,9 +146,66 @@ int unit_processes(const struct unit *unit) {
     return unit->processes ? unit->processes : 1;
 }
 
+int paired_plan_builds(const struct paired_plan *paired) {
+    return paired->builds ? paired->builds : 1;
+}
+
 const char *unit_id(struct arena *arena, const struct unit_key *key) {
     uint64_t hash = hash_add(hash_add(hash_add(HASH_START, key->suite), key->platform), key->variant);
     return hash_text(arena, pairs_hash(hash, &key->params));
+}
+
+const char *unit_id_as(struct arena *arena, const struct unit_key *key, const char *variant) {
+    struct unit_key renamed = *key;
+    renamed.variant = variant;
+    return unit_id(arena, &renamed);
+}
+
+const struct gated_metric *unit_gated_metric(const struct unit_key *key, const char *name) {
+    if (key)
+        EACH (metric, &key->metrics)
+            if (text_equal(metric->name, name))
+                return metric;
+    return NULL;
+}
+
+bool unit_has_competitor(const struct unit_key *key, const struct pairs *params) {
+    if (!key)
+        return false;
+    EACH (param, &key->competitors) {
+        /* A row gets this param only once all of the run's units are read. */
+        bool names_variants = text_equal(param->name, SHARED_ROW_PARAM);
+        const char *value = names_variants ? key->variant : pairs_get(params, param->name);
+        if (value && strings_contain(&param->values, value))
+            return true;
+    }
+    return false;
+}
+
+uint64_t unit_gating_hash(uint64_t hash, const struct unit_key *key) {
+    EACH (metric, &key->metrics) {
+        char threshold[40];
+        snprintf(threshold, sizeof threshold, "%d %a", metric->threshold.known, metric->threshold.value);
+        hash = hash_add(hash_add(hash, metric->name), threshold);
+    }
+    EACH (param, &key->competitors)
+        EACH (value, &param->values)
+            hash = hash_add(hash_add(hash, param->name), *value);
+    return hash;
+}
+
+void unit_copy_gating(struct arena *arena, struct unit_key *to, const struct unit_key *from) {
+    to->metrics = (struct gated_metrics){0};
+    to->competitors = (struct named_lists){0};
+    EACH (metric, &from->metrics)
+        LIST_PUSH(arena, &to->metrics,
+                  (struct gated_metric){arena_copy(arena, metric->name), metric->threshold});
+    EACH (param, &from->competitors) {
+        struct named_list copy = {.name = arena_copy(arena, param->name)};
+        EACH (value, &param->values)
+            LIST_PUSH(arena, &copy.values, arena_copy(arena, *value));
+        LIST_PUSH(arena, &to->competitors, copy);
+    }
 }
 
 const char *unit_label(struct arena *arena, const struct unit_key *key) {

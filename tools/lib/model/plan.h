@@ -18,6 +18,16 @@ enum row_matching {
     MATCH_ANY,    /* the same, but if no row does, any will */
 };
 
+/* One of a suite's `metrics`. */
+struct gated_metric {
+    const char *name;
+    struct number threshold; /* a fraction; unknown where the unit's counts */
+};
+
+struct gated_metrics {
+    LIST_OF(struct gated_metric);
+};
+
 /* What a unit is and owes. The store keeps this much of it. */
 struct unit_key {
     const char *id; /* the same in every plan, and on every node */
@@ -29,7 +39,11 @@ struct unit_key {
     struct number threshold; /* a fraction */
     /* The value of each axis that continues the series from before the variant had that axis. */
     struct pairs continues;
-    struct pairs same_device; /* from a device's other names to the one that counts */
+    struct pairs same_device;       /* from a device's other names to the one that counts */
+    struct gated_metrics metrics;   /* each expected row owes these; empty if its first is gated */
+    struct named_lists competitors; /* params, each with the values that mark a competitor's row */
+    struct number min_speedup;      /* over the best of those */
+    struct strings renamed_from;    /* the variant's earlier names */
 };
 
 enum estimate_source { ESTIMATE_DECLARED, ESTIMATE_MEASURED, ESTIMATE_AT_LEAST };
@@ -57,7 +71,7 @@ struct unit {
     struct strings tags;
     const char *skip;
     int retries;
-    int processes;           /* the most that a paired run starts; 0 in any other */
+    int processes;           /* of the pairs that a paired run sets time aside for; 0 in any other */
     double estimate_seconds; /* of them all */
     enum estimate_source estimate_source;
     double timeout_seconds; /* 0: whatever is left of the shard's time */
@@ -99,9 +113,12 @@ struct shards {
 
 /* How a run measures a base and a head side by side. */
 struct paired_plan {
-    int pairs; /* the most for a unit; 0 if the run is not paired */
+    int pairs;            /* the most for one build of a unit; 0 if the run is not paired */
+    int builds;           /* in which a small slowdown must show; see paired_plan_builds */
+    double spare_seconds; /* after so long, a build of a suite gets only its planned pairs; 0 for no such
+                             limit */
     struct number threshold;
-    struct strings metrics; /* those that must be settled; empty for each row's first */
+    struct strings metrics; /* those that must be settled, beside the suites' own */
     bool has_base;          /* the base's own suites were read; otherwise it runs the head's commands */
     const char *base_commit;
     const char *base_fault; /* why one of them could not be read */
@@ -123,7 +140,25 @@ extern const char *const estimate_source_names[];
 
 bool command_is_set(const struct command *command);
 int unit_processes(const struct unit *unit);
+
+/* Plans of release 0.1 name no number, and have one build. */
+int paired_plan_builds(const struct paired_plan *paired);
+
 const char *unit_id(struct arena *arena, const struct unit_key *key);
+
+/* The id that the unit has when its variant has this name. */
+const char *unit_id_as(struct arena *arena, const struct unit_key *key, const char *variant);
+
+/* The metric of this name among the unit's `metrics`, or NULL. The unit may be NULL. */
+const struct gated_metric *unit_gated_metric(const struct unit_key *key, const char *name);
+
+/* Whether a row of the unit with these params is a competitor's. The unit may be NULL. With the unit's own
+ * params, whether all of its rows are. */
+bool unit_has_competitor(const struct unit_key *key, const struct pairs *params);
+
+/* For a reader that keeps each form of a unit once. These hash and copy its `metrics` and `competitors`. */
+uint64_t unit_gating_hash(uint64_t hash, const struct unit_key *key);
+void unit_copy_gating(struct arena *arena, struct unit_key *to, const struct unit_key *from);
 
 /* "kda shape=B2", for a person. */
 const char *unit_label(struct arena *arena, const struct unit_key *key);

@@ -89,6 +89,8 @@ void row_summarise(struct row *row, double *samples, size_t count) {
         row->value = quantile(samples, count, 0.5);
     row->q1 = quantile(samples, count, 0.25);
     row->q3 = quantile(samples, count, 0.75);
+    row->min = (struct number){samples[0], true};
+    row->max = (struct number){samples[count - 1], true};
     row->sample_count = (int)count;
 }
 

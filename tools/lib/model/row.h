@@ -17,6 +17,7 @@ struct row {
     const char *metric, *unit;
     struct number value; /* unknown for a row that was not measured */
     struct number q1, q3;
+    struct number min, max; /* of its samples. Only a journal keeps them, for the test of pairs */
     int sample_count;
     enum direction better;
     enum status status;
@@ -55,7 +56,7 @@ int row_read_result(struct arena *arena, struct row_line *line, const char *json
 int row_read(struct arena *arena, struct row_line *line, const char *json, size_t length, struct error *err);
 void row_write(struct text *out, const struct row *row, const struct run_info *run);
 
-/* Sets the count and the quartiles, and the value unless it is known. Sorts the samples. */
+/* Sets the count, the quartiles and the extremes, and the value unless it is known. Sorts the samples. */
 void row_summarise(struct row *row, double *samples, size_t count);
 
 /* Equal for rows of the same name and params in the same place, whatever their metric. */

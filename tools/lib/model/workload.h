@@ -36,6 +36,7 @@ struct workload {
     } platforms; /* by name */
     struct fixtures fixtures;
     struct units units; /* by platform, suite, variant and params, whatever their order in the files */
+    int most_processes, most_builds; /* of a unit in one build, and of a side, in a paired run; else 0 */
 };
 
 #endif

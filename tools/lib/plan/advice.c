@@ -6,7 +6,6 @@
 #include "plan/estimate.h"
 #include "plan/shard_times.h"
 
-#define TIGHT_SHARE 0.8
 #define FULL_SHARE 0.95
 
 /* The two halves of a window lie five runs apart, so this looks about fifteen runs ahead. */
@@ -31,7 +30,7 @@ static void advise_unit(struct arena *arena, struct advice *advice, const struct
     const char *needs = arena_printf(
         arena, "%s on %s needs %s%s%s", unit_label(arena, &unit->key), unit->key.platform,
         unit->estimate_source == ESTIMATE_AT_LEAST ? "at least " : "", duration_text(arena, seconds),
-        processes > 1 ? arena_printf(arena, " for all of %d pairs (see --pairs)", processes / 2) : "");
+        processes > 1 ? arena_printf(arena, " for %d pairs", processes / 2) : "");
     if (seconds > budget)
         WARN("%s, more than the %s that a shard has for it; it gets a shard to itself and will time out "
              "unless you split it along an axis or raise job-limit",

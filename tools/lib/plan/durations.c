@@ -27,6 +27,16 @@ static struct unit_durations *entry_for(struct durations *history, const struct 
     return entry;
 }
 
+void durations_follow_renames(struct durations *history, const struct units *units) {
+    struct arena *arena = history->by_id.arena;
+    EACH (unit, units)
+        EACH (name, &unit->key.renamed_from) {
+            struct unit_key former = unit->key;
+            former.id = unit_id_as(arena, &unit->key, *name);
+            map_add(&history->by_id, history_key(arena, &former), entry_for(history, &unit->key));
+        }
+}
+
 /* It ran into its own limit, took its job down with it, or had nearly all of the job's time. */
 static bool hung(const struct record *record, const struct attempt *attempt) {
     if (!attempt->interrupted || attempt->ending == STATUS_MISSING)

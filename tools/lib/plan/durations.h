@@ -35,6 +35,9 @@ struct durations {
     size_t runs;
 };
 
+/* Makes what these units took under their `renamed-from` names count for them. It comes before any run. */
+void durations_follow_renames(struct durations *history, const struct units *units);
+
 /* Runs must arrive newest first. What is kept of them is copied. */
 void durations_add(struct durations *history, const struct record *record);
 

@@ -25,18 +25,20 @@ bool starts_suite(const struct units *units, const struct unit *unit) {
 }
 
 /* The longest that a shard can take when every limit in it is reached; infinite if something has none. */
-static double worst_case(const struct fixture *fixture, const struct unit *unit, bool first_of_suite) {
+static double worst_case(const struct workload *workload, const struct fixture *fixture,
+                         const struct unit *unit, bool first_of_suite) {
+    const int sides = unit->processes ? SIDE_COUNT : 1;
+    const int processes = unit->processes ? workload->most_processes : 1;
+    const int builds = unit->processes ? workload->most_builds : 1;
     double health = command_is_set(&fixture->health) ? HEALTH_LIMIT : 0;
     double seconds = unit->timeout_seconds > 0 ? (unit->timeout_seconds + UNIT_OVERHEAD + health) : INFINITY;
-    seconds = fmax(seconds * (unit->retries + 1) * unit_processes(unit), unit->estimate_seconds);
+    seconds = fmax(seconds * (unit->retries + 1) * processes, unit->estimate_seconds);
     if (first_of_suite && command_is_set(&fixture->setup))
         seconds +=
             fixture->setup_estimate_seconds > 0 ? timeout_after(fixture->setup_estimate_seconds) : INFINITY;
     if (first_of_suite)
-        seconds +=
-            health +
-            (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT * (unit->processes ? SIDE_COUNT : 1) : 0);
-    return seconds;
+        seconds += health + (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT * sides : 0);
+    return seconds * builds;
 }
 
 void shard_set_times(struct shard *shard, const struct workload *workload, const struct platform *platform) {
@@ -45,7 +47,7 @@ void shard_set_times(struct shard *shard, const struct workload *workload, const
         const struct fixture *fixture = fixture_of(&workload->fixtures, &unit->key);
         bool first = starts_suite(&shard->units, unit);
         shard->estimate_seconds += unit->estimate_seconds + (first ? fixture->setup_estimate_seconds : 0);
-        worst += worst_case(fixture, unit, first);
+        worst += worst_case(workload, fixture, unit, first);
     }
     shard->budget_seconds = platform_budget(platform);
     shard->deadline_seconds = fmin(ceil(fmax(worst, shard->estimate_seconds)), shard->budget_seconds);

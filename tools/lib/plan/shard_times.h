@@ -4,6 +4,9 @@
 
 #include "model/workload.h"
 
+/* A unit that needs more than this share of a limit is too close to it. */
+#define TIGHT_SHARE 0.8
+
 double platform_reserve(const struct platform *platform);
 
 /* What a shard may use: the job limit less the reserve. */

@@ -36,6 +36,9 @@ static const struct step {
     {VERDICT_SLOWER, AGAINST_FLEET,
      "measure the node again; if it stays behind, check its clocks, cooling, links and driver."},
     {VERDICT_SLOWER, AGAINST_FILE, "each side is one value, so this may be noise. A paired run can tell."},
+    {VERDICT_BEHIND, AGAINST_ANY,
+     "the base shown is the best competitor of this run. Catch up, lower `min-speedup`, or give it a "
+     "waiver."},
     {VERDICT_STALE, AGAINST_ANY,
      "record the gain with `--update-golden`, or it could be lost again unnoticed."},
     {VERDICT_SUSPECT, AGAINST_ANY,

@@ -51,7 +51,12 @@ static const struct field attempt_event_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, attempt, &attempt_schema),
     FIELD("row_count", COUNT, OPTIONAL, row_count),
 };
-static const struct field row_event_fields[] = {EVENT_FIELDS, FIELD_OF("", INLINE, ALWAYS, row, &row_schema)};
+static const struct field row_event_fields[] = {
+    EVENT_FIELDS,
+    FIELD_OF("", INLINE, ALWAYS, row, &row_schema),
+    FIELD("min", NUMBER, OPTIONAL, row.min),
+    FIELD("max", NUMBER, OPTIONAL, row.max),
+};
 static const struct field plain_event_fields[] = {EVENT_FIELDS, FIELD("stopped", TEXT, OPTIONAL, stopped)};
 static const struct schema attempt_event = SCHEMA(attempt_event_fields);
 static const struct schema row_event = SCHEMA(row_event_fields);

@@ -6,6 +6,7 @@
 #include "base/lines.h"
 #include "base/map.h"
 #include "base/quantile.h"
+#include "model/answers.h"
 #include "model/impossible_value.h"
 
 enum { LONGEST_REASON = 2000 };
@@ -139,7 +140,7 @@ static void pool_repeats(struct reader *reader) {
             row_summarise(row, pool->samples.items, pool->samples.count);
             continue;
         }
-        row->q1.known = row->q3.known = false;
+        row->q1 = row->q3 = row->min = row->max = (struct number){0};
         row->sample_count = 0;
         row->status = is_first_metric ? STATUS_FAILED : STATUS_SKIPPED;
         row->reason = arena_printf(reader->arena,
@@ -183,6 +184,20 @@ static void keep_worst(struct reader *reader) {
     rows->count = count;
 }
 
+/* The time of a competitor's wrong answer is dropped, so that nothing is held against it. */
+static void excuse_competitors(struct reader *reader) {
+    EACH (row, &reader->result.rows) {
+        const struct explained_status excused = excuse_competitor(
+            reader->arena, reader->unit, &row->params, (struct explained_status){row->status, row->reason});
+        if (excused.status == row->status)
+            continue;
+        row->status = excused.status;
+        row->reason = excused.reason;
+        row->value = row->q1 = row->q3 = row->min = row->max = (struct number){0};
+        row->sample_count = 0;
+    }
+}
+
 struct result_lines result_lines_read(struct arena *arena, const char *path, const struct unit_key *unit) {
     return result_lines_read_after(arena, &(struct rows){0}, path, unit);
 }
@@ -205,6 +220,7 @@ struct result_lines result_lines_read_after(struct arena *arena, const struct ro
     pool_repeats(&reader);
     spread_incorrect(&reader);
     keep_worst(&reader);
+    excuse_competitors(&reader);
     arena_free(&reader.scratch);
     return reader.result;
 }

@@ -155,7 +155,8 @@ static struct outcome outcome_of(struct loader *loader, const struct shard *shar
         outcome.attempt = (struct attempt){.unit = unit->key.id,
                                            .ending = unit->skip ? STATUS_SKIPPED : STATUS_MISSING,
                                            .reason = unit->skip ? unit->skip : why_unseen(loader, shard)};
-    outcome.result = attempt_status(loader->arena, &outcome.attempt, &unit->key);
+    outcome.result = excuse_competitor(loader->arena, &unit->key, &unit->key.params,
+                                       attempt_status(loader->arena, &outcome.attempt, &unit->key));
     return outcome;
 }
 

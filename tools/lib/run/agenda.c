@@ -90,31 +90,39 @@ static void add_task(struct arena *arena, struct agenda *agenda, const struct pl
                      struct terms terms) {
     /* Among all shards, a unit with no limit of its own may still use only what its own shard would give. */
     double limit = shard->id == agenda->shard.id || plan->shards.count == 1 ? 0 : shard->deadline_seconds;
-    bool owes_pairs = before->result.status == STATUS_OK && !paired_is_done(plan, &terms, &before->pairing);
+    struct task task = {.unit = unit,
+                        .fixture = fixture_of(&plan->fixtures, &unit->key),
+                        .limit = unit->timeout_seconds > 0 ? unit->timeout_seconds : limit,
+                        .attempts = (int)fmin(before->attempt.number, MOST_ATTEMPTS),
+                        .result = before->pairing.count ? before->result : (struct explained_status){0},
+                        .terms = terms,
+                        .pairing = before->pairing};
+    /* A competitor that has not run yet counts as skipped, so the status alone does not tell. */
+    const bool has_succeeded = status_is_fine(before->result.status) && before->attempt.ending == STATUS_OK;
+    if (terms.base)
+        samples_update(arena, &task.samples, &task.pairing, &terms.base->key, &unit->key);
+    if (terms.gate && !has_succeeded)
+        task.next_build = pairing_latest_build(&task.pairing).build;
+    else if (terms.gate && before->result.status == STATUS_OK)
+        task.next_build = terms_next_build(&terms, &task.pairing, &task.samples, false);
     if (unit->skip)
         agenda->skipped++;
-    else if (status_is_fine(before->result.status) && !owes_pairs)
+    else if (has_succeeded && !task.next_build)
         agenda->succeeded++;
     else
-        LIST_PUSH(arena, agenda,
-                  (struct task){.unit = unit,
-                                .fixture = fixture_of(&plan->fixtures, &unit->key),
-                                .limit = unit->timeout_seconds > 0 ? unit->timeout_seconds : limit,
-                                .attempts = (int)fmin(before->attempt.number, MOST_ATTEMPTS),
-                                .terms = terms,
-                                .pairing = owes_pairs ? before->pairing : (struct pairing){0}});
+        LIST_PUSH(arena, agenda, task);
 }
 
 void agenda_fill(struct arena *arena, struct agenda *agenda, const struct plan *plan,
                  const struct record *earlier) {
     const struct outcome *before = earlier->outcomes.items;
-    struct map base_units = paired_base_units(arena, plan);
+    const struct paired_gate *gate =
+        plan->paired.pairs ? paired_gate_of(arena, plan, &(struct policy){0}) : NULL;
     EACH (shard, &plan->shards)
         EACH (unit, &shard->units) {
             if (text_equal(agenda->shard.id, ALL_SHARDS) || text_equal(agenda->shard.id, shard->id))
                 add_task(arena, agenda, plan, shard, unit, before,
-                         plan->paired.pairs ? paired_terms(plan, &base_units, unit, (struct number){0})
-                                            : (struct terms){0});
+                         gate ? paired_terms(gate, unit) : (struct terms){0});
             before++;
         }
     uint64_t offset = hash_mix(hash_add(HASH_START, plan->run.id)) >> 1;

@@ -2,7 +2,8 @@
 #ifndef KERNLAP_RUN_AGENDA_H
 #define KERNLAP_RUN_AGENDA_H
 
-#include "judge/paired.h"
+#include "judge/pair_terms.h"
+#include "model/record.h"
 
 struct task {
     const struct unit *unit;
@@ -16,7 +17,8 @@ struct task {
     /* In a paired run. */
     struct terms terms;
     struct pairing pairing;
-    bool open; /* it takes part in the next round */
+    struct sample_table samples; /* of all the pairing */
+    int next_build;              /* in which it needs its next pair; 0 if it needs none */
 };
 
 struct agenda {

@@ -20,6 +20,7 @@ static struct attempt new_attempt(struct job_state *state, struct turn_at_unit t
     return (struct attempt){.unit = turn.task->unit->key.id,
                             .side = turn.side,
                             .pair = turn.pair,
+                            .build = state->plan->paired.pairs ? state->sides[turn.side].build : 0,
                             .job = state->job.id,
                             .job_attempt = state->job.attempt,
                             .date = state->latest_date};
@@ -53,8 +54,26 @@ static void conclude(const struct job_state *state, struct arena *arena, struct 
         warn(state, arena, lines.slip);
 }
 
+static void set_result(struct job_state *state, struct task *task, struct explained_status result) {
+    const struct unit_key *key = &task->unit->key;
+    result.reason = arena_copy(state->arena, result.reason);
+    task->result = excuse_competitor(state->arena, key, &key->params, result);
+}
+
 static const struct unit *unit_of(struct turn_at_unit turn) {
     return turn.side == SIDE_BASE ? turn.task->terms.base : turn.task->unit;
+}
+
+/* What the side's slowest good process took, or 0 if it has had none. The first of a build may have to tune.
+ */
+static double longest_good_process(const struct pairing *pairing, enum side side) {
+    double longest = 0;
+    EACH (pair, pairing) {
+        const struct attempt *attempt = side == SIDE_BASE ? &pair->base : &pair->head;
+        if (attempt->ending == STATUS_OK)
+            longest = fmax(longest, attempt->seconds);
+    }
+    return longest;
 }
 
 /* The unit's own limit, or one that keeps a hang from taking every other unit's pairs. Until the base has
@@ -62,13 +81,13 @@ static const struct unit *unit_of(struct turn_at_unit turn) {
  */
 static double limit_of(const struct job_state *state, struct turn_at_unit turn) {
     const struct task *task = turn.task;
-    const struct attempt_pair *first = task->pairing.items;
-    if (task->unit->timeout_seconds > 0 || (!task->pairing.count && turn.side == SIDE_HEAD))
+    const double longest = longest_good_process(&task->pairing, turn.side);
+    if (task->unit->timeout_seconds > 0 || (longest == 0 && turn.side == SIDE_HEAD))
         return task->limit;
     double limit =
         fmax((state->deadline - clock_seconds()) / 2, task->unit->estimate_seconds + UNIT_OVERHEAD);
-    if (task->pairing.count)
-        limit = timeout_after((turn.side == SIDE_BASE ? first->base : first->head).seconds);
+    if (longest > 0)
+        limit = timeout_after(longest);
     return task->limit > 0 ? fmin(limit, task->limit) : limit;
 }
 
@@ -157,7 +176,7 @@ static int run_attempt(struct job_state *state, struct arena *arena, struct turn
     struct explained_status ending = judge_attempt(state, arena, attempt, unit, &disk_result, err);
     /* A later pair that is cut off takes nothing from the earlier ones. */
     if (turn.side == SIDE_HEAD && !(attempt->interrupted && turn.task->pairing.count))
-        turn.task->result = (struct explained_status){ending.status, arena_copy(state->arena, ending.reason)};
+        set_result(state, turn.task, ending);
     turn.task->started |= turn.side == SIDE_HEAD;
     *died = step.ending != STATUS_OK || ending.status == STATUS_FAILED;
 
@@ -198,7 +217,7 @@ int attempts_forgo(struct job_state *state, struct task *task, enum side side, c
     attempt.ending = STATUS_NOT_RUN;
     attempt.reason = reason;
     attempt.out_of_time = state->out_of_time && reason == state->stopped;
-    if (side == SIDE_HEAD)
-        task->result = (struct explained_status){STATUS_NOT_RUN, reason};
+    if (side == SIDE_HEAD && !task->pairing.count)
+        set_result(state, task, (struct explained_status){STATUS_NOT_RUN, reason});
     return journal_end(&state->journal, &attempt, err);
 }

@@ -108,17 +108,19 @@ void progress_task_starts(const struct progress *progress, const struct task *ta
     arena_free(&scratch);
 }
 
-void progress_round_starts(struct progress *progress, int round, int most, size_t open) {
+void progress_round_starts(struct progress *progress, struct round_news news) {
     struct arena scratch = {0};
     double now = clock_seconds();
     double per_unit =
         progress->round_units ? (now - progress->round_began) / (double)progress->round_units : 0;
-    display.ends = round > 1 ? now + per_unit * (double)open * (most - round + 1) : 0;
+    const int rounds_left = news.planned - news.round + 1;
+    display.ends = news.round > 1 && rounds_left > 0 ? now + per_unit * (double)news.open * rounds_left : 0;
     progress->round_began = now;
-    progress->round_units = open;
-    snprintf(progress->round, sizeof progress->round, "round %d of at most %d", round, most);
+    progress->round_units = news.open;
+    snprintf(progress->round, sizeof progress->round, "%sround %d",
+             news.build > 1 ? arena_printf(&scratch, "build %d, ", news.build) : "", news.round);
     if (!display.live)
-        say("%s: %zu unit%s undecided; the deadline is in %s", progress->round, open, plural(open),
+        say("%s: %zu unit%s undecided; the deadline is in %s", progress->round, news.open, plural(news.open),
             duration_text(&scratch, progress->deadline - now));
     arena_free(&scratch);
 }

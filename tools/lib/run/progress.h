@@ -16,6 +16,12 @@ struct progress {
     size_t round_units;
 };
 
+struct round_news {
+    int round, build;
+    int planned; /* rounds; any more are out of time to spare */
+    size_t open; /* units that take part */
+};
+
 /* For a person at a terminal and not a job's log: from now on the good attempts of pairs are not listed, and
  * a terminal gets one line that shows what runs and the time left. */
 void progress_be_brief(void);
@@ -27,7 +33,7 @@ void progress_erase(void);
 void progress_step_starts(const char *name);
 struct progress progress_begin(const struct agenda *agenda, const struct job *job, double deadline);
 void progress_task_starts(const struct progress *progress, const struct task *task, int retry);
-void progress_round_starts(struct progress *progress, int round, int most, size_t open);
+void progress_round_starts(struct progress *progress, struct round_news news);
 void progress_side_starts(const struct progress *progress, const struct unit *unit, enum side side,
                           int retry);
 void progress_attempt_ended(const struct attempt *attempt, struct explained_status ending,

@@ -18,6 +18,7 @@ struct side_place {
     const char *state;  /* a folder for what only this side may use; NULL if it is not isolated */
     struct pairs given; /* by its options */
     struct overlay overlay;
+    int build; /* what $KERNLAP_BUILD says */
     struct measured_code code;
 };
 

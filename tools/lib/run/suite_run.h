@@ -5,8 +5,7 @@
 
 #include "run/job_state.h"
 
-/* A suite's `setup`, `health` and `cleanup`. Private to this folder. One side's hold on a suite, from its
- * `setup` to its `cleanup`. */
+/* One side's hold on a suite, from its `setup` to its `cleanup`. */
 struct stage {
     const struct fixture *fixture;
     enum side side;
@@ -15,11 +14,17 @@ struct stage {
     bool entered, setup_lives, has_python;
 };
 
-/* Runs `setup`, unless the job must stop. stage_leave must follow. */
-int stage_enter(struct job_state *state, struct stage *stage, struct error *err);
+/* Runs `setup`, unless the job must stop. Its commands get `build` as $KERNLAP_BUILD. If the side cannot be
+ * set up that is no error, but sets `fault`. stage_leave or stage_reset must follow. */
+int stage_enter(struct job_state *state, struct stage *stage, int build, struct error *err);
 
-/* Runs `cleanup`, and ends what `setup` started. A failed `cleanup` is shown, but is no error. */
+/* Runs `cleanup`, and ends what `setup` started. A failed `cleanup` is shown, but is no error. A stage that
+ * is not entered is left alone. */
 int stage_leave(struct job_state *state, struct stage *stage, struct error *err);
+
+/* Leaves the stage, and empties the side's kernel caches and Python environment. So the next stage_enter
+ * makes a new build, of whatever code the side's folder holds by then. */
+int stage_reset(struct job_state *state, struct stage *stage, struct error *err);
 
 /* Stops the job if `health` fails. */
 int check_health(struct job_state *state, const struct fixture *fixture, struct error *err);
@@ -40,11 +45,14 @@ int attempts_run(struct job_state *state, struct arena *arena, struct turn_at_un
 int attempts_forgo(struct job_state *state, struct task *task, enum side side, const char *reason,
                    struct error *err);
 
-/* Measures a suite's tasks in rounds, each of which gives every open task one more pair. So a deadline takes
- * the last pairs of all units and not all pairs of the last, and a slow spell of the machine touches few of
- * any one unit's. Private to this folder. With a `base_fault` the base cannot run, and the head runs once to
- * show that it works. */
-int rounds_run(struct job_state *state, struct task *first, struct task *end, const char *base_fault,
+/* Measures one more pair of the task, with the sides as they are set up, and adds it to the task's `pairing`
+ * and `samples`. It adds none if the job must stop, if the head fails, or if the task has no base. */
+int task_measure_pair(struct job_state *state, struct task *task, struct error *err);
+
+/* Measures the tasks that need pairs in this build, in rounds. Each round gives each of them one more. So a
+ * deadline takes the last pairs of all units and not all pairs of the last, and a slow spell of the machine
+ * touches few of any one unit's. The suite's share of the job ends at `until`, in clock_seconds. */
+int rounds_run(struct job_state *state, struct task *first, struct task *end, int build, double until,
                struct error *err);
 
 int suite_run(struct job_state *state, struct task *first, struct task *end, struct error *err);

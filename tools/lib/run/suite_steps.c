@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/program.h"
 #include "model/limits.h"
 #include "run/isolation.h"
@@ -105,9 +106,14 @@ static int seal(struct job_state *state, struct stage *stage, struct error *err)
     return run_for_python(state, stage, &command, err);
 }
 
-int stage_enter(struct job_state *state, struct stage *stage, struct error *err) {
+int stage_enter(struct job_state *state, struct stage *stage, int build, struct error *err) {
+    struct side_place *side = &state->sides[stage->side];
+    *stage = (struct stage){.fixture = stage->fixture, .side = stage->side};
+    side->build = build;
+    pairs_set(state->arena, &side->overlay.variables, "KERNLAP_BUILD",
+              arena_printf(state->arena, "%d", build));
     stage->entered = !job_must_stop(state);
-    if (stage->entered && state->sides[stage->side].state && isolate(state, stage, err))
+    if (stage->entered && side->state && isolate(state, stage, err))
         return -1;
     if (!stage->entered || stage->fault)
         return 0;
@@ -136,5 +142,17 @@ int stage_leave(struct job_state *state, struct stage *stage, struct error *err)
     int result = stage->entered && command_is_set(&stage->fixture->cleanup) ? clean_up(state, stage, err) : 0;
     if (stage->setup_lives)
         result |= job_end_step(state, state->arena, &stage->setup, "setup", result ? &later : err);
+    stage->entered = stage->setup_lives = false;
     return result;
+}
+
+int stage_reset(struct job_state *state, struct stage *stage, struct error *err) {
+    struct side_place *side = &state->sides[stage->side];
+    if (stage_leave(state, stage, err))
+        return -1;
+    if (side->state) {
+        isolation_use_python(state->arena, side, &state->environment, false);
+        folder_remove(side->state);
+    }
+    return 0;
 }

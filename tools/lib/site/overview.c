@@ -150,7 +150,7 @@ void overview_write(const struct site_data *data, const struct site_settings *se
     json_t *index = json_object(), *sources = json_array();
     json_object_set_new(index, "title", json_of_text(settings->title));
     json_object_set_new(index, "repository", json_of_text(repository));
-    json_object_set_new(index, "threshold", json_of_number(threshold_for(&settings->policy, NULL)));
+    json_object_set_new(index, "threshold", json_of_number(threshold_for(&settings->policy, NULL, NULL)));
     if (settings->policy.metrics.count)
         json_object_set_new(index, "metricsNamed", json_true());
     json_object_set_new(index, "runCount", json_integer((json_int_t)data->runs.count));

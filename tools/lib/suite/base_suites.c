@@ -12,22 +12,49 @@ struct strings suites_of_head(struct arena *arena, const struct strings *paths, 
     return kept.count ? kept : *paths;
 }
 
-static const char *variant_key(struct arena *arena, const struct unit_key *key) {
-    return unit_id(
-        arena, &(struct unit_key){.suite = key->suite, .platform = key->platform, .variant = key->variant});
+static const char *variant_key(struct arena *arena, const struct unit_key *key, const char *variant) {
+    return unit_id(arena,
+                   &(struct unit_key){.suite = key->suite, .platform = key->platform, .variant = variant});
+}
+
+/* A former name leads to the head's variant only if the base does not have that under its new name, too. */
+static struct map successors_of(struct arena *arena, const struct units *base, const struct units *head) {
+    struct map base_variants = {.arena = arena}, successors = {.arena = arena};
+    EACH (unit, base)
+        map_add(&base_variants, variant_key(arena, &unit->key, unit->key.variant), unit);
+    EACH (unit, head) {
+        const char *name = variant_key(arena, &unit->key, unit->key.variant);
+        EACH (former, &unit->key.renamed_from)
+            if (!map_get(&base_variants, name))
+                name = variant_key(arena, &unit->key, *former);
+        map_add(&successors, name, &unit->key);
+    }
+    return successors;
 }
 
 static void continue_in_head(struct arena *arena, struct units *base, const struct units *head) {
-    struct map head_variants = {.arena = arena};
-    EACH (unit, head)
-        map_add(&head_variants, variant_key(arena, &unit->key), &unit->key);
+    const struct map successors = successors_of(arena, base, head);
     EACH (unit, base) {
-        const struct unit_key *successor = map_get(&head_variants, variant_key(arena, &unit->key));
+        const struct unit_key *successor =
+            map_get(&successors, variant_key(arena, &unit->key, unit->key.variant));
         if (successor) {
             unit->key.params = unit_continue_params(arena, successor, &unit->key.params);
-            unit->key.id = unit_id(arena, &unit->key);
+            unit->key.id = unit_id_as(arena, &unit->key, successor->variant);
         }
     }
+}
+
+/* Whoever selects a variant by its new name wants it compared with what the base calls it. */
+static struct strings with_former_names(struct arena *arena, const struct strings *variants,
+                                        const struct units *head) {
+    struct strings names = {0};
+    EACH (name, variants)
+        LIST_PUSH(arena, &names, *name);
+    EACH (unit, head)
+        EACH (former, &unit->key.renamed_from)
+            if (variants->count && !strings_contain(&names, *former))
+                LIST_PUSH(arena, &names, *former);
+    return names;
 }
 
 int base_suites_resolve(struct arena *arena, struct paired_plan *paired, const struct units *head,
@@ -35,6 +62,7 @@ int base_suites_resolve(struct arena *arena, struct paired_plan *paired, const s
                         struct strings *warnings, struct error *err) {
     struct selection lenient = *selection;
     lenient.lenient = paired->has_base = true;
+    lenient.variants = with_former_names(arena, &selection->variants, head);
     if (!file_exists(arena_printf(arena, "%s/", folder)))
         return fail_input(err, "--base-dir %s: there is no such folder", folder);
     EACH (path, paths) {

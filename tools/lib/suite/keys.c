@@ -1,6 +1,8 @@
 #include "suite/keys.h"
 
 #include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,7 +15,7 @@ enum {
     MOST_VARIABLES = 1000,
     MOST_ROWS = 10000,
     MOST_PLATFORMS = 256,
-    MOST_LABELS = 100
+    MOST_LABELS = 100,
 };
 
 /* The value being checked. Errors of a wrong type stand at the value, and name the key. */
@@ -143,7 +145,7 @@ static int check_variable_names(const struct subject *subject, struct error *err
                 name);
         if (text_equal(name, "variant") || text_equal(name, "platform") ||
             text_equal(name, "KERNLAP_RESULTS") || text_equal(name, "KERNLAP_FILES") ||
-            text_equal(name, "KERNLAP_SIDE"))
+            text_equal(name, "KERNLAP_SIDE") || text_equal(name, "KERNLAP_BUILD"))
             return fail_at(err, entry->key, "\"%s\" is set by kernlap; choose another name", name);
     }
     return 0;
@@ -178,6 +180,52 @@ static int check_same_device(const struct subject *subject, struct error *err) {
     return check_at_most(subject, MOST_LABELS, err);
 }
 
+static int check_metrics(const struct subject *subject, struct error *err) {
+    if (subject->value->kind != NODE_MAP)
+        return check_labels(subject, err);
+    EACH (metric, subject->value) {
+        const struct subject threshold = {subject->arena, metric->key->text, metric->value, subject->scope};
+        if (!*metric->key->text)
+            return fail_at(err, metric->key, "each of \"metrics\" needs a name");
+        if (node_unless_false(metric->value) && check_percent(&threshold, err))
+            return -1;
+    }
+    return check_at_most(subject, MOST_LABELS, err);
+}
+
+static int check_competitors(const struct subject *subject, struct error *err) {
+    if (subject->value->kind != NODE_MAP)
+        return must_be(subject, "a map from a param to its values, such as {line: [torch]}", err);
+    EACH (param, subject->value)
+        if (check_labels(&(struct subject){subject->arena, param->key->text, param->value, subject->scope},
+                         err))
+            return -1;
+    return check_at_most(subject, MOST_LABELS, err);
+}
+
+static int check_speedup(const struct subject *subject, struct error *err) {
+    if (key_factor(subject->value).known || !node_unless_false(subject->value))
+        return 0;
+    return must_be(subject, "a number above 0, such as 0.95, or false", err);
+}
+
+/* Two variants cannot both continue one history. */
+static int check_former_names(struct map *names, const struct node *variants, struct error *err) {
+    EACH (variant, variants) {
+        const struct node *former = node_get(variant->value, "renamed-from");
+        if (!former)
+            continue;
+        const struct strings texts = node_strings(names->arena, former);
+        EACH (text, &texts)
+            if (!map_add(names, *text, former))
+                return fail_at(
+                    err, former,
+                    "\"renamed-from\": \"%s\" is also a variant's name, or its former name, on line %d",
+                    *text, ((const struct node *)map_get(names, *text))->line);
+    }
+    return 0;
+}
+
 static int check_variants(const struct subject *subject, struct error *err) {
     struct map seen = {.arena = subject->arena};
     if (subject->value->kind != NODE_LIST || !subject->value->count)
@@ -190,7 +238,7 @@ static int check_variants(const struct subject *subject, struct error *err) {
             (item->value->kind == NODE_MAP && keys_check(subject->arena, item->value, ON_VARIANT, err)))
             return -1;
     }
-    return 0;
+    return check_former_names(&seen, subject->value, err);
 }
 
 static int check_platforms(const struct subject *subject, struct error *err) {
@@ -248,6 +296,7 @@ static const struct key {
     {"suite", ON_SUITE, check_text},
     {"variants", ON_SUITE, check_variants},
     {"name", ON_VARIANT, check_text},
+    {"renamed-from", ON_VARIANT, check_labels},
     {"platforms", ON_SUITE | ON_VARIANT, check_platforms},
     {"setup", ON_FIXTURE, check_command},
     {"setup-estimate", ON_FIXTURE, check_duration_or_zero},
@@ -265,6 +314,9 @@ static const struct key {
     {"retries", ON_UNIT, check_retries},
     {"tags", ON_UNIT, check_tags},
     {"threshold", ON_UNIT, check_percent},
+    {"metrics", ON_UNIT, check_metrics},
+    {"competitors", ON_UNIT, check_competitors},
+    {"min-speedup", ON_UNIT, check_speedup},
     {"skip", ON_UNIT, check_skip},
     {"revision", ON_UNIT, check_text},
     {"format", ON_UNIT, check_format},
@@ -325,6 +377,20 @@ int key_count(const struct node *node) {
     struct error unused;
     int count;
     return node && count_parse(&count, node->text, 0, 1000000, &unused) == 0 ? count : 0;
+}
+
+struct number key_percent(const struct node *node) {
+    struct error unused;
+    struct number fraction = {0};
+    fraction.known = node && percent_parse(&fraction.value, node->text, &unused) == 0;
+    return fraction;
+}
+
+struct number key_factor(const struct node *node) {
+    char *end = NULL;
+    const double factor = node ? strtod(node->text, &end) : 0;
+    const bool is_usable = isnormal(factor) && factor > 0 && !*end;
+    return (struct number){is_usable ? factor : 0, is_usable};
 }
 
 const struct node *variant_name(const struct node *variant) {

@@ -3,6 +3,7 @@
 #define KERNLAP_SUITE_KEYS_H
 
 #include "base/pairs.h"
+#include "base/quantity.h"
 #include "yaml/tree.h"
 
 enum scope {
@@ -19,6 +20,8 @@ int keys_check(struct arena *arena, const struct node *map, enum scope scope, st
 /* These read values that keys_check has passed. A NULL node gives the fallback, or nothing. */
 double key_seconds(const struct node *node, double fallback);
 int key_count(const struct node *node);
+struct number key_percent(const struct node *node);
+struct number key_factor(const struct node *node);
 
 /* The node that names a variant or a platform, which is given by its name alone or with keys of its own. */
 const struct node *variant_name(const struct node *variant);

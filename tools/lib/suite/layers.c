@@ -99,27 +99,64 @@ static struct pairs platform_variables(struct arena *arena, const struct layers 
     return variables;
 }
 
+/* In the order in which they were first named. A stronger layer adds to them, sets another threshold, or
+ * drops one with `false`. */
+static struct gated_metrics gated_metrics_of(struct arena *arena, const struct layers *layers) {
+    struct strings names = {0};
+    struct pairs thresholds = {0};
+    struct gated_metrics metrics = {0};
+    for (int i = 0; i < LAYERS; i++) {
+        const struct node *node = node_get(layers->maps[i], "metrics");
+        if (!node)
+            continue;
+        struct node single = {.items = &(struct entry){NULL, node}, .count = 1};
+        EACH (entry, node->kind == NODE_SCALAR ? &single : node) {
+            const char *name = entry->key ? entry->key->text : entry->value->text;
+            if (!strings_contain(&names, name))
+                LIST_PUSH(arena, &names, name);
+            thresholds =
+                pairs_with(arena, &thresholds, name, entry->key ? node_unless_false(entry->value) : "");
+        }
+    }
+    EACH (name, &names) {
+        const char *threshold = pairs_get(&thresholds, *name);
+        if (threshold)
+            LIST_PUSH(arena, &metrics,
+                      (struct gated_metric){*name, key_percent(&(struct node){.text = threshold})});
+    }
+    return metrics;
+}
+
+static struct named_lists competitors_of(struct arena *arena, const struct layers *layers) {
+    const struct node params = merged(arena, layers, "competitors");
+    struct named_lists competitors = {0};
+    EACH (param, &params)
+        LIST_PUSH(arena, &competitors,
+                  (struct named_list){param->key->text, node_strings(arena, param->value)});
+    return competitors;
+}
+
 /* What all the points of a variant share. */
 static struct unit common_part(struct arena *arena, const struct layers *layers, const char *variant) {
     const struct node *revision = strongest(layers, "revision");
-    const struct node *threshold = strongest(layers, "threshold");
     const struct node same_device = merged(arena, layers, "same-device");
-    struct unit unit = {
+    return (struct unit){
         .key = {.suite = layers->suite,
                 .platform = layers->platform,
                 .variant = variant,
                 .revision = revision ? revision->text : NULL,
-                .same_device = node_pairs(arena, &same_device)},
+                .threshold = key_percent(strongest(layers, "threshold")),
+                .same_device = node_pairs(arena, &same_device),
+                .metrics = gated_metrics_of(arena, layers),
+                .competitors = competitors_of(arena, layers),
+                .min_speedup = key_factor(strongest(layers, "min-speedup")),
+                .renamed_from = node_strings(arena, strongest(layers, "renamed-from"))},
         .tags = node_strings(arena, strongest(layers, "tags")),
         .skip = node_unless_false(strongest(layers, "skip")),
         .retries = key_count(strongest(layers, "retries")),
         .estimate_seconds = key_seconds(strongest(layers, "estimate"), DEFAULT_ESTIMATE),
         .timeout_seconds = key_seconds(strongest(layers, "timeout"), 0),
     };
-    struct error unused;
-    unit.key.threshold.known =
-        threshold && percent_parse(&unit.key.threshold.value, threshold->text, &unused) == 0;
-    return unit;
 }
 
 /* What no substitution has counted. */
@@ -132,6 +169,15 @@ static void count_copies(struct expansion *expansion, const struct unit *unit) {
     EACH (option, &unit->output.options)
         EACH (value, &option->values)
             expansion_count(expansion, *value);
+    EACH (param, &unit->key.competitors) {
+        expansion_count(expansion, param->name);
+        EACH (value, &param->values)
+            expansion_count(expansion, *value);
+    }
+    EACH (metric, &unit->key.metrics)
+        expansion_count(expansion, metric->name);
+    EACH (name, &unit->key.renamed_from)
+        expansion_count(expansion, *name);
     expansion_count_pairs(expansion, &unit->key.continues);
     expansion_count_pairs(expansion, &unit->key.same_device);
 }
@@ -196,6 +242,9 @@ int layers_add_units(struct expansion *expansion, struct units *units, const str
     if (!command && !common.skip)
         return fail_at(err, variant, "variant \"%s\" has no \"command\" on platform \"%s\"", variant->text,
                        layers->platform);
+    if (common.key.min_speedup.known && !common.key.competitors.count)
+        return fail_at(err, strongest(layers, "min-speedup"),
+                       "\"min-speedup\" needs \"competitors\", and variant \"%s\" has none", variant->text);
     if (gather_axes(arena, &axes, layers, overrides, MOST_UNITS - units->count, err) ||
         find_continued(arena, &common.key.continues, layers, err))
         return -1;
