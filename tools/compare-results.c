@@ -30,6 +30,8 @@ static const struct option_spec options[] = {
     STORE_OPTIONS(AT(request.store), "compare with the earlier runs in this store"),
     {"history", "FILE", OPTION_TEXT, AT(request.history), "compare with the earlier runs in this file",
      .takes = TAKES_FILE},
+    {"dry-run", NULL, OPTION_FLAG, AT(request.dry_run),
+     "do not record in the store that a slowdown was told"},
     {"replay", NULL, OPTION_FLAG, AT(replay), "list what the gate would have said of every past run"},
     {"fleet", NULL, OPTION_FLAG, AT(request.fleet), "compare nodes with each other, or with --golden"},
     {"rules", "FILE", OPTION_TEXT, AT(request.rules), "judge the fleet by SuperBench's rules",

@@ -2,26 +2,34 @@
 
 #include "history/trend.h"
 
-static struct trend_point *follow(const double *costs, size_t count) {
+static struct trend follow(const double *costs, size_t count) {
     return trend_follow(arena, costs, count, tolerance_of(0.03, 0.03, BETTER_LOWER));
 }
 
+static char sign_at(const struct trend *trend, const double *costs, size_t now) {
+    const enum verdict verdict = trend->points[now].verdict;
+    char sign = verdict == VERDICT_SUSPECT ? '?' : verdict == VERDICT_FASTER ? '+' : '.';
+    EACH (rise, trend) {
+        if (rise->confirmed == now)
+            return 'F';
+        if (rise->confirmed < now && (!rise->ended || rise->ended > now) &&
+            costs[now] >= rise->recovered_below)
+            sign = 'S';
+    }
+    return sign;
+}
+
 /* A digit is that many tenths slower, and a letter from "a" that many faster. Each run is told by one sign:
- * "F" fails, "S" is slower but reported before, "?" is a suspect, "+" is faster, and "." anything else. */
+ * "F" confirms a rise, "S" shows an earlier one, "?" is a suspect, "+" is faster, and "." anything else. */
 static void expect(const char *levels, const char *wanted) {
     size_t count = strlen(levels);
     double *costs = ARENA_ARRAY(arena, double, count);
     char *told = arena_copy(arena, levels);
     for (size_t i = 0; i < count; i++)
         costs[i] = (levels[i] >= 'a' ? 'a' - 1 - levels[i] : levels[i] - '0') * 0.1 + (double)(i % 3) * 0.002;
-    const struct trend_point *points = follow(costs, count);
-    for (size_t i = 0; i < count; i++) {
-        enum verdict kind = points[i].verdict;
-        told[i] = ".FS?+"[kind == VERDICT_SLOWER    ? 2 - points[i].confirms
-                          : kind == VERDICT_SUSPECT ? 3
-                          : kind == VERDICT_FASTER  ? 4
-                                                    : 0];
-    }
+    const struct trend trend = follow(costs, count);
+    for (size_t i = 0; i < count; i++)
+        told[i] = sign_at(&trend, costs, i);
     assert_string_equal(told, wanted);
 }
 
@@ -29,8 +37,8 @@ TEST(a_spike_is_only_a_suspect) {
     expect("0000000000009000", "............?...");
 }
 
-TEST(a_step_fails_once_and_is_flagged_for_thirty_runs) {
-    expect("00000000222222222222222222222222222222222", "........?FSSSSSSSSSSSSSSSSSSSSSSSSSSSS...");
+TEST(a_step_fails_once_and_does_not_age_out) {
+    expect("00000000222222222222222222222222222222222", "........?FSSSSSSSSSSSSSSSSSSSSSSSSSSSSSSS");
 }
 
 TEST(a_recovery_ends_it_and_is_no_gain) {
@@ -61,8 +69,9 @@ static int count_slower(double growth, double noise, bool only_gradual) {
         double costs[RUNS];
         for (int i = 0; i < RUNS; i++)
             costs[i] = (i > FLAT ? growth * (i - FLAT) : 0) + noise * random_normal(&seed);
-        struct trend_point last = follow(costs, RUNS)[RUNS - 1];
-        found += last.verdict == VERDICT_SLOWER && (last.gradual || !only_gradual);
+        const struct trend trend = follow(costs, RUNS);
+        const struct rise *last = trend.count ? &trend.items[trend.count - 1] : NULL;
+        found += last && !last->ended && (last->gradual || !only_gradual);
     }
     return 100 * found / SERIES;
 }
@@ -85,18 +94,18 @@ TEST(no_point_depends_on_a_later_run_and_none_overflows) {
         costs[i] = level += i < 200                  ? 0.001 * pow(1.05, i)
                             : random_below(&seed, 6) ? 0
                                                      : random_normal(&seed);
-    const struct trend_point *whole = follow(costs, RUNS);
+    const struct trend_point *whole = follow(costs, RUNS).points;
     for (size_t count = 1; count <= RUNS; count += 7) {
-        struct trend_point then = follow(costs, count)[count - 1];
+        struct trend_point then = follow(costs, count).points[count - 1];
         assert_true(then.verdict == whole[count - 1].verdict && then.since == whole[count - 1].since);
-        assert_true(then.verdict != VERDICT_SLOWER || then.since > 0);
+        assert_true(then.verdict != VERDICT_SUSPECT || then.since > 0);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spike_is_only_a_suspect),
-        cmocka_unit_test(a_step_fails_once_and_is_flagged_for_thirty_runs),
+        cmocka_unit_test(a_step_fails_once_and_does_not_age_out),
         cmocka_unit_test(a_recovery_ends_it_and_is_no_gain),
         cmocka_unit_test(one_lucky_run_does_not_make_it_fail_again),
         cmocka_unit_test(a_partial_recovery_is_still_slower),

@@ -16,6 +16,8 @@ interface Run {
   event?: string;
   url?: string;
   trial?: boolean;
+  /** Why a run that was stored as no trial counts as one. */
+  discarded?: string;
   dirty?: boolean;
   partial?: boolean;
 }

@@ -23,10 +23,11 @@ function emptyStore(index) {
   ];
   if (index.runCount)
     return [
-      el("h2", {}, "Only trial runs so far"),
+      el("h2", {}, "No current run"),
       el(
         "p",
         {},
+        "Every run is a trial, discarded or retired. ",
         "Pull requests, side branches and uncommitted edits are never a baseline. ",
         "Run the suite on a commit of the default branch, or ",
         el("a", { href: "#view=compare" }, "compare the trials"),

@@ -104,7 +104,9 @@ function runChoice(run) {
   const kind = run.event?.startsWith("pull_request")
     ? "pull request"
     : run.trial
-      ? "trial"
+      ? run.discarded
+        ? `discarded: ${run.discarded}`
+        : "trial"
       : run.partial && "partial";
   return [
     timeText(run).slice(0, 16),

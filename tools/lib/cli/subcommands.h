@@ -7,7 +7,8 @@
 #include "gate/comparison.h"
 #include "report/table.h"
 
-extern const struct subcommand init_subcommand, run_subcommand, diff_subcommand, show_subcommand;
+extern const struct subcommand init_subcommand, run_subcommand, diff_subcommand, show_subcommand,
+    discard_subcommand, retire_subcommand;
 
 /* Takes the words after "--" off the arguments, and returns them. */
 struct strings split_off_command(int *argc, char **argv);
@@ -24,6 +25,9 @@ struct strings split_off_command(int *argc, char **argv);
     GATE_OPTION(at, "strict", NULL, FLAG, strict, "also fail on what noise leaves undecided")
 /* clang-format on */
 
+#define DEFAULT_STORE_HELP "a path or a git URL (default: the one that kernlap run uses)"
+
+#define STORE_STATUSES "Exit status: 0 fine, 2 bad input, 3 a disk or store fault."
 #define VERDICT_STATUSES                                                                                     \
     "Exit status: 0 nothing fails, 1 something does or nothing was compared, 2 bad input,\n"                 \
     "3 a disk or store fault."

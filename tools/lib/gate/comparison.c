@@ -18,6 +18,8 @@ struct comparer {
     struct plan plan;
     struct record head; /* with no run id if none was named */
     struct run_index index;
+    struct waivers waivers;
+    struct ledger ledger_changes;
 };
 
 static int load_head(struct comparer *comparer, struct error *err) {
@@ -68,14 +70,39 @@ static int against_history(struct comparer *comparer, struct error *err) {
     const struct comparison_request *request = comparer->request;
     struct read_options options = request->head ? (struct read_options){0} : for_baseline(request);
     struct past_source source = {request->history, &options, &request->store};
-    struct timeline timeline = {.arena = comparer->arena};
-    bool named = comparer->head.run.id != NULL;
-    if (past_runs_before(&timeline, &source, &comparer->head, request->read.filter.run, err))
+    struct past_runs past = {.timeline.arena = comparer->arena};
+    const struct run_info *run = &comparer->head.run;
+    bool named = run->id != NULL;
+    if (past_runs_before(&past, &source, &comparer->head, request->read.filter.run, err))
         return -1;
     if (!named)
-        JUDGEMENT_ADD(comparer->judgement, notes, "This judges run %s.", comparer->head.run.id);
-    judge_history(comparer->judgement, index_head(comparer), &timeline, &request->policy);
+        JUDGEMENT_ADD(comparer->judgement, notes, "This judges run %s.", run->id);
+    if (past.why_trial)
+        JUDGEMENT_ADD(comparer->judgement, notes, "This run is a trial, as %s.", past.why_trial);
+    if (run->discarded)
+        JUDGEMENT_ADD(comparer->judgement, notes, "This run is in no baseline: %s", run->discarded);
+    /* A file that the store lacks may be anybody's experiment. */
+    const bool tells = !request->history && !run->trial && past.timeline.newest_date &&
+                       (past.head_is_stored || request->plan);
+    const struct history history = {&past.timeline, request->history ? NULL : &past.ledger, tells};
+    const struct ledger changes = judge_history(comparer->judgement, index_head(comparer), &history,
+                                                &request->policy, &comparer->waivers);
+    comparer->judgement->head_is_trial = run->trial;
+    if (tells && !request->dry_run)
+        comparer->ledger_changes = changes;
     return 0;
+}
+
+/* A slowdown that cannot be recorded fails again, so this loses nothing and changes no verdict. */
+static void record_changes(const struct comparer *comparer) {
+    const struct ledger *changes = &comparer->ledger_changes;
+    struct error fault;
+    if (!changes->incidents.count && !changes->watches.count)
+        return;
+    if (store_merge_ledger(&comparer->request->store, changes, &fault) && changes->incidents.count)
+        JUDGEMENT_ADD(comparer->judgement, notes,
+                      "The store could not be told of these verdicts, so a new slowdown will fail again: %s.",
+                      fault.message);
 }
 
 static int require_platform(const struct comparer *comparer, const struct golden *golden, struct error *err) {
@@ -182,20 +209,17 @@ int comparison_check_waivers(struct arena *arena, const struct comparison_reques
     return request->waivers ? waivers_load(arena, &(struct waivers){0}, request->waivers, err) : 0;
 }
 
-static int apply_waivers(const struct comparer *comparer, struct error *err) {
+static void apply_waivers(const struct comparer *comparer) {
     const struct comparison_request *request = comparer->request;
-    struct waivers waivers = {0}, old = {0};
-    if (waivers_load(comparer->arena, &waivers, request->waivers, err))
-        return -1;
-    waivers_apply(comparer->judgement, &waivers, date_now());
+    struct waivers old = {0};
+    waivers_apply(comparer->judgement, &comparer->waivers, date_now());
     if (!request->base_folder)
-        return 0;
+        return;
     /* Where the base's file is absent or broken, every waiver is new. */
     if (waivers_load(comparer->arena, &old,
                      path_join(comparer->arena, request->base_folder, request->waivers), &(struct error){0}))
         old.count = 0;
-    waivers_review(comparer->judgement, &waivers, &old);
-    return 0;
+    waivers_review(comparer->judgement, &comparer->waivers, &old);
 }
 
 /* A typo would otherwise take a metric out of the gate unseen. */
@@ -221,7 +245,8 @@ static int check_metrics(const struct comparer *comparer, struct error *err) {
 int comparison_judge(struct judgement *judgement, const struct comparison_request *request,
                      struct error *err) {
     struct comparer comparer = {.arena = judgement->arena, .request = request, .judgement = judgement};
-    if (load_head(&comparer, err))
+    if (load_head(&comparer, err) ||
+        (request->waivers && waivers_load(comparer.arena, &comparer.waivers, request->waivers, err)))
         return -1;
     struct comparison_request as_planned = *request;
     if (!request->policy.metrics.count)
@@ -232,8 +257,11 @@ int comparison_judge(struct judgement *judgement, const struct comparison_reques
                  : request->base                               ? against_file(&comparer, err)
                  : request->history || request->store.location ? against_history(&comparer, err)
                                                                : against_pairs(&comparer, err);
-    if (result || check_metrics(&comparer, err) || (request->waivers && apply_waivers(&comparer, err)))
+    if (result || check_metrics(&comparer, err))
         return -1;
+    if (request->waivers)
+        apply_waivers(&comparer);
+    record_changes(&comparer);
     if (request->fleet)
         defects_summarise(judgement);
     judgement_conclude(judgement, request->strict);

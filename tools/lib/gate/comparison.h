@@ -18,13 +18,14 @@ struct comparison_request {
     struct policy policy;
     struct number stale_threshold;
     bool strict;
+    bool dry_run; /* the store is not told of the verdicts */
 };
 
 /* For a caller that is about to measure for hours: fails now if the waivers file cannot be read. */
 int comparison_check_waivers(struct arena *arena, const struct comparison_request *request,
                              struct error *err);
 
-/* The judgement is concluded. */
+/* The judgement is concluded, and a store's ledger takes in what has become of its slowdowns. */
 int comparison_judge(struct judgement *judgement, const struct comparison_request *request,
                      struct error *err);
 

@@ -12,9 +12,17 @@ struct past_source {
     const struct store_address *store;
 };
 
-/* Reads as far back as bears on `head`. If that has no run id yet, it is set to the newest run that is no
- * trial, or to the one that `run` names. */
-int past_runs_before(struct timeline *timeline, const struct past_source *source, struct record *head,
+/* What is known of the runs before a head. Start with `{.timeline.arena = arena}`. */
+struct past_runs {
+    struct timeline timeline;
+    struct ledger ledger;
+    bool head_is_stored;
+    const char *why_trial; /* set if its place among them has made the head a trial */
+};
+
+/* Reads as far back as bears on `head`, and gives it the place that it has or would have in the store. If it
+ * has no run id yet, it is set to the newest run that is no trial, or to the one that `run` names. */
+int past_runs_before(struct past_runs *past, const struct past_source *source, struct record *head,
                      const char *run, struct error *err);
 
 int past_runs_all(struct timeline *timeline, const struct past_source *source, struct error *err);

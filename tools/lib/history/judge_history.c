@@ -1,103 +1,19 @@
 #include "history/judge_history.h"
 
-#include <math.h>
-
-#include "history/past.h"
-#include "history/trend.h"
-
-enum { SHORT_COMMIT = 10 };
+#include "history/incident_keeper.h"
+#include "history/track_verdict.h"
 
 #define WIDEST_BAND_IN_THRESHOLDS 2.0
 #define ROUNDING 1e-6
 
-/* The points of a series that can be held against each other, with their costs in one unit. */
-struct track {
-    LIST_OF(const struct point *);
-    double *costs;
-    const struct conditions *conditions;
-};
-
 struct history_context {
     struct arena *arena;
     const struct record *head;
+    const struct history *source;
+    const struct waivers *waivers;
     struct past past;
+    struct incident_keeper keeper;
 };
-
-static bool fits(struct arena *arena, const struct series *series, const struct point *point,
-                 const struct row *like) {
-    struct row row = point_row(series, point);
-    return !why_no_cost(&row) && !why_incomparable(arena, &row, like);
-}
-
-static struct trend_point *follow(struct arena *arena, struct track *track, double threshold) {
-    const struct conditions *conditions = track->conditions;
-    track->costs = ARENA_ARRAY(arena, double, track->count);
-    for (size_t i = 0; i < track->count; i++) {
-        const struct point *point = track->items[i];
-        track->costs[i] = cost_of(point->value * unit_factor(point->conditions->unit, conditions->unit),
-                                  conditions->better);
-    }
-    return trend_follow(arena, track->costs, track->count,
-                        tolerance_of(threshold, threshold, conditions->better));
-}
-
-static const char *driver_change(struct arena *arena, const struct track *track, size_t since, size_t now) {
-    for (size_t i = since; i <= now; i++) {
-        const char *before = track->items[i - 1]->conditions->driver,
-                   *after = track->items[i]->conditions->driver;
-        if (before && after && !text_equal(before, after))
-            return arena_printf(arena, "; the driver changed from %s to %s in run %s", before, after,
-                                track->items[i]->run->id);
-    }
-    return "";
-}
-
-static void tell_change(struct arena *arena, struct finding *finding, const struct track *track,
-                        const struct trend_point *trend, size_t now) {
-    const struct run_info *first = track->items[trend->since]->run;
-    finding->since = first->id;
-    finding->before = track->items[trend->since - 1]->run->commit;
-    finding->after = first->commit;
-    finding->already_reported = trend->verdict == VERDICT_SLOWER && !trend->confirms;
-    const char *when = trend->since == now
-                           ? "in this run only"
-                           : arena_printf(arena, "%s run %s, for %zu runs",
-                                          trend->gradual ? "by degrees, since about" : "since", first->id,
-                                          now - trend->since + 1);
-    const char *commits = !finding->before || !finding->after ? ""
-                          : text_equal(finding->before, finding->after)
-                              ? "; the commit did not change"
-                              : arena_printf(arena, "; commits %.*s..%.*s", SHORT_COMMIT, finding->before,
-                                             SHORT_COMMIT, finding->after);
-    finding->reason = arena_printf(
-        arena, "%s%s%s%s%s", when, commits, driver_change(arena, track, trend->since, now),
-        trend->slowdowns > 1
-            ? arena_printf(arena, "; the change is that of %d slowdowns together", trend->slowdowns)
-            : "",
-        finding->already_reported ? "; reported before" : "");
-}
-
-static void tell(struct arena *arena, struct finding *finding, const struct track *track,
-                 const struct trend_point *trend, size_t now) {
-    enum direction better = track->conditions->better;
-    finding->verdict = trend->verdict;
-    if (trend->verdict == VERDICT_NEW)
-        return;
-    double factor = unit_factor(track->conditions->unit, finding->row.unit);
-    finding->base = (struct number){cost_to_value(trend->level, better) * factor, true};
-    finding->change = cost_to_change(track->costs[now] - trend->level, better);
-    if (now >= TREND_LEAST_RUNS) {
-        finding->low =
-            cost_to_change((better == BETTER_HIGHER ? trend->high : trend->low) - trend->level, better);
-        finding->high =
-            cost_to_change((better == BETTER_HIGHER ? trend->low : trend->high) - trend->level, better);
-    }
-    if (trend->verdict == VERDICT_INCONCLUSIVE)
-        finding->reason =
-            arena_printf(arena, "%zu earlier run%s cannot show how noisy it is", now, plural(now));
-    else if (trend->verdict != VERDICT_SAME)
-        tell_change(arena, finding, track, trend, now);
-}
 
 /* A band that is far wider than the threshold would let a real slowdown read `same`. So would any band, on a
  * night when the value has moved by more than the threshold. */
@@ -179,15 +95,39 @@ static void tell_other_conditions(struct arena *arena, struct finding *finding, 
         finding->verdict = VERDICT_INCOMPARABLE;
         finding->reason = why;
     } else if (runs_since < TREND_LEAST_RUNS) {
-        finding->reason =
-            arena_printf(arena, "%s%s%s, so only the runs that match this one count",
-                         finding->reason ? finding->reason : "", finding->reason ? "; " : "", why);
+        finding_add_reason(arena, finding,
+                           arena_printf(arena, "%s, so only the runs that match this one count", why));
     }
 }
 
+/* Keeps only the newest runs of a track whose earlier slowdowns the ledger remembers. */
+static void cut_to_window(struct track *track) {
+    if (track->count <= HISTORY_WINDOW)
+        return;
+    track->items += track->count - HISTORY_WINDOW;
+    track->count = HISTORY_WINDOW;
+    track->is_cut = true;
+}
+
+/* The track's last point is the head's. */
+static void judge_track(struct history_context *history, struct arena *scratch, struct finding *finding,
+                        const struct past_series *past, struct track *track) {
+    const struct history *source = history->source;
+    if (source->ledger)
+        cut_to_window(track);
+    track_follow(scratch, track);
+    const struct incidents stored = keeper_incidents(&history->keeper, past, &finding->row);
+    struct slowdowns slowdowns =
+        source->ledger ? slowdowns_of(scratch, track, source->ledger, &stored, source->head_tells)
+                       : slowdowns_replayed(scratch, track);
+    track_verdict(history->arena, finding, track, &slowdowns, track->count - 1, history->waivers);
+    finding->incident = arena_copy(history->arena, finding->incident);
+    keeper_note(&history->keeper, &finding->row, &slowdowns);
+}
+
 static void judge_series(void *context, struct finding *finding, const struct subject *subject) {
-    const struct history_context *history = context;
-    struct row *row = &finding->row;
+    struct history_context *history = context;
+    const struct row *row = &finding->row;
     const struct past_series *past = map_get(&history->past.by_series, row_series_key(history->arena, row));
     if (!past || judge_undeclared_change(history, finding, past))
         return;
@@ -199,29 +139,25 @@ static void judge_series(void *context, struct finding *finding, const struct su
     }
     struct arena scratch = {0};
     const struct series *series = &past->series;
-    struct conditions conditions = {row->unit, row->device, row->driver, row->revision,
-                                    .better = row->better};
-    struct track track = {.conditions = &conditions};
+    struct track track = {
+        .like = *row, .threshold = subject->threshold, .is_cut = history->source->timeline->is_cut};
     struct row other = {0};
     size_t other_at = 0;
     EACH (point, series) {
         struct row earlier = point_row(series, point);
         if (why_no_cost(&earlier))
             continue;
-        if (fits(&scratch, series, point, row))
+        if (track_takes(&scratch, series, point, row))
             LIST_PUSH(&scratch, &track, point);
         else
             other = earlier, other_at = track.count;
     }
-    size_t runs_since_other = track.count - other_at;
+    const size_t runs_since_other = track.count - other_at;
+    const struct conditions conditions = {row->unit, row->device, row->driver, row->revision,
+                                          .better = row->better};
     const struct point newest = {row->value.value, &conditions, &history->head->run, true};
     LIST_PUSH(&scratch, &track, &newest);
-    if (track.count > TREND_LOOKBACK) {
-        track.items += track.count - TREND_LOOKBACK;
-        track.count = TREND_LOOKBACK;
-    }
-    const struct trend_point *trend = follow(&scratch, &track, subject->threshold);
-    tell(history->arena, finding, &track, &trend[track.count - 1], track.count - 1);
+    judge_track(history, &scratch, finding, past, &track);
     doubt_wide_band(history->arena, finding, subject->threshold);
     if (other.name)
         tell_other_conditions(history->arena, finding, &other, runs_since_other);
@@ -255,47 +191,22 @@ static void note_shared_change(struct judgement *judgement, const struct run_ind
                 tally->worse, tally->compared, *tally->platform ? " on " : "", tally->platform);
 }
 
-void judge_history(struct judgement *judgement, const struct run_index *head, const struct timeline *timeline,
-                   const struct policy *policy) {
+struct ledger judge_history(struct judgement *judgement, const struct run_index *head,
+                            const struct history *history, const struct policy *policy,
+                            const struct waivers *waivers) {
     struct arena *arena = judgement->arena;
     const struct lineage lineage = lineage_of(arena, head, &policy->same_device);
-    struct history_context history = {arena, head->record, past_of(&lineage, timeline)};
+    const struct ledger no_ledger = {0};
+    struct history_context context = {arena,
+                                      head->record,
+                                      history,
+                                      waivers,
+                                      past_of(&lineage, history->timeline),
+                                      keeper_of(&lineage, history->ledger ? history->ledger : &no_ledger)};
     judgement->baseline = AGAINST_HISTORY;
-    match_series(judgement, &lineage, &history.past.expected, policy, judge_series, &history);
+    match_series(judgement, &lineage, &context.past.expected, policy, judge_series, &context);
     note_shared_change(judgement, head);
-}
-
-struct finding *history_replay(struct arena *arena, const struct series *series,
-                               const struct policy *policy) {
-    struct finding *findings = ARENA_ARRAY(arena, struct finding, series->count);
-    bool *judged = ARENA_ARRAY(arena, bool, series->count);
-    for (size_t i = 0; i < series->count; i++) {
-        findings[i] = (struct finding){.row = point_row(series, &series->items[i]), .verdict = VERDICT_NEW};
-        judged[i] = series->items[i].run->trial || why_no_cost(&findings[i].row);
-    }
-    /* One pass for each set of conditions, of which a series has few. */
-    for (size_t last = series->count; last--;) {
-        if (judged[last])
-            continue;
-        struct arena scratch = {0};
-        struct track track = {.conditions = series->items[last].conditions};
-        EACH (point, series)
-            if (!point->run->trial && point <= &series->items[last] &&
-                fits(&scratch, series, point, &findings[last].row))
-                LIST_PUSH(&scratch, &track, point);
-        double threshold = threshold_for(policy, track.conditions->owner);
-        const struct trend_point *trend = follow(&scratch, &track, threshold);
-        for (size_t now = 0; now < track.count; now++) {
-            size_t i = (size_t)(track.items[now] - series->items);
-            const struct conditions *conditions = track.items[now]->conditions;
-            if (judged[i] || !text_equal(conditions->device, track.conditions->device) ||
-                conditions->better != track.conditions->better ||
-                threshold_for(policy, conditions->owner) != threshold)
-                continue;
-            tell(arena, &findings[i], &track, &trend[now], now);
-            judged[i] = true;
-        }
-        arena_free(&scratch);
-    }
-    return findings;
+    const int64_t head_date = head->record->run.date, stored_date = history->timeline->newest_date;
+    keeper_finish(&context.keeper, judgement, stored_date > head_date ? stored_date : head_date);
+    return context.keeper.changes;
 }

@@ -3,14 +3,25 @@
 #define KERNLAP_HISTORY_JUDGE_HISTORY_H
 
 #include "history/timeline.h"
+#include "history/trend.h"
 #include "judge/match.h"
+#include "judge/waiver.h"
+#include "model/ledger.h"
 
-/* Of the timeline it uses the runs that are older than the head and no trials. It may hold the head too. */
-void judge_history(struct judgement *judgement, const struct run_index *head, const struct timeline *timeline,
-                   const struct policy *policy);
+/* How many runs of a series are looked at where a ledger remembers the rest. */
+enum { HISTORY_WINDOW = TREND_LOOKBACK + 30 };
 
-/* What each point of a series looked like on its day: a finding for each, in the point's own unit. A trial is
- * not judged, and is `new`. */
-struct finding *history_replay(struct arena *arena, const struct series *series, const struct policy *policy);
+struct history {
+    /* Only its runs that are older than the head and no trials are used. It may hold the head too. */
+    const struct timeline *timeline;
+    const struct ledger *ledger; /* NULL for a file, which is replayed from its start instead */
+    bool head_tells;             /* the head is one of the runs whose verdicts the ledger keeps */
+};
+
+/* Returns what the ledger should take in. The waivers are applied to slowdowns only; waivers_apply does the
+ * rest. */
+struct ledger judge_history(struct judgement *judgement, const struct run_index *head,
+                            const struct history *history, const struct policy *policy,
+                            const struct waivers *waivers);
 
 #endif

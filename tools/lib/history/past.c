@@ -98,6 +98,7 @@ static struct past_series *series_named(struct builder *builder, const struct ro
     if (!found) {
         found = ARENA_NEW(builder->arena, struct past_series);
         found->series.name = *name;
+        LIST_PUSH(builder->arena, &found->keys, key);
         map_add(&builder->past.by_series, key, found);
         LIST_PUSH(builder->arena, builder, found);
     }
@@ -127,6 +128,7 @@ static void note_run(const struct builder *builder, struct place_dates *dates, c
 
 static void add_series(struct builder *builder, const struct series *series, struct place_dates *dates) {
     const struct conditions *stored = NULL, *renamed = NULL;
+    const char *stored_key = row_series_key(builder->arena, &series->name);
     struct past_series *target = NULL;
     EACH (each, series) {
         if (!is_earlier(builder, each->run))
@@ -137,6 +139,8 @@ static void add_series(struct builder *builder, const struct series *series, str
             const struct base_row old = {continue_as_decided(builder, series->name), stored->owner, false};
             const struct row name = lineage_rename(builder->lineage, &old);
             target = series_named(builder, &name);
+            if (!strings_contain(&target->keys, stored_key))
+                LIST_PUSH(builder->arena, &target->keys, stored_key);
         }
         struct point point = *each;
         point.conditions = renamed;

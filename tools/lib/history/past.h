@@ -11,6 +11,7 @@ struct past_series {
     /* The first point that binds the head. Runs that were imported, or stored by release 0.1, could drop or
      * change a series without declaring it, so of those only the newest does. */
     size_t first_binding;
+    struct strings keys; /* of the head's name for it, and of each that it has been stored under */
 };
 
 struct past {

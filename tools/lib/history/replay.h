@@ -2,7 +2,8 @@
 #ifndef KERNLAP_HISTORY_REPLAY_H
 #define KERNLAP_HISTORY_REPLAY_H
 
-#include "history/judge_history.h"
+#include "history/timeline.h"
+#include "judge/match.h"
 
 /* A slowdown, as the run that confirmed it would have been told. */
 struct alarm {
@@ -17,6 +18,10 @@ struct replay {
     size_t run_count, series_count, failed_runs, suspects;
     const struct row *undirected; /* a gated series that says not which way is better, and so cannot fail */
 };
+
+/* What each point of a series looked like on its day: a finding for each, in the point's own unit. A trial is
+ * not judged, and is `new`. */
+struct finding *history_replay(struct arena *arena, const struct series *series, const struct policy *policy);
 
 struct replay replay_of(struct arena *arena, const struct timeline *timeline, const struct policy *policy);
 

@@ -37,6 +37,9 @@ struct timeline {
     struct {
         LIST_OF(const struct run_info *);
     } runs;
+    /* Set by a reader that takes only a part of a store. */
+    bool is_cut;         /* there may be older runs */
+    int64_t newest_date; /* of any run that it saw, trials aside */
     struct map by_key, conditions, owners;
     struct row_keeper keeper;
 };

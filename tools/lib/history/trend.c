@@ -4,7 +4,7 @@
 
 #include "base/quantile.h"
 
-enum { LEVEL_RUNS = 5, NOISE_STEPS = 15, ECHO_RUNS = 6, DRIFT_RUNS = 5, ANCHOR_RUNS = 10 };
+enum { LEVEL_RUNS = 5, NOISE_STEPS = 15, ECHO_RUNS = 6, DRIFT_RUNS = 5, ANCHOR_RUNS = 10, MEMORY = 30 };
 
 /* Noise is read from the steps between neighbouring runs, which a change of level hardly disturbs. For normal
  * noise this quantile of their sizes is this many standard deviations. */
@@ -17,18 +17,12 @@ enum { LEVEL_RUNS = 5, NOISE_STEPS = 15, ECHO_RUNS = 6, DRIFT_RUNS = 5, ANCHOR_R
 #define DRIFT_DEVIATIONS 3.0
 #define THRESHOLD_SHARE 0.25
 
-/* A confirmed change for the worse, which has not recovered or aged out. */
-struct rise {
-    size_t since, confirmed;
-    double level, band_top, recovered_below;
-    bool gradual;
-};
-
 struct follower {
     const double *costs, *noises;
     double threshold;
-    struct rise open[TREND_MEMORY];
-    size_t open_count;
+    size_t count;
+    struct arena *arena;
+    struct trend trend;
     size_t floor; /* where the present level began: no earlier run is a reference */
 };
 
@@ -82,10 +76,19 @@ static double limit_from(const struct follower *follower, size_t end) {
     return limit;
 }
 
+/* One good run hides a rise and a second ends it, so that a lucky run cannot make it fail the gate twice. */
+size_t trend_recovery(const double *costs, size_t count, const struct rise *rise) {
+    for (size_t now = rise->confirmed + 1; now < count; now++)
+        if (fmax(costs[now - 1], costs[now]) < rise->recovered_below)
+            return now;
+    return 0;
+}
+
 static void open_rise(struct follower *follower, struct rise rise, double size, double band) {
-    rise.band_top = rise.level + band;
-    rise.recovered_below = rise.level + fmin(band, size / 2);
-    follower->open[follower->open_count++] = rise;
+    rise.after = rise.before + size;
+    rise.recovered_below = rise.before + fmin(band, size / 2);
+    rise.ended = trend_recovery(follower->costs, follower->count, &rise);
+    LIST_PUSH(follower->arena, &follower->trend, rise);
     follower->floor = rise.since;
 }
 
@@ -97,7 +100,7 @@ static bool find_step(struct follower *follower, size_t now) {
     if (lesser <= limit)
         return false;
     double level = level_before(follower, since);
-    open_rise(follower, (struct rise){.since = since, .confirmed = now, .level = level}, lesser - level,
+    open_rise(follower, (struct rise){.since = since, .confirmed = now, .before = level}, lesser - level,
               limit - level);
     return true;
 }
@@ -118,7 +121,7 @@ static size_t likeliest_start(const double *costs, size_t first, size_t now, dou
 static void find_drift(struct follower *follower, size_t now) {
     size_t recent = less(now + 1, DRIFT_RUNS), anchor_end = 0;
     double anchor = INFINITY;
-    for (size_t end = recent; end >= follower->floor + LEVEL_RUNS && end + TREND_MEMORY > now + DRIFT_RUNS;
+    for (size_t end = recent; end >= follower->floor + LEVEL_RUNS && end + MEMORY > now + DRIFT_RUNS;
          end -= DRIFT_RUNS) {
         size_t first = later_of(less(end, ANCHOR_RUNS), follower->floor);
         double level = quantile_of(follower->costs + first, end - first, 0.5);
@@ -134,86 +137,68 @@ static void find_drift(struct follower *follower, size_t now) {
         open_rise(follower,
                   (struct rise){.since = likeliest_start(follower->costs, anchor_end, now, anchor + size / 2),
                                 .confirmed = now,
-                                .level = anchor,
+                                .before = anchor,
                                 .gradual = true},
                   size, band);
 }
 
-/* One good run hides a rise and a second ends it, so that a lucky run cannot make it fail the gate twice. */
-static void close_rises(struct follower *follower, size_t now) {
-    size_t kept = 0;
-    for (const struct rise *rise = follower->open; rise < follower->open + follower->open_count; rise++)
-        if (now - rise->since < TREND_MEMORY &&
-            fmax(follower->costs[now - 1], follower->costs[now]) >= rise->recovered_below)
-            follower->open[kept++] = *rise;
-    follower->open_count = kept;
-}
-
-/* A slow spell of two runs is common, so a third must be out of band too. Later ones need only be nearer to
- * the new level than to the old. */
-static bool shows(const struct rise *rise, double cost, size_t now) {
-    return cost >= (now - rise->since == 2 ? rise->band_top : rise->recovered_below);
-}
-
 static struct trend_point step_to(struct follower *follower, size_t now) {
-    struct trend_point point = {
-        .verdict = VERDICT_SAME, .level = level_before(follower, now), .high = limit_from(follower, now)};
-    close_rises(follower, now);
     if (!find_step(follower, now))
         find_drift(follower, now);
-    for (const struct rise *rise = follower->open; rise < follower->open + follower->open_count; rise++)
-        if (shows(rise, follower->costs[now], now)) {
-            point.verdict = VERDICT_SLOWER;
-            if (point.slowdowns++ == 0) {
-                point.level = rise->level;
-                point.high = rise->band_top;
-            }
-            point.since = rise->since;
-            point.confirms = rise->confirmed == now;
-            point.gradual = rise->gradual;
-        }
-    if (point.verdict == VERDICT_SAME && follower->costs[now] > point.high) {
+    struct trend_point point = {
+        .verdict = VERDICT_SAME, .level = level_before(follower, now), .high = limit_from(follower, now)};
+    if (follower->costs[now] > point.high) {
         point.verdict = VERDICT_SUSPECT;
         point.since = now;
     }
     return point;
 }
 
-/* A gain is a rise of the negated series. */
-static struct trend_point weigh(struct trend_point loss, struct trend_point gain, size_t last_slower) {
-    /* Where either has a change open, its band is that of another level, and the loss's is mirrored instead.
-     */
-    loss.low = loss.verdict == VERDICT_SLOWER || gain.verdict == VERDICT_SLOWER ? 2 * loss.level - loss.high
-                                                                                : -gain.high;
-    bool only_recovery = last_slower && gain.since <= last_slower + 1;
-    if (loss.verdict != VERDICT_SAME || gain.verdict == VERDICT_SAME || only_recovery)
-        return loss;
-    return (struct trend_point){VERDICT_FASTER, -gain.level, -gain.high,    gain.high - 2 * gain.level,
-                                gain.since,     0,           gain.confirms, gain.gradual};
+/* Whether a fall that began at `since` only took back a rise. */
+static bool is_recovery(const struct trend *losses, size_t since, size_t now) {
+    EACH (rise, losses)
+        if (rise->confirmed <= now && (!rise->ended || rise->ended >= since))
+            return true;
+    return false;
 }
 
-struct trend_point *trend_follow(struct arena *arena, const double *costs, size_t count,
-                                 struct tolerance tolerance) {
+/* A gain is a rise of the negated series. */
+static struct trend_point weigh(const struct follower *losses, struct trend_point loss,
+                                const struct follower *gains, struct trend_point gain, size_t now) {
+    loss.low = -gain.high;
+    EACH (rise, &gains->trend)
+        if (now - rise->since < MEMORY && (!rise->ended || rise->ended > now) &&
+            gains->costs[now] >= rise->recovered_below)
+            gain = (struct trend_point){VERDICT_SUSPECT,       rise->before, 0,
+                                        rise->recovered_below, rise->since,  rise->gradual};
+    if (loss.verdict != VERDICT_SAME || gain.verdict == VERDICT_SAME ||
+        is_recovery(&losses->trend, gain.since, now))
+        return loss;
+    return (struct trend_point){VERDICT_FASTER, -gain.level, -gain.high, gain.high - 2 * gain.level,
+                                gain.since,     gain.gradual};
+}
+
+struct trend trend_follow(struct arena *arena, const double *costs, size_t count,
+                          struct tolerance tolerance) {
     struct trend_point *points = ARENA_ARRAY(arena, struct trend_point, count);
     double *negated = ARENA_ARRAY(arena, double, count), *noises = ARENA_ARRAY(arena, double, count);
     for (size_t i = 0; i < count; i++) {
         negated[i] = -costs[i];
         noises[i] = noise_before(costs, i);
     }
-    struct follower losses = {.costs = costs, .noises = noises, .threshold = tolerance.worse};
-    struct follower gains = {.costs = negated, .noises = noises, .threshold = tolerance.better};
-    size_t last_slower = 0;
+    struct follower losses = {costs, noises, tolerance.worse, count, arena, {.points = points}, 0};
+    struct follower gains = {negated, noises, tolerance.better, count, arena, {0}, 0};
     if (count)
         points[0] = (struct trend_point){
             .verdict = VERDICT_NEW, .level = costs[0], .low = costs[0], .high = costs[0]};
     for (size_t now = 1; now < count; now++) {
+        const struct trend_point loss = step_to(&losses, now), gain = step_to(&gains, now);
         struct trend_point *point = &points[now];
-        *point = weigh(step_to(&losses, now), step_to(&gains, now), last_slower);
-        last_slower = point->verdict == VERDICT_SLOWER ? now : last_slower;
+        *point = weigh(&losses, loss, &gains, gain, now);
         double change = costs[now] - point->level;
         if (now < TREND_LEAST_RUNS)
             point->verdict =
                 change > tolerance.worse || change < -tolerance.better ? VERDICT_INCONCLUSIVE : VERDICT_SAME;
     }
-    return points;
+    return losses.trend;
 }

@@ -1,4 +1,5 @@
-/* Follows one series, knowing at each run only the runs up to it. docs/history.md gives the method. */
+/* Follows one series, knowing at each run only the runs up to it. docs/history.md gives the method. Values
+ * are costs, and runs are indices into them. */
 #ifndef KERNLAP_HISTORY_TREND_H
 #define KERNLAP_HISTORY_TREND_H
 
@@ -6,23 +7,37 @@
 
 enum {
     TREND_LEAST_RUNS = 3, /* before a run, for its noise to be guessed at */
-    TREND_MEMORY = 30,    /* runs for which a change stays flagged */
-    TREND_LOOKBACK = 100, /* runs beyond which nothing bears on the newest */
+    TREND_LOOKBACK = 70,  /* runs beyond which nothing bears on whether a rise is found */
 };
 
-/* What one run looked like on its day. All values are costs. */
+/* One lasting change for the worse. A second step on top of it is a rise of its own. */
+struct rise {
+    size_t since;           /* its first run */
+    size_t confirmed;       /* the run that showed it to last. No later run changes a field above `ended` */
+    double before, after;   /* the levels on either side */
+    double recovered_below; /* a run under this does not show the rise */
+    bool gradual;           /* it showed against older runs, and not as a step */
+    size_t ended;           /* the run that showed the series to have recovered; 0 if none has */
+};
+
+/* What one run looked like on its day, against the level since the newest rise or recovery. */
 struct trend_point {
-    enum verdict verdict; /* new, inconclusive, same, suspect, slower or faster */
-    double level;         /* before the change if there is one; else of the runs just before this */
+    enum verdict verdict; /* new, inconclusive, same, suspect or faster */
+    double level;         /* for a suspect or a gain, the level before it began */
     double low, high;     /* the band round that level */
-    size_t since;         /* the index at which the newest change began */
-    int slowdowns;        /* how many have piled up since `level` */
-    bool confirms;        /* this run is the one that confirmed the change */
-    bool gradual;         /* it showed against older runs, and not as a step */
+    size_t since;         /* the first run of a suspect or a gain */
+    bool gradual;
 };
 
-/* Returns a point for each cost. */
-struct trend_point *trend_follow(struct arena *arena, const double *costs, size_t count,
-                                 struct tolerance tolerance);
+struct trend {
+    struct trend_point *points; /* one for each cost */
+    LIST_OF(struct rise);       /* in the order in which they were confirmed */
+};
+
+struct trend trend_follow(struct arena *arena, const double *costs, size_t count, struct tolerance tolerance);
+
+/* Returns the first run after `rise->confirmed` that shows the series to have recovered, or 0. It also serves
+ * a rise that was stored, which may have begun before these costs do: its indices are then 0. */
+size_t trend_recovery(const double *costs, size_t count, const struct rise *rise);
 
 #endif

@@ -66,30 +66,36 @@ static const char *why_not(struct arena *arena, const struct waiver *waiver, con
     if (waiver->up_to.known && finding->uncompared)
         return arena_printf(arena, "its waiver covers a loss of %g%%, and this loss is unknown",
                             100 * waiver->up_to.value);
-    if (waiver->up_to.known && finding_loss(finding) > waiver->up_to.value)
+    const struct number in_history = waiver->since ? finding->lasting_loss : finding->total_loss;
+    const double loss = in_history.known ? in_history.value : finding_loss(finding);
+    if (waiver->up_to.known && loss > waiver->up_to.value)
         return arena_printf(arena, "its waiver covers only %g%%", 100 * waiver->up_to.value);
     return NULL;
 }
 
+void waivers_weigh(struct arena *arena, struct finding *finding, const struct waivers *waivers, int64_t now) {
+    EACH (waiver, waivers) {
+        if (!concerns(waiver, finding))
+            continue;
+        const char *shortfall = why_not(arena, waiver, finding, now);
+        if (shortfall) {
+            finding_add_reason(arena, finding, shortfall);
+            finding->waiver_lapsed |= !waiver->fault;
+        } else {
+            finding->reason =
+                arena_printf(arena, "%s, but: %s", verdict_names[finding->verdict], waiver->reason);
+            finding->verdict = VERDICT_WAIVED;
+        }
+    }
+}
+
 void waivers_apply(struct judgement *judgement, const struct waivers *waivers, int64_t now) {
-    struct arena *arena = judgement->arena;
     EACH (waiver, waivers)
         if (waiver->fault)
             JUDGEMENT_ADD(judgement, notes, "%s.", waiver->fault);
-    EACH (waiver, waivers)
-        EACH (finding, judgement) {
-            if (!concerns(waiver, finding))
-                continue;
-            const char *shortfall = why_not(arena, waiver, finding, now);
-            if (shortfall) {
-                finding->reason =
-                    finding->reason ? arena_printf(arena, "%s; %s", finding->reason, shortfall) : shortfall;
-            } else {
-                finding->reason =
-                    arena_printf(arena, "%s, but: %s", verdict_names[finding->verdict], waiver->reason);
-                finding->verdict = VERDICT_WAIVED;
-            }
-        }
+    EACH (finding, judgement)
+        if (!finding->incident)
+            waivers_weigh(judgement->arena, finding, waivers, now);
 }
 
 static const char *terms_of(struct arena *arena, const struct waiver *waiver) {

@@ -29,6 +29,10 @@ struct waivers {
     LIST_OF(struct waiver);
 };
 
+/* Makes the finding `waived` if a waiver covers it, and says why of each that falls short. */
+void waivers_weigh(struct arena *arena, struct finding *finding, const struct waivers *waivers, int64_t now);
+
+/* Weighs every finding but the incidents, which the history's judge has weighed one by one. */
 void waivers_apply(struct judgement *judgement, const struct waivers *waivers, int64_t now);
 
 /* Puts up for review each waiver that `old` lacks, or has on other terms. */

@@ -32,6 +32,7 @@ static const struct field finding_fields[] = {
     FIELD_OF("better", CHOICE, OPTIONAL, row.better, direction_names),
     FIELD("pairs", COUNT, OPTIONAL, pairs),
     FIELD("since", TEXT, OPTIONAL, since),
+    FIELD("incident", TEXT, OPTIONAL, incident),
     FIELD("commit_before", TEXT, OPTIONAL, before),
     FIELD("commit_after", TEXT, OPTIONAL, after),
     FIELD("reason", TEXT, OPTIONAL, reason),
@@ -64,6 +65,10 @@ void judgement_add_caveat(struct judgement *judgement, const char *note) {
     EACH (other, &others)
         LIST_PUSH(judgement->arena, &judgement->notes, *other);
     judgement->caveats++;
+}
+
+void finding_add_reason(struct arena *arena, struct finding *finding, const char *clause) {
+    finding->reason = finding->reason ? arena_printf(arena, "%s; %s", finding->reason, clause) : clause;
 }
 
 void finding_set_uncompared(struct finding *finding, const char *reason) {
@@ -106,7 +111,7 @@ static bool fails(const struct finding *finding, bool strict) {
     case VERDICT_STALE:
         return true;
     case VERDICT_SLOWER:
-        return strict || !finding->already_reported;
+        return strict || !finding->already_reported || finding->waiver_lapsed;
     case VERDICT_INCONCLUSIVE:
     case VERDICT_INCOMPARABLE:
         return strict || finding->uncompared;

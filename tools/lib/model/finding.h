@@ -37,7 +37,11 @@ struct finding {
     int pairs;
     const char *since;          /* the first run of the slowdown */
     const char *before, *after; /* the commits on either side of its start */
-    bool already_reported;      /* a slowdown that an earlier run confirmed */
+    const char *incident;       /* the slowdown's id in the ledger */
+    struct number lasting_loss; /* what a waiver for this one slowdown must cover */
+    struct number total_loss;   /* and what any other must: all of the series' slowdowns together */
+    bool already_reported;      /* a slowdown that another run has failed for */
+    bool waiver_lapsed;         /* it has passed its waiver's size or date */
     bool uncompared;            /* it should have been compared and was not, which is no pass */
     bool base_at_fault;         /* and the cause is that the base could not be read or set up */
     bool left;                  /* the baseline gated it, and the head does not have it */
@@ -53,9 +57,10 @@ struct judgement {
     enum baseline baseline;
     LIST_OF(struct finding);
     const char *base_commit, *head_commit; /* of a paired run's sides */
-    size_t caveats;                        /* so many of the first notes must be read before any verdict */
-    struct strings notes;                  /* about the comparison as a whole */
-    struct strings review;                 /* ways in which the head has loosened its own gate */
+    bool head_is_trial;
+    size_t caveats;        /* so many of the first notes must be read before any verdict */
+    struct strings notes;  /* about the comparison as a whole */
+    struct strings review; /* ways in which the head has loosened its own gate */
 
     /* Set by judgement_conclude. */
     size_t counts[VERDICT_COUNT];
@@ -74,6 +79,9 @@ extern const struct schema finding_schema, judgement_schema;
 
 /* Makes the finding `inconclusive` in the way that fails: for lack of a comparison, and not for noise. */
 void finding_set_uncompared(struct finding *finding, const char *reason);
+
+/* Adds a clause to its reason. */
+void finding_add_reason(struct arena *arena, struct finding *finding, const char *clause);
 
 /* Makes this the first note, which reports show before anything else. */
 void judgement_add_caveat(struct judgement *judgement, const char *note);

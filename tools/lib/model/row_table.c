@@ -47,7 +47,7 @@ struct row row_keep(struct arena *arena, struct row_keeper *keeper, const struct
 
 const struct run_info *run_keep(struct arena *arena, struct row_keeper *keeper, const struct run_info *run) {
     struct run_info copy = *run;
-    const char **texts[] = {&copy.id, &copy.commit, &copy.branch, &copy.event, &copy.url};
+    const char **texts[] = {&copy.id, &copy.commit, &copy.branch, &copy.event, &copy.url, &copy.discarded};
     uint64_t hash = HASH_START;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = hash_add(hash, *texts[i]);

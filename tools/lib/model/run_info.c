@@ -15,7 +15,7 @@ const struct schema run_info_schema = SCHEMA(run_info_fields);
 
 const char *run_key(struct arena *arena, const struct run_info *run) {
     uint64_t hash = hash_add(hash_add(HASH_START, run->id), run->commit);
-    return hash_text(arena, run->trial ? hash_add(hash, "trial") : hash);
+    return hash_text(arena, run->trial && !run->discarded ? hash_add(hash, "trial") : hash);
 }
 
 const char *run_imported_id(struct arena *arena, const struct run_info *run) {

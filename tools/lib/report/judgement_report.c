@@ -95,12 +95,16 @@ static void add_table(struct text *out, const struct judgement *judgement, bool 
 
 static const char *headline(struct arena *arena, const struct judgement *judgement) {
     static const char *const words[] = {"Pass", "Inconclusive", "Fail"};
+    /* Slowdowns that an earlier run has failed for let this one through, but it is no pass. */
+    const bool still_slower = judgement->counts[VERDICT_SLOWER] && judgement->conclusion != GATE_FAIL;
     struct strings parts = {0};
     for (int kind = 0; kind < VERDICT_COUNT; kind++)
         if (judgement->counts[kind])
             LIST_PUSH(arena, &parts,
-                      arena_printf(arena, "%zu %s", judgement->counts[kind], verdict_names[kind]));
-    return arena_printf(arena, "%s: %s", words[judgement->conclusion],
+                      arena_printf(arena, "%zu %s%s", judgement->counts[kind],
+                                   still_slower && kind == VERDICT_SLOWER ? "still " : "",
+                                   verdict_names[kind]));
+    return arena_printf(arena, "%s: %s", still_slower ? "No new slowdown" : words[judgement->conclusion],
                         parts.count ? strings_join(arena, &parts, ", ") : "no series");
 }
 

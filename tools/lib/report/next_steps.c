@@ -8,6 +8,9 @@ enum { WAIVER_DAYS = 7 };
 
 enum { AGAINST_ANY = -1 };
 
+#define SUSPECT_IN_A_TRIAL                                                                                   \
+    "this run is a trial, so no later run confirms it. `kernlap diff` measures it in pairs."
+
 /* The first that fits a kind counts. */
 static const struct step {
     enum verdict kind;
@@ -30,7 +33,7 @@ static const struct step {
      "else, raise its `revision`."},
     {VERDICT_SLOWER, AGAINST_HISTORY,
      "look at the commits and the driver; a paired run of the two commits tells code from machine. It fails "
-     "only the run that confirms it."},
+     "one run, and is listed until it recovers or is waived."},
     {VERDICT_SLOWER, AGAINST_GOLDEN,
      "mend it, or accept it with `--update-golden` and have the change reviewed."},
     {VERDICT_SLOWER, AGAINST_FLEET,
@@ -39,7 +42,7 @@ static const struct step {
     {VERDICT_STALE, AGAINST_ANY,
      "record the gain with `--update-golden`, or it could be lost again unnoticed."},
     {VERDICT_SUSPECT, AGAINST_ANY,
-     "nothing yet: the next run confirms or clears it. To know sooner, run that variant again."},
+     "nothing yet: the next runs confirm or clear it. To know sooner, run that variant again."},
     {VERDICT_INCONCLUSIVE, AGAINST_PAIRS,
      "this is no pass. Give it more time or `--pairs`, a quieter machine, or a wider `threshold`."},
     {VERDICT_INCOMPARABLE, AGAINST_GOLDEN, "record values for the new conditions with `--update-golden`."},
@@ -68,7 +71,10 @@ struct strings next_steps(struct arena *arena, const struct judgement *judgement
         if (judgement->counts[step->kind] && !told[step->kind] &&
             (step->baseline == AGAINST_ANY || step->baseline == (int)judgement->baseline)) {
             told[step->kind] = true;
-            LIST_PUSH(arena, &lines, arena_printf(arena, "%s: %s", verdict_names[step->kind], step->text));
+            const bool has_no_sequel = step->kind == VERDICT_SUSPECT && judgement->head_is_trial;
+            LIST_PUSH(arena, &lines,
+                      arena_printf(arena, "%s: %s", verdict_names[step->kind],
+                                   has_no_sequel ? SUSPECT_IN_A_TRIAL : step->text));
         }
     if (is_base_at_fault(judgement))
         LIST_PUSH(

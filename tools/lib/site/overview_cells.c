@@ -70,6 +70,9 @@ static bool keep_findings(struct cell_gatherer *gatherer, const struct record *r
     struct arena *arena = gatherer->data->arena;
     bool current = true;
     EACH (finding, judgement) {
+        if (ledger_has_retired(&gatherer->data->ledger, finding->row.suite, finding->row.platform,
+                               record->run.date))
+            continue;
         bool open = claim(&gatherer->closers, place_key(judgement->arena, &finding->row), record,
                           !record->run.partial);
         current &= open;
@@ -130,7 +133,7 @@ struct overview_cells cells_judge(const struct site_data *data, const struct pol
         struct judgement judgement = {.arena = &scratch};
         struct run_index index = run_index_of(&scratch, record);
         struct timeline history = history_of(&scratch, &gatherer, &index);
-        judge_history(&judgement, &index, &history, policy);
+        judge_history(&judgement, &index, &(struct history){&history, &data->ledger, false}, policy, waivers);
         waivers_apply(&judgement, waivers, date_now());
         if (keep_findings(&gatherer, record, &judgement)) {
             keep_notes(&gatherer, record, &judgement.notes);

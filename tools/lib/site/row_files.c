@@ -1,6 +1,6 @@
 #include "site/views.h"
 
-#include "history/judge_history.h"
+#include "history/replay.h"
 #include "judge/cost.h"
 
 static struct number edge_of(const struct finding *finding, struct number change, double factor) {

@@ -68,8 +68,10 @@ static bool write_run(struct site_data *data, struct arena *scratch, const struc
     EACH (each, index) {
         const struct line_group *group = *each;
         struct known_row *row = known_row(data, scratch, group->worst);
-        has_news |= !run->trial && (!row->in_nightly || !run->partial) &&
-                    !map_get(&data->closed_places, place_key(scratch, group->worst));
+        has_news |=
+            !run->trial && (!row->in_nightly || !run->partial) &&
+            !map_get(&data->closed_places, place_key(scratch, group->worst)) &&
+            !ledger_has_retired(&data->ledger, group->worst->suite, group->worst->platform, run->date);
         row->in_nightly |= !run->trial;
         if (!group->lead || !status_is_fine(group->worst->status)) {
             add_gap(data, &gaps, row, group->worst, run->trial);
@@ -149,7 +151,8 @@ json_t *site_run_json(const struct listed_run *listed) {
     const struct pair texts[] = {{"key", run_key(&scratch, run)}, {"id", run->id},
                                  {"commit", run->commit},         {"branch", run->branch},
                                  {"event", run->event},           {"url", run->url},
-                                 {"suites", listed->suites},      {"platforms", listed->platforms}};
+                                 {"suites", listed->suites},      {"platforms", listed->platforms},
+                                 {"discarded", run->discarded}};
     json_t *object = json_object();
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (texts[i].value)
@@ -202,7 +205,9 @@ int site_data_read(struct arena *arena, struct site_data *data, struct site_fold
         (struct site_data){.arena = arena, .site = site, .timeline.arena = arena, .measures.arena = arena};
     data->rows_by_key.arena = data->run_numbers.arena = data->measure_numbers.arena =
         data->closed_places.arena = arena;
-    if (store_read(store, &(struct store_query){STORE_WITH_ROWS, STORE_ALL_MONTHS, true}, visit, data, err))
+    const struct store_query query = {STORE_WITH_ROWS, STORE_ALL_MONTHS, true, .ledger = &data->ledger,
+                                      .ledger_arena = arena};
+    if (store_read(store, &query, visit, data, err))
         return -1;
     timeline_reverse(&data->timeline);
     EACH (series, &data->timeline) {

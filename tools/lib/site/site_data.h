@@ -39,6 +39,7 @@ struct site_data {
     struct arena *arena;
     struct site_folder *site;
     struct timeline timeline; /* without trials */
+    struct ledger ledger;
     struct {
         LIST_OF(struct listed_run);
     } runs;

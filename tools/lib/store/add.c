@@ -1,4 +1,6 @@
 #include "base/map.h"
+#include "base/program.h"
+#include "store/placement.h"
 #include "store/repository.h"
 #include "store/session.h"
 
@@ -23,6 +25,7 @@ struct upload {
     struct arena arena;
     struct session *store;
     struct map draft_of_ref, stored_runs;
+    struct run_folders folders; /* oldest first */
     LIST_OF(struct month_draft *);
 };
 
@@ -65,9 +68,31 @@ static int find_stored_runs(struct upload *upload, const struct records *records
             struct stored_run *run = ARENA_NEW(&upload->arena, struct stored_run);
             *run = (struct stored_run){*folder, draft};
             map_add(&upload->stored_runs, layout_key_of_name(folder->name), run);
+            LIST_PUSH(&upload->arena, &upload->folders, *folder);
         }
     }
     return 0;
+}
+
+/* A run that the store already has keeps its place. */
+static void place_run(struct upload *upload, struct record *record) {
+    struct run_info *run = &record->run;
+    bool is_placed = run->trial || !run->commit || !record->outcomes.count ||
+                     map_get(&upload->stored_runs, run_key(&upload->arena, run));
+    for (size_t left = upload->folders.count; left && !is_placed; left--) {
+        struct arena scratch = {0};
+        struct record stored;
+        repository_watch(&upload->store->repository, true);
+        /* A run that is damaged must not keep a new one out. */
+        is_placed = layout_read_run(&scratch, &upload->store->repository, &upload->folders.items[left - 1],
+                                    STORE_WITHOUT_ROWS, &stored, &(struct error){0}) == 0 &&
+                    placement_is_neighbour(record, &stored);
+        repository_watch(&upload->store->repository, false);
+        const char *why_trial = is_placed ? placement_beside(&scratch, run, &stored.run) : NULL;
+        if (why_trial)
+            say("note: this run is a trial, and so never a baseline, as %s", why_trial);
+        arena_free(&scratch);
+    }
 }
 
 static int stage_run(struct upload *upload, const struct record *record, enum change *change,
@@ -100,9 +125,11 @@ static int try_upload(struct upload *upload, const struct records *runs, enum ch
     struct repository *repository = &upload->store->repository;
     if (find_stored_runs(upload, runs, err))
         return -1;
-    for (size_t i = 0; i < runs->count; i++)
+    for (size_t i = 0; i < runs->count; i++) {
+        place_run(upload, &runs->items[i]);
         if (stage_run(upload, &runs->items[i], &changes[i], err))
             return -1;
+    }
     int moved = 1;
     for (size_t i = 0; moved == 1 && i < upload->count; i++) {
         const struct month_draft *draft = upload->items[i];
@@ -135,6 +162,8 @@ int store_add(const struct store_address *address, const struct records *runs, s
     struct session store;
     int result = session_open(&store, address, STORE_TO_ADD, err);
     enum change *change_of = ARENA_ARRAY(&store.arena, enum change, runs->count);
+    for (size_t i = 0; i < runs->count; i++)
+        placement_correct_date(&runs->items[i].run, i);
     if (result == 0)
         result = session_retry(&store, try_delivery, &(struct delivery){runs, change_of}, err);
     *changes = (struct store_changes){0};

@@ -18,6 +18,10 @@ const char *layout_month_ref(struct arena *arena, const char *prefix, int64_t da
     return arena_printf(arena, "%s/%.7s", prefix, date_text(arena, date));
 }
 
+const char *layout_ledger_ref(struct arena *arena, const char *prefix) {
+    return arena_printf(arena, "%s/ledger", prefix);
+}
+
 const char *layout_month_name(const struct month *month) {
     return strrchr(month->ref, '/') + 1;
 }
@@ -54,7 +58,7 @@ int layout_list_months(struct arena *arena, struct repository *repository, const
     return result ? fail_git(repository, "list the store", err) : 0;
 }
 
-static int read_file(struct repository *repository, const git_oid *root, const char *name,
+int layout_read_file(struct repository *repository, const git_oid *root, const char *name,
                      struct text *contents, struct error *err) {
     git_object *blob = NULL;
     if (object_look_up(&blob, repository, root, name, GIT_OBJECT_BLOB))
@@ -69,7 +73,7 @@ int layout_list_runs(struct arena *arena, struct repository *repository, const s
                      struct run_folders *runs, struct error *err) {
     struct text format = {.arena = arena};
     git_object *folder = NULL;
-    if (read_file(repository, &month->commit, FORMAT_FILE, &format, err))
+    if (layout_read_file(repository, &month->commit, FORMAT_FILE, &format, err))
         return fail_within(err, "%s", month->ref);
     if (record_files_check_format(&format, err))
         return fail_within(err, "%s: %s:" FORMAT_FILE, repository->name, month->ref);
@@ -91,7 +95,7 @@ int layout_read_run(struct arena *arena, struct repository *repository, const st
     for (int i = 0; i < RECORD_FILES; i++) {
         files[i] = (struct text){.arena = arena};
         if ((i != RECORD_ROWS || depth == STORE_WITH_ROWS) &&
-            read_file(repository, &folder->tree, record_file_names[i], &files[i], err))
+            layout_read_file(repository, &folder->tree, record_file_names[i], &files[i], err))
             return fail_within(err, "run %s", folder->name);
     }
     if (record_files_read(arena, record, files, err) == 0)

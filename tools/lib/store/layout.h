@@ -28,6 +28,7 @@ struct run_folders {
 
 const char *layout_month_pattern(struct arena *arena, const char *prefix);
 const char *layout_month_ref(struct arena *arena, const char *prefix, int64_t date);
+const char *layout_ledger_ref(struct arena *arena, const char *prefix);
 const char *layout_month_name(const struct month *month); /* "2026-12" */
 const char *layout_run_name(struct arena *arena, const struct run_info *run);
 const char *layout_key_of_name(const char *name);
@@ -35,6 +36,10 @@ const char *layout_key_of_name(const char *name);
 /* Oldest first. */
 int layout_list_months(struct arena *arena, struct repository *repository, const char *prefix,
                        struct months *months, struct error *err);
+
+/* Appends a file of the tree or commit `root`. */
+int layout_read_file(struct repository *repository, const git_oid *root, const char *name,
+                     struct text *contents, struct error *err);
 
 /* Oldest first. Refuses a month of a newer format. */
 int layout_list_runs(struct arena *arena, struct repository *repository, const struct month *month,

@@ -98,7 +98,7 @@ int store_prune(struct arena *arena, const struct store_address *address, struct
                 bool remove, struct store_pruning *pruning, struct error *err) {
     struct session store;
     struct months months = {0};
-    int result = session_open(&store, address, remove ? STORE_TO_PRUNE : STORE_TO_READ, err);
+    int result = session_open(&store, address, remove ? STORE_TO_CHANGE : STORE_TO_READ, err);
     *pruning = (struct store_pruning){.at_path = !store.repository.remote};
     if (result == 0)
         result = find_old_months(arena, &store, cutoff, &months, pruning, err);

@@ -230,23 +230,31 @@ static int forget_pruned(git_repository *git, const char *pattern, const git_rem
     return result;
 }
 
+static bool is_in_range(const struct month_range *range, const char *ref) {
+    return range->pattern && fnmatch(range->pattern, ref, 0) == 0 &&
+           text_compare(ref, range->earliest) >= 0 &&
+           (!range->before || text_compare(ref, range->before) < 0);
+}
+
 static int fetch_once(struct call *call, const struct month_range *range) {
     const git_remote_head **heads = NULL;
     size_t count = 0;
     struct strings specs = {0};
     int result = list_refs(call, &heads, &count);
-    result = result ? result : forget_pruned(call->repository->git, range->pattern, heads, count);
-    for (size_t i = 0; result == 0 && i < count; i++) {
-        const char *ref = heads[i]->name;
-        if (fnmatch(range->pattern, ref, 0) == 0 && text_compare(ref, range->earliest) >= 0)
-            LIST_PUSH(&call->arena, &specs, arena_printf(&call->arena, "+%s:%s", ref, ref));
-    }
+    if (result == 0 && range->pattern)
+        result = forget_pruned(call->repository->git, range->pattern, heads, count);
+    for (size_t i = 0; result == 0 && i < count; i++)
+        if (is_in_range(range, heads[i]->name))
+            LIST_PUSH(&call->arena, &specs,
+                      arena_printf(&call->arena, "+%s:%s", heads[i]->name, heads[i]->name));
+    LIST_SORT(&specs, compare_newest_first);
+    if (range->most_recent && range->most_recent < specs.count)
+        specs.count = range->most_recent;
+    if (result == 0 && range->ledger && find_head(heads, count, range->ledger))
+        LIST_PUSH(&call->arena, &specs, arena_printf(&call->arena, "+%s:%s", range->ledger, range->ledger));
     if (result || !specs.count)
         return result;
-    LIST_SORT(&specs, compare_newest_first);
-    git_strarray wanted = {(char **)specs.items, range->most_recent && range->most_recent < specs.count
-                                                     ? range->most_recent
-                                                     : specs.count};
+    git_strarray wanted = {(char **)specs.items, specs.count};
     git_fetch_options options;
     git_fetch_options_init(&options, GIT_FETCH_OPTIONS_VERSION);
     options.callbacks = call->callbacks;
@@ -265,14 +273,14 @@ int remote_fetch(struct repository *repository, const struct month_range *range,
     }
 }
 
-/* Never forced, so the server takes it only if no other writer came first. */
-static int push_once(struct call *call, const char *ref, const git_oid *commit) {
+/* Forced or not, the server takes it only if the ref is still as check_unmoved saw it. */
+static int push_once(struct call *call, const char *ref, const git_oid *commit, bool replaces) {
     git_reference *staged = NULL;
     bool removing = git_oid_is_zero(commit);
     int result =
         removing ? 0 : git_reference_create(&staged, call->repository->git, STAGING_REF, commit, true, NULL);
     git_reference_free(staged);
-    char *spec = arena_printf(&call->arena, "%s:%s", removing ? "" : STAGING_REF, ref);
+    char *spec = arena_printf(&call->arena, "%s%s:%s", replaces ? "+" : "", removing ? "" : STAGING_REF, ref);
     git_push_options options;
     git_push_options_init(&options, GIT_PUSH_OPTIONS_VERSION);
     options.callbacks = call->callbacks;
@@ -298,12 +306,12 @@ static bool has_moved(struct repository *repository, const char *ref, const git_
 /* Servers word a lost race and a real refusal alike, so they are told apart by whether the ref has moved.
  * That also covers a push that got in although its answer was lost: the next try finds nothing to add. */
 int remote_swap_ref(struct repository *repository, const char *ref, const git_oid *expected,
-                    const git_oid *commit, struct error *err) {
+                    const git_oid *commit, bool replaces, struct error *err) {
     struct remote *remote = repository->remote;
     struct call call;
     int result = call_begin(&call, repository);
     call.expected = expected;
-    result = result ? result : push_once(&call, ref, commit);
+    result = result ? result : push_once(&call, ref, commit, replaces);
     enum prospect prospect = call_end(&call, result, "push to the store", err);
     if (prospect == NOTHING_TO_RETRY)
         return result ? -1 : 1;

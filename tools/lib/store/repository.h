@@ -17,7 +17,7 @@ struct repository {
     struct remote *remote; /* NULL for a path */
 };
 
-enum store_use { STORE_TO_READ, STORE_TO_PRUNE, STORE_TO_ADD };
+enum store_use { STORE_TO_READ, STORE_TO_CHANGE, STORE_TO_ADD };
 
 /* The path that a store's location names, or NULL if it is behind a URL. */
 const char *repository_path_of(const char *location);

@@ -38,9 +38,12 @@ int session_open(struct session *store, const struct store_address *address, enu
         return remote_open(&store->arena, &store->repository, address->location, use, err);
     if (repository_open(&store->arena, &store->repository, path, use, err))
         return -1;
-    if (store->repository.git && use != STORE_TO_READ)
+    if (store->repository.git && use != STORE_TO_READ) {
         local_clear_old_locks(&store->arena, &store->repository,
                               layout_month_pattern(&store->arena, store->prefix));
+        local_clear_old_locks(&store->arena, &store->repository,
+                              layout_ledger_ref(&store->arena, store->prefix));
+    }
     return 0;
 }
 
@@ -51,19 +54,34 @@ void session_close(struct session *store) {
     arena_free(&store->arena);
 }
 
+int session_refresh(struct arena *arena, struct session *store, struct month_range range, struct error *err) {
+    struct repository *repository = &store->repository;
+    if (repository->remote)
+        return remote_fetch(repository, &range, err);
+    if (range.pattern && local_check_refs(arena, repository, range.pattern, err))
+        return -1;
+    return range.ledger ? local_check_refs(arena, repository, range.ledger, err) : 0;
+}
+
 int session_list_months(struct arena *arena, struct session *store, struct month_range range,
                         struct months *months, struct error *err) {
     range.pattern = layout_month_pattern(arena, store->prefix);
-    if (store->repository.remote ? remote_fetch(&store->repository, &range, err)
-                                 : local_check_refs(arena, &store->repository, range.pattern, err))
+    if (session_refresh(arena, store, range, err))
         return -1;
     return layout_list_months(arena, &store->repository, store->prefix, months, err);
+}
+
+int session_replace_ref(struct session *store, const char *ref, const git_oid *expected,
+                        const git_oid *commit, struct error *err) {
+    struct repository *repository = &store->repository;
+    return repository->remote ? remote_swap_ref(repository, ref, expected, commit, true, err)
+                              : local_swap_ref(repository, ref, expected, commit, err);
 }
 
 int session_swap_month(struct session *store, const struct month *month, const git_oid *commit,
                        struct error *err) {
     struct repository *repository = &store->repository;
-    return repository->remote ? remote_swap_ref(repository, month->ref, &month->commit, commit, err)
+    return repository->remote ? remote_swap_ref(repository, month->ref, &month->commit, commit, false, err)
                               : local_swap_ref(repository, month->ref, &month->commit, commit, err);
 }
 

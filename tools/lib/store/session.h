@@ -16,6 +16,9 @@ int session_open(struct session *store, const struct store_address *address, enu
                  struct error *err);
 void session_close(struct session *store);
 
+/* Fetches those refs, or at a path checks that none is damaged. */
+int session_refresh(struct arena *arena, struct session *store, struct month_range range, struct error *err);
+
 /* Oldest first. Of a path, every month is listed, whatever the range. */
 int session_list_months(struct arena *arena, struct session *store, struct month_range range,
                         struct months *months, struct error *err);
@@ -24,6 +27,10 @@ int session_list_months(struct arena *arena, struct session *store, struct month
  * Returns 1 if it did, 0 if the months must be listed again, or -1. */
 int session_swap_month(struct session *store, const struct month *month, const git_oid *commit,
                        struct error *err);
+
+/* The same for any ref, and a commit that need not descend from the one that it replaces. */
+int session_replace_ref(struct session *store, const char *ref, const git_oid *expected,
+                        const git_oid *commit, struct error *err);
 
 /* Returns 1 when it is done, 0 if another writer came first, or -1. */
 typedef int session_try(struct session *store, void *context, struct error *err);

@@ -2,10 +2,14 @@
 #ifndef KERNLAP_STORE_STORE_H
 #define KERNLAP_STORE_STORE_H
 
+#include "model/ledger.h"
 #include "model/record.h"
 
 /* Outside refs/heads, so that results can share a repository with the code and its clones stay small. */
 #define STORE_DEFAULT_REFS "refs/kernlap"
+
+/* A date that is no further ahead than this is put down to clocks that differ. */
+#define STORE_CLOCK_SLACK (INT64_C(3600) * 1000)
 
 struct store_address {
     const char *location;
@@ -35,12 +39,18 @@ struct store_query {
     enum store_depth depth;
     size_t recent_months; /* newest first, from this many months that have runs; 0 for all, oldest first */
     bool may_be_absent;   /* then an absent store has no runs, and is no error */
+    const char
+        *first_key; /* the run with this key is visited before the other runs that are fetched with it */
+    struct ledger *ledger; /* if not NULL, it is set before the first visit */
+    struct arena *ledger_arena;
 };
 
 /* The record lives in `memory`, which is freed after the visit unless the visitor has taken it with
  * arena_take. Return false to stop. */
 typedef bool store_visitor(void *context, const struct record *record, struct arena *memory);
 
+/* A run that has been discarded is handed out as a trial. Older months are fetched only if the visitor goes
+ * on. */
 int store_read(const struct store_address *address, const struct store_query *query, store_visitor *visit,
                void *context, struct error *err);
 
@@ -49,9 +59,18 @@ struct store_changes {
 };
 
 /* Adds the runs, each merged with what the store already has of it. Safe beside any number of other writers.
- */
+ * A new run takes its place as placement.h says, which may change its date or make it a trial. */
 int store_add(const struct store_address *address, const struct records *runs, struct store_changes *changes,
               struct error *err);
+
+/* Changes the ledger that it is given. It is called again if another writer came first. */
+typedef int ledger_editor(void *context, struct arena *arena, struct ledger *ledger, struct error *err);
+
+int store_edit_ledger(const struct store_address *address, ledger_editor *apply, void *context,
+                      struct error *err);
+
+/* Edits it with ledger_merge. */
+int store_merge_ledger(const struct store_address *address, const struct ledger *changes, struct error *err);
 
 /* Which months go. Give one of the two. */
 struct store_cutoff {
