@@ -95,6 +95,17 @@ def test_a_night_that_never_ran_is_noticed(work, show):
     ]
 
 
+def test_a_retired_platform_is_not_overdue_until_that_is_undone(work, show):
+    imported(
+        work,
+        [[{"row": "a", "value": 1, "platform": "old"}]] + [[{"row": "a", "value": 1, "platform": "new"}]] * 5,
+    )
+    work.tool("kernlap", "retire", "--platform", "old", "--store", "store")
+    assert "overdue" not in show().text()
+    work.tool("kernlap", "retire", "--platform", "old", "--store", "store", "--undo")
+    assert "old has not run since" in show().text()
+
+
 def test_a_row_that_is_long_gone_can_still_be_reached(work, show):
     imported(work, [[{"row": "old", "value": 7}]] + [[{"row": "a", "value": 1}]] * 2)
     assert "7 ms" in show().click("#earlier").click("#earlier-rows a").text()

@@ -2,7 +2,9 @@
 
 import json
 import random
+import re
 import ssl
+from datetime import date, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -339,3 +341,61 @@ def test_no_message_shows_a_urls_query(work, git, command):
         said += "".join(tool.communicate())
     assert said
     assert "sesame" not in said + "".join(work.lines("summary"))
+
+
+def nights_until_yesterday(count, slow=0):
+    days = [date.today() - timedelta(days=count - i) for i in range(count)]
+    return [
+        {"row": "a", "value": 20 if count - i <= slow else 10, "run": str(day), "date": str(day)}
+        for i, day in enumerate(days)
+    ]
+
+
+def test_the_gate_fetches_only_the_months_that_it_needs(work, git):
+    work.tool(
+        "upload-results",
+        "--rows",
+        work.write_rows("rows", nights_until_yesterday(400)),
+        "--store",
+        git.repository,
+    )
+    wanted, real = set(), git.run_backend
+
+    def note_wants(request):
+        wanted.update(re.findall(rb"want ([0-9a-f]{40})", request.body))
+        return real(request)
+
+    git.run_backend = note_wants
+    assert work.compare("--store", git.store, "--dry-run").verdicts == {"a": "same"}
+    assert len(wanted) == 5
+
+
+def test_a_platform_that_has_long_been_idle_keeps_its_baseline(work, git):
+    rows = nights_until_yesterday(400, slow=2)
+    idle = [row | {"platform": "idle"} for row in rows[:8] + rows[-2:]]
+    work.tool(
+        "upload-results", "--rows", work.write_rows("rows", rows[8:-2] + idle), "--store", git.repository
+    )
+    assert work.compare("--store", git.store, status=1).verdicts == {"a": "slower"}
+
+
+def test_the_ledger_is_replaced_whole_and_needs_the_right_to_write(work, git):
+    work.tool(
+        "upload-results",
+        "--rows",
+        work.write_rows("rows", nights_until_yesterday(10, slow=2)),
+        "--store",
+        git.store,
+    )
+    work.env["KERNLAP_STORE_TOKEN"] = git.READ_TOKEN
+    assert "will fail again" in work.compare("--store", git.store, status=1).notes
+    work.env["KERNLAP_STORE_TOKEN"] = git.WRITE_TOKEN
+    assert "will fail again" not in work.compare("--store", git.store, status=1).notes
+    runs = [row["run"] for row in nights_until_yesterday(4)]
+    for process in [
+        work.start("kernlap", "discard", run, "--reason", "x", "--store", git.store) for run in runs
+    ]:
+        work.finish(process)
+    ledger = json.loads(work.git("show", "refs/kernlap/ledger:ledger.json", store=git.repository))
+    assert (len(ledger["incidents"]), len(ledger["discards"])) == (1, 4)
+    assert work.git("rev-list", "--count", "refs/kernlap/ledger", store=git.repository) == "1"

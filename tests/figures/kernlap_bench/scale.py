@@ -5,7 +5,9 @@ import random
 import shutil
 import sys
 from collections.abc import Iterator
+from functools import partial
 
+from .git_meter import bytes_sent
 from .lab import BenchError, Cost, Lab, Row, nights
 from .table import Table
 
@@ -110,5 +112,25 @@ def unit_cost(lab: Lab) -> Table:
     return Table("The cost of a unit", ["Run by", "Time for each unit"], rows)
 
 
+def judge_remote(lab: Lab, store: str, server: str) -> None:
+    lab.run("compare-results", "--store", f"{server}/{store}", "--dry-run", verdict=True)
+
+
+def fetched(lab: Lab) -> Table:
+    rows = []
+    for night_count in lab.size((180, 365, 730), smoke=(2, 3, 4)):
+        store = f"aged{night_count}"
+        lab.run(
+            "upload-results",
+            "--rows",
+            lab.write_lines("rows.jsonl", history(night_count, lab.size(200, smoke=8))),
+            "--store",
+            store,
+        )
+        size = bytes_sent(lab.folder, partial(judge_remote, lab, store))
+        rows.append([f"{night_count}", f"{size / 1000:.0f} kB"])
+    return Table("What the gate fetches", ["Nights in the store", "Fetched"], rows)
+
+
 def measure(lab: Lab) -> list[Table]:
-    return [growth(lab), unit_cost(lab)]
+    return [growth(lab), unit_cost(lab), fetched(lab)]
