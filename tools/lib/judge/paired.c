@@ -99,10 +99,6 @@ static void tell_undecided(const struct pair_context *run, struct finding *findi
                                      count);
 }
 
-static void add_to_reason(struct arena *arena, struct finding *finding, const char *more) {
-    finding->reason = finding->reason ? arena_printf(arena, "%s; %s", finding->reason, more) : more;
-}
-
 /* Says what a reader could not tell from the change and its interval. */
 static void tell_basis(struct arena *arena, struct finding *finding, const struct series_pairs *series,
                        const struct pair_result *result) {
@@ -110,13 +106,14 @@ static void tell_basis(struct arena *arena, struct finding *finding, const struc
     const struct number first = cost_to_change(result->first_mean, finding->row.better);
     const bool has_news = finding->verdict == VERDICT_SLOWER || finding->verdict == VERDICT_FASTER;
     if (result->build != series->items[0].build && first.known)
-        add_to_reason(arena, finding, arena_printf(arena, "the first build gave %+.1f%%", 100 * first.value));
+        finding_add_reason(arena, finding,
+                           arena_printf(arena, "the first build gave %+.1f%%", 100 * first.value));
     else if (result->ruling == PAIRS_BUILD_AGAIN)
-        add_to_reason(arena, finding, "it was slower in its only build");
+        finding_add_reason(arena, finding, "it was slower in its only build");
     if (has_news && estimate->by_best && series->iterations[SIDE_HEAD] > 0)
-        add_to_reason(arena, finding, "by best iterations, as the values are too noisy");
+        finding_add_reason(arena, finding, "by best iterations, as the values are too noisy");
     else if (has_news && estimate->kept < estimate->count)
-        add_to_reason(arena, finding, pairs_in_words(arena, "by the calmest", estimate->kept));
+        finding_add_reason(arena, finding, pairs_in_words(arena, "by the calmest", estimate->kept));
 }
 
 static struct pair_result test_series(const struct pair_context *run, const struct outcome *outcome,
