@@ -8,7 +8,7 @@ import re
 import shutil
 
 import pytest
-from trace_samples import calls, trace
+from trace_samples import calls, event, kernel, trace
 from workspace import emit
 
 LEAVE_TRACES = f'mkdir "$KERNLAP_FILES"; cp "made/$channels"/* "$KERNLAP_FILES"; {emit()}'
@@ -167,6 +167,22 @@ def test_two_sweeps_are_compared_cell_by_cell(work):
     assert found["cells"][-1]["reason"] == "only the base has this cell"
     page = work.tool("top-kernels", "after", "--base", "before", "--format", "html").out
     assert 'slower">+10.0%' in page and 'faster">-50.0%' in page and "no such cell" in page
+
+
+def test_a_base_shows_the_kernels_of_any_kind_whose_total_changed(work):
+    same = [kernel("same", 0, 0.1), kernel("same", 5, 0.2)]
+    work.write("base.json", trace([*same, kernel("softmax", 10, 50), kernel("gone", 70, 30)]))
+    copy = event("gpu_memcpy", "Memcpy DtoH", 200, 7)
+    work.write("head.json", trace([*same, kernel("softmax", 10, 35), kernel("softmax", 70, 35), copy]))
+    (cell,) = report(work, "head.json", "--base", "base.json")["cells"]
+    assert [list(change.values()) for change in cell["kernel_changes"]] == [
+        ["gone", 30, 0, 1, 0],
+        ["softmax", 50, 70, 1, 2],
+        ["Memcpy DtoH", 0, 7, 0, 1],
+    ]
+    for form in ("text", "markdown", "html"):
+        shown = work.tool("top-kernels", "head.json", "--base", "base.json", "--format", form, "--top", 2).out
+        assert "-30.0" in shown and "+20.0" in shown and "Memcpy" not in shown
 
 
 def test_a_folder_is_one_cell_only_if_its_traces_are_distinct_ranks(work):

@@ -52,16 +52,27 @@ static void add_cells_only_in_base(struct arena *arena, struct survey *survey) {
         *absent = (struct cell){.label = cell->label,
                                 .unit = cell->unit,
                                 .verdict = {STATUS_SKIPPED, "only the base has this cell"}};
-        LIST_PUSH(arena, &survey->contrasts, (struct contrast){absent, cell});
+        LIST_PUSH(arena, &survey->contrasts, (struct contrast){.cell = absent, .reference = cell});
     }
+}
+
+static struct contrast contrast_of(struct arena *arena, const struct survey *survey,
+                                   const struct cell *cell) {
+    if (!survey->base)
+        return (struct contrast){.cell = cell, .reference = first_of_kind(survey->head, cell)};
+    struct contrast contrast = {.cell = cell, .reference = counterpart(survey->head, cell, survey->base)};
+    if (contrast.reference)
+        contrast.kernel_changes = kernel_changes_of_cells(arena, contrast.reference, cell);
+    if (contrast.kernel_changes.count > survey->top)
+        contrast.kernel_changes.count = survey->top;
+    return contrast;
 }
 
 struct survey survey_of(struct arena *arena, const struct sweep *head, const struct sweep *base, size_t top,
                         enum ranking ranking) {
     struct survey survey = {.head = head, .base = base, .top = top, .ranking = ranking};
     EACH (cell, &head->cells)
-        LIST_PUSH(arena, &survey.contrasts,
-                  (struct contrast){cell, base ? counterpart(head, cell, base) : first_of_kind(head, cell)});
+        LIST_PUSH(arena, &survey.contrasts, contrast_of(arena, &survey, cell));
     if (base)
         add_cells_only_in_base(arena, &survey);
     choose_shown(arena, &survey);

@@ -3,11 +3,12 @@
 #ifndef KERNLAP_SWEEP_SURVEY_H
 #define KERNLAP_SWEEP_SURVEY_H
 
-#include "sweep/sweep.h"
+#include "sweep/kernel_changes.h"
 
 struct contrast {
     const struct cell *cell;
     const struct cell *reference; /* the base's same cell, or else the first of its kind; may be NULL */
+    struct kernel_changes kernel_changes; /* the first `top` of them, and only against a base */
 };
 
 struct survey {

@@ -72,6 +72,15 @@ static void add_changes(struct text *page, const struct survey *survey) {
     html_add(page, "</tr>\n</table></div>\n");
 }
 
+static void add_kernel_changes(struct text *page, const struct survey *survey) {
+    struct table changes = table_of_kernel_changes(page->arena, survey);
+    if (!changes.cells.count)
+        return;
+    html_add(page,
+             "<h2>Change in total time</h2>\n<p>The kernels of any kind that changed most, in µs.</p>\n");
+    html_table(page, &changes);
+}
+
 static void add_timelines(struct text *page, const struct survey *survey) {
     struct table cells = table_of_cells(page->arena, survey);
     html_add(page,
@@ -174,6 +183,7 @@ const char *trace_report_html(struct arena *arena, const struct survey *survey) 
     add_problems(&page, survey);
     if (survey_has_cells(survey) && survey->shown.count)
         add_changes(&page, survey);
+    add_kernel_changes(&page, survey);
     add_timelines(&page, survey);
     if (survey->shown.count)
         add_calls(&page, survey);

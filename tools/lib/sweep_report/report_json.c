@@ -58,6 +58,20 @@ static json_t *trace_json(struct arena *arena, const struct survey *survey, cons
     return object;
 }
 
+static json_t *kernel_changes_json(struct arena *arena, const struct kernel_changes *changes) {
+    json_t *array = json_array();
+    EACH (change, changes) {
+        json_t *object = json_object();
+        set_text(object, "name", change->name);
+        set_number(object, "base_us", exact_text(arena, change->base_us));
+        set_number(object, "head_us", exact_text(arena, change->head_us));
+        json_object_set_new(object, "base_calls", json_integer((json_int_t)change->base_calls));
+        json_object_set_new(object, "head_calls", json_integer((json_int_t)change->head_calls));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
 static json_t *cell_json(struct arena *arena, const struct survey *survey, const struct cell *cell,
                          const struct contrast *contrast) {
     json_t *object = json_object(), *kernels = json_array();
@@ -76,6 +90,8 @@ static json_t *cell_json(struct arena *arena, const struct survey *survey, const
             json_array_append_new(kernels, matmul_json(arena, matmul, contrast));
     }
     json_object_set_new(object, "kernels", kernels);
+    if (contrast && survey->base)
+        json_object_set_new(object, "kernel_changes", kernel_changes_json(arena, &contrast->kernel_changes));
     return object;
 }
 

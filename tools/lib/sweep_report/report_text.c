@@ -35,6 +35,8 @@ static const char *report(struct arena *arena, const struct survey *survey, enum
     if (survey_has_cells(survey))
         add_table(&out, arena_printf(arena, "Each median against %s:", reference_phrase(survey)),
                   table_of_changes(arena, survey), format);
+    add_table(&out, "The kernels of any kind whose total time changed most:",
+              table_of_kernel_changes(arena, survey), format);
     EACH (cell, &survey->head->cells)
         EACH (trace, &cell->traces)
             add_trace(&out, survey, cell, trace, format);

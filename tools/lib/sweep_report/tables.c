@@ -1,5 +1,7 @@
 #include "sweep_report/tables.h"
 
+#include <math.h>
+
 enum { LONGEST_SHOWN_NAME = 60 };
 
 #define TABLE(arena, columns) ((struct table){arena, columns, COUNT_OF(columns), {0}})
@@ -91,6 +93,26 @@ struct table table_of_changes(struct arena *arena, const struct survey *survey) 
                               survey->base ? median_in(arena, contrast->reference, shown->label) : NULL,
                               median_in(arena, contrast->cell, shown->label),
                               change_text(arena, contrast_change(contrast, shown->label))});
+        }
+    return table;
+}
+
+struct table table_of_kernel_changes(struct arena *arena, const struct survey *survey) {
+    static const struct column columns[] = {{"change", true},    {"kernel", false}, {"cell", false},
+                                            {"base", true},      {"head", true},    {"base calls", true},
+                                            {"head calls", true}};
+    struct table table = TABLE(arena, columns);
+    EACH (contrast, &survey->contrasts)
+        EACH (kernel, &contrast->kernel_changes) {
+            double change = kernel->head_us - kernel->base_us;
+            const char *signed_change =
+                arena_printf(arena, "%c%s", change < 0 ? '-' : '+', microseconds_text(arena, fabs(change)));
+            table_add_row(&table, (const char *[]){signed_change, short_name(arena, kernel->name),
+                                                   survey->contrasts.count > 1 ? contrast->cell->label : NULL,
+                                                   microseconds_text(arena, kernel->base_us),
+                                                   microseconds_text(arena, kernel->head_us),
+                                                   count_text(arena, kernel->base_calls),
+                                                   count_text(arena, kernel->head_calls)});
         }
     return table;
 }

@@ -8,6 +8,7 @@
 
 struct table table_of_cells(struct arena *arena, const struct survey *survey);
 struct table table_of_changes(struct arena *arena, const struct survey *survey);
+struct table table_of_kernel_changes(struct arena *arena, const struct survey *survey);
 struct table table_of_matmuls(struct arena *arena, const struct matmuls *matmuls);
 
 /* Sentences on the trace's method, timeline and kernel time, and its caveats. They hold no outside text. */

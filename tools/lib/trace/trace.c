@@ -16,6 +16,8 @@ const char *const kernel_class_names[CLASS_COUNT] = {"matmul", "matmul_by_name",
 struct kernel_name {
     const char *text;
     bool collective, suggests_matmul;
+    size_t calls;
+    double nanoseconds;
 };
 
 struct kernel {
@@ -29,6 +31,9 @@ struct collector {
     struct arena arena;
     struct trace *trace;
     struct map names, shapes;
+    struct {
+        LIST_OF(struct kernel_name *);
+    } all_names;
     struct sorter host, spans, kernels, links, pieces;
     struct collectives collectives;
     uint64_t first_device;
@@ -39,13 +44,16 @@ static int compare_kernels(const void *a, const void *b) {
     return COMPARE(((const struct kernel *)a)->correlation, ((const struct kernel *)b)->correlation);
 }
 
-static const struct kernel_name *known_name(struct collector *collector, const char *text) {
+static struct kernel_name *known_name(struct collector *collector, const char *text) {
     struct kernel_name *name = map_get(&collector->names, text);
     if (!name) {
         const char *kept = arena_copy(&collector->arena, text);
         name = ARENA_NEW(&collector->arena, struct kernel_name);
-        *name = (struct kernel_name){text_is_utf8(kept) ? kept : text_valid_utf8(&collector->arena, kept),
-                                     name_is_collective(text), name_suggests_matmul(text)};
+        *name =
+            (struct kernel_name){.text = text_is_utf8(kept) ? kept : text_valid_utf8(&collector->arena, kept),
+                                 .collective = name_is_collective(text),
+                                 .suggests_matmul = name_suggests_matmul(text)};
+        LIST_PUSH(&collector->arena, &collector->all_names, name);
         map_add(&collector->names, kept, name);
     }
     return name;
@@ -73,9 +81,9 @@ static void count_kernel(struct collector *collector, enum kernel_class class, c
     collector->class_nanoseconds[class] += (double)(when->end - when->start);
 }
 
-static enum activity take_kernel(struct collector *collector, const struct trace_event *event) {
-    struct kernel kernel = {
-        event->correlation, {event->device, event->start, event->end}, known_name(collector, event->name)};
+static enum activity take_kernel(struct collector *collector, const struct trace_event *event,
+                                 const struct kernel_name *own_name) {
+    struct kernel kernel = {event->correlation, {event->device, event->start, event->end}, own_name};
     if (!kernel.name->collective && !*event->collective) {
         sorter_add(&collector->kernels, &kernel);
         return ACTIVITY_COMPUTE;
@@ -92,7 +100,10 @@ static void take_device_event(struct collector *collector, const struct trace_ev
     if (!collector->trace->device_events++)
         collector->first_device = event->device;
     collector->trace->several_devices |= event->device != collector->first_device;
-    enum activity activity = event->kind == EVENT_KERNEL   ? take_kernel(collector, event)
+    struct kernel_name *name = known_name(collector, event->name);
+    name->calls++;
+    name->nanoseconds += (double)(event->end - event->start);
+    enum activity activity = event->kind == EVENT_KERNEL   ? take_kernel(collector, event, name)
                              : event->kind == EVENT_MEMCPY ? ACTIVITY_MEMCPY
                                                            : ACTIVITY_COMPUTE;
     sorter_add(&collector->spans, &(struct activity_span){event->start, event->end, activity});
@@ -153,6 +164,17 @@ static int join(struct arena *arena, struct collector *collector, struct error *
     return sorter_close(&collector->pieces, err);
 }
 
+static int join_on_device(struct arena *arena, struct collector *collector, struct error *err) {
+    EACH (known, &collector->all_names) {
+        const struct kernel_name *name = *known;
+        if (name->calls)
+            LIST_PUSH(
+                arena, &collector->trace->kernel_totals,
+                (struct kernel_total){arena_copy(arena, name->text), name->calls, name->nanoseconds / 1000});
+    }
+    return join(arena, collector, err);
+}
+
 static void collector_open(struct collector *collector, struct trace *trace, const char *path) {
     *trace = (struct trace){.path = path};
     *collector = (struct collector){.trace = trace,
@@ -210,7 +232,7 @@ int trace_analyse(struct arena *arena, struct trace *trace, const char *path, bo
     if (result == 0)
         result = readings.may_be_on_host && on_host.device_events
                      ? join_on_host(arena, trace, &readings.on_host, err)
-                     : join(arena, &readings.on_device, err);
+                     : join_on_device(arena, &readings.on_device, err);
     collector_close(&readings.on_device);
     collector_close(&readings.on_host);
     return result;
@@ -222,8 +244,17 @@ const char *trace_method(const struct trace *trace) {
     return trace->class_kernels[CLASS_MATMUL_BY_NAME] ? "name" : "none";
 }
 
+struct strings trace_losses(struct arena *arena, const struct trace *trace) {
+    struct strings losses = {0};
+    if (trace->header.untimed_events)
+        LIST_PUSH(arena, &losses,
+                  arena_printf(arena, "%zu event%s without a usable \"ts\" and \"dur\" did not count",
+                               trace->header.untimed_events, plural(trace->header.untimed_events)));
+    return losses;
+}
+
 struct strings trace_caveats(struct arena *arena, const struct trace *trace) {
-    struct strings caveats = {0};
+    struct strings caveats = trace_losses(arena, trace);
     bool unsized = false;
     EACH (matmul, &trace->matmuls)
         unsized |= matmul->shape.operator_name && !matmul->shape.sized;
@@ -243,9 +274,5 @@ struct strings trace_caveats(struct arena *arena, const struct trace *trace) {
                   "some kernels have no operator, and were taken for matmuls by their names");
     if (trace->several_devices)
         LIST_PUSH(arena, &caveats, "the timeline is the union of several devices");
-    if (trace->header.untimed_events)
-        LIST_PUSH(arena, &caveats,
-                  arena_printf(arena, "%zu event%s without a usable \"ts\" and \"dur\" did not count",
-                               trace->header.untimed_events, plural(trace->header.untimed_events)));
     return caveats;
 }

@@ -16,6 +16,13 @@ enum kernel_class {
 
 extern const char *const kernel_class_names[CLASS_COUNT];
 
+/* All calls of one kernel, or of one kind of copy or memset. */
+struct kernel_total {
+    const char *name;
+    size_t calls;
+    double us;
+};
+
 struct trace {
     const char *path;
     struct trace_header header;
@@ -25,6 +32,9 @@ struct trace {
     size_t class_kernels[CLASS_COUNT];
     double class_us[CLASS_COUNT]; /* sums of durations, so overlapping kernels both count */
     struct matmuls matmuls;
+    struct {
+        LIST_OF(struct kernel_total);
+    } kernel_totals; /* empty for a run on the CPU */
 };
 
 struct traces {
@@ -39,7 +49,10 @@ int trace_analyse(struct arena *arena, struct trace *trace, const char *path, bo
 /* How its matmuls were found: "operator", "name", "mixed", or "none" if it has none. */
 const char *trace_method(const struct trace *trace);
 
-/* What a reader must know before trusting its figures. */
+/* Sentences on what the profiler lost or spoilt, which the figures therefore lack. */
+struct strings trace_losses(struct arena *arena, const struct trace *trace);
+
+/* What a reader must know before trusting its figures. The losses are among these. */
 struct strings trace_caveats(struct arena *arena, const struct trace *trace);
 
 #endif
