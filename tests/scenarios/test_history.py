@@ -109,7 +109,7 @@ def test_a_waiver_can_name_one_slowdown(work, judge):
     rows = nights([10] * 8 + [12] * 8 + [15] * 2)
     assert judge(rows, "--run", "r9", "--waivers", "waivers").verdicts == {"a": "waived"}
     series = judge(rows, "--waivers", "waivers", status=1)["a"]
-    assert (series["since"], series["change"]) == ("r16", 0.5)
+    assert (series["since"], series["change"]) == ("r16", 0.25)
 
 
 def test_a_planned_run_is_not_its_own_confirmation(work):

@@ -254,6 +254,21 @@ def test_a_run_of_an_older_commit_is_a_trial(work):
     assert " 4 " in project.kernlap("show").out
 
 
+def test_a_branch_that_the_suite_names_has_a_history_of_its_own(work):
+    command = """echo '{"value": '$(cat cost)', "unit": "ms"}' >> "$KERNLAP_RESULTS" """
+    suite = {"command": command, "variants": ["a"], "branches": ["release-*"]}
+    project = Project(work, {"kernlap.yml": suite, "cost": "10"})
+    project.judge("run")
+    project.git("checkout", "-q", "-b", "feature")
+    assert "is a trial" in project.kernlap("run").err
+    project.git("checkout", "-q", "-b", "release-1")
+    for cost, status in [(30, 0)] * 5 + [(60, 0), (60, 1)]:
+        project.commit({"cost": str(cost)})
+        assert project.judge("run", "--no-confirm", status=status)["a"]["suite"] == "kernlap@release-1"
+    project.git("checkout", "-q", "main")
+    assert project.judge("run").verdicts == {"a": "same"}
+
+
 def test_a_discarded_run_leaves_every_baseline_until_that_is_undone(work):
     nightly = Nightly(work)
     nightly.nights(20, 20)

@@ -84,7 +84,8 @@ static bool is_pull_request_event(const char *name) {
 }
 
 /* A comment on a pull request, or the end of its workflow, starts a workflow on the default branch. */
-static const char *why_trial(struct arena *arena, const char *event_name, const char *ref) {
+static const char *why_trial(struct arena *arena, const char *event_name, const char *ref,
+                             bool *is_side_branch) {
     struct event event = read_event(arena);
     if (is_pull_request_event(event_name) || event.issue.pull_request ||
         is_pull_request_event(event.workflow_run.event))
@@ -94,6 +95,7 @@ static const char *why_trial(struct arena *arena, const char *event_name, const 
     const char *wanted = event.repository.default_branch;
     bool is_default = wanted ? text_equal(ref, arena_printf(arena, "refs/heads/%s", wanted))
                              : text_equal(ref, "refs/heads/main") || text_equal(ref, "refs/heads/master");
+    *is_side_branch = !is_default && text_starts_with(ref, "refs/heads/");
     return is_default ? NULL
                       : arena_printf(arena, "the workflow is for %s, and not for the default branch", ref);
 }
@@ -106,11 +108,14 @@ struct run_trigger actions_describe_run(struct arena *arena, struct run_info *ru
     const char *server = text_hide_url_secrets(arena, variable("GITHUB_SERVER_URL", "https://github.com"));
     if (id && repository)
         run->url = arena_printf(arena, "%s/%s/actions/runs/%s", server, repository, id);
+    bool is_side_branch = false;
+    const char *why = why_trial(arena, run->event, ref, &is_side_branch);
     return (struct run_trigger){.is_workflow = ref || run->event,
                                 .commit = variable("GITHUB_SHA", NULL),
                                 .branch = proposed ? proposed : variable("GITHUB_REF_NAME", NULL),
                                 .branch_is_proposed = proposed != NULL,
-                                .why_trial = why_trial(arena, run->event, ref)};
+                                .is_side_branch = is_side_branch,
+                                .why_trial = why};
 }
 
 int actions_describe_pull_request(struct arena *arena, struct comment_target *target, struct error *err) {

@@ -37,3 +37,14 @@ const char *provenance_describe(struct arena *arena, struct run_info *run, const
     return trigger->is_workflow ? why_trial_in_workflow(arena, checkout, trigger)
                                 : why_trial_by_hand(arena, checkout);
 }
+
+const char *provenance_side_branch(struct arena *arena, const struct checkout *checkout,
+                                   const struct run_trigger *trigger) {
+    struct checkout as_default = *checkout;
+    struct run_trigger for_default = *trigger;
+    struct run_info run = {0};
+    as_default.on_default_branch = true;
+    for_default.why_trial = trigger->is_side_branch ? NULL : trigger->why_trial;
+    const bool is_trial = provenance_describe(arena, &run, checkout, trigger) != NULL;
+    return is_trial && !provenance_describe(arena, &run, &as_default, &for_default) ? run.branch : NULL;
+}

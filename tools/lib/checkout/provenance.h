@@ -10,4 +10,8 @@
 const char *provenance_describe(struct arena *arena, struct run_info *run, const struct checkout *checkout,
                                 const struct run_trigger *trigger);
 
+/* The branch that is the only reason for the run to be a trial, or NULL. */
+const char *provenance_side_branch(struct arena *arena, const struct checkout *checkout,
+                                   const struct run_trigger *trigger);
+
 #endif

@@ -1,5 +1,7 @@
 #include "flow/planning.h"
 
+#include <fnmatch.h>
+
 #include "actions/context.h"
 #include "actions/matrix.h"
 #include "actions/outputs.h"
@@ -51,13 +53,40 @@ static int learn(struct arena *arena, struct learner *learner, const struct plan
     return err->status == EXIT_INFRASTRUCTURE && !request->only_lacking ? 0 : -1;
 }
 
-static struct run_info describe_run(struct arena *arena, const struct plan_request *request) {
+static bool all_have_history_for(const struct fixtures *fixtures, const char *branch) {
+    EACH (fixture, fixtures) {
+        bool is_named = false;
+        EACH (pattern, &fixture->branches)
+            is_named |= fnmatch(*pattern, branch, 0) == 0;
+        if (!is_named)
+            return false;
+    }
+    return true;
+}
+
+/* Under a name of its own, a branch's suite has its own series, incidents and place on the dashboard. */
+static void name_after_branch(struct arena *arena, struct workload *workload, const char *branch) {
+    EACH (fixture, &workload->fixtures)
+        fixture->suite = arena_printf(arena, "%s@%s", fixture->suite, branch);
+    EACH (unit, &workload->units) {
+        unit->key.suite = arena_printf(arena, "%s@%s", unit->key.suite, branch);
+        unit->key.id = unit_id(arena, &unit->key);
+    }
+}
+
+static struct run_info describe_run(struct arena *arena, const struct plan_request *request,
+                                    struct workload *workload) {
     struct run_info run = {.date = date_now()};
     run.id = arena_printf(arena, "%s-%.6s", date_stamp(arena, run.date), hash_text(arena, hash_unique()));
     struct checkout checkout = checkout_read(arena, ".");
     struct run_trigger trigger = actions_describe_run(arena, &run);
     const char *why_trial = provenance_describe(arena, &run, &checkout, &trigger);
     bool trial_is_asked_for = request->trial || request->paired;
+    const char *branch = provenance_side_branch(arena, &checkout, &trigger);
+    if (branch && !request->paired && all_have_history_for(&workload->fixtures, branch)) {
+        name_after_branch(arena, workload, branch);
+        why_trial = NULL;
+    }
     if (why_trial && !trial_is_asked_for) {
         const char *news =
             arena_printf(arena, "this run is a trial, and so never a baseline, as %s", why_trial);
@@ -115,8 +144,10 @@ int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
     struct strings warnings = {0};
     struct learner learner = {.units = &workload.units};
     struct strings suites = suites_of_head(arena, &request->suites, request->base_dir);
-    if (check_request(request, err) || suites_resolve(arena, &workload, &suites, &request->selection, err) ||
-        learn(arena, &learner, request, &warnings, err))
+    if (check_request(request, err) || suites_resolve(arena, &workload, &suites, &request->selection, err))
+        return -1;
+    const struct run_info run = describe_run(arena, request, &workload);
+    if (learn(arena, &learner, request, &warnings, err))
         return -1;
     workload.scheduler = github_scheduler;
     EACH (platform, &workload.platforms) {
@@ -128,8 +159,11 @@ int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
         durations_keep_lacking(&learner.history, &workload.units);
     estimate_units(&workload.units, &learner.history);
 
-    *plan = (struct plan){
-        .run = describe_run(arena, request), .attempt = actions_job_attempt(), .fixtures = workload.fixtures};
+    *plan = (struct plan){.run = run,
+                          .attempt = actions_job_attempt(),
+                          .axes = request->selection.axes,
+                          .setup = request->setup,
+                          .fixtures = workload.fixtures};
     if ((request->paired && plan_pairs(arena, &plan->paired, &workload, request, &warnings, err)) ||
         shards_cut(arena, &plan->shards, &workload, err))
         return -1;

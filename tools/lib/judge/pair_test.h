@@ -13,17 +13,6 @@ enum {
     DEFAULT_BUILDS = 2,
 };
 
-/* The costs of two neighbouring processes. */
-struct pair_costs {
-    double base, head;
-};
-
-struct pair_sample {
-    struct pair_costs value; /* what each process reported, which is usually the median of its iterations */
-    struct pair_costs best;  /* each one's best iteration; the value again where that is unknown */
-    int build;               /* pairs with one number ran the same two builds */
-};
-
 struct pair_rules {
     struct tolerance tolerance;
     double false_alarm; /* the chance that noise alone ends in `slower` */

@@ -17,6 +17,7 @@ enum field_kind {
     FIELD_BOOL,    /* bool */
     FIELD_COUNT,   /* int, not negative */
     FIELD_SECONDS, /* double, not negative, written to the millisecond */
+    FIELD_REAL,    /* double */
     FIELD_NUMBER,  /* struct number */
     FIELD_NUMBERS, /* struct numbers */
     FIELD_DATE,    /* int64_t */

@@ -165,6 +165,9 @@ static int read_member(struct arena *arena, const struct field *field, void *mem
         if (!json_is_number(value) || number < 0 || number > 1e12)
             return wrong_type(arena, "a number of seconds", value, err);
         return 0;
+    case FIELD_REAL:
+        *(double *)member = number;
+        return json_is_number(value) ? 0 : wrong_type(arena, "a number", value, err);
     case FIELD_NUMBER:
         *(struct number *)member = (struct number){number, true};
         return json_is_number(value) ? 0 : wrong_type(arena, "a number", value, err);

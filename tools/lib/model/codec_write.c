@@ -87,6 +87,8 @@ static json_t *from_member(struct encoder *encoder, const struct field *field, c
         return json_integer(*(const int *)member);
     case FIELD_SECONDS:
         return from_number(encoder, round(*(const double *)member * 1000) / 1000);
+    case FIELD_REAL:
+        return from_number(encoder, *(const double *)member);
     case FIELD_NUMBER:
         return ((const struct number *)member)->known
                    ? from_number(encoder, ((const struct number *)member)->value)

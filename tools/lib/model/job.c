@@ -33,6 +33,7 @@ static const struct field job_fields[] = {
     FIELD("seconds", SECONDS, OPTIONAL, seconds),
     FIELD("stopped", TEXT, OPTIONAL, stopped),
     FIELD_OF("host", OBJECT, OPTIONAL, host, &host_schema),
+    FIELD("versions", PAIRS, OPTIONAL, versions),
     FIELD_OF("head", OBJECT, OPTIONAL, head, &code_schema),
     FIELD_OF("base", OBJECT, OPTIONAL, base, &code_schema),
     FIELD("off_plan", BOOL, OPTIONAL, off_plan),

@@ -28,6 +28,7 @@ struct job {
     double estimate_seconds, budget_seconds, deadline_seconds, seconds;
     const char *stopped; /* why it ended before its last unit */
     struct host host;
+    struct pairs versions; /* what the suites' `versions` printed */
     struct measured_code head, base;
     bool off_plan; /* its code is not the plan's commit, so the run can be no baseline */
 };

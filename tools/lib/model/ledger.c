@@ -9,6 +9,8 @@ enum { DAYS_KEPT_WHEN_OVER = 400 };
 const struct format ledger_format = {"kernlap-ledger", 1};
 const char *const incident_state_names[] = {"open", "waived", "recovered", "ended", NULL};
 
+static const char *const incident_kind_names[] = {"slowdown", "shift", "broken", NULL};
+
 #define RECORD run_mark
 static const struct field run_mark_fields[] = {
     FIELD("id", TEXT, OPTIONAL, id),
@@ -26,23 +28,27 @@ static const struct field incident_fields[] = {
     FIELD("node", TEXT, OPTIONAL, series.node),
     FIELD("row", TEXT, REQUIRED, series.name),
     FIELD("params", PAIRS, OPTIONAL, series.params),
-    FIELD("metric", TEXT, REQUIRED, series.metric),
+    FIELD("metric", TEXT, OPTIONAL, series.metric),
     FIELD("unit", TEXT, OPTIONAL, series.unit),
     FIELD_OF("better", CHOICE, OPTIONAL, series.better, direction_names),
     FIELD("device", TEXT, OPTIONAL, series.device),
     FIELD("revision", TEXT, OPTIONAL, series.revision),
+    FIELD("unit_id", TEXT, OPTIONAL, unit_id),
+    FIELD_OF("kind", CHOICE, ALWAYS, kind, incident_kind_names),
     FIELD_OF("state", CHOICE, REQUIRED, state, incident_state_names),
     FIELD_OF("last_good", OBJECT, OPTIONAL, last_good, &run_mark_schema),
     FIELD_OF("since", OBJECT, REQUIRED, since, &run_mark_schema),
     FIELD_OF("confirmed", OBJECT, REQUIRED, confirmed, &run_mark_schema),
     FIELD_OF("told", OBJECT, OPTIONAL, told, &run_mark_schema),
     FIELD_OF("updated", OBJECT, OPTIONAL, updated, &run_mark_schema),
-    FIELD("before", NUMBER, REQUIRED, before),
-    FIELD("after", NUMBER, REQUIRED, after),
-    FIELD("recovery", NUMBER, REQUIRED, recovery),
+    FIELD("before", NUMBER, OPTIONAL, before),
+    FIELD("after", NUMBER, OPTIONAL, after),
+    FIELD("recovery", NUMBER, OPTIONAL, recovery),
     FIELD("gradual", BOOL, OPTIONAL, gradual),
+    FIELD("reason", TEXT, OPTIONAL, reason),
+    FIELD_OF("evidence", OBJECT, OPTIONAL, evidence, &evidence_schema),
 };
-static const struct schema incident_schema = SCHEMA(incident_fields);
+const struct schema incident_schema = SCHEMA(incident_fields);
 #undef RECORD
 
 #define RECORD watch

@@ -3,12 +3,19 @@
 #ifndef KERNLAP_MODEL_LEDGER_H
 #define KERNLAP_MODEL_LEDGER_H
 
-#include "model/row.h"
+#include "model/evidence.h"
 
 /* Names a run. It has no id if there is none. */
 struct run_mark {
     const char *id, *commit;
     int64_t date;
+};
+
+enum incident_kind {
+    INCIDENT_SLOWDOWN,
+    INCIDENT_SHIFT,  /* the level rose, but an old commit is as slow today. Nobody is to blame, and none is
+                        told */
+    INCIDENT_BROKEN, /* a unit lacks rows. Its series is named after the unit, and has no metric or values */
 };
 
 enum incident_state {
@@ -21,10 +28,12 @@ enum incident_state {
 /* Indexed by state, and ended by NULL. */
 extern const char *const incident_state_names[];
 
-/* One slowdown of one series. */
+/* One change for the worse of one series, or of one unit. */
 struct incident {
     const char *id;
-    struct row series; /* its name, with the unit, direction, device and revision of the values below */
+    struct row series;   /* its name, with the unit, direction, device and revision of the values below */
+    const char *unit_id; /* of the unit that measures it; NULL if it was imported */
+    enum incident_kind kind;
     enum incident_state state;
     struct run_mark last_good, since; /* the runs on either side of its start */
     struct run_mark confirmed;        /* the run that showed it to last */
@@ -33,6 +42,8 @@ struct incident {
     struct number before, after;
     struct number recovery; /* a value on the good side of this does not show the slowdown */
     bool gradual;
+    const char *reason;       /* what is wrong with a unit, or what changed about the machine in a shift */
+    struct evidence evidence; /* zeroed if no pairs were ever asked for */
 };
 
 struct incidents {
@@ -71,7 +82,7 @@ struct ledger {
 };
 
 extern const struct format ledger_format;
-extern const struct schema ledger_schema;
+extern const struct schema ledger_schema, incident_schema;
 
 struct run_mark run_mark_of(const struct run_info *run);
 bool run_mark_is(const struct run_mark *mark, const struct run_info *run);

@@ -19,6 +19,21 @@ struct pairing {
     const char *rebuild_fault; /* why the build after the last pair's was not measured, or NULL */
 };
 
+/* The costs of two neighbouring processes, as judge/cost.h defines a cost. */
+struct pair_costs {
+    double base, head;
+};
+
+struct pair_sample {
+    struct pair_costs value; /* what each process reported, which is usually the median of its iterations */
+    struct pair_costs best;  /* each one's best iteration; the value again where that is unknown */
+    int build;               /* pairs with one number ran the same two builds */
+};
+
+struct pair_samples {
+    LIST_OF(struct pair_sample);
+};
+
 /* From 1. */
 int pair_build(const struct attempt_pair *pair);
 

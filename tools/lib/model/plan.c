@@ -63,6 +63,7 @@ const struct schema unit_key_schema = CHECKED_SCHEMA(unit_key_fields, check_unit
 static const struct field unit_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, key, &unit_key_schema),
     FIELD_OF("command", OBJECT, REQUIRED, command, &command_schema),
+    FIELD_OF("profile", OBJECT, OPTIONAL, profile, &command_schema),
     FIELD("format", TEXT, OPTIONAL, output.format),
     FIELD("results", TEXT, OPTIONAL, output.pattern),
     FIELD("format_options", LISTS, OPTIONAL, output.options),
@@ -89,6 +90,8 @@ static const struct field fixture_fields[] = {
     FIELD("setup_estimate_seconds", SECONDS, OPTIONAL, setup_estimate_seconds),
     FIELD("env", PAIRS, OPTIONAL, env),
     FIELD("secrets", STRINGS, OPTIONAL, secrets),
+    FIELD("file", TEXT, OPTIONAL, file),
+    FIELD("carry", STRINGS, OPTIONAL, carry),
 };
 static const struct schema fixture_schema = SCHEMA(fixture_fields);
 #undef RECORD
@@ -132,11 +135,13 @@ static const struct field plan_fields[] = {
     FIELD("id", TEXT, REQUIRED, id),
     FIELD_OF("run", OBJECT, REQUIRED, run, &run_info_schema),
     FIELD("attempt", COUNT, OPTIONAL, attempt),
+    FIELD("axes", STRINGS, OPTIONAL, axes),
+    FIELD("setup", TEXT, OPTIONAL, setup),
     FIELD_OF("fixtures", LIST, REQUIRED, fixtures, &fixture_schema),
     FIELD_OF("shards", LIST, REQUIRED, shards, &shard_schema),
     FIELD_OF("paired", OBJECT, OPTIONAL, paired, &paired_schema),
 };
-static const struct schema plan_schema = SCHEMA(plan_fields);
+const struct schema plan_schema = SCHEMA(plan_fields);
 
 bool command_is_set(const struct command *command) {
     return command->script || command->argv.count;
@@ -258,7 +263,6 @@ static const char *why_unrunnable(const struct unit *unit, const struct fixtures
     return fixture_of(fixtures, &unit->key) ? NULL : "has no entry in \"fixtures\"";
 }
 
-/* What the schema cannot say, and later code relies on. */
 static int check_plan(struct arena *arena, const struct plan *plan, struct error *err) {
     struct map shard_ids = {.arena = arena}, unit_ids = {.arena = arena};
     EACH (shard, &plan->shards) {
@@ -281,6 +285,13 @@ static int check_plan(struct arena *arena, const struct plan *plan, struct error
     return 0;
 }
 
+int plan_check(const struct plan *plan, struct error *err) {
+    struct arena scratch = {0};
+    int result = check_plan(&scratch, plan, err);
+    arena_free(&scratch);
+    return result;
+}
+
 int plan_load(struct arena *arena, struct plan *plan, const char *path, struct error *err) {
     struct arena scratch = {0};
     struct text json = {.arena = &scratch};
@@ -289,7 +300,7 @@ int plan_load(struct arena *arena, struct plan *plan, const char *path, struct e
     json.length = text_drop_marks(json.bytes, json.length, true);
     if (result == 0 &&
         (codec_read(arena, &plan_format, &plan_schema, plan, text_string(&json), json.length, err) ||
-         check_plan(&scratch, plan, err)))
+         plan_check(plan, err)))
         result = fail_within(err, "%s", path);
     arena_free(&scratch);
     return result;

@@ -66,6 +66,7 @@ struct unit_output {
 struct unit {
     struct unit_key key;
     struct command command;
+    struct command profile; /* run on both sides of a culprit, if it is set */
     struct unit_output output;
     struct pairs env; /* with the variant, the platform, the axes and the platform's variables */
     struct strings tags;
@@ -89,6 +90,10 @@ struct fixture {
     double setup_estimate_seconds;
     struct pairs env;
     struct strings secrets; /* names of further variables to mask */
+    const char *file;       /* the suite's, as it was named to the planner */
+    struct strings carry;   /* paths that older commits take from the head */
+    struct strings
+        branches; /* patterns for those that have a history of their own; only the planner knows them */
 };
 
 struct fixtures {
@@ -130,12 +135,15 @@ struct plan {
     const char *id;
     struct run_info run;
     int attempt; /* of the workflow, so that re-running all its jobs measures anew and does not resume */
+    /* What the command line put in place of the suites' own, which an older commit's suite must get too. */
+    struct strings axes;
+    const char *setup;
     struct fixtures fixtures;
     struct shards shards;
     struct paired_plan paired;
 };
 
-extern const struct schema unit_key_schema;
+extern const struct schema unit_key_schema, plan_schema;
 extern const char *const estimate_source_names[];
 
 bool command_is_set(const struct command *command);
@@ -177,6 +185,9 @@ const struct fixture *fixture_of(const struct fixtures *fixtures, const struct u
 /* Sets the id from everything but the date, so that results of a changed plan are never taken for its own. */
 void plan_seal(struct arena *arena, struct plan *plan);
 int plan_save(struct arena *arena, const struct plan *plan, const char *path, struct error *err);
+
+/* Checks what the schema cannot say, and later code relies on. plan_load calls it. */
+int plan_check(const struct plan *plan, struct error *err);
 int plan_load(struct arena *arena, struct plan *plan, const char *path, struct error *err);
 
 /* The shards that have something to run. A platform may be skipped whole because its runners are down. */

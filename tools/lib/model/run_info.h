@@ -22,6 +22,7 @@ struct run_trigger {
     bool is_workflow;
     const char *commit, *branch;
     bool branch_is_proposed; /* it is a pull request's */
+    bool is_side_branch;     /* it is a trial only because of its branch */
     const char *why_trial;   /* NULL if it is for the default branch */
 };
 

@@ -124,6 +124,23 @@ static int check_labels(const struct subject *subject, struct error *err) {
     return check_at_most(subject, MOST_LABELS, err) ? -1 : check_names(subject, err);
 }
 
+static bool stays_below(const char *path) {
+    return *path != '/' && !text_starts_with(path, "../") && !strstr(path, "/../") && !text_equal(path, "..");
+}
+
+static int check_carry(const struct subject *subject, struct error *err) {
+    if (check_labels(subject, err))
+        return -1;
+    const struct strings paths = node_strings(subject->arena, subject->value);
+    EACH (path, &paths)
+        if (!stays_below(*path) || !(*path)[strspn(*path, "./")])
+            return fail_at(err, subject->value,
+                           "\"carry\" takes files and folders below the one that the commands start in, and "
+                           "\"%s\" is none",
+                           *path);
+    return 0;
+}
+
 static int check_tags(const struct subject *subject, struct error *err) {
     return subject->value->kind == NODE_LIST && !subject->value->count ? 0 : check_names(subject, err);
 }
@@ -303,7 +320,10 @@ static const struct key {
     {"health", ON_FIXTURE, check_command},
     {"cleanup", ON_FIXTURE, check_command},
     {"secrets", ON_FIXTURE, check_tags},
+    {"carry", ON_SUITE, check_carry},
+    {"branches", ON_SUITE, check_labels},
     {"command", ON_UNIT, check_command},
+    {"profile", ON_UNIT, check_command},
     {"rows", ON_UNIT, check_rows},
     {"axes", ON_UNIT, check_axes},
     {"continues", ON_UNIT, check_variables},

@@ -262,6 +262,7 @@ int layers_add_units(struct expansion *expansion, struct units *units, const str
         pairs_set(arena, &variables, "variant", variant->text);
         pairs_set_all(arena, &variables, &unit.key.params);
         if (make_command(expansion, &unit.command, command, &variables, err) ||
+            make_command(expansion, &unit.profile, strongest(layers, "profile"), &variables, err) ||
             make_rows(expansion, &unit.key, rows, &variables, err) ||
             make_output(expansion, &unit, layers, &variables, err) ||
             make_env(expansion, &unit.env, &env, &variables, err))

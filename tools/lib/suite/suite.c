@@ -16,7 +16,7 @@ struct resolver {
 };
 
 struct suite {
-    const char *name;
+    const char *name, *path;
     const struct node *root;
     const struct node *platforms; /* never NULL */
     struct platforms_file platforms_file;
@@ -65,6 +65,7 @@ static int load_suite(struct arena *arena, struct suite *suite, const char *path
     if (!node_get(suite->root, "variants"))
         return fail_at(err, suite->root, "the suite has no \"variants\"");
     const struct node *name = node_get(suite->root, "suite"), *platforms = node_get(suite->root, "platforms");
+    suite->path = path;
     suite->name = name ? name->text : name_from_path(arena, path);
     suite->platforms = platforms ? platforms : only_local(arena, suite->root);
     if (check_variant_platforms(arena, suite, err))
@@ -99,6 +100,9 @@ static int resolve_platform(struct resolver *resolver, const struct suite *suite
     if (add_platform(resolver, suite, name, err) ||
         layers_make_fixture(&resolver->expansion, &fixture, &layers, err))
         return -1;
+    fixture.file = suite->path;
+    fixture.carry = node_strings(resolver->arena, node_get(suite->root, "carry"));
+    fixture.branches = node_strings(resolver->arena, node_get(suite->root, "branches"));
     LIST_PUSH(resolver->arena, &resolver->all.fixtures, fixture);
     size_t before = resolver->all.units.count;
     EACH (variant, node_get(suite->root, "variants")) {
