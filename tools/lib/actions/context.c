@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/quantity.h"
+#include "notify/webhook.h"
 
 enum { LARGEST_EVENT = 32 << 20 };
 
@@ -100,14 +101,18 @@ static const char *why_trial(struct arena *arena, const char *event_name, const 
                       : arena_printf(arena, "the workflow is for %s, and not for the default branch", ref);
 }
 
+static const char *repository_page(struct arena *arena, const char *repository) {
+    const char *server = text_hide_url_secrets(arena, variable("GITHUB_SERVER_URL", "https://github.com"));
+    return arena_printf(arena, "%s/%s", server, repository);
+}
+
 struct run_trigger actions_describe_run(struct arena *arena, struct run_info *run) {
     const char *id = variable("GITHUB_RUN_ID", NULL), *repository = variable("GITHUB_REPOSITORY", NULL);
     const char *ref = variable("GITHUB_REF", NULL), *proposed = variable("GITHUB_HEAD_REF", NULL);
     run->id = id ? id : run->id;
     run->event = variable("GITHUB_EVENT_NAME", NULL);
-    const char *server = text_hide_url_secrets(arena, variable("GITHUB_SERVER_URL", "https://github.com"));
     if (id && repository)
-        run->url = arena_printf(arena, "%s/%s/actions/runs/%s", server, repository, id);
+        run->url = arena_printf(arena, "%s/actions/runs/%s", repository_page(arena, repository), id);
     bool is_side_branch = false;
     const char *why = why_trial(arena, run->event, ref, &is_side_branch);
     return (struct run_trigger){.is_workflow = ref || run->event,
@@ -118,16 +123,23 @@ struct run_trigger actions_describe_run(struct arena *arena, struct run_info *ru
                                 .why_trial = why};
 }
 
+int actions_describe_repository(struct arena *arena, struct github_address *address, struct error *err) {
+    address->api = variable("GITHUB_API_URL", NULL);
+    address->repository = variable("GITHUB_REPOSITORY", NULL);
+    address->token_variable =
+        variable("GITHUB_TOKEN", NULL) || !variable("GH_TOKEN", NULL) ? "GITHUB_TOKEN" : "GH_TOKEN";
+    if (!address->api || !address->repository)
+        return fail_input(err, "outside a workflow, set $GITHUB_API_URL and $GITHUB_REPOSITORY");
+    address->home = repository_page(arena, address->repository);
+    return 0;
+}
+
 int actions_describe_pull_request(struct arena *arena, struct comment_target *target, struct error *err) {
     struct run_info run = {0};
     struct event event = read_event(arena);
     const char *ref = variable("GITHUB_REF", "");
     actions_describe_run(arena, &run);
     target->run_url = run.url;
-    target->api = variable("GITHUB_API_URL", NULL);
-    target->repository = variable("GITHUB_REPOSITORY", NULL);
-    target->token_variable =
-        variable("GITHUB_TOKEN", NULL) || !variable("GH_TOKEN", NULL) ? "GITHUB_TOKEN" : "GH_TOKEN";
     int in_ref = text_starts_with(ref, "refs/pull/")
                      ? (int)(strtol(ref + strlen("refs/pull/"), NULL, 10) & INT_MAX)
                      : 0;
@@ -135,9 +147,7 @@ int actions_describe_pull_request(struct arena *arena, struct comment_target *ta
         target->pull_request = event.pull_request.number ? event.pull_request.number
                                : event.number            ? event.number
                                                          : in_ref;
-    if (!target->api || !target->repository)
-        return fail_input(err, "outside a workflow, set $GITHUB_API_URL and $GITHUB_REPOSITORY");
-    return 0;
+    return actions_describe_repository(arena, &target->github, err);
 }
 
 int actions_job_attempt(void) {
@@ -168,8 +178,9 @@ double actions_job_seconds(void) {
 
 bool actions_is_private(const char *name) {
     static const char *const names[] = {
-        "GITHUB_TOKEN", "GH_TOKEN",     "GITHUB_OUTPUT",       "GITHUB_ENV",
-        "GITHUB_PATH",  "GITHUB_STATE", "GITHUB_STEP_SUMMARY", "ACTIONS_RUNTIME_TOKEN",
+        "GITHUB_TOKEN",   "GH_TOKEN",     "GITHUB_OUTPUT",       "GITHUB_ENV",
+        "GITHUB_PATH",    "GITHUB_STATE", "GITHUB_STEP_SUMMARY", "ACTIONS_RUNTIME_TOKEN",
+        WEBHOOK_VARIABLE,
     };
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_equal(name, names[i]))

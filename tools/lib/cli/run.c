@@ -21,6 +21,7 @@ static const struct option_spec options[] = {
     {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds),
      "stop measuring after this long, such as 2h"},
     GATE_OPTIONS(AT(request.gate)),
+    ISSUES_OPTION(AT(request.issues)),
     REPORT_FORMAT_OPTION(AT(format)),
     {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown",
      .takes = TAKES_FILE},

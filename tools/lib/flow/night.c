@@ -97,6 +97,8 @@ int night_run(struct arena *arena, struct night *night, struct project *project,
     request.gate.results = run.results;
     if (comparison_judge(&night->judgement, &request.gate, err))
         return -1;
+    if (!signals_arrived(&signals))
+        telling_run(arena, &(struct telling_request){store, request.issues});
     night->dashboard = signals.received ? NULL : build_dashboard(arena, project, &request);
     return 0;
 }

@@ -4,12 +4,14 @@
 
 #include "flow/local_run.h"
 #include "flow/project.h"
+#include "flow/telling.h"
 #include "gate/comparison.h"
 
 struct night_request {
     struct plan_request plan;
     struct comparison_request gate; /* its policy, waivers and strictness */
     double deadline_seconds;
+    bool issues; /* it keeps them on GitHub */
 };
 
 struct night {

@@ -3,11 +3,11 @@
 #define KERNLAP_FLOW_PROJECT_H
 
 #include "checkout/checkout.h"
+#include "judge/waiver.h"
 #include "store/store.h"
 
-/* These are relative to the project's top. */
+/* It is relative to the project's top. */
 #define DEFAULT_SUITE "kernlap.yml"
-#define DEFAULT_WAIVERS ".github/benchmark-waivers.yml"
 
 struct project {
     struct checkout checkout;

@@ -4,6 +4,9 @@
 
 #include "model/finding.h"
 
+/* It is relative to the project's top. */
+#define DEFAULT_WAIVERS ".github/benchmark-waivers.yml"
+
 /* Which verdicts a waiver covers. */
 enum waiver_scope {
     WAIVE_SLOWER,       /* any that would fail, but for `broken` */

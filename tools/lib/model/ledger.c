@@ -46,6 +46,7 @@ static const struct field incident_fields[] = {
     FIELD("recovery", NUMBER, OPTIONAL, recovery),
     FIELD("gradual", BOOL, OPTIONAL, gradual),
     FIELD("reason", TEXT, OPTIONAL, reason),
+    FIELD("rows", STRINGS, OPTIONAL, rows),
     FIELD_OF("evidence", OBJECT, OPTIONAL, evidence, &evidence_schema),
 };
 const struct schema incident_schema = SCHEMA(incident_fields);
@@ -83,6 +84,8 @@ static const struct field ledger_fields[] = {
     FIELD_OF("watches", LIST, OPTIONAL, watches, &watch_schema),
     FIELD_OF("discards", LIST, OPTIONAL, discards, &discard_schema),
     FIELD_OF("retirements", LIST, OPTIONAL, retirements, &retirement_schema),
+    FIELD_OF("notices", LIST, OPTIONAL, notices, &notice_schema),
+    FIELD_OF("teller", OBJECT, OPTIONAL, teller, &teller_schema),
 };
 const struct schema ledger_schema = SCHEMA(ledger_fields);
 

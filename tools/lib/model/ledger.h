@@ -4,6 +4,7 @@
 #define KERNLAP_MODEL_LEDGER_H
 
 #include "model/evidence.h"
+#include "model/notice.h"
 
 /* Names a run. It has no id if there is none. */
 struct run_mark {
@@ -43,6 +44,7 @@ struct incident {
     struct number recovery; /* a value on the good side of this does not show the slowdown */
     bool gradual;
     const char *reason;       /* what is wrong with a unit, or what changed about the machine in a shift */
+    struct strings rows;      /* the names of those that a broken unit lacks */
     struct evidence evidence; /* zeroed if no pairs were ever asked for */
 };
 
@@ -79,6 +81,8 @@ struct ledger {
     struct {
         LIST_OF(struct retirement);
     } retirements;
+    struct notices notices;
+    struct teller teller;
 };
 
 extern const struct format ledger_format;

@@ -124,6 +124,10 @@ static const char *without_secrets(struct arena *arena, const char *body,
         return body;
     if (strlen(url.path) > 1)
         body = text_hide(arena, body, url.path);
+    for (char *rest = arena_copy(arena, url.path), *segment; (segment = strsep(&rest, "/"));)
+        if (strlen(segment) >= SHORTEST_SECRET)
+            body = text_hide(arena, body, segment);
+    body = text_hide(arena, body, request->alias ? url.host : NULL);
     body = text_hide(arena, body, url.query);
     for (char *rest = arena_copy(arena, url.query), *param; (param = strsep(&rest, "&"));) {
         const char *equals = strchr(param, '=');
@@ -136,7 +140,7 @@ static const char *without_secrets(struct arena *arena, const char *body,
 static const char *describe(struct arena *arena, const struct reply *reply,
                             const struct http_request *request) {
     if (reply->code != CURLE_OK)
-        return transfer_fault_text(arena, reply->code, reply->problem);
+        return without_secrets(arena, transfer_fault_text(arena, reply->code, reply->problem), request);
     if (reply->status / 100 == 3)
         return arena_printf(arena, "HTTP %ld, a redirect; give the address that it leads to", reply->status);
     const char *body = without_secrets(arena, text_string(&reply->body), request);
@@ -146,7 +150,7 @@ static const char *describe(struct arena *arena, const struct reply *reply,
 
 static int send_with_retries(struct arena *arena, const struct http_request *request, struct http_reply *last,
                              double timeout, struct error *err) {
-    const char *origin = url_origin(arena, request->url);
+    const char *origin = request->alias ? request->alias : url_origin(arena, request->url);
     double waited = 0;
     for (int tries = 1;; tries++) {
         struct reply reply = {.body.arena = arena};

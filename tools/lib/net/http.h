@@ -12,6 +12,7 @@ struct http_request {
     size_t length;
     bool unsafe_to_repeat; /* then it is tried again only if the server said that it did nothing */
     bool path_is_secret;
+    const char *alias; /* what messages call the server, if its host is a secret too */
 };
 
 struct http_reply {

@@ -79,8 +79,7 @@ bool url_is_loopback(struct arena *arena, const char *url) {
     return text_equal(parts.host, "localhost") || text_equal(parts.host, "[::1]");
 }
 
-/* A pasted secret often ends in a newline. Returns NULL for a blank one. */
-static const char *trimmed_variable(struct arena *arena, const char *name) {
+const char *network_secret(struct arena *arena, const char *name) {
     const char *value = getenv(name);
     value = value ? value + strspn(value, " \t\r\n") : "";
     size_t length = strlen(value);
@@ -98,7 +97,7 @@ int url_take_token(struct arena *arena, const char **token, const char *url, con
     if (parts.password || (parts.user && url_is_http(url)))
         return fail_input(err, "the URL holds credentials, which would reach logs; put the token in $%s",
                           variable);
-    *token = url_is_http(url) ? trimmed_variable(arena, variable) : NULL;
+    *token = url_is_http(url) ? network_secret(arena, variable) : NULL;
     if (*token && strpbrk(*token, "\r\n"))
         return fail_input(err, "$%s holds more than one line", variable);
     if (*token && text_equal(parts.scheme, "http") && !url_is_loopback(arena, url))

@@ -23,6 +23,9 @@ bool url_is_loopback(struct arena *arena, const char *url);
 /* Empty for a malformed URL. */
 const char *url_origin(struct arena *arena, const char *url);
 
+/* The environment variable without the newline that a pasted secret often ends in. NULL if it is blank. */
+const char *network_secret(struct arena *arena, const char *name);
+
 /* Sets `token` from the environment variable, or to NULL. Refuses a URL that holds credentials, which would
  * reach logs and process lists, and a token that would cross a network unencrypted. No error quotes either.
  */
