@@ -14,7 +14,7 @@ else
 STATIC ?= -static
 endif
 
-COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(WERROR) $(INSTRUMENT) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(WERROR) $(INSTRUMENT) $(ALIGNMENT) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 

@@ -1,6 +1,8 @@
 # What kernlap's own pull requests must not slow. Each side builds and runs its own kernels.
 suite: linattn-gate
-setup: make --jobs "$(nproc)" build/bin/kernlap-cpu
+setup: |
+  rm -f build/bin/kernlap-cpu
+  make --jobs "$(nproc)" build/bin/kernlap-cpu CODE_PADDING="$KERNLAP_BUILD"
 setup-estimate: 2m
 command: [build/bin/kernlap-cpu, linattn, --variant, "${variant}", --shape, "${shape}", --threads, "1", --max-time, 200ms]
 rows: ["${variant}", "${variant}-bwd"]

@@ -11,7 +11,15 @@ $(KERNEL_LIBRARY): $(call objects,$(filter-out kernels/serving/%,$(wildcard kern
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(BUILD)/bin/kernlap-cpu: $(BUILD)/obj/kernels/kernlap-cpu.o $(KERNEL_LIBRARY)
+# Without this, a change to other code moves a kernel within its cache line, and so changes its time.
+$(BUILD)/obj/kernels/%.o: ALIGNMENT := -falign-functions=64 -falign-loops=64
+
+# CODE_PADDING=N moves all of kernlap-cpu's code by whole cache lines, so that a paired run can sample its address.
+$(BUILD)/obj/padding-%.o:
+	@mkdir -p $(@D)
+	@echo '__asm__(".text; .skip 1344 * $*");' | $(CC) -x c -c -o $@ -
+
+$(BUILD)/bin/kernlap-cpu: $(CODE_PADDING:%=$(BUILD)/obj/padding-%.o) $(BUILD)/obj/kernels/kernlap-cpu.o $(KERNEL_LIBRARY)
 $(BUILD)/tests/wrong-kernels: $(BUILD)/obj/tests/kernels/wrong-kernels.o $(KERNEL_LIBRARY)
 $(KERNEL_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/kernels/%.o $(KERNEL_LIBRARY)
 $(KERNEL_TESTS): KERNEL_LIBS += -lcmocka

@@ -1,7 +1,8 @@
 # A Google Benchmark program, unchanged. It needs a C++ compiler and libbenchmark-dev.
 setup: |
   mkdir -p build/examples
-  c++ -O2 matrix/examples/google_benchmark.cc -lbenchmark -pthread -o build/examples/google_benchmark
+  c++ -O2 -falign-functions=64 -falign-loops=64 matrix/examples/google_benchmark.cc \
+    -lbenchmark -pthread -o build/examples/google_benchmark
 setup-estimate: 10s
 command:
   - build/examples/google_benchmark

@@ -66,7 +66,15 @@ def test_with_no_rows_init_shows_what_it_saw_and_its_offer_works(work):
     assert project.judge("run")["b"]["unit"] == "s"
 
 
-SOURCE = '#include <stdio.h>\nint main(void) { puts("{\\"value\\": %d, \\"unit\\": \\"ms\\"}"); }'
+# It also notes where in its page of memory its code lies.
+SOURCE = r"""#include <stdio.h>
+#include <stdlib.h>
+void place(void) {}
+int main(void) {
+    puts("{\"value\": %d, \"unit\": \"ms\"}");
+    if (getenv("KERNLAP_SIDE"))
+        fprintf(fopen(getenv("PLACES"), "a"), "%%lu\n", (unsigned long)&place & 4095);
+}"""
 CMAKE = """cmake_minimum_required(VERSION 3.13)
 project(toy C)
 option(TOY_BENCHMARKS "" OFF)
@@ -79,13 +87,14 @@ endif()
 @pytest.mark.parametrize(
     ("files", "first_build", "program"),
     [
-        ({"Makefile": "all:\nbench: bench.c\n\t$(CC) $< -o $@\n"}, "make bench", "./bench"),
+        ({"Makefile": "all:\nbench: bench.c\n\t$(CC) $(LDFLAGS) $< -o $@\n"}, "make bench", "./bench"),
         ({"CMakeLists.txt": CMAKE}, "cmake -B out -DTOY_BENCHMARKS=ON && cmake --build out", "out/bench"),
     ],
 )
 def test_the_setup_that_init_proposes_builds_each_side(work, files, first_build, program):
     if not shutil.which(first_build.split()[0]):
         pytest.skip("CMake is not installed")
+    work.env["PLACES"] = str(work / "places")
     project = Project(work, files | {"bench.c": SOURCE % 10})
     project.shell(first_build)
     project.kernlap("init", "--", program)
@@ -93,6 +102,16 @@ def test_the_setup_that_init_proposes_builds_each_side(work, files, first_build,
     assert project.judge("run")["bench"]["head"] == 10
     project.write({"bench.c": SOURCE % 15})
     assert project.judge("diff", status=1)["bench"]["change"] == 0.5
+    assert len(set(work.lines("places"))) == 2
+
+
+def test_the_setup_that_init_proposes_never_removes_a_script(work):
+    project = Project(
+        work, {"Makefile": ".PHONY: bench\nbench:\n", "bench": f"#!/bin/sh\necho '{LINE % 'b'}'"}
+    )
+    (project.folder / "bench").chmod(0o755)
+    project.kernlap("init", "--", "./bench")
+    assert project.judge("run").verdicts == {"b": "new"}
 
 
 def test_init_proposes_pip_for_a_python_package(work):

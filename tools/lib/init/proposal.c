@@ -1,5 +1,7 @@
 #include "init/init.h"
 
+#include <elf.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -7,6 +9,13 @@
 
 /* Without these, adding an unused function can move a kernel's time by a quarter, as it moves the kernel. */
 #define ALIGNMENT "-falign-functions=64 -falign-loops=64"
+
+/* Even aligned code runs a few percent faster or slower at another address. So each build links some padding
+ * before it, which costs no compiling. The size is an odd number of cache lines. This writes the file
+ * $padding. */
+#define MAKE_PADDING                                                                                         \
+    "echo \"__asm__(\\\".text; .skip 1344 * ${KERNLAP_BUILD:-1}\\\");\" | ${CC:-cc} -x c -c -o "             \
+    "\"$padding\" -\n"
 
 /* A folder of its own, so that the flags here do not replace those of the user's build. */
 #define CMAKE_FOLDER "build-kernlap"
@@ -87,14 +96,45 @@ static bool propose_cmake(struct arena *arena, struct build_proposal *proposal) 
     if (!options)
         return false;
     proposal->kind = "CMake";
-    proposal->setup = arena_printf(arena,
-                                   "flags=\"" ALIGNMENT "\"\n"
-                                   "cmake -S . -B " CMAKE_FOLDER " -DCMAKE_BUILD_TYPE=Release \\\n"
-                                   "  -DCMAKE_C_FLAGS=\"$flags\" -DCMAKE_CXX_FLAGS=\"$flags\"%s\n"
-                                   "echo '*' >" CMAKE_FOLDER "/.gitignore\n"
-                                   "cmake --build " CMAKE_FOLDER " --parallel \"$(nproc)\"%s",
-                                   options, target);
+    proposal->setup =
+        arena_printf(arena,
+                     "flags=\"" ALIGNMENT "\"\n"
+                     "mkdir -p " CMAKE_FOLDER "\n"
+                     "echo '*' >" CMAKE_FOLDER "/.gitignore\n"
+                     "padding=$PWD/" CMAKE_FOLDER "/padding-$KERNLAP_BUILD.o\n" MAKE_PADDING
+                     "link=\"\\\"$padding\\\" ${LDFLAGS-}\"\n"
+                     "cmake -S . -B " CMAKE_FOLDER " -DCMAKE_BUILD_TYPE=Release \\\n"
+                     "  -DCMAKE_C_FLAGS=\"$flags\" -DCMAKE_CXX_FLAGS=\"$flags\" \\\n"
+                     "  -DCMAKE_EXE_LINKER_FLAGS=\"$link\" -DCMAKE_SHARED_LINKER_FLAGS=\"$link\"%s\n"
+                     "cmake --build " CMAKE_FOLDER " --parallel \"$(nproc)\"%s",
+                     options, target);
     return true;
+}
+
+static bool has_rule(struct arena *arena, const char *rules, const char *target) {
+    return strstr(arena_printf(arena, "\n%s", rules), arena_printf(arena, "\n%s:", target)) != NULL;
+}
+
+static bool is_linked_program(const char *path) {
+    char start[SELFMAG] = "";
+    FILE *file = fopen(path, "rbe");
+    const bool is_elf =
+        file && fread(start, 1, SELFMAG, file) == SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0;
+    if (file)
+        fclose(file);
+    return is_elf;
+}
+
+/* Make links again only if the program is gone. It is removed only where a rule is known to bring it back. */
+static const char *make_padding(struct arena *arena, const char *program, const char *rules) {
+    if (!has_rule(arena, rules, program) || !is_linked_program(program))
+        return "";
+    return arena_printf(arena,
+                        "padding=$(mktemp /tmp/padding-XXXXXX.o)\n"
+                        "trap 'rm -f \"$padding\"' EXIT\n" MAKE_PADDING
+                        "export LDFLAGS=\"$padding ${LDFLAGS-}\"\n"
+                        "rm -f -- %s\n",
+                        shell_word(arena, program));
 }
 
 /* The flags go with the compiler's name, because CFLAGS on make's command line would replace the makefile's.
@@ -104,14 +144,14 @@ static void propose_make(struct arena *arena, struct build_proposal *proposal, c
     program += text_starts_with(program, "./") ? strlen("./") : 0;
     const char *names[] = {path_name(program), program};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strstr(arena_printf(arena, "\n%s", rules), arena_printf(arena, "\n%s:", names[i])))
+        if (has_rule(arena, rules, names[i]))
             target = arena_printf(arena, " %s", shell_word(arena, names[i]));
     proposal->kind = "Make";
     proposal->setup =
         arena_printf(arena,
-                     "flags=\"" ALIGNMENT "\"\n"
+                     "flags=\"" ALIGNMENT "\"\n%s"
                      "make --jobs \"$(nproc)\" CC=\"${CC:-cc} $flags\" CXX=\"${CXX:-c++} $flags\"%s",
-                     target);
+                     make_padding(arena, program, rules), target);
 }
 
 struct build_proposal init_propose_build(struct arena *arena, const struct strings *command) {

@@ -48,6 +48,10 @@ static void add_setup(struct text *out, const struct build_proposal *build) {
     if (build->setup && strstr(build->setup, "-falign"))
         text_add(out, "# The flags keep a change to other code from moving a kernel in memory, and so "
                       "changing its time.\n");
+    if (build->setup && strstr(build->setup, "$padding"))
+        text_add(
+            out,
+            "# The padding moves it on purpose, so that a second build can tell a slowdown from luck.\n");
     if (build->setup)
         add_script(out, "setup", build->setup);
     else
