@@ -1,5 +1,6 @@
 """`kernlap diff`: two revisions, built away from the user's checkout."""
 
+import json
 import os
 import shutil
 import signal
@@ -7,7 +8,7 @@ import subprocess
 
 import pytest
 from projects import REPORT, Project
-from workspace import wait_until
+from workspace import units_of, wait_until
 
 
 @pytest.fixture
@@ -21,6 +22,29 @@ def change_of(project, *options, status=1):
 
 
 BENCH = ["--", "bash", "bench.sh"]
+
+
+@pytest.mark.parametrize(("options", "planned", "spare_seconds"), [([], 6, 180), (["--pairs", 20], 20, None)])
+def test_more_pairs_than_a_few_are_taken_only_for_minutes_unless_asked_for(
+    project, options, planned, spare_seconds
+):
+    project.commit(
+        {
+            "kernlap.yml": {
+                "command": "bash bench.sh",
+                "results": "stdout",
+                "variants": ["a"],
+                "estimate": "1s",
+            }
+        }
+    )
+    project.judge("diff", *options)
+    (path,) = (project.work / "home/.cache").rglob("plan.json")
+    plan = json.loads(path.read_text())
+    assert (units_of(plan)[0]["processes"], plan["paired"].get("spare_seconds")) == (
+        2 * planned,
+        spare_seconds,
+    )
 
 
 def test_the_head_is_the_working_tree_and_the_base_is_where_it_forked(project):
