@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-import sys
 
 import pytest
 from projects import Project

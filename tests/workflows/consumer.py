@@ -100,7 +100,9 @@ class Consumer:
         elsewhere = Path(tempfile.mkdtemp(dir=self.work.folder))
         report = """echo '{"value": 1}'"""
         home = {"HOME": str(elsewhere), "XDG_CACHE_HOME": "", "XDG_DATA_HOME": ""}
-        self.work.tool("kernlap", "init", "--uses", f"{REPOSITORY}@{REF}", "--", report, cwd=elsewhere, env=home)
+        self.work.tool(
+            "kernlap", "init", "--uses", f"{REPOSITORY}@{REF}", "--", report, cwd=elsewhere, env=home
+        )
         for caller in (NIGHTLY, GATE):
             text = (elsewhere / ".github/workflows" / caller).read_text()
             self.write(f".github/workflows/{caller}", text.replace("'kernlap.yml'", f"'{suite}'"))
