@@ -1,17 +1,22 @@
 #include "checkout/tree.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/draft.h"
+#include "base/pairs.h"
 #include "checkout/run_git.h"
+#include "checkout/working_files.h"
 
 enum { LARGEST_GIT_FILE = 64 << 20 };
 
 /* The settings of the source that say how to get and unpack its files. */
 #define BORROWED_SETTINGS                                                                                    \
     "^(remote\\.origin\\.(url|promisor|partialclonefilter)|(lfs|filter|url|http|credential)\\..*)$"
+
+/* These decide what a file holds once it is checked out. They are no secret, and a build's own git needs
+ * them too. */
+#define CONVERSIONS "^(filter\\.lfs\\..*|core\\.(autocrlf|eol))$"
 
 struct workshop {
     struct arena *arena;
@@ -50,6 +55,13 @@ static int write_git_file(const struct workshop *shop, const char *name, const c
     return file_replace(path_join(shop->arena, shop->git_folder, name), text, strlen(text), shop->err);
 }
 
+static bool git_file_holds(const struct workshop *shop, const char *name, const char *expected) {
+    struct text text = {.arena = shop->arena};
+    const char *path = path_join(shop->arena, shop->git_folder, name);
+    return file_read(&text, path, LARGEST_GIT_FILE, &(struct error){0}) == 0 &&
+           text_equal(text_string(&text), expected);
+}
+
 static int copy_git_file(const struct workshop *shop, const char *name) {
     struct text text = {.arena = shop->arena};
     const char *path = path_join(shop->arena, shop->source_git_folder, name);
@@ -61,17 +73,39 @@ static int copy_git_file(const struct workshop *shop, const char *name) {
                : write_git_file(shop, name, text_string(&text));
 }
 
+/* A repository is made anew if its making broke off, or if its files were converted in another way, as before
+ * LFS was installed. */
+static int make_repository(const struct workshop *shop) {
+    struct arena *arena = shop->arena;
+    const char *source = shop->tree->source;
+    struct strings settings =
+        git_fields(arena, source, GIT_WORDS("config", "-z", "--get-regexp", CONVERSIONS));
+    const char *hash = git_line(arena, source, GIT_WORDS("rev-parse", "--show-object-format"));
+    const char *recipe =
+        arena_printf(arena, "%s\n%s\n", hash ? hash : "", strings_join(arena, &settings, "\n"));
+    if (git_file_holds(shop, "recipe", recipe))
+        return 0;
+    folder_remove(shop->tree->folder);
+    struct strings init = GIT_WORDS("init", "--quiet", "--template=", "--object-format=sha256");
+    init.count -= !text_equal(hash, "sha256");
+    if (folder_make(shop->tree->folder, shop->err) ||
+        git_in(shop, NULL, init, GIT_WORDS("GIT_DEFAULT_REF_FORMAT=files")))
+        return -1;
+    struct strings own =
+        git_fields(arena, source, GIT_WORDS("config", "--local", "-z", "--get-regexp", CONVERSIONS));
+    EACH (setting, &own) {
+        const char *end = strchrnul(*setting, '\n');
+        const char *key = arena_copy_bytes(arena, *setting, (size_t)(end - *setting));
+        if (git(shop, GIT_WORDS("config", "--local", "--", key, *end ? end + 1 : "true")))
+            return -1;
+    }
+    return write_git_file(shop, "recipe", recipe);
+}
+
 /* Tags come along because builds take their version from `git describe`. */
 static int borrow_objects(const struct workshop *shop) {
     struct arena *arena = shop->arena;
     const char *source = shop->tree->source;
-    const char *hash = git_line(arena, source, GIT_WORDS("rev-parse", "--show-object-format"));
-    struct strings init = GIT_WORDS("init", "--quiet", "--template=", "--object-format=sha256");
-    init.count -= !text_equal(hash, "sha256");
-    if (folder_make(shop->tree->folder, shop->err) ||
-        (!file_exists(path_join(arena, shop->git_folder, "config")) &&
-         git_in(shop, NULL, init, GIT_WORDS("GIT_DEFAULT_REF_FORMAT=files"))))
-        return -1;
     /* Whoever uses a tree holds a lock on it, so these can only be left from a kill. */
     struct strings locks =
         paths_matching(arena, path_join(arena, path_as_pattern(arena, shop->git_folder), "*.lock"));
@@ -99,41 +133,37 @@ static int open_workshop(struct arena *arena, struct workshop *shop, const struc
                                   *common == '/' ? common : path_join(arena, tree->source, common),
                               .variables = borrow_settings(arena, tree->source),
                               .err = err};
-    return borrow_objects(shop);
+    return make_repository(shop) ? -1 : borrow_objects(shop);
 }
 
-/* A copy of an old object file would look newer than its source, and `make` would then not rebuild it. */
-static bool is_compiled(const char *path) {
-    char start[8] = "";
-    int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    bool whole = fd >= 0 && read(fd, start, sizeof start) == sizeof start;
-    if (fd >= 0)
-        close(fd);
-    return whole && (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "!<arch>\n", 8) == 0);
+/* Each submodule's path and commit, from what `ls-files --stage` or `ls-tree` lists. */
+static struct pairs submodules_listed(struct arena *arena, const char *folder, struct strings question) {
+    static const char gitlink[] = "160000 ", kind[] = "commit ";
+    struct strings entries = git_fields(arena, folder, question);
+    struct pairs submodules = {0};
+    EACH (entry, &entries) {
+        if (!text_starts_with(*entry, gitlink))
+            continue;
+        const char *id = *entry + strlen(gitlink);
+        id += text_starts_with(id, kind) ? strlen(kind) : 0;
+        pairs_set(arena, &submodules, strchr(id, '\t') + 1, arena_copy_bytes(arena, id, strcspn(id, " \t")));
+    }
+    return submodules;
 }
 
-/* The source's files that are tracked, and those that are neither ignored, compiled nor other repositories.
- */
-static struct text working_files(const struct workshop *shop) {
-    struct arena *arena = shop->arena;
-    const char *source = shop->tree->source;
-    struct strings changed =
-        git_fields(arena, source, GIT_WORDS("diff-index", "-z", "--name-only", "HEAD", "--"));
-    struct strings others =
-        git_fields(arena, source, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"));
-    struct text list = {.arena = arena};
-    EACH (path, &others)
-        if (!text_ends_with(*path, "/") && !is_compiled(path_join(arena, source, *path)))
-            LIST_PUSH(arena, &changed, *path);
-    EACH (path, &changed)
-        text_add_bytes(&list, *path, strlen(*path) + 1);
-    return list;
+static struct pairs submodules_in_index(struct arena *arena, const char *folder) {
+    return submodules_listed(arena, folder, GIT_WORDS("ls-files", "-z", "--stage"));
+}
+
+static struct pairs submodules_in(const struct workshop *shop, const char *files) {
+    return submodules_listed(shop->arena, shop->tree->folder, GIT_WORDS("ls-tree", "-z", "-r", files));
 }
 
 /* Records the source's working files as a git tree, among our own objects and with an index of our own. */
-static int snapshot(const struct workshop *shop, const char **snapshot_id, const char *head) {
+static int snapshot(const struct workshop *shop, const char **snapshot_id, const char *head,
+                    const struct strings *untracked) {
     struct arena *arena = shop->arena;
-    struct text files = working_files(shop);
+    const char *source = shop->tree->source;
     const char *list = path_join(arena, shop->git_folder, "snapshot-files");
     const char *from_list = arena_printf(arena, "--pathspec-from-file=%s", list);
     const struct strings on_source =
@@ -141,11 +171,25 @@ static int snapshot(const struct workshop *shop, const char **snapshot_id, const
                   arena_printf(arena, "GIT_DIR=%s", shop->git_folder), "GIT_LITERAL_PATHSPECS=1",
                   "GIT_OPTIONAL_LOCKS=0");
     struct git_answer answer;
-    if (git_in(shop, NULL, GIT_WORDS("read-tree", head), on_source) ||
-        file_replace(list, text_string(&files), files.length, shop->err))
+    if (git_in(shop, NULL, GIT_WORDS("read-tree", head), on_source))
         return -1;
-    const struct strings add = GIT_WORDS("-C", shop->tree->source, "--work-tree=.", "add", "--all", "--force",
-                                         "--pathspec-file-nul", from_list);
+    const struct pairs committed = submodules_in(shop, head), staged = submodules_in_index(arena, source);
+    struct strings changed =
+        git_fields(arena, source, GIT_WORDS("diff-index", "-z", "--name-only", "HEAD", "--"));
+    struct text files = {.arena = arena};
+    EACH (path, &changed) {
+        /* git adds no file below a submodule, so one that has given way to plain files must go first. */
+        if (!pairs_get(&committed, *path) || pairs_get(&staged, *path))
+            text_add_bytes(&files, *path, strlen(*path) + 1);
+        else if (git_in(shop, NULL, GIT_WORDS("update-index", "--force-remove", "--", *path), on_source))
+            return -1;
+    }
+    EACH (path, untracked)
+        text_add_bytes(&files, *path, strlen(*path) + 1);
+    if (file_replace(list, text_string(&files), files.length, shop->err))
+        return -1;
+    const struct strings add =
+        GIT_WORDS("-C", source, "--work-tree=.", "add", "--all", "--force", "--pathspec-file-nul", from_list);
     if ((files.length && git_in(shop, NULL, add, on_source)) ||
         git_in(shop, &answer, GIT_WORDS("write-tree"), on_source))
         return -1;
@@ -174,19 +218,22 @@ static int switch_submodule(const struct workshop *shop, const char *path, const
 }
 
 static int switch_submodules(const struct workshop *shop, bool working) {
-    static const char gitlink[] = "160000 ";
-    struct arena *arena = shop->arena;
-    if (!file_exists(path_join(arena, shop->tree->folder, ".gitmodules")))
+    if (!file_exists(path_join(shop->arena, shop->tree->folder, ".gitmodules")))
         return 0;
-    struct strings entries = git_fields(arena, shop->tree->folder, GIT_WORDS("ls-files", "-z", "--stage"));
-    EACH (entry, &entries) {
-        if (!text_starts_with(*entry, gitlink))
-            continue;
-        const char *id = *entry + strlen(gitlink), *path = strchr(id, '\t') + 1;
-        if (switch_submodule(shop, path, arena_copy_bytes(arena, id, strcspn(id, " ")), working))
-            return fail_within(shop->err, "the submodule %s", path);
-    }
+    const struct pairs submodules = submodules_in_index(shop->arena, shop->tree->folder);
+    EACH (submodule, &submodules)
+        if (switch_submodule(shop, submodule->key, submodule->value, working))
+            return fail_within(shop->err, "the submodule %s", submodule->key);
     return 0;
+}
+
+/* git would leave their files behind, for a commit that has no such submodule to build with. */
+static void remove_former_submodules(const struct workshop *shop, const char *files) {
+    const struct pairs present = submodules_in_index(shop->arena, shop->tree->folder);
+    const struct pairs wanted = submodules_in(shop, files);
+    EACH (submodule, &present)
+        if (!pairs_get(&wanted, submodule->key))
+            folder_remove(path_join(shop->arena, shop->tree->folder, submodule->key));
 }
 
 static int put_files(const struct workshop *shop, const char *files, const char *head) {
@@ -203,18 +250,34 @@ int tree_switch(struct arena *arena, const struct tree *tree, const char *commit
         commit ? commit : git_line(arena, tree->source, GIT_WORDS("rev-parse", "--verify", "HEAD"));
     if (!head)
         return fail_input(err, "%s has no commit yet", tree->source);
-    if (open_workshop(arena, &shop, tree, err) || (!commit && snapshot(&shop, &files, head)))
+    const struct strings untracked = commit ? (struct strings){0} : untracked_sources(arena, tree->source);
+    if (open_workshop(arena, &shop, tree, err) || (!commit && snapshot(&shop, &files, head, &untracked)))
         return -1;
+    remove_former_submodules(&shop, files);
     /* A file whose date has changed but whose contents have not would be written anew, and so rebuilt. */
     git(&shop, GIT_WORDS("update-index", "-q", "--refresh", "--ignore-submodules"));
-    return put_files(&shop, files, head) ? -1 : switch_submodules(&shop, !commit);
+    const struct dated_files before = dates_read(arena, tree->folder, &untracked);
+    if (put_files(&shop, files, head))
+        return -1;
+    dates_keep_order(arena, tree->folder, tree->source, &before);
+    return switch_submodules(&shop, !commit);
+}
+
+static int clean_folder(const struct workshop *shop, const char *folder) {
+    if (git(shop, GIT_WORDS("-C", folder, "clean", "--quiet", "--force", "--force", "-d", "-x")))
+        return -1;
+    const struct pairs submodules = submodules_in_index(shop->arena, folder);
+    EACH (submodule, &submodules) {
+        const char *inner = path_join(shop->arena, folder, submodule->key);
+        if (file_exists(path_join(shop->arena, inner, ".git")) && clean_folder(shop, inner))
+            return -1;
+    }
+    return 0;
 }
 
 int tree_clean(struct arena *arena, const struct tree *tree, struct error *err) {
     struct workshop shop;
-    if (open_workshop(arena, &shop, tree, err))
-        return -1;
-    return git(&shop, GIT_WORDS("clean", "--quiet", "--force", "--force", "-d", "-x"));
+    return open_workshop(arena, &shop, tree, err) ? -1 : clean_folder(&shop, tree->folder);
 }
 
 int tree_carry(struct arena *arena, const struct tree *tree, const char *commit, const struct strings *paths,
@@ -225,8 +288,12 @@ int tree_carry(struct arena *arena, const struct tree *tree, const char *commit,
         return 0;
     if (open_workshop(arena, &shop, tree, err))
         return -1;
-    if (!commit && snapshot(&shop, &files, git_line(arena, tree->source, GIT_WORDS("rev-parse", "HEAD"))))
-        return -1;
+    if (!commit) {
+        const struct strings untracked = untracked_sources(arena, tree->source);
+        if (snapshot(&shop, &files, git_line(arena, tree->source, GIT_WORDS("rev-parse", "HEAD")),
+                     &untracked))
+            return -1;
+    }
     EACH (path, paths)
         if (git(&shop, GIT_WORDS("restore", "--staged", "--worktree", "--source", files, "--", *path)))
             return fail_within(err, "cannot carry %s", *path);
