@@ -21,6 +21,11 @@ def change_of(project, *options, status=1):
 
 
 BENCH = ["--", "bash", "bench.sh"]
+LOCAL_SUBMODULES = {
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "protocol.file.allow",
+    "GIT_CONFIG_VALUE_0": "always",
+}
 
 
 def test_the_head_is_the_working_tree_and_the_base_is_where_it_forked(project):
@@ -118,16 +123,64 @@ def test_a_submodule_is_checked_out_for_each_side_with_its_uncommitted_changes(w
     project.git("-C", "lib", "commit", "-qam", "Slow it")
     project.commit({})
     clone = project.clone()  # which has not fetched its submodule
-    work.env |= {
-        "GIT_CONFIG_COUNT": "1",
-        "GIT_CONFIG_KEY_0": "protocol.file.allow",
-        "GIT_CONFIG_VALUE_0": "always",
-    }
+    work.env |= LOCAL_SUBMODULES
     library.git("fetch", "-q", project.folder / "lib", "HEAD:slow")
     assert change_of(clone, "--base", "HEAD~1", "--head", "HEAD", *BENCH) == 0.4
 
 
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
+@pytest.fixture
+def with_submodule(work, project):
+    library = Project(work, {"cost": "10"}, name="library")
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.folder, "lib")
+    project.commit({"bench.sh": REPORT % "$(cat lib/cost || echo 20)"})
+    work.env |= LOCAL_SUBMODULES
+    return project
+
+
+def test_a_commit_without_a_submodule_does_not_see_its_files(with_submodule):
+    assert change_of(with_submodule, *BENCH, status=0) == 0
+    with_submodule.git("rm", "-q", "lib")
+    with_submodule.commit({})
+    assert change_of(with_submodule, "--base", "HEAD~1", *BENCH) == 1
+
+
+def test_a_submodule_may_give_way_to_plain_files(with_submodule):
+    with_submodule.git("rm", "-q", "lib")
+    with_submodule.write({"lib/cost": "13"})
+    assert change_of(with_submodule, *BENCH) == 0.3
+
+
+def test_a_new_file_of_a_submodule_is_not_lent_to_the_base(with_submodule):
+    with_submodule.write({"lib/new.sh": REPORT % 1})
+    report = with_submodule.judge("diff", "--", "bash", "lib/new.sh")
+    assert report.verdicts == {"new": "new"}
+
+
+def test_both_sides_have_the_line_ends_of_the_checkout(project):
+    project.git("config", "core.autocrlf", "true")
+    project.commit({"text": "a\r\n"})
+    os.utime(project.folder / "text", (1, 1))
+    assert change_of(project, "--", REPORT % "$(wc -c < text)", status=0) == 0
+
+
+needs_lfs = pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
+
+
+@needs_lfs
+def test_pointers_give_way_to_contents_once_lfs_is_installed(project):
+    project.git("lfs", "install", "--local")
+    project.git("lfs", "track", "cost")
+    project.commit({"cost": "1234"})
+    project.commit({"cost": "123456"})
+    clone = project.clone()
+    options = ["--base", "HEAD~1", "--", REPORT % "$(wc -c < cost)"]
+    assert change_of(clone, *options, status=0) == 0
+    clone.git("lfs", "install", "--local")
+    clone.git("lfs", "pull")
+    assert change_of(clone, *options) == 0.5
+
+
+@needs_lfs
 def test_lfs_files_have_their_contents_on_both_sides(project):
     project.git("lfs", "install", "--local")
     project.git("lfs", "track", "cost")
@@ -179,6 +232,10 @@ def test_the_trees_of_a_deleted_project_are_removed(work, project):
         (["--base", "mian", *BENCH], 'did you mean "main"'),
         ([], "kernlap init"),
         (["suite.yml", *BENCH], "not both"),
+        (["--base", "release-7", *BENCH], "fetch it"),
+        (["main"], "--base and --head"),
+        (["v1..v2"], "--base and --head"),
+        (["bash", "bench.sh"], "goes after --"),
         (["--waivers", "absent.yml", *BENCH], "absent.yml"),
     ],
 )

@@ -25,9 +25,10 @@ int revision_resolve(struct arena *arena, const char **commit, const struct chec
     struct strings names =
         git_lines(arena, checkout->top,
                   GIT_WORDS("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags"));
-    const char *nearest = text_nearest(revision, &names);
+    const char *advice = text_nearest(revision, &names) ? text_suggest(arena, revision, &names)
+                                                        : shallow_advice(arena, checkout);
     return fail_input(err, "git knows no commit \"%s\" here%s", revision,
-                      nearest ? text_suggest(arena, revision, &names) : shallow_advice(arena, checkout));
+                      *advice ? advice : "; fetch it, or choose one from `git log --all`");
 }
 
 int revision_fork_point(struct arena *arena, const char **fork, const struct checkout *checkout,

@@ -27,11 +27,26 @@ static bool has_variable(const struct strings *variables, const char *variable) 
     return false;
 }
 
+/* git gives these to its hooks. They would lead to another repository than the folder's. */
+static const char *misleading_names[] = {"GIT_DIR",
+                                         "GIT_WORK_TREE",
+                                         "GIT_IMPLICIT_WORK_TREE",
+                                         "GIT_COMMON_DIR",
+                                         "GIT_INDEX_FILE",
+                                         "GIT_OBJECT_DIRECTORY",
+                                         "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+                                         "GIT_GRAFT_FILE",
+                                         "GIT_SHALLOW_FILE",
+                                         "GIT_PREFIX",
+                                         "GIT_CONFIG"};
+
+void git_forget_repository(void) {
+    for (size_t i = 0; i < COUNT_OF(misleading_names); i++)
+        unsetenv(misleading_names[i]);
+}
+
 static struct strings environment_for(struct arena *arena, const struct git_call *call) {
-    const struct strings misleading =
-        GIT_WORDS("GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
-                  "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_GRAFT_FILE",
-                  "GIT_SHALLOW_FILE", "GIT_PREFIX", "GIT_CONFIG");
+    const struct strings misleading = {misleading_names, COUNT_OF(misleading_names), 0};
     struct strings own = {0}, all = {0};
     add_all(arena, &own, call->variables);
     LIST_PUSH(arena, &own, "GIT_TERMINAL_PROMPT=0");

@@ -25,6 +25,9 @@ struct git_answer {
  * would lead it to another repository than the folder's, as in a hook, are left out. */
 int run_git(struct arena *arena, const struct git_call *call, struct git_answer *answer, struct error *err);
 
+/* Takes those variables out of our own environment, for the sake of other programs that run git. */
+void git_forget_repository(void);
+
 /* For questions that only read. These ask whoever owns the checkout, take no lock and start no monitor. Where
  * git fails, the answer is NULL or empty. */
 const char *git_line(struct arena *arena, const char *folder, struct strings arguments);

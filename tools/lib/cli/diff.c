@@ -49,6 +49,9 @@ static int diff(struct arena *arena, void *context, struct error *err) {
     if (diff_run(arena, &judgement, &logs, &project, settings->request, err))
         return -1;
     int status = verdicts_tell(arena, &judgement, settings->format, report, err);
+    if (judgement.counts[VERDICT_BROKEN])
+        say("A side has no file that git ignores, unless its setup makes it. Yours are in $" CHECKOUT_VARIABLE
+            ".");
     if (judgement.counts[VERDICT_BROKEN] || judgement.counts[VERDICT_NEW])
         say("The logs: %s", logs);
     return status;

@@ -6,10 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/draft.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/program.h"
 #include "checkout/revisions.h"
+#include "checkout/run_git.h"
 #include "checkout/tree.h"
+#include "flow/own_paths.h"
 
 struct diff {
     struct arena *arena;
@@ -51,65 +55,132 @@ static const char *work_folder(const struct diff *diff, enum side side) {
     return arena_printf(diff->arena, "%s%s", diff->trees[side].folder, diff->project->below);
 }
 
-/* A path into the user's checkout, as one that each side finds in its own tree. Others stay as they are. */
-static const char *within_tree(const struct diff *diff, const char *path) {
-    const struct project *project = diff->project;
-    const size_t length = strlen(project->top);
-    if (!text_starts_with(path, project->top) || path[length] != '/')
-        return path;
-    const char *here = arena_printf(diff->arena, "%s%s/", project->top, project->below);
-    if (text_starts_with(path, here))
-        return arena_printf(diff->arena, "./%s", path + strlen(here));
-    struct text relative = {.arena = diff->arena};
-    for (const char *slash = project->below; (slash = strchr(slash, '/')); slash++)
-        text_add(&relative, "../");
-    text_add(&relative, path + length + 1);
-    return relative.bytes;
+static const char *state_folder(const struct diff *diff, enum side side) {
+    return arena_printf(diff->arena, "%s.state", diff->trees[side].folder);
+}
+
+/* A word whose paths lead each side to its own files, and both to the same ones outside the checkout. */
+static const char *for_either_side(const struct diff *diff, const char *word) {
+    char folder[PATH_MAX];
+    if (text_starts_with(word, "../") && realpath(path_folder(diff->arena, word), folder))
+        word = path_join(diff->arena, folder, path_name(word));
+    return own_paths_relative(diff->arena, diff->project, word);
 }
 
 static bool side_has(const struct diff *diff, enum side side, const char *path) {
     return *path && *path != '/' && file_exists(path_join(diff->arena, work_folder(diff, side), path));
 }
 
+/* As opposed to one that an earlier build has left there, or that is a submodule's. */
+static bool is_source_of_head(const struct diff *diff, const char *path) {
+    return side_has(diff, SIDE_HEAD, path) &&
+           git_line(diff->arena, work_folder(diff, SIDE_HEAD),
+                    GIT_WORDS("--literal-pathspecs", "ls-files", "--", path));
+}
+
 /* A script that is newer than the base could not be measured there at all, so the base borrows it. */
 static int use_command(struct diff *diff, struct error *err) {
     struct diff_request *request = diff->request;
+    own_paths_activate_python(diff->arena, diff->project, &request->command);
     EACH (word, &request->command) {
-        const char *path = within_tree(diff, *word);
-        /* The interpreter of a virtual environment in the checkout is no part of either side. */
-        if (side_has(diff, SIDE_HEAD, path) || !file_exists(*word))
-            *word = path;
-        if (side_has(diff, SIDE_HEAD, path) && !side_has(diff, SIDE_BASE, path))
+        *word = for_either_side(diff, *word);
+        if (!side_has(diff, SIDE_BASE, *word) && is_source_of_head(diff, *word))
             LIST_PUSH(diff->arena, &diff->carried,
-                      arena_printf(diff->arena, ".%s/%s", diff->project->below, path));
+                      arena_printf(diff->arena, ".%s/%s", diff->project->below, *word));
     }
-    const char *program = within_tree(diff, request->command.items[0]);
-    bool is_built = *program != '/' && strchr(program, '/') && !strchr(program, ' ') &&
-                    !side_has(diff, SIDE_HEAD, program) && !text_starts_with(path_name(program), "python");
-    if (is_built && !request->setup)
-        return fail_input(
-            err, "%s is not in git, so each side must build its own; say how, as in --setup make", program);
-    if (is_built)
-        request->command.items[0] = program;
-    else if (strchr(program, '/') && !strchr(program, ' ') && !side_has(diff, SIDE_HEAD, program))
-        request->command.items[0] = project_absolute(diff->arena, diff->project, request->command.items[0]);
     const char *suite = path_join(diff->arena, diff->project->cache, "command.yml");
     LIST_PUSH(diff->arena, &request->plan.suites, suite);
     return local_run_write_suite(diff->arena, suite, &request->command, request->setup, err);
 }
 
+static int require_program(const struct diff *diff, struct error *err) {
+    const struct diff_request *request = diff->request;
+    if (!request->command.count || request->setup)
+        return 0;
+    const char *program = request->command.items[0];
+    bool is_in_checkout = *program != '/' && strchr(program, '/') && !strpbrk(program, " =");
+    if (is_in_checkout && !side_has(diff, SIDE_HEAD, program))
+        return fail_input(
+            err, "%s is not in git, so each side must build its own; say how, as in --setup make", program);
+    return 0;
+}
+
+/* Those who know `git diff` name a revision in this place, and others forget the dashes. */
+static int refuse_absent_suite(const struct diff *diff, const char *word, struct error *err) {
+    const char *commit;
+    bool is_range = strstr(word, "..") && !strstr(word, "../");
+    if (is_range ||
+        revision_resolve(diff->arena, &commit, &diff->project->checkout, word, &(struct error){0}) == 0)
+        return fail_input(err, "there is no suite \"%s\"; name revisions with --base and --head", word);
+    return fail_input(
+        err, "there is no suite \"%s\"; a command goes after --, as in `kernlap diff -- python bench.py`",
+        word);
+}
+
 /* Each side runs its own suites. But where one of them lacks a suite, as before that is first committed, both
  * run the same: the head's, or else the user's. */
-static void use_suites(struct diff *diff) {
+static int use_suites(struct diff *diff, struct error *err) {
     struct strings *suites = &diff->request->plan.suites;
     bool in_both = true;
     EACH (suite, suites) {
-        const char *path = within_tree(diff, *suite);
-        in_both = in_both && side_has(diff, SIDE_HEAD, path) && side_has(diff, SIDE_BASE, path);
-        *suite =
-            side_has(diff, SIDE_HEAD, path) ? path : project_absolute(diff->arena, diff->project, *suite);
+        const char *path = for_either_side(diff, *suite);
+        bool in_head = side_has(diff, SIDE_HEAD, path);
+        if (!in_head && !file_exists(*suite))
+            return refuse_absent_suite(diff, *suite, err);
+        in_both = in_both && in_head && side_has(diff, SIDE_BASE, path);
+        *suite = in_head ? path : project_absolute(diff->arena, diff->project, *suite);
     }
     diff->request->plan.base_dir = in_both ? work_folder(diff, SIDE_BASE) : NULL;
+    return 0;
+}
+
+static void add_texts(struct arena *arena, struct strings *texts, const struct command *command,
+                      const struct pairs *variables) {
+    if (command->script)
+        LIST_PUSH(arena, texts, command->script);
+    EACH (word, &command->argv)
+        LIST_PUSH(arena, texts, *word);
+    EACH (variable, variables)
+        LIST_PUSH(arena, texts, arena_printf(arena, "%s=%s", variable->key, variable->value));
+}
+
+/* All the words and variables with which a side is set up. */
+static struct strings setup_texts(struct arena *arena, const struct plan *plan, enum side side) {
+    bool has_own = side == SIDE_BASE && plan->paired.has_base;
+    const struct fixtures *fixtures = has_own ? &plan->paired.base_fixtures : &plan->fixtures;
+    struct strings texts = {0};
+    EACH (fixture, fixtures)
+        add_texts(arena, &texts, &fixture->setup, &fixture->env);
+    return texts;
+}
+
+static int refuse_paths_into_checkout(const struct diff *diff, const struct plan *plan, struct error *err) {
+    struct arena *arena = diff->arena;
+    struct strings texts = setup_texts(arena, plan, SIDE_HEAD);
+    EACH (shard, &plan->shards)
+        EACH (unit, &shard->units)
+            add_texts(arena, &texts, &unit->command, &unit->env);
+    EACH (text, &texts)
+        if (!text_equal(*text, own_paths_relative(arena, diff->project, *text)))
+            return fail_input(err,
+                              "the suite has a path into your checkout, so both sides would measure that; "
+                              "make it relative, in: %s",
+                              text_shorten(arena, *text, 200));
+    return 0;
+}
+
+/* What another setup has built would pass for this one's work, though it is of other code or flags. */
+static int drop_foreign_build(const struct diff *diff, const struct plan *plan, enum side side,
+                              struct error *err) {
+    struct arena *arena = diff->arena;
+    const struct strings texts = setup_texts(arena, plan, side);
+    const char *setup = hash_text(arena, hash_add(HASH_START, strings_join(arena, &texts, "\n")));
+    const char *note = arena_printf(arena, "%s.setup", diff->trees[side].folder);
+    struct text earlier = {.arena = arena};
+    if (file_read(&earlier, note, PATH_MAX, &(struct error){0}) == 0 && text_equal(earlier.bytes, setup))
+        return 0;
+    folder_remove(state_folder(diff, side));
+    return tree_clean(arena, &diff->trees[side], err) ? -1 : file_replace(note, setup, strlen(setup), err);
 }
 
 static int enter(const char *folder, struct error *err) {
@@ -128,10 +199,10 @@ static int plan_pairs(struct diff *diff, struct local_run *run, struct error *er
         if (tree_switch(arena, &diff->trees[side], diff->commits[side], err))
             return fail_within(err, "cannot check out the %s", side_names[side]);
     }
-    if (!request->command.count)
-        use_suites(diff);
-    else if (use_command(diff, err) ||
-             tree_carry(arena, &diff->trees[SIDE_BASE], diff->commits[SIDE_HEAD], &diff->carried, err))
+    if (request->setup)
+        request->setup = own_paths_relative(arena, diff->project, request->setup);
+    if ((request->command.count ? use_command(diff, err) : use_suites(diff, err)) ||
+        tree_carry(arena, &diff->trees[SIDE_BASE], diff->commits[SIDE_HEAD], &diff->carried, err))
         return -1;
     request->plan.paired = true;
     request->plan.setup = request->setup;
@@ -163,12 +234,20 @@ static int measure_and_judge(struct diff *diff, struct judgement *judgement, con
     struct signals signals;
     struct run_request job = {.deadline_seconds = diff->request->deadline_seconds,
                               .origin = diff->project->top};
-    if (plan_pairs(diff, &run, err))
+    if (plan_pairs(diff, &run, err) || refuse_paths_into_checkout(diff, &run.plan, err))
         return -1;
-    for (int side = 0; side < SIDE_COUNT; side++)
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        if (drop_foreign_build(diff, &run.plan, side, err))
+            return -1;
         job.sides[side] =
             (struct side_options){.folder = work_folder(diff, side),
-                                  .state = arena_printf(arena, "%s.state", diff->trees[side].folder)};
+                                  .env = own_paths_variables(arena, diff->project, diff->trees[side].folder),
+                                  .state = state_folder(diff, side)};
+    }
+    if (require_program(diff, err))
+        return -1;
+    git_forget_repository();
+    setenv(CHECKOUT_VARIABLE, diff->project->top, 1);
     if (signals_watch(&signals, err) || local_run_measure(arena, &run, job, &signals, err))
         return -1;
     struct comparison_request gate = diff->request->gate;
@@ -189,8 +268,15 @@ int diff_run(struct arena *arena, struct judgement *judgement, const char **logs
     if (require_commits(project, err) || resolve_revisions(&diff, err) ||
         comparison_check_waivers(arena, &request.gate, err))
         return -1;
-    if (!request.command.count && project_choose_suites(arena, project, &request.plan.suites, err))
-        return fail_within(err, "name a command, as in `kernlap diff -- python bench.py`, or use a suite");
+    bool wants_default = !request.command.count && !request.plan.suites.count;
+    if (wants_default && !file_exists(path_join(arena, project->top, DEFAULT_SUITE)))
+        return fail_input(err,
+                          "there is no " DEFAULT_SUITE
+                          " in %s; name a command, as in `kernlap diff -- python "
+                          "bench.py`, or write a suite with `kernlap init`",
+                          project->top);
+    if (wants_default && project_choose_suites(arena, project, &request.plan.suites, err))
+        return -1;
     int lock = project_take_cache(arena, project, err);
     if (lock < 0)
         return -1;

@@ -41,6 +41,10 @@ int project_find(struct arena *arena, struct project *project, struct error *err
 
 int project_choose_suites(struct arena *arena, struct project *project, struct strings *suites,
                           struct error *err) {
+    EACH (suite, suites)
+        if (!file_exists(*suite))
+            return fail_input(
+                err, "there is no suite \"%s\"; `kernlap init -- COMMAND` writes one for a command", *suite);
     if (suites->count)
         return 0;
     if (!file_exists(path_join(arena, project->top, DEFAULT_SUITE)))

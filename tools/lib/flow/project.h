@@ -20,8 +20,8 @@ struct project {
 /* Makes no folder. */
 int project_find(struct arena *arena, struct project *project, struct error *err);
 
-/* If no suite is named, this names the default one and moves to the top, where its commands start. So make
- * other paths absolute first. */
+/* Suites that are named must exist. If none is, this names the default one and moves to the top, where its
+ * commands start. So make other paths absolute first. */
 int project_choose_suites(struct arena *arena, struct project *project, struct strings *suites,
                           struct error *err);
 
