@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shlex
 import shutil
 import signal
 
@@ -64,6 +65,38 @@ def test_with_no_rows_init_shows_what_it_saw_and_its_offer_works(work):
     assert not (project.folder / "kernlap.yml").exists()
     project.kernlap(*said.splitlines()[-1].partition(": kernlap ")[2].split())
     assert project.judge("run")["b"]["unit"] == "s"
+
+
+def test_the_offer_to_time_a_script_can_be_pasted(work):
+    project = Project(work, {})
+    said = project.kernlap("init", "--setup", "echo 1 > a", "--", "cat a; cat a > b", status=1).out
+    offer = shlex.split(said.splitlines()[-1].partition(": kernlap ")[2])
+    assert offer == ["init", "--timed", "--setup", "echo 1 > a", "--", "cat a; cat a > b"]
+
+
+@pytest.mark.parametrize("remark", ["a: b", "\x01", "${x} 'y' é"])
+def test_any_text_in_a_command_survives_in_the_suite(work, remark):
+    project = Project(work, {})
+    project.kernlap("init", "--", f"echo '{LINE % 'a'}' # {remark}")
+    assert project.judge("run")["a"]["head"] == 2
+
+
+def test_init_writes_no_path_of_this_machine(work):
+    project = Project(work, {"b.py": f"print('{LINE % 'b'}')", ".gitignore": ".venv"})
+    project.shell("python3 -m venv --without-pip .venv")
+    command = [".venv/bin/python3", "b.py", f"--root={project.folder}"]
+    said = project.kernlap("init", "--setup", f"ls '{project.folder}'", "--", *command).out
+    suite = (project.folder / "kernlap.yml").read_text()
+    assert "command: python3 b.py --root=.\n" in suite
+    assert str(work / "") not in suite
+    assert "Activate it" in said
+
+
+def test_init_can_be_run_again_after_it_could_not_write(work):
+    project = Project(work, {"b.sh": REPORT % 1, ".github": ""})
+    project.kernlap("init", "--", "bash", "b.sh", status=3)
+    (project.folder / ".github").unlink()
+    assert project.kernlap("init", "--", "bash", "b.sh").out.count("Wrote") == 3
 
 
 SOURCE = '#include <stdio.h>\nint main(void) { puts("{\\"value\\": %d, \\"unit\\": \\"ms\\"}"); }'
@@ -136,6 +169,10 @@ def test_what_a_killed_run_had_measured_is_stored_by_the_next(work, project):
         ("hang", 7),
         ("gemm", 10),
     ]
+
+
+def test_run_says_how_to_measure_a_command(project):
+    assert "kernlap init -- " in project.kernlap("run", "--", "bash", "b.sh", status=2).err
 
 
 def test_run_asks_which_platform_this_machine_is(project):

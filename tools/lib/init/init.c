@@ -6,6 +6,7 @@
 
 #include "base/draft.h"
 #include "base/embed.h"
+#include "flow/own_paths.h"
 #include "report/reports.h"
 #include "run/shell.h"
 
@@ -36,7 +37,11 @@ static void print_line(struct arena *arena, const char *indent, const char *text
 
 static void explain_no_rows(struct arena *arena, const struct init_request *request,
                             const struct observation_of_command *seen) {
-    const char *command = shell_script_of(arena, &request->command);
+    struct strings typed = {0};
+    EACH (word, &request->command)
+        LIST_PUSH(arena, &typed, shell_word(arena, *word));
+    const char *setup =
+        request->setup ? arena_printf(arena, "--setup %s ", shell_word(arena, request->setup)) : "";
     struct text log = {.arena = arena};
     puts(seen->output.count ? "\nThe command ended well, but reported no rows. Its last lines were:"
                             : "\nThe command ended well, but printed nothing and reported no rows.");
@@ -51,9 +56,11 @@ static void explain_no_rows(struct arena *arena, const struct init_request *requ
     for (size_t i = 0; i < COUNT_OF(known_tools); i++)
         if (strstr(text_string(&log), known_tools[i].sign))
             print_line(arena, "- ", known_tools[i].advice);
-    puts("- Have it print a line for each result: {\"row\": \"gemm\", \"value\": 1.25, \"unit\": \"ms\"}");
+    puts("- Have it append a line for each result to the file $KERNLAP_RESULTS, or print only such lines:\n"
+         "  {\"row\": \"gemm\", \"value\": 1.25, \"unit\": \"ms\"}");
     print_line(arena, "- ",
-               arena_printf(arena, "Time the whole command: kernlap init --timed -- %s", command));
+               arena_printf(arena, "Time the whole command: kernlap init --timed %s-- %s", setup,
+                            strings_join(arena, &typed, " ")));
 }
 
 static void show_rows(struct arena *arena, const struct observation_of_command *seen) {
@@ -124,6 +131,9 @@ static int check_request(const struct project *project, const struct init_reques
     if (!request->command.count)
         return fail_input(
             err, "name the command that runs your benchmark, as in `kernlap init -- python bench.py`");
+    EACH (word, &request->command)
+        if (!text_is_utf8(*word))
+            return fail_input(err, "a suite is UTF-8 text, and the command is not; put it in a script");
     if (uses[strspn(uses, allowed)] || !at || !at[1] || !slash || slash == uses || slash + 1 >= at)
         return fail_input(err, "--uses: write it as OWNER/REPOSITORY@VERSION");
     if (*project->below)
@@ -136,9 +146,16 @@ static int check_request(const struct project *project, const struct init_reques
     return 0;
 }
 
-static void say_next_steps(const struct build_proposal *build, const struct init_request *request,
-                           const char *uses) {
+static void say_next_steps(struct arena *arena, const struct build_proposal *build,
+                           const struct init_request *request, const char *uses, const char *python) {
     puts("");
+    if (python)
+        print_line(
+            arena, "",
+            arena_printf(
+                arena,
+                "The suite does not name %s, which other machines lack. Activate it before you run kernlap.",
+                python));
     if (!build->setup)
         puts("The suite has no `setup`. If anything must be built, add one, or other commits will run "
              "today's build.");
@@ -152,16 +169,30 @@ static void say_next_steps(const struct build_proposal *build, const struct init
          "default branch. Commit the new files to start the nightly and the pull-request gate.");
 }
 
-int init_run(struct arena *arena, const struct project *project, const struct init_request *request,
+/* The suite is for other machines too, where the checkout is in another place. */
+static struct init_request with_relative_paths(struct arena *arena, const struct project *project,
+                                               const struct init_request *typed) {
+    struct init_request request = *typed;
+    request.command = (struct strings){0};
+    EACH (word, &typed->command)
+        LIST_PUSH(arena, &request.command, own_paths_relative(arena, project, *word));
+    if (typed->setup)
+        request.setup = own_paths_relative(arena, project, typed->setup);
+    return request;
+}
+
+int init_run(struct arena *arena, const struct project *project, const struct init_request *typed,
              struct error *err) {
-    const char *uses = request->uses ? request->uses : KERNLAP_REPOSITORY "@v" KERNLAP_VERSION;
+    const char *uses = typed->uses ? typed->uses : KERNLAP_REPOSITORY "@v" KERNLAP_VERSION;
     struct observation_of_command seen;
-    if (check_request(project, request, uses, err))
+    if (check_request(project, typed, uses, err))
         return -1;
+    struct init_request request = with_relative_paths(arena, project, typed);
+    const char *python = own_paths_activate_python(arena, project, &request.command);
     int lock = project_take_cache(arena, project, err);
     if (lock < 0)
         return -1;
-    int result = init_observe(arena, &seen, project, request, err);
+    int result = init_observe(arena, &seen, project, &request, err);
     close(lock);
     if (result)
         return -1;
@@ -170,24 +201,20 @@ int init_run(struct arena *arena, const struct project *project, const struct in
         return EXIT_VERDICT;
     }
     if (!seen.rows.count) {
-        explain_no_rows(arena, request, &seen);
+        explain_no_rows(arena, typed, &seen);
         return EXIT_VERDICT;
     }
     show_rows(arena, &seen);
 
-    /* The suite is for other machines too, where the checkout is in another place. */
-    struct strings command = {0};
-    const char *top = arena_printf(arena, "%s/", project->top);
-    EACH (word, &request->command)
-        LIST_PUSH(arena, &command, replace_all(arena, *word, top, "./"));
-    const struct build_proposal build = request->setup
-                                            ? (struct build_proposal){NULL, request->setup, command}
-                                            : init_propose_build(arena, &command);
+    const struct build_proposal build = request.setup
+                                            ? (struct build_proposal){NULL, request.setup, request.command}
+                                            : init_propose_build(arena, &request.command);
     const char *name = text_slug(arena, path_name(project->top), 40);
-    if (write_new(arena, DEFAULT_SUITE, init_suite_text(arena, name, &build, &seen), err) ||
-        write_workflow(arena, "nightly", nightly_template, uses, err) ||
-        write_workflow(arena, "pull-request", pull_request_template, uses, err))
+    /* The suite comes last, as init cannot be run again once that is there. */
+    if (write_workflow(arena, "nightly", nightly_template, uses, err) ||
+        write_workflow(arena, "pull-request", pull_request_template, uses, err) ||
+        write_new(arena, DEFAULT_SUITE, init_suite_text(arena, name, &build, &seen), err))
         return -1;
-    say_next_steps(&build, request, uses);
+    say_next_steps(arena, &build, &request, uses, python);
     return EXIT_FINE;
 }

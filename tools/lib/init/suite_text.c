@@ -1,5 +1,6 @@
 #include "init/init.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -27,10 +28,17 @@ static const char *literal(struct arena *arena, const char *text) {
     return scalar(arena, text_string(&kept));
 }
 
+/* Only quotes can hold a control character, or a space at the start. */
+static bool fits_a_block(const char *script) {
+    for (const char *at = script; *at; at++)
+        if (*at != '\n' && iscntrl((unsigned char)*at))
+            return false;
+    return !strchr(" \n", *script);
+}
+
 static void add_script(struct text *out, const char *key, const char *script) {
     struct arena *arena = out->arena;
-    bool fits_a_block = !strchr(" \n", *script) && !strpbrk(script, "\r\t\033");
-    if (!fits_a_block || (!strchr(script, '\n') && scalar(arena, script) == script)) {
+    if (!fits_a_block(script) || (!strchr(script, '\n') && scalar(arena, script) == script)) {
         text_add(out, arena_printf(arena, "%s: %s\n", key, scalar(arena, script)));
         return;
     }
