@@ -11,7 +11,7 @@ class Nights:
     def __init__(self, work):
         self.work, self.count = work, 0
 
-    def run(self, *options, gpu, seconds=None, rows=None, env=None, **other_platforms):
+    def run(self, *options, gpu, seconds=None, rows=None, env=None, skips=None, **other_platforms):
         work, platforms = self.work, {"gpu": gpu} | other_platforms
         self.count += 1
         shapes = {}
@@ -24,6 +24,9 @@ class Nights:
                 )
         work.write("platforms.yml", {name: {"job-limit": "100m", "reserve": "0s"} for name in platforms})
         variants = [{"name": name, "axes": {"shape": list(points)}} for name, points in shapes.items()]
+        for variant in variants:
+            if variant["name"] in (skips or {}):
+                variant["skip"] = skips[variant["name"]]
         suite = {"command": COMMAND, "variants": variants, "platforms": list(platforms), "estimate": "1s"}
         context = {
             "GITHUB_RUN_ID": str(self.count),

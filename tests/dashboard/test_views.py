@@ -279,12 +279,19 @@ def test_what_the_gate_says_of_a_whole_run_is_shown(work, show):
 
 def test_a_skipped_or_waived_row_is_not_said_to_be_there(work, nights, show):
     nights.run(gpu={"a 1": 1, "b 1": 1, "c 1": 1})
-    nights.run(gpu={"a 1": 1, "b 1": report(1, status="skipped", reason="no fp8"), "c 1": "exit 1"})
+    nights.run(gpu={"a 1": 1, "b 1": 1, "c 1": "exit 1"}, skips={"b": "no fp8"})
     page = show(
         "", "--waivers", work.write("waivers", [{"row": "c", "verdict": "broken", "reason": "known"}])
     )
     assert "No problems, apart from 1 waived and 1 skipped." in page.text()
-    assert page.text(".notice") == "Run 2: b shape=1 on gpu is now skipped."
+
+
+def test_a_benchmark_that_skips_itself_is_broken(nights, show):
+    nights.run(gpu={"a 1": 1, "b 1": 1})
+    nights.run(gpu={"a 1": 1, "b 1": report(1, status="skipped", reason="no fp8")})
+    text = show().text()
+    assert "1 ✕ broken" in text
+    assert "no fp8" in text
 
 
 def test_the_gates_metrics_can_be_named(work, show):
