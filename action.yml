@@ -4,7 +4,7 @@ branding: {icon: activity, color: green}
 
 inputs:
   mode:
-    description: "The job that this is: plan, run, collect, gate or dashboard."
+    description: "The job that this is: plan, run, collect, inquire, verdict, gate or dashboard."
     required: true
   name:
     description: The start of the artifacts' names. Give each use of kernlap in one workflow its own.
@@ -48,7 +48,7 @@ inputs:
     description: "plan: true to keep the run, but never as a baseline."
     default: "false"
   strict:
-    description: "plan: true to fail on a warning. collect, gate: true to fail on what cannot be decided too."
+    description: "plan: true to fail on a warning. collect, verdict, gate: true to fail on what cannot be decided too."
     default: "false"
   paired:
     description: "plan: true to measure a base and a head side by side."
@@ -69,7 +69,7 @@ inputs:
     description: "run: NAME=VALUE for the head of a paired run, one a line."
     default: ""
   secret-env:
-    description: "run: NAME=VALUE for the benchmarks, one a line, or from NAME<<END to END. The values are masked."
+    description: "run, inquire: NAME=VALUE for the benchmarks, one a line, or from NAME<<END to END. The values are masked."
     default: ""
   compare:
     description: "collect, gate: judge by history, golden, fleet, pairs or none. By default, what the other inputs suggest."
@@ -81,13 +81,31 @@ inputs:
     description: "collect: SuperBench's rules, for a fleet."
     default: ""
   threshold:
-    description: "all but run: the change that counts, such as 5%, where the suite sets none."
+    description: "all but run and inquire: the change that counts, such as 5%, where the suite sets none."
     default: ""
   metrics:
-    description: "all but run: the metrics to gate, if not each row's first."
+    description: "all but run and inquire: the metrics to gate, if not each row's first."
     default: ""
   waivers:
-    description: "collect, gate, dashboard: the waivers file. It need not exist."
+    description: "collect, verdict, gate, dashboard: the waivers file. It need not exist."
+    default: ""
+  confirm:
+    description: "collect: true to leave the verdict on suspects to later jobs, in the modes inquire and verdict."
+    default: "false"
+  confirm-time:
+    description: "collect: how long those may measure, such as 30m. By default 1h."
+    default: ""
+  bisect:
+    description: "collect: false to confirm a slowdown without looking for its commit."
+    default: "true"
+  checkout-token:
+    description: "inquire: reads the repository's older commits and their submodules. By default the job's own."
+    default: ""
+  issues:
+    description: "collect, verdict: true to keep an issue for each culprit or set of broken rows. That needs issues: write."
+    default: "false"
+  webhook:
+    description: "collect, verdict: the URL of a Slack-compatible webhook, from a secret."
     default: ""
   comment:
     description: "gate: false to leave no comment on the pull request."
@@ -96,19 +114,19 @@ inputs:
     description: "gate: true to store the run too, as a trial. That needs contents: write."
     default: "false"
   shard:
-    description: "run: the shard's id, from the matrix."
+    description: "run, inquire: the shard's id, from the matrix."
     default: ""
   benchmarks:
-    description: "run: true to put the shipped benchmarks on PATH, building them if need be."
+    description: "run, inquire: true to put the shipped benchmarks on PATH, building them if need be."
     default: "false"
   store:
-    description: "all but run: the store's git URL or path, or none. By default, this repository."
+    description: "all but run and inquire: the store's git URL or path, or none. By default, this repository."
     default: ""
   store-refs:
-    description: "all but run: where the store's refs are, if not under refs/kernlap."
+    description: "all but run and inquire: where the store's refs are, if not under refs/kernlap."
     default: ""
   store-token:
-    description: "all but run: the store's token. By default the job's own, for a store on this GitHub server."
+    description: "all but run and inquire: the store's token. By default the job's own, for a store on this GitHub server."
     default: ""
   keep-months:
     description: "collect: afterwards remove from the store all but its latest month and this many before it."
@@ -122,14 +140,14 @@ inputs:
 
 outputs:
   matrix:
-    description: "plan: the job matrix, for fromJSON."
-    value: ${{ steps.plan.outputs.matrix }}
+    description: "plan, collect: the matrix of the jobs that run or inquire, for fromJSON."
+    value: ${{ steps.plan.outputs.matrix || steps.compare.outputs.matrix }}
   count:
-    description: "plan: the number of jobs. Guard the fan-out on it, as an empty matrix is an error."
-    value: ${{ steps.plan.outputs.count }}
+    description: "plan, collect: the number of those jobs. Guard the fan-out on it, as an empty matrix is an error."
+    value: ${{ steps.plan.outputs.count || steps.compare.outputs.count || '0' }}
   max-parallel:
-    description: "plan: the value for strategy.max-parallel."
-    value: ${{ steps.plan.outputs.max-parallel }}
+    description: "plan, collect: the value for strategy.max-parallel."
+    value: ${{ steps.plan.outputs.max-parallel || steps.compare.outputs.max-parallel }}
   complete:
     description: "collect: true if every row is ok or skipped and every unit ended well."
     value: ${{ steps.judge.outputs.complete }}
@@ -140,19 +158,19 @@ outputs:
     description: "collect: the number of rows that are neither ok nor skipped."
     value: ${{ steps.judge.outputs.lacking }}
   verdict:
-    description: "collect, gate: pass, inconclusive or fail."
+    description: "collect, verdict, gate: pass, inconclusive or fail. Empty if collect has left it to an inquiry."
     value: ${{ steps.compare.outputs.verdict }}
   site:
     description: "dashboard: the site's folder."
     value: ${{ steps.prepare.outputs.folder }}/site
   report:
-    description: "collect, gate: the path of the verdict's report, in Markdown."
+    description: "collect, verdict, gate: the path of the verdict's report, in Markdown."
     value: ${{ steps.prepare.outputs.folder }}/report.md
   plan:
     description: The plan's path, for later steps of this job.
     value: ${{ steps.prepare.outputs.folder }}/plan/plan.json
   results:
-    description: "run, collect: the results folder's path."
+    description: "run, collect, verdict: the results folder's path."
     value: ${{ steps.prepare.outputs.folder }}/results
   bin-dir:
     description: The folder of the tools that this job used.
@@ -246,6 +264,7 @@ runs:
       shell: bash
       run: exec "$GITHUB_ACTION_PATH/.github/scripts/run"
       env:
+        KERNLAP_MODE: ${{ inputs.mode }}
         KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
         KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
         KERNLAP_BENCHMARK_PATH: ${{ steps.tools.outputs.benchmark-path }}
@@ -264,9 +283,50 @@ runs:
         name: ${{ inputs.name }}-results-${{ inputs.shard }}.${{ github.run_attempt }}
         path: ${{ steps.prepare.outputs.folder }}/results
 
-    - name: Fetch the results
-      if: inputs.mode == 'collect' || inputs.mode == 'gate'
-      continue-on-error: true # what did arrive is stored, and the rest is named as missing
+    - name: Fetch the inquiry
+      if: inputs.mode == 'inquire' || inputs.mode == 'verdict'
+      continue-on-error: true # history alone can still give a verdict
+      uses: actions/download-artifact@v8
+      with:
+        pattern: ${{ inputs.name }}-inquiry
+        merge-multiple: true
+        path: ${{ steps.prepare.outputs.folder }}/inquiry
+
+    - name: Measure the suspects against older commits
+      if: inputs.mode == 'inquire'
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/run"
+      env:
+        KERNLAP_MODE: ${{ inputs.mode }}
+        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
+        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
+        KERNLAP_BENCHMARK_PATH: ${{ steps.tools.outputs.benchmark-path }}
+        KERNLAP_HEAD_DIR: ${{ inputs.head-dir }}
+        KERNLAP_SECRET_ENV: ${{ inputs.secret-env }}
+        KERNLAP_SHARD: ${{ inputs.shard }}
+        KERNLAP_CHECKOUT_TOKEN: ${{ inputs.checkout-token || github.token }}
+
+    - name: Hand on the answers
+      if: always() && inputs.mode == 'inquire' && steps.prepare.outcome == 'success'
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ inputs.name }}-answers-${{ inputs.shard }}
+        path: ${{ steps.prepare.outputs.folder }}/answers
+        overwrite: true # when the job is run again
+
+    - name: Fetch the answers
+      if: inputs.mode == 'verdict'
+      continue-on-error: true # for those that do not arrive, history's verdict stands
+      uses: actions/download-artifact@v8
+      with:
+        pattern: ${{ inputs.name }}-answers-*
+        path: ${{ steps.prepare.outputs.folder }}/answers
+
+    - id: results
+      name: Fetch the results
+      if: inputs.mode == 'collect' || inputs.mode == 'verdict' || inputs.mode == 'gate'
+      # What did arrive is stored, and the rest is named as missing. But a verdict must not miss rows that are stored.
+      continue-on-error: ${{ inputs.mode != 'verdict' }}
       uses: actions/download-artifact@v8
       with:
         pattern: ${{ inputs.name }}-results-*
@@ -303,7 +363,8 @@ runs:
       name: Judge
       if: >-
         always() && steps.tools.outcome == 'success' &&
-        (inputs.mode == 'gate' || (inputs.mode == 'collect' && steps.judge.outputs.measured > 0))
+        (inputs.mode == 'gate' || (inputs.mode == 'collect' && steps.judge.outputs.measured > 0) ||
+        (inputs.mode == 'verdict' && steps.results.outcome == 'success'))
       shell: bash
       run: exec "$GITHUB_ACTION_PATH/.github/scripts/compare"
       env:
@@ -311,6 +372,10 @@ runs:
         KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
         KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
         KERNLAP_COMPARE: ${{ inputs.compare }}
+        KERNLAP_IS_STORED: ${{ steps.store.outcome == 'success' }}
+        KERNLAP_CONFIRM: ${{ inputs.confirm }}
+        KERNLAP_CONFIRM_TIME: ${{ inputs.confirm-time }}
+        KERNLAP_BISECT: ${{ inputs.bisect }}
         KERNLAP_GOLDEN: ${{ inputs.golden }}
         KERNLAP_RULES: ${{ inputs.rules }}
         KERNLAP_THRESHOLD: ${{ inputs.threshold }}
@@ -319,6 +384,31 @@ runs:
         KERNLAP_STRICT: ${{ inputs.strict }}
         KERNLAP_HEAD_DIR: ${{ inputs.head-dir }}
         KERNLAP_BASE_DIR: ${{ inputs.base-dir }}
+        KERNLAP_STORE: ${{ inputs.store }}
+        KERNLAP_STORE_REFS: ${{ inputs.store-refs }}
+        KERNLAP_STORE_TOKEN: ${{ inputs.store-token }}
+        KERNLAP_JOB_TOKEN: ${{ github.token }}
+
+    - name: Hand on the inquiry
+      if: always() && steps.compare.outputs.count > 0
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ inputs.name }}-inquiry
+        path: ${{ steps.prepare.outputs.folder }}/inquiry
+        overwrite: true # when the job is run again
+        if-no-files-found: error
+
+    # Whichever job gives the verdict also tells of it.
+    - name: Tell
+      if: >-
+        always() && steps.tools.outcome == 'success' && (inputs.mode == 'verdict' ||
+        (inputs.mode == 'collect' && steps.store.outcome == 'success' && !(steps.compare.outputs.count > 0)))
+      shell: bash
+      run: exec "$GITHUB_ACTION_PATH/.github/scripts/tell"
+      env:
+        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
+        KERNLAP_ISSUES: ${{ inputs.issues }}
+        KERNLAP_WEBHOOK: ${{ inputs.webhook }}
         KERNLAP_STORE: ${{ inputs.store }}
         KERNLAP_STORE_REFS: ${{ inputs.store-refs }}
         KERNLAP_STORE_TOKEN: ${{ inputs.store-token }}

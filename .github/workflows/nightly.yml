@@ -18,6 +18,7 @@ jobs:
     uses: ./.github/workflows/reusable-nightly.yml
     permissions:
       contents: write # to push to refs/kernlap
+      issues: write # to keep one for each culprit
       pages: write # to deploy the dashboard
       id-token: write # by which Pages knows this run
     with:

@@ -26,6 +26,11 @@ on:
       waivers: {type: string, default: .github/benchmark-waivers.yml, description: The waivers file. It need not exist}
       strict: {type: boolean, default: false, description: Fail on what cannot be decided too}
 
+      confirm: {type: boolean, default: true, description: Measure each suspect against an older commit}
+      confirm-time: {type: string, default: "", description: "How long that and bisecting may take, if not 1h"}
+      bisect: {type: boolean, default: true, description: Find the commit behind each confirmed slowdown}
+      issues: {type: boolean, default: true, description: Keep an issue for each culprit. Grant issues too}
+
       store: {type: string, default: "", description: "The store's git URL or none, if not the calling repository"}
       store-refs: {type: string, default: "", description: "Where the store's refs are, if not under refs/kernlap"}
       keep-months: {type: string, default: "", description: Prune the store to its latest month and this many more}
@@ -40,10 +45,11 @@ on:
       checkout-token: {required: false, description: "Reads private submodules, or a private copy of kernlap"}
       store-token: {required: false, description: For a store in another repository}
       post-token: {required: false, description: The endpoint's bearer token}
+      webhook: {required: false, description: The URL of a Slack-compatible webhook}
     outputs:
       verdict:
         description: pass, inconclusive or fail; empty if nothing was judged
-        value: ${{ jobs.collect.outputs.verdict }}
+        value: ${{ jobs.verdict.outputs.verdict || jobs.collect.outputs.verdict }}
       complete:
         description: true if every row is ok or skipped and every unit ended well
         value: ${{ jobs.collect.outputs.complete }}
@@ -119,7 +125,8 @@ jobs:
       contents: read # benchmarks run here, so this job can write nothing
     steps:
       - *check-out-kernlap
-      - uses: actions/checkout@v7
+      - &check-out-for-measuring
+        uses: actions/checkout@v7
         with:
           path: head
           submodules: ${{ inputs.submodules }}
@@ -136,16 +143,18 @@ jobs:
           benchmarks: ${{ inputs.benchmarks }}
           secret-env: ${{ secrets.secret-env }}
 
-  collect:
+  # With no suspects this job gives the verdict and tells of it, and the next two are skipped.
+  collect: # zizmor: ignore[excessive-permissions] it needs contents, and uses issues only if the caller grants that
     needs: [plan, run]
     if: always() # also after a failed, lost or cancelled shard
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 45
-    permissions:
-      contents: write # to push to refs/kernlap
     outputs:
       verdict: ${{ steps.collect.outputs.verdict }}
       complete: ${{ steps.collect.outputs.complete }}
+      matrix: ${{ steps.collect.outputs.matrix }}
+      count: ${{ steps.collect.outputs.count }}
+      max-parallel: ${{ steps.collect.outputs.max-parallel }}
     steps:
       - *check-out-kernlap
       # This is for the waivers and the golden file. It has no submodules, as a failure to fetch one would lose the night.
@@ -167,6 +176,11 @@ jobs:
           metrics: ${{ inputs.metrics }}
           waivers: ${{ inputs.waivers }}
           strict: ${{ inputs.strict }}
+          confirm: ${{ inputs.confirm }}
+          confirm-time: ${{ inputs.confirm-time }}
+          bisect: ${{ inputs.bisect }}
+          issues: ${{ inputs.issues }}
+          webhook: ${{ secrets.webhook }}
           store: ${{ inputs.store }}
           store-refs: ${{ inputs.store-refs }}
           store-token: ${{ secrets.store-token }}
@@ -174,8 +188,62 @@ jobs:
           post: ${{ inputs.post }}
           post-token: ${{ secrets.post-token }}
 
-  dashboard: # zizmor: ignore[excessive-permissions] only a caller that wants it grants pages and id-token
+  inquire:
     needs: collect
+    if: ${{ !cancelled() && needs.collect.outputs.count > 0 }} # also when collect is red for a lacking row
+    continue-on-error: true # if it is lost, history's verdict stands, and that may be green
+    strategy:
+      fail-fast: false
+      max-parallel: ${{ fromJSON(needs.collect.outputs.max-parallel) }}
+      matrix: ${{ fromJSON(needs.collect.outputs.matrix) }}
+    runs-on: ${{ matrix.runs-on }}
+    container: ${{ matrix.container }} # zizmor: ignore[unpinned-images] the image is pinned in platforms.yml
+    timeout-minutes: ${{ matrix.timeout-minutes }}
+    permissions:
+      contents: read # benchmarks run here too
+    steps:
+      - *check-out-kernlap
+      - *check-out-for-measuring
+      - uses: ./kernlap
+        with:
+          mode: inquire
+          name: ${{ inputs.name }}
+          release: ${{ inputs.release }}
+          head-dir: head
+          shard: ${{ matrix.shard }}
+          benchmarks: ${{ inputs.benchmarks }}
+          secret-env: ${{ secrets.secret-env }}
+          checkout-token: ${{ secrets.checkout-token }}
+
+  verdict: # zizmor: ignore[excessive-permissions] it needs contents, and uses issues only if the caller grants that
+    needs: [collect, inquire]
+    if: always() && needs.collect.outputs.count > 0 # also after a lost or cancelled inquiry
+    runs-on: ${{ inputs.runner }}
+    timeout-minutes: 45
+    outputs:
+      verdict: ${{ steps.verdict.outputs.verdict }}
+    steps:
+      - *check-out-kernlap
+      - *check-out-for-judging
+      - id: verdict
+        uses: ./kernlap
+        with:
+          mode: verdict
+          name: ${{ inputs.name }}
+          release: ${{ inputs.release }}
+          head-dir: head
+          threshold: ${{ inputs.threshold }}
+          metrics: ${{ inputs.metrics }}
+          waivers: ${{ inputs.waivers }}
+          strict: ${{ inputs.strict }}
+          issues: ${{ inputs.issues }}
+          webhook: ${{ secrets.webhook }}
+          store: ${{ inputs.store }}
+          store-refs: ${{ inputs.store-refs }}
+          store-token: ${{ secrets.store-token }}
+
+  dashboard: # zizmor: ignore[excessive-permissions] only a caller that wants it grants pages and id-token
+    needs: [collect, verdict]
     if: always() && inputs.dashboard # a bad night is when it is needed most
     runs-on: ${{ inputs.runner }}
     timeout-minutes: 30

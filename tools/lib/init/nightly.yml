@@ -18,6 +18,7 @@ jobs:
     uses: @REPOSITORY@/.github/workflows/reusable-nightly.yml@@REF@ # zizmor: ignore[unpinned-uses] a commit works too
     permissions:
       contents: write # to store the results; the jobs that run benchmarks can only read
+      issues: write # to keep one for each culprit or set of broken rows
     with: # the other settings: https://github.com/@REPOSITORY@/blob/@REF@/docs/nightly.md#settings
       suites: '@SUITE@'
       platforms: ${{ inputs.platforms }}
