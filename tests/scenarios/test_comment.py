@@ -1,57 +1,10 @@
 """upload-results --comment, against a mock with GitHub's paging, limits and errors."""
 
-import json
 import time
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from servers.base import HANG_UP, Reply, Scripted, Server
-
-BOT = {"login": "github-actions[bot]", "type": "Bot"}
-FORBIDDEN = Reply(403, b'{"message": "Resource not accessible by integration"}')
-
-
-class GitHub(Server):
-    """`faults[method]` are functions that each answer one request of that method, given the usual handler."""
-
-    def __init__(self):
-        super().__init__()
-        self.comments, self.faults, self.link_origin = [], {}, self.url
-
-    def add(self, body, user=BOT):
-        self.comments.append({"id": 2**53 + 1 + len(self.comments), "body": body, "user": user})
-
-    def answer(self, request):
-        if request.path == "/user":
-            return FORBIDDEN
-        waiting = self.faults.get(request.method)
-        return waiting.pop(0)(lambda: self.usual(request)) if waiting else self.usual(request)
-
-    def usual(self, request):
-        address = urlsplit(request.path)
-        if request.method == "GET":
-            assert address.path == "/repos/acme/kernels/issues/7/comments"
-            query = {name: int(values[0]) for name, values in parse_qs(address.query).items()}
-            page, size = query.get("page", 1), query.get("per_page", 30)
-            link = f'<{self.link_origin}{address.path}?per_page={size}&page={page + 1}>; rel="next"'
-            more = (
-                {"Link": f'<{self.url}/first>; rel="first", {link}'}
-                if page * size < len(self.comments)
-                else {}
-            )
-            return Reply(200, json.dumps(self.comments[(page - 1) * size : page * size]).encode(), more)
-        body = json.loads(request.body)["body"]
-        if len(body.encode()) > 65536:
-            return Reply(422)
-        if request.method == "POST":
-            self.add(body)
-        else:
-            (comment,) = (c for c in self.comments if address.path.endswith(f"/issues/comments/{c['id']}"))
-            comment["body"] = body
-        return Reply(201 if request.method == "POST" else 200, b"{}")
-
-    def writes(self):
-        return [request.method for request in self.requests if request.method != "GET"]
+from servers.base import HANG_UP, Reply, Scripted
+from servers.github import FORBIDDEN, GitHub
 
 
 @pytest.fixture
@@ -73,7 +26,7 @@ def comment(work, text, *options, **more):
 
 def test_one_comment_is_kept_up_to_date_beyond_the_first_page(work, github):
     for number in range(250):
-        github.add(f"remark {number}", None)  # by a deleted account
+        github.add_comment(f"remark {number}", None)  # by a deleted account
     for text in ("first", "second", "second"):
         comment(work, text)
     assert github.writes() == ["POST", "PATCH"]
@@ -83,7 +36,7 @@ def test_one_comment_is_kept_up_to_date_beyond_the_first_page(work, github):
 
 @pytest.mark.parametrize("remark", ["a\0b", "\ud83d", "\ude00\ud83d", "\\u0000 \\\0"])
 def test_no_remark_can_leave_an_old_verdict_standing(work, github, remark):
-    github.add(remark, {"login": "someone", "type": "User"})
+    github.add_comment(remark, {"login": "someone", "type": "User"})
     for text in ("Pass", "Fail 😀 \\u0000", "Fail 😀 \\u0000"):
         comment(work, text)
     assert github.writes() == ["POST", "PATCH"]
@@ -153,7 +106,7 @@ def test_the_token_does_not_follow_a_link_to_another_server(work, github, serve)
     elsewhere = serve(Scripted())
     github.link_origin = elsewhere.url
     for _ in range(101):
-        github.add("remark")
+        github.add_comment("remark")
     comment(work, "first")
     comment(work, "second")
     assert (github.writes(), elsewhere.requests) == (["POST", "PATCH"], [])

@@ -46,6 +46,7 @@ class GitServer(Server):
             "PATH_INFO": path,
             "QUERY_STRING": query,
             "CONTENT_TYPE": request.headers.get("Content-Type", ""),
+            "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
             "CONTENT_LENGTH": str(len(request.body)),
         }
         done = subprocess.run(

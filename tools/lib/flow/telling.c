@@ -38,6 +38,7 @@ struct telling {
     bool keeps_issues;
     struct webhook webhook;
     struct strings warnings;
+    const char *note; /* why issues cannot be written at all */
 };
 
 static void warn(struct telling *telling, const char *what, const struct error *err) {
@@ -152,11 +153,15 @@ static int write_notices(void *context, struct arena *arena, struct ledger *ledg
     return 0;
 }
 
-static void warn_of_github(struct telling *telling, struct error *err) {
+/* A workflow that grants no issues has made a choice, so that gets a note and no warning. */
+static void warn_of_github(struct telling *telling, const struct error *err) {
     const struct http_reply *reply = &telling->issues.github.reply;
     if (reply->refused && reply->status == 403)
-        error_prefix(err, "the token may not write issues; grant it `issues: write`, or switch issues off");
-    warn(telling, "the issues are not up to date", err);
+        telling->note = "the token may not write issues; grant it `issues: write`, or switch issues off";
+    else if (reply->refused && reply->status == 410)
+        telling->note = "no issue is kept, as this repository has them switched off";
+    else
+        warn(telling, "the issues are not up to date", err);
 }
 
 static void keep_issue(struct telling *telling, const struct story *story) {
@@ -247,6 +252,11 @@ void telling_run(struct arena *arena, const struct telling_request *request) {
         if (tell(&telling, &err))
             warn(&telling, "telling broke off, and the next run takes it up", &err);
         sigprocmask(SIG_SETMASK, &blocked, NULL);
+    }
+    if (telling.note) {
+        say("note: %s", telling.note);
+        if (actions_add_summary(arena, arena_printf(arena, "Note: %s.\n", telling.note), &err))
+            warn(&telling, "the summary lacks that note", &err);
     }
     actions_warn(&telling.warnings);
 }
