@@ -1,10 +1,12 @@
 #include <string.h>
+#include <unistd.h>
 
+#include "actions/matrix.h"
 #include "actions/outputs.h"
 #include "base/draft.h"
 #include "base/program.h"
+#include "flow/inquiry.h"
 #include "flow/verdicts.h"
-#include "gate/comparison.h"
 #include "report/reports.h"
 
 struct settings {
@@ -13,6 +15,8 @@ struct settings {
     struct strings same_device;
     enum report_format format;
     const char *report;
+    const char *nominate, *inquiry, *answers;
+    struct inquiry_options inquiry_options;
     bool update_golden, replay;
 };
 
@@ -32,6 +36,10 @@ static const struct option_spec options[] = {
      .takes = TAKES_FILE},
     {"dry-run", NULL, OPTION_FLAG, AT(request.dry_run),
      "do not record in the store that a slowdown was told"},
+    {"nominate", "DIR", OPTION_TEXT, AT(nominate), "if pairs should decide something first, write DIR/" INQUIRY_NAME " and give no verdict", .takes = TAKES_FOLDER},
+    INQUIRY_OPTIONS(AT(inquiry_options)),
+    {"inquiry", "FILE", OPTION_TEXT, AT(inquiry), "give the verdict that --nominate put off", .takes = TAKES_FILE},
+    {"answers", "DIR", OPTION_TEXT, AT(answers), "by what run-shard --inquiry left there", .takes = TAKES_FOLDER},
     {"replay", NULL, OPTION_FLAG, AT(replay), "list what the gate would have said of every past run"},
     {"fleet", NULL, OPTION_FLAG, AT(request.fleet), "compare nodes with each other, or with --golden"},
     {"rules", "FILE", OPTION_TEXT, AT(request.rules), "judge the fleet by SuperBench's rules",
@@ -58,6 +66,7 @@ static const struct command_spec command = {
     "compare-results",
     "--plan PLAN --results DIR\n--base FILE --head FILE\nHEAD --golden FILE [--update-golden]\n"
     "[HEAD] (--store STORE | --history FILE)\n(--store STORE | --history FILE) --replay\n"
+    "HEAD --store STORE (--nominate DIR | --inquiry FILE --answers DIR)\n"
     "HEAD --fleet [--golden FILE [--update-golden]] [--rules FILE]",
     "Says whether anything got slower or went missing: in a paired run, between two files, or\n"
     "against golden values, earlier runs or other nodes. HEAD is --head FILE, or --plan PLAN\n"
@@ -109,13 +118,63 @@ static int check_options(const struct settings *settings, struct error *err) {
     return 0;
 }
 
+static int check_inquiry(const struct settings *settings, struct error *err) {
+    const struct inquiry_options *given = &settings->inquiry_options;
+    if (!settings->inquiry != !settings->answers || (settings->inquiry && settings->nominate))
+        return fail_input(err, "give either --nominate DIR, or --inquiry FILE with --answers DIR");
+    if ((settings->nominate || settings->inquiry) && (!settings->request.plan || !settings->request.store.location))
+        return fail_input(err, "--nominate and --inquiry need --plan, --results and --store");
+    if ((given->seconds > 0 || given->no_bisect) && !settings->nominate)
+        return fail_input(err, "--confirm-time and --no-bisect go with --nominate");
+    return 0;
+}
+
+/* Sets `is_put_off` if there are suspects, and then prints the matrix of the jobs that measure them. */
+static int nominate(struct judgement *judgement, const struct settings *settings, bool *is_put_off, struct error *err) {
+    struct arena *arena = judgement->arena;
+    struct inquiry inquiry;
+    if (inquiry_open(judgement, &inquiry, settings->request, &settings->inquiry_options, err))
+        return -1;
+    const char *path = path_join(arena, settings->nominate, INQUIRY_NAME);
+    const struct shards *jobs = &inquiry.plan.shards;
+    *is_put_off = jobs->count > 0;
+    if (*is_put_off) {
+        if (inquiry_save(&inquiry, path, err))
+            return -1;
+        say("%zu suspect%s must be measured against older commits, so the verdict comes later",
+            inquiry.suspects.count, plural(inquiry.suspects.count));
+        puts(shards_matrix(arena, jobs));
+    } else {
+        unlink(path); /* an earlier night's must not pass for this one's */
+    }
+    return actions_set_matrix(arena, shards_matrix(arena, jobs), jobs->count, jobs->count, err);
+}
+
+static int judge(struct judgement *judgement, const struct settings *settings, bool *is_put_off, struct error *err) {
+    struct inquiry inquiry;
+    struct plan plan;
+    if (settings->update_golden)
+        return comparison_update_golden(judgement, &settings->request, err);
+    if (settings->nominate)
+        return nominate(judgement, settings, is_put_off, err);
+    if (!settings->inquiry)
+        return comparison_judge(judgement, &settings->request, err);
+    if (inquiry_load(judgement->arena, &inquiry, settings->inquiry, err) ||
+        plan_load(judgement->arena, &plan, settings->request.plan, err))
+        return -1;
+    if (!text_equal(run_key(judgement->arena, &inquiry.plan.run), run_key(judgement->arena, &plan.run)))
+        return fail_input(err, "%s is about run %s, and %s is the plan of run %s", settings->inquiry,
+                          inquiry.plan.run.id, settings->request.plan, plan.run.id);
+    return inquiry_close(judgement, &inquiry, settings->answers, settings->request, err);
+}
+
 static int compare(struct arena *arena, struct settings *settings, struct error *err) {
     struct comparison_request *request = &settings->request;
     struct judgement judgement = {.arena = arena};
     struct replay replay;
     enum report_format format = settings->format;
     request->read = settings->read;
-    if (check_sources(settings, err) || check_options(settings, err) ||
+    if (check_sources(settings, err) || check_options(settings, err) || check_inquiry(settings, err) ||
         pairs_parse(arena, &request->policy.same_device, &settings->same_device, "--same-device", err))
         return -1;
     if (settings->replay) {
@@ -124,9 +183,11 @@ static int compare(struct arena *arena, struct settings *settings, struct error 
         fputs(replay_report(arena, &replay, format), stdout);
         return verdicts_publish(arena, replay_report(arena, &replay, REPORT_MARKDOWN), settings->report, err);
     }
-    if (settings->update_golden ? comparison_update_golden(&judgement, request, err)
-                                : comparison_judge(&judgement, request, err))
+    bool is_put_off = false;
+    if (judge(&judgement, settings, &is_put_off, err))
         return -1;
+    if (is_put_off)
+        return EXIT_FINE;
     if (!settings->update_golden || judgement.conclusion == GATE_FAIL || format == REPORT_JSON)
         return verdicts_tell(arena, &judgement, format, settings->report, err);
     EACH (note, &judgement.notes)

@@ -58,8 +58,7 @@ static int publish(struct arena *arena, const struct settings *settings, const c
                    const struct advice *advice, struct error *err) {
     actions_warn(&advice->warnings);
     puts(matrix);
-    if (actions_set_output(arena, "matrix", matrix, err) || actions_set_count(arena, "count", count, err) ||
-        actions_set_count(arena, "max-parallel", advice->max_parallel ? advice->max_parallel : 1, err))
+    if (actions_set_matrix(arena, matrix, count, advice->max_parallel, err))
         return -1;
     return settings->strict && advice->warnings.count ? EXIT_VERDICT : EXIT_FINE;
 }

@@ -47,8 +47,8 @@ $(TOOL_LIBRARY): $(call objects,$(wildcard tools/lib/*/*.c))
 	@$(AR) rcs $@ $^
 
 # run-shard takes only what needs no library but these, so a runner of another architecture can build it.
-$(BUILD)/bin/run-shard: TOOL_LIBS := $(STATIC) -ljansson -lpcre2-8 -lunistring -lz -lm
-$(BUILD)/bin/run-shard: $(call objects,$(wildcard $(patsubst %,tools/lib/%/*.c,base model results checkout formats pattern judge actions mask run)))
+$(BUILD)/bin/run-shard: TOOL_LIBS := $(STATIC) -lyaml -ljansson -lpcre2-8 -lunistring -lz -lm
+$(BUILD)/bin/run-shard: $(call objects,$(wildcard $(patsubst %,tools/lib/%/*.c,base model results checkout formats pattern judge actions mask yaml suite search run)))
 $(filter-out %/run-shard,$(TOOLS)): $(TOOL_LIBRARY)
 
 $(TOOLS): $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o

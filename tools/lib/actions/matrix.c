@@ -1,5 +1,6 @@
 #include "actions/matrix.h"
 
+#include "actions/outputs.h"
 #include "base/quantity.h"
 
 const struct scheduler github_scheduler = {"GitHub", 256, 24 * HOUR};
@@ -25,4 +26,10 @@ const char *shards_matrix(struct arena *arena, const struct shards *jobs) {
     struct text json = {.arena = arena};
     codec_write(&json, NULL, &matrix_schema, &(struct plan){.shards = *jobs}, ONE_LINE);
     return arena_copy_bytes(arena, json.bytes, json.length - 1);
+}
+
+int actions_set_matrix(struct arena *arena, const char *matrix, size_t count, size_t max_parallel, struct error *err) {
+    if (actions_set_output(arena, "matrix", matrix, err) || actions_set_count(arena, "count", count, err))
+        return -1;
+    return actions_set_count(arena, "max-parallel", max_parallel ? max_parallel : 1, err);
 }

@@ -200,3 +200,16 @@ struct strings git_settings_as_variables(struct arena *arena, const struct strin
     LIST_PUSH(arena, &variables, arena_printf(arena, "GIT_CONFIG_COUNT=%lu", count));
     return variables;
 }
+
+void git_offer_token(struct arena *arena, struct strings *settings) {
+    const char *token = getenv(CHECKOUT_TOKEN_VARIABLE), *server = getenv("GITHUB_SERVER_URL");
+    if (!token || !*token || !server)
+        return;
+    /* The empty value drops the host's own helpers, which would store the token. */
+    LIST_PUSH(arena, settings, arena_printf(arena, "credential.%s.helper\n", server));
+    LIST_PUSH(arena, settings,
+              arena_printf(arena,
+                           "credential.%s.helper\n!f() { printf 'username=x-access-token\\npassword=%%s\\n' "
+                           "\"$" CHECKOUT_TOKEN_VARIABLE "\"; }; f",
+                           server));
+}

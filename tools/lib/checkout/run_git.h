@@ -34,6 +34,13 @@ const char *git_line(struct arena *arena, const char *folder, struct strings arg
 struct strings git_lines(struct arena *arena, const char *folder, struct strings arguments);
 struct strings git_fields(struct arena *arena, const char *folder, struct strings arguments); /* for -z */
 
+/* A token that reads the repository and its submodules. Benchmarks do not inherit it. */
+#define CHECKOUT_TOKEN_VARIABLE "KERNLAP_CHECKOUT_TOKEN"
+
+/* Adds the settings with which git offers that token to the workflow's own server, and to no other. They name
+ * the variable and not its value. */
+void git_offer_token(struct arena *arena, struct strings *settings);
+
 /* Variables that add settings, each "KEY\nVALUE", to those that our own environment gives git. */
 struct strings git_settings_as_variables(struct arena *arena, const struct strings *settings);
 

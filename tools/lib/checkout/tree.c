@@ -48,6 +48,7 @@ static struct strings borrow_settings(struct arena *arena, const char *source) {
     LIST_PUSH(arena, &settings, "core.hooksPath\n/dev/null");
     LIST_PUSH(arena, &settings, "core.fsmonitor\nfalse");
     LIST_PUSH(arena, &settings, "gc.auto\n0");
+    git_offer_token(arena, &settings);
     return git_settings_as_variables(arena, &settings);
 }
 

@@ -1,7 +1,7 @@
 #include "cli/subcommands.h"
 
 #include "flow/curation.h"
-#include "flow/project.h"
+#include "flow/defaults.h"
 
 struct settings {
     struct discard_request request;

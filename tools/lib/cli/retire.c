@@ -1,7 +1,7 @@
 #include "cli/subcommands.h"
 
 #include "flow/curation.h"
-#include "flow/project.h"
+#include "flow/defaults.h"
 
 #define AT(member) offsetof(struct retire_request, member)
 static const struct option_spec options[] = {

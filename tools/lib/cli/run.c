@@ -20,6 +20,8 @@ static const struct option_spec options[] = {
     {"run", "ID", OPTION_TEXT, AT(request.plan.run), "the run's id (default: a new one)"},
     {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds),
      "stop measuring after this long, such as 2h"},
+    {"no-confirm", NULL, OPTION_FLAG, AT(request.inquiry.no_confirm), "judge by history alone, and build no older commit"},
+    INQUIRY_OPTIONS(AT(request.inquiry)),
     GATE_OPTIONS(AT(request.gate)),
     REPORT_FORMAT_OPTION(AT(format)),
     {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown",
@@ -30,6 +32,7 @@ static const struct command_spec command = {
     "kernlap run",
     "[SUITE...] [options]",
     "Measures a suite here, stores the run, and judges it against earlier ones.\n"
+    "A suspected slowdown is measured in pairs against an older commit, and then bisected.\n"
     "With no SUITE it uses " DEFAULT_SUITE ". It also builds the dashboard.",
     options,
     COUNT_OF(options),

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "flow/project.h"
+#include "flow/defaults.h"
 #include "flow/show.h"
 
 struct settings {

@@ -13,7 +13,7 @@
 #include "checkout/revisions.h"
 #include "checkout/run_git.h"
 #include "checkout/tree.h"
-#include "flow/own_paths.h"
+#include "checkout/own_paths.h"
 
 struct diff {
     struct arena *arena;

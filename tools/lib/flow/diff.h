@@ -3,7 +3,7 @@
 #define KERNLAP_FLOW_DIFF_H
 
 #include "flow/local_run.h"
-#include "flow/project.h"
+#include "flow/defaults.h"
 #include "gate/comparison.h"
 
 /* It names the user's checkout to both sides, for data that git ignores. */

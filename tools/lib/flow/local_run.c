@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/draft.h"
 #include "base/hash.h"
+#include "base/program.h"
 #include "results/results.h"
 #include "run/progress.h"
 #include "run/shell.h"
@@ -54,6 +55,23 @@ int local_run_measure(struct arena *arena, struct local_run *run, struct run_req
     if (runner_run(arena, &job, signals, &problems, err) < 0)
         return -1;
     return results_open(arena, &run->record, &run->plan, run->results, err);
+}
+
+const char *local_run_inquire(struct arena *arena, const struct local_run *run, struct inquiry *inquiry,
+                              const struct project *project, struct signals *signals) {
+    const struct run_request job = {
+        .shard = ALL_SHARDS, .folder = path_join(arena, run->folder, "inquiry"), .started = clock_seconds()};
+    struct error err;
+    if (signals->received)
+        fail_input(&err, "the run was cancelled");
+    else if (runner_inquire(arena, job, inquiry, project, signals, &err) == 0)
+        return job.folder;
+    else
+        say("warning: the older commits could not be measured: %s", err.message);
+    EACH (suspect, &inquiry->suspects)
+        if (suspect->incident.evidence.unfinished)
+            suspect->incident.evidence.reason = arena_copy(arena, err.message);
+    return job.folder;
 }
 
 void local_runs_forget(struct arena *arena, const char *parent, const char *unless) {

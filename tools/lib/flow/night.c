@@ -68,6 +68,30 @@ static const char *build_dashboard(struct arena *arena, const struct project *pr
     return NULL;
 }
 
+/* Judges the stored run, and first measures whatever it leaves in doubt. */
+static int judge_night(struct judgement *judgement, const struct project *project, const struct local_run *run,
+                       const struct night_request *request, struct signals *signals, struct error *err) {
+    struct arena *arena = judgement->arena;
+    struct inquiry inquiry;
+    struct error fault;
+    if (inquiry_open(judgement, &inquiry, request->gate, &request->inquiry, err))
+        return -1;
+    if (!inquiry.suspects.count)
+        return 0;
+    const char *answers = path_join(arena, run->folder, "no-answers");
+    int lock = project_take_cache(arena, project, &fault);
+    if (lock >= 0) {
+        say("the run is stored; measuring %zu suspect%s against older commits", inquiry.suspects.count,
+            plural(inquiry.suspects.count));
+        answers = local_run_inquire(arena, run, &inquiry, project, signals);
+        close(lock);
+    } else {
+        say("warning: the older commits could not be measured: %s", fault.message);
+    }
+    *judgement = (struct judgement){.arena = arena};
+    return inquiry_close(judgement, &inquiry, answers, request->gate, err);
+}
+
 int night_run(struct arena *arena, struct night *night, struct project *project, struct night_request request,
               struct error *err) {
     const struct store_address store = project_store(arena, project, request.plan.store);
@@ -95,7 +119,7 @@ int night_run(struct arena *arena, struct night *night, struct project *project,
     *night = (struct night){.judgement.arena = arena, .logs = run.results};
     request.gate.plan = run.plan_path;
     request.gate.results = run.results;
-    if (comparison_judge(&night->judgement, &request.gate, err))
+    if (judge_night(&night->judgement, project, &run, &request, &signals, err))
         return -1;
     night->dashboard = signals.received ? NULL : build_dashboard(arena, project, &request);
     return 0;

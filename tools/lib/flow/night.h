@@ -3,12 +3,13 @@
 #define KERNLAP_FLOW_NIGHT_H
 
 #include "flow/local_run.h"
-#include "flow/project.h"
-#include "gate/comparison.h"
+#include "flow/defaults.h"
+#include "flow/inquiry.h"
 
 struct night_request {
     struct plan_request plan;
     struct comparison_request gate; /* its policy, waivers and strictness */
+    struct inquiry_options inquiry;
     double deadline_seconds;
 };
 

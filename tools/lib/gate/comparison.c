@@ -7,6 +7,7 @@
 #include "gate/past_runs.h"
 #include "gate/run_file.h"
 #include "history/judge_history.h"
+#include "history/rulings.h"
 #include "judge/fleet.h"
 #include "judge/paired.h"
 #include "results/results.h"
@@ -70,7 +71,7 @@ static int against_history(struct comparer *comparer, struct error *err) {
     const struct comparison_request *request = comparer->request;
     struct read_options options = request->head ? (struct read_options){0} : for_baseline(request);
     struct past_source source = {request->history, &options, &request->store};
-    struct past_runs past = {.timeline.arena = comparer->arena};
+    struct past_runs past = {.timeline.arena = comparer->arena, .machines.by_run.arena = request->answered ? comparer->arena : NULL};
     const struct run_info *run = &comparer->head.run;
     bool named = run->id != NULL;
     if (past_runs_before(&past, &source, &comparer->head, request->read.filter.run, err))
@@ -84,11 +85,23 @@ static int against_history(struct comparer *comparer, struct error *err) {
     /* A file that the store lacks may be anybody's experiment. */
     const bool tells = !request->history && !run->trial && past.timeline.newest_date &&
                        (past.head_is_stored || request->plan);
-    const struct history history = {&past.timeline, request->history ? NULL : &past.ledger, tells};
-    const struct ledger changes = judge_history(comparer->judgement, index_head(comparer), &history,
-                                                &request->policy, &comparer->waivers);
+    const struct history history = {&past.timeline, request->history ? NULL : &past.ledger, tells,
+                                    tells ? request->inquiry : (struct inquiry_terms){0}};
+    struct ledger changes = {0};
+    if (request->answered) {
+        machines_add(&past.machines, &comparer->head);
+        changes = rulings_of(comparer->arena, request->answered, run, &past.machines);
+        ledger_merge(comparer->arena, &past.ledger, &changes);
+    }
+    const struct history_news news =
+        judge_history(comparer->judgement, index_head(comparer), &history, &request->policy, &comparer->waivers);
+    ledger_merge(comparer->arena, &changes, &news.changes);
+    if (request->answered)
+        rulings_explain_nominees(comparer->judgement, request->answered);
+    if (request->nominated)
+        *request->nominated = news.suspects;
     comparer->judgement->head_is_trial = run->trial;
-    if (tells && !request->dry_run)
+    if (tells && !request->dry_run && !(request->nominated && news.suspects.count))
         comparer->ledger_changes = changes;
     return 0;
 }

@@ -5,6 +5,7 @@
 #include "formats/read_options.h"
 #include "history/replay.h"
 #include "judge/match.h"
+#include "model/inquiry.h"
 #include "store/store.h"
 
 struct comparison_request {
@@ -19,6 +20,11 @@ struct comparison_request {
     struct number stale_threshold;
     bool strict;
     bool dry_run; /* the store is not told of the verdicts */
+
+    /* For a night that is judged against a store; flow/inquiry.h sets these. */
+    struct inquiry_terms inquiry;
+    struct suspects *nominated; /* gets the suspects. If there are any, the store is not told yet */
+    const struct suspects *answered;
 };
 
 /* For a caller that is about to measure for hours: fails now if the waivers file cannot be read. */

@@ -88,6 +88,8 @@ static bool gather(void *context, const struct record *record, struct arena *mem
         struct record placed = gatherer->by_node ? *record : without_lone_nodes(memory, record);
         struct run_index index = run_index_of(memory, &placed);
         timeline_add(timeline, &index, &gatherer->places);
+        if (gatherer->past->machines.by_run.arena)
+            machines_add(&gatherer->past->machines, record);
         if (!run->partial)
             count_run(gatherer, memory, &index);
     }

@@ -3,6 +3,7 @@
 #define KERNLAP_GATE_PAST_RUNS_H
 
 #include "formats/read_options.h"
+#include "history/machines.h"
 #include "history/timeline.h"
 #include "store/store.h"
 
@@ -16,6 +17,7 @@ struct past_source {
 struct past_runs {
     struct timeline timeline;
     struct ledger ledger;
+    struct machines machines; /* filled only if it is given an arena */
     bool head_is_stored;
     const char *why_trial; /* set if its place among them has made the head a trial */
 };

@@ -11,17 +11,17 @@ struct incident_keeper keeper_of(const struct lineage *lineage, const struct led
     return keeper;
 }
 
-static void change(struct incident_keeper *keeper, struct incident incident) {
+void keeper_change(struct incident_keeper *keeper, struct incident incident) {
     incident.id = arena_copy(keeper->arena, incident.id);
     incident.updated = run_mark_of(&keeper->lineage->head->record->run);
     LIST_PUSH(keeper->arena, &keeper->changes.incidents, incident);
 }
 
-static void end(struct incident_keeper *keeper, struct incident incident) {
+void keeper_end(struct incident_keeper *keeper, struct incident incident) {
     if (!incident_is_live(&incident) || incident.confirmed.date > keeper->lineage->head->record->run.date)
         return;
     incident.state = INCIDENT_ENDED;
-    change(keeper, incident);
+    keeper_change(keeper, incident);
 }
 
 struct incidents keeper_incidents(struct incident_keeper *keeper, const struct past_series *past,
@@ -33,7 +33,7 @@ struct incidents keeper_incidents(struct incident_keeper *keeper, const struct p
             struct incident incident = stored->items[i];
             incident.series.device = device_name(&keeper->lineage->same_device, incident.series.device);
             if (!text_equal(incident.series.revision, row->revision))
-                end(keeper, incident);
+                keeper_end(keeper, incident);
             else if (!why_incomparable(keeper->arena, &incident.series, row))
                 LIST_PUSH(keeper->arena, &found, incident);
         }
@@ -41,16 +41,19 @@ struct incidents keeper_incidents(struct incident_keeper *keeper, const struct p
     return found;
 }
 
-void keeper_note(struct incident_keeper *keeper, const struct row *row, const struct slowdowns *slowdowns) {
+void keeper_note(struct incident_keeper *keeper, const struct finding *finding, const struct slowdowns *slowdowns) {
+    const struct row *row = &finding->row;
     EACH (slowdown, slowdowns) {
         const struct incident *stored = slowdown->stored;
         struct incident incident = slowdown->incident;
         /* An incident outlives the runs that show what its series used to be called. */
         incident.series.name = row->name;
         incident.series.params = row->params;
+        if (finding->outcome)
+            incident.unit_id = finding->outcome->unit.id;
         if (!stored || stored->state != incident.state || !stored->told.id != !incident.told.id ||
             row_compare_names(&stored->series, &incident.series))
-            change(keeper, incident);
+            keeper_change(keeper, incident);
     }
 }
 
@@ -65,6 +68,6 @@ void keeper_finish(struct incident_keeper *keeper, const struct judgement *judge
                                              ? map_get(&keeper->by_series, row_series_key(keeper->arena, row))
                                              : NULL;
         for (size_t i = 0; stored && i < stored->count; i++)
-            end(keeper, stored->items[i]);
+            keeper_end(keeper, stored->items[i]);
     }
 }

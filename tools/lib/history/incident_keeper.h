@@ -21,7 +21,13 @@ struct incidents keeper_incidents(struct incident_keeper *keeper, const struct p
                                   const struct row *row);
 
 /* Notes those that are new, or no longer as they are stored. */
-void keeper_note(struct incident_keeper *keeper, const struct row *row, const struct slowdowns *slowdowns);
+void keeper_note(struct incident_keeper *keeper, const struct finding *finding, const struct slowdowns *slowdowns);
+
+/* Notes the incident as the head leaves it. */
+void keeper_change(struct incident_keeper *keeper, struct incident incident);
+
+/* Ends it, if it is live and the head is not from before it. */
+void keeper_end(struct incident_keeper *keeper, struct incident incident);
 
 /* Ends the incidents of series that have left the suite, and begins to watch the head's suites and platforms
  * from `newest_date` if nobody has yet. */

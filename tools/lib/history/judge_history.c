@@ -1,6 +1,6 @@
 #include "history/judge_history.h"
 
-#include "history/incident_keeper.h"
+#include "history/breaks.h"
 #include "history/track_verdict.h"
 
 #define WIDEST_BAND_IN_THRESHOLDS 2.0
@@ -13,6 +13,7 @@ struct history_context {
     const struct waivers *waivers;
     struct past past;
     struct incident_keeper keeper;
+    struct nominator nominator;
 };
 
 /* A band that is far wider than the threshold would let a real slowdown read `same`. So would any band, on a
@@ -123,8 +124,10 @@ static void judge_track(struct history_context *history, struct arena *scratch, 
     track_verdict(history->arena, finding, track, &slowdowns, track->count - 1, history->waivers);
     finding->incident = arena_copy(history->arena, finding->incident);
     const struct unit_key *unit = finding->outcome ? &finding->outcome->unit : NULL;
-    if (!unit_has_competitor(unit, &finding->row.params))
-        keeper_note(&history->keeper, &finding->row, &slowdowns);
+    if (unit_has_competitor(unit, &finding->row.params))
+        return;
+    nominate_series(&history->nominator, finding, track, &slowdowns);
+    keeper_note(&history->keeper, finding, &slowdowns);
 }
 
 static void judge_series(void *context, struct finding *finding, const struct subject *subject) {
@@ -193,7 +196,7 @@ static void note_shared_change(struct judgement *judgement, const struct run_ind
                 tally->worse, tally->compared, *tally->platform ? " on " : "", tally->platform);
 }
 
-struct ledger judge_history(struct judgement *judgement, const struct run_index *head,
+struct history_news judge_history(struct judgement *judgement, const struct run_index *head,
                             const struct history *history, const struct policy *policy,
                             const struct waivers *waivers) {
     struct arena *arena = judgement->arena;
@@ -204,11 +207,14 @@ struct ledger judge_history(struct judgement *judgement, const struct run_index 
                                       history,
                                       waivers,
                                       past_of(&lineage, history->timeline),
-                                      keeper_of(&lineage, history->ledger ? history->ledger : &no_ledger)};
+                                      keeper_of(&lineage, history->ledger ? history->ledger : &no_ledger),
+ {arena, history->inquiry, &head->record->run, waivers}};
     judgement->baseline = AGAINST_HISTORY;
     match_series(judgement, &lineage, &context.past.expected, policy, judge_series, &context);
     note_shared_change(judgement, head);
+    if (history->ledger && !head->record->run.trial)
+        breaks_follow(judgement, &context.keeper, &context.past, &context.nominator);
     const int64_t head_date = head->record->run.date, stored_date = history->timeline->newest_date;
     keeper_finish(&context.keeper, judgement, stored_date > head_date ? stored_date : head_date);
-    return context.keeper.changes;
+    return (struct history_news){context.keeper.changes, nominator_suspects(&context.nominator)};
 }

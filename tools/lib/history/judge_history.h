@@ -6,7 +6,7 @@
 #include "history/trend.h"
 #include "judge/match.h"
 #include "judge/waiver.h"
-#include "model/ledger.h"
+#include "model/inquiry.h"
 
 /* How many runs of a series are looked at where a ledger remembers the rest. */
 enum { HISTORY_WINDOW = TREND_LOOKBACK + 30 };
@@ -16,11 +16,16 @@ struct history {
     const struct timeline *timeline;
     const struct ledger *ledger; /* NULL for a file, which is replayed from its start instead */
     bool head_tells;             /* the head is one of the runs whose verdicts the ledger keeps */
+    struct inquiry_terms inquiry;
 };
 
-/* Returns what the ledger should take in. The waivers are applied to slowdowns only; waivers_apply does the
- * rest. */
-struct ledger judge_history(struct judgement *judgement, const struct run_index *head,
+struct history_news {
+    struct ledger changes; /* what the ledger should take in */
+    struct suspects suspects; /* what should first be measured in pairs */
+};
+
+/* The waivers are applied to slowdowns only; waivers_apply does the rest. */
+struct history_news judge_history(struct judgement *judgement, const struct run_index *head,
                             const struct history *history, const struct policy *policy,
                             const struct waivers *waivers);
 

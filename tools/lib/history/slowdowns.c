@@ -1,6 +1,7 @@
 #include "history/slowdowns.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/hash.h"
 
@@ -13,11 +14,10 @@ static struct run_mark mark_at(const struct track *track, size_t index) {
     return run_mark_of(track->items[index]->run);
 }
 
-static struct slowdown slowdown_of_rise(struct arena *arena, const struct track *track,
-                                        const struct rise *rise) {
+struct incident incident_of_rise(struct arena *arena, const struct track *track, const struct rise *rise) {
     uint64_t id = hash_add(HASH_START, row_series_key(arena, &track->like));
     id = hash_add(id, run_key(arena, track->items[rise->since]->run));
-    const struct incident incident = {.id = hash_text(arena, hash_add(id, track->like.device)),
+    return (struct incident){.id = hash_text(arena, hash_add(id, track->like.device)),
                                       .series = track->like,
                                       .last_good = mark_at(track, rise->since - 1),
                                       .since = mark_at(track, rise->since),
@@ -27,7 +27,10 @@ static struct slowdown slowdown_of_rise(struct arena *arena, const struct track 
                                       .after = track_value(track, rise->after),
                                       .recovery = track_value(track, rise->recovered_below),
                                       .gradual = rise->gradual};
-    return (struct slowdown){incident, NULL, *rise};
+}
+
+static struct slowdown slowdown_of_rise(struct arena *arena, const struct track *track, const struct rise *rise) {
+    return (struct slowdown){incident_of_rise(arena, track, rise), NULL, *rise, track->costs};
 }
 
 static int compare_slowdowns(const void *left, const void *right) {
@@ -47,14 +50,30 @@ struct slowdowns slowdowns_replayed(struct arena *arena, const struct track *tra
 static struct rise rise_of_incident(const struct track *track, const struct incident *incident) {
     const char *unit = incident->series.unit;
     const size_t through_confirmed = track_count_before(track, incident->confirmed.date + 1);
-    struct rise rise = {.since = track_count_before(track, incident->since.date),
+    return (struct rise){.since = track_count_before(track, incident->since.date),
                         .confirmed = through_confirmed ? through_confirmed - 1 : 0,
                         .before = track_cost(track, incident->before.value, unit),
                         .after = track_cost(track, incident->after.value, unit),
                         .recovered_below = track_cost(track, incident->recovery.value, unit),
                         .gradual = incident->gradual};
-    rise.ended = trend_recovery(track->costs, track->count, &rise);
-    return rise;
+}
+
+/* A machine that has slowed since must neither take a slowdown past its waiver, nor hide its recovery. */
+static const double *costs_without_shifts(struct arena *arena, const struct track *track,
+                                          const struct incidents *stored, const struct incident *incident) {
+    double *costs = NULL;
+    EACH (shift, stored) {
+        if (shift->kind != INCIDENT_SHIFT || shift->since.date < incident->since.date ||
+            incident->kind == INCIDENT_SHIFT)
+            continue;
+        const struct rise rise = rise_of_incident(track, shift);
+        const size_t ended = trend_recovery(track->costs, track->count, &rise);
+        if (!costs)
+            costs = memcpy(ARENA_ARRAY(arena, double, track->count), track->costs, track->count * sizeof *costs);
+        for (size_t i = rise.since; i < (ended ? ended : track->count); i++)
+            costs[i] -= track->costs[i] >= rise.recovered_below ? rise.after - rise.before : 0;
+    }
+    return costs ? costs : track->costs;
 }
 
 /* A late upload or a discarded run can move the place where a rise seems to begin, so it is known by its
@@ -81,11 +100,12 @@ static bool is_accounted_for(const struct track *track, const struct rise *rise,
     return covered > 0.5;
 }
 
-/* Whether a run that the incident rested on has been discarded, and the rest show no such rise. */
+/* Whether a run that the incident rested on has been discarded, and the rest show no such rise. What
+ * pairs have confirmed rests on no run. */
 static bool is_withdrawn(const struct track *track, const struct ledger *ledger,
                          const struct slowdown *slowdown) {
     const size_t since = slowdown->rise.since;
-    if (since < TREND_LEAST_RUNS && track->is_cut)
+    if ((since < TREND_LEAST_RUNS && track->is_cut) || slowdown->incident.evidence.ruling == RULING_CONFIRMED)
         return false;
     EACH (rise, &track->trend)
         if (share_covered(track, rise, &slowdown->incident) > 0)
@@ -100,14 +120,14 @@ static bool is_withdrawn(const struct track *track, const struct ledger *ledger,
 /* The runs decide an incident's state for as long as they can be seen, so that a late upload or an undone
  * discard corrects it. After that, one that was over stays so. */
 static void add_stored(struct arena *arena, struct slowdowns *slowdowns, const struct track *track,
-                       const struct ledger *ledger, const struct incident *stored) {
-    struct slowdown slowdown = {*stored, stored, rise_of_incident(track, stored)};
+                       const struct ledger *ledger, const struct incidents *all, const struct incident *stored) {
+    struct slowdown slowdown = {*stored, stored, rise_of_incident(track, stored), costs_without_shifts(arena, track, all, stored)};
+    slowdown.rise.ended = trend_recovery(slowdown.costs, track->count, &slowdown.rise);
     const bool is_ahead = stored->confirmed.date > track->items[track->count - 1]->run->date;
     const bool is_out_of_sight = stored->confirmed.date < track->items[0]->run->date;
-    const struct tolerance tolerance = tolerance_of(track->threshold, track->threshold, track->like.better);
     if (is_ahead || (is_out_of_sight && !incident_is_live(stored)))
         return;
-    if (slowdown.rise.after - slowdown.rise.before <= tolerance.worse ||
+    if (slowdown.rise.after - slowdown.rise.before <= track_tolerance(track).worse ||
         is_withdrawn(track, ledger, &slowdown))
         slowdown.incident.state = INCIDENT_ENDED;
     else
@@ -146,7 +166,7 @@ struct slowdowns slowdowns_of(struct arena *arena, const struct track *track, co
     const struct watch *watch = ledger_watch_of(ledger, track->like.suite, track->like.platform);
     struct slowdowns slowdowns = {0};
     EACH (incident, stored)
-        add_stored(arena, &slowdowns, track, ledger, incident);
+        add_stored(arena, &slowdowns, track, ledger, stored, incident);
     EACH (rise, &track->trend) {
         if (rise->ended || is_accounted_for(track, rise, stored) || (watch && comes_of_the_cut(track, rise)))
             continue;
@@ -162,4 +182,13 @@ bool slowdown_is_live(const struct slowdown *slowdown, size_t now) {
     const struct rise *rise = &slowdown->rise;
     return incident_is_live(&slowdown->incident) && rise->confirmed <= now &&
            (!rise->ended || rise->ended > now);
+}
+
+double level_settled_by_pairs(const struct slowdowns *slowdowns, size_t now) {
+    double level = -INFINITY;
+    EACH (slowdown, slowdowns)
+        if (slowdown->incident.evidence.ruling && slowdown_is_live(slowdown, now) &&
+            now <= slowdown->rise.confirmed + BASELINE_RUNS)
+            level = fmax(level, slowdown->rise.after);
+    return level;
 }

@@ -14,12 +14,15 @@ struct number track_value(const struct track *track, double cost) {
     return (struct number){cost_to_value(cost, track->like.better), true};
 }
 
+struct tolerance track_tolerance(const struct track *track) {
+    return tolerance_of(track->threshold, track->threshold, track->like.better);
+}
+
 void track_follow(struct arena *arena, struct track *track) {
     track->costs = ARENA_ARRAY(arena, double, track->count);
     for (size_t i = 0; i < track->count; i++)
         track->costs[i] = track_cost(track, track->items[i]->value, track->items[i]->conditions->unit);
-    track->trend = trend_follow(arena, track->costs, track->count,
-                                tolerance_of(track->threshold, track->threshold, track->like.better));
+    track->trend = trend_follow(arena, track->costs, track->count, track_tolerance(track));
 }
 
 size_t track_count_before(const struct track *track, int64_t date) {

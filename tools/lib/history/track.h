@@ -20,6 +20,7 @@ struct track {
 bool track_takes(struct arena *arena, const struct series *series, const struct point *point,
                  const struct row *like);
 
+struct tolerance track_tolerance(const struct track *track);
 void track_follow(struct arena *arena, struct track *track);
 
 /* A value in `unit` as a cost on the track, and a cost as a value in the track's own unit. */

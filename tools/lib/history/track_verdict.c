@@ -83,7 +83,16 @@ static void point_verdict(struct arena *arena, struct finding *finding, const st
 }
 
 static bool shows(const struct track *track, const struct slowdown *slowdown, size_t now) {
-    return slowdown_is_live(slowdown, now) && track->costs[now] >= slowdown->rise.recovered_below;
+    if (slowdown->incident.kind == INCIDENT_SHIFT || !slowdown_is_live(slowdown, now))
+        return false;
+    return slowdown->costs[now] >= slowdown->rise.recovered_below ||
+           run_mark_is(&slowdown->incident.told, track->items[now]->run);
+}
+
+/* Whether the run is suspect, and not only for a rise that pairs have settled. */
+static bool is_suspect(const struct track *track, const struct slowdowns *slowdowns, size_t now) {
+    return track->trend.points[now].verdict == VERDICT_SUSPECT &&
+           track->costs[now] - level_settled_by_pairs(slowdowns, now) > track_tolerance(track).worse;
 }
 
 /* As a fraction, whichever way the metric runs. */
@@ -110,12 +119,13 @@ void slowdown_verdict(struct arena *arena, struct finding *finding, const struct
         }
 
     /* What has come on top of a slowdown, or may be about to, is not part of its size. */
-    const bool is_topped = !is_newest || track->trend.points[now].verdict == VERDICT_SUSPECT;
+    const bool is_topped = !is_newest || is_suspect(track, slowdowns, now);
+    const double *costs = slowdown->costs;
     set_numbers(finding, track, now, rise->before,
-                (is_topped ? rise->after : track->costs[now]) - rise->before);
+                (is_topped ? rise->after : costs[now]) - rise->before);
     /* One slow run must not take a slowdown past its waiver. */
     const double lasting =
-        now > rise->since ? fmin(track->costs[now - 1], track->costs[now]) : track->costs[now];
+        now > rise->since ? fmin(costs[now - 1], costs[now]) : costs[now];
     finding->lasting_loss = loss_of(track, (is_newest ? lasting : rise->after) - rise->before);
     finding->total_loss = loss_of(track, lasting - lowest_level);
 
@@ -127,13 +137,26 @@ void slowdown_verdict(struct arena *arena, struct finding *finding, const struct
         finding_add_reason(arena, finding,
                            arena_printf(arena, "%.1f%% worse in all, with %zu other slowdown%s",
                                         100 * finding->total_loss.value, others, plural(others)));
+    finding_take_evidence(arena, finding, &incident->evidence);
     finding->already_reported = incident->told.id && !run_mark_is(&incident->told, track->items[now]->run);
     if (finding->already_reported)
         finding_add_reason(arena, finding, "reported before");
 }
 
+static void shift_verdict(struct arena *arena, struct finding *finding, const struct track *track,
+                          const struct slowdown *shift, size_t now) {
+    set_numbers(finding, track, now, shift->rise.before, track->costs[now] - shift->rise.before);
+    finding->verdict = VERDICT_SHIFTED;
+    finding->incident = shift->incident.id;
+    finding->since = shift->incident.since.id;
+    finding->reason = arena_printf(arena, "since run %s", finding->since);
+    finding_take_evidence(arena, finding, &shift->incident.evidence);
+    if (shift->incident.reason)
+        finding_add_reason(arena, finding, shift->incident.reason);
+}
+
 /* Which of a series' findings is shown: the highest. */
-enum urgency { URGENCY_NONE, URGENCY_WAIVED, URGENCY_SUSPECT, URGENCY_KNOWN, URGENCY_LAPSED, URGENCY_NEWS };
+enum urgency { URGENCY_NONE, URGENCY_WAIVED, URGENCY_SUSPECT, URGENCY_KNOWN, URGENCY_SHIFTED, URGENCY_LAPSED, URGENCY_NEWS };
 
 static enum urgency urgency_of(const struct finding *finding) {
     switch (finding->verdict) {
@@ -143,6 +166,8 @@ static enum urgency urgency_of(const struct finding *finding) {
                                           : URGENCY_KNOWN;
     case VERDICT_SUSPECT:
         return URGENCY_SUSPECT;
+    case VERDICT_SHIFTED:
+        return URGENCY_SHIFTED;
     case VERDICT_WAIVED:
         return URGENCY_WAIVED;
     default:
@@ -152,6 +177,12 @@ static enum urgency urgency_of(const struct finding *finding) {
 
 /* One run may have to tell of two steps, and then blames both. */
 static void add_earlier_news(struct arena *arena, struct finding *finding, const struct finding *earlier) {
+    const struct culprits later = finding->culprits;
+    finding->culprits = (struct culprits){0};
+    EACH (culprit, &earlier->culprits)
+        LIST_PUSH(arena, &finding->culprits, *culprit);
+    EACH (culprit, &later)
+        LIST_PUSH(arena, &finding->culprits, *culprit);
     finding->before = earlier->before;
     finding_add_reason(arena, finding,
                        arena_printf(arena, "before that, %.1f%% worse %s", 100 * earlier->lasting_loss.value,
@@ -162,12 +193,20 @@ void track_verdict(struct arena *arena, struct finding *finding, const struct tr
                    struct slowdowns *slowdowns, size_t now, const struct waivers *waivers) {
     const struct finding blank = *finding;
     point_verdict(arena, finding, track, now);
-    const bool is_suspect = finding->verdict == VERDICT_SUSPECT;
+    const bool is_worse_again = is_suspect(track, slowdowns, now);
+    if (finding->verdict == VERDICT_SUSPECT && !is_worse_again)
+        finding->verdict = VERDICT_SAME;
     EACH (slowdown, slowdowns) {
         struct incident *incident = &slowdown->incident;
         if (!slowdown_is_live(slowdown, now))
             continue;
         struct finding own = blank;
+        if (incident->kind == INCIDENT_SHIFT) {
+            shift_verdict(arena, &own, track, slowdown, now);
+            if (run_mark_is(&incident->confirmed, track->items[now]->run) && urgency_of(&own) >= urgency_of(finding))
+                *finding = own;
+            continue;
+        }
         slowdown_verdict(arena, &own, track, slowdowns, slowdown, now);
         if (waivers)
             waivers_weigh(arena, &own, waivers, date_now());
@@ -181,6 +220,6 @@ void track_verdict(struct arena *arena, struct finding *finding, const struct tr
         if (urgency_of(&own) >= urgency_of(finding))
             *finding = own;
     }
-    if (is_suspect && finding->verdict == VERDICT_SLOWER)
+    if (is_worse_again && finding->verdict == VERDICT_SLOWER)
         finding_add_reason(arena, finding, "this run is worse again");
 }

@@ -6,7 +6,7 @@
 
 #include "base/draft.h"
 #include "base/embed.h"
-#include "flow/own_paths.h"
+#include "checkout/own_paths.h"
 #include "report/reports.h"
 #include "run/shell.h"
 

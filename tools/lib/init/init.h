@@ -2,7 +2,7 @@
 #ifndef KERNLAP_INIT_INIT_H
 #define KERNLAP_INIT_INIT_H
 
-#include "flow/project.h"
+#include "flow/defaults.h"
 #include "model/row.h"
 
 struct init_request {

@@ -50,14 +50,13 @@ static struct pair_costs best_values(const struct row *base, const struct row *h
     return (struct pair_costs){base->value.value, head->value.value};
 }
 
-static struct pair_sample sample_of(const struct row *base, const struct row *head, double factor,
-                                    int build) {
+struct pair_sample pair_sample_in(const char *unit, const struct row *base, const struct row *head) {
     const struct pair_costs best = best_values(base, head);
+    const double of_base = unit_factor(base->unit, unit), of_head = unit_factor(head->unit, unit);
     const enum direction better = head->better;
     return (struct pair_sample){
-        .value = {cost_of(base->value.value * factor, better), cost_of(head->value.value, better)},
-        .best = {cost_of(best.base * factor, better), cost_of(best.head, better)},
-        .build = build};
+        .value = {cost_of(base->value.value * of_base, better), cost_of(head->value.value * of_head, better)},
+        .best = {cost_of(best.base * of_base, better), cost_of(best.head * of_head, better)}};
 }
 
 static struct series_pairs *series_for(struct arena *arena, struct sample_table *table, const char *key) {
@@ -79,15 +78,16 @@ static void add_pair(struct arena *arena, struct sample_table *table, const stru
         const char *key = series_in_unit(&scratch, line);
         const struct row *base = map_get(&base_lines.by_series, key);
         const bool leads = line->status == STATUS_OK && map_add(&rows_seen, row_key(&scratch, line), line);
-        const double factor = base ? unit_factor(base->unit, line->unit) : 0;
-        if (!base || !is_usable(line) || factor == 0)
+        if (!base || !is_usable(line) || unit_factor(base->unit, line->unit) == 0)
             continue;
         struct series_pairs *series = series_for(arena, table, key);
         series->leads |= leads || map_get(&base_lines.leads, key);
         series->iterations[SIDE_BASE] += base->sample_count;
         series->iterations[SIDE_HEAD] += line->sample_count;
         LIST_PUSH(arena, &series->lines, (struct line_pair){base, line});
-        LIST_PUSH(arena, series, sample_of(base, line, factor, pair_build(pair)));
+        struct pair_sample sample = pair_sample_in(line->unit, base, line);
+        sample.build = pair_build(pair);
+        LIST_PUSH(arena, series, sample);
     }
     arena_free(&scratch);
 }

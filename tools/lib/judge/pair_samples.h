@@ -27,6 +27,9 @@ struct sample_table {
     size_t pairs_taken;
 };
 
+/* The costs of two neighbouring lines in this unit, to which both must convert. It has no build yet. */
+struct pair_sample pair_sample_in(const char *unit, const struct row *base, const struct row *head);
+
 /* Adds the pairs that have come since the last call, which had the same arena. It points into their rows. */
 void samples_update(struct arena *arena, struct sample_table *table, const struct pairing *pairing,
                     const struct unit_key *base, const struct unit_key *head);

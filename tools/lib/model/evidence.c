@@ -85,6 +85,7 @@ static const struct field evidence_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, range, &commit_range_schema),
     FIELD_OF("ruling", CHOICE, OPTIONAL, ruling, ruling_names),
     FIELD("reason", TEXT, OPTIONAL, reason),
+    FIELD("doubt", TEXT, OPTIONAL, doubt),
     FIELD_OF("", INLINE, ALWAYS, paired, &paired_change_schema),
     FIELD("good_today", NUMBER, OPTIONAL, good_today),
     FIELD_OF("culprits", LIST, OPTIONAL, culprits, &culprit_schema),
@@ -95,3 +96,50 @@ static const struct field evidence_fields[] = {
     FIELD_OF("unfit", LIST, OPTIONAL, unfit, &unfit_schema),
 };
 const struct schema evidence_schema = SCHEMA(evidence_fields);
+
+const char *culprit_commit(const struct culprit *culprit) {
+    return culprit->commits.items[culprit->commits.count - 1];
+}
+
+static const char *what_pairs_showed(struct arena *arena, const struct evidence *evidence) {
+    const struct paired_change *paired = &evidence->paired;
+    const char *good = evidence->range.good;
+    if (text_equal(good, evidence->range.bad))
+        return "the commit is the same as before";
+    if (paired->change.known)
+        return arena_printf(arena, "%d pair%s against %.10s show%s %+.1f%%", paired->pairs, plural(paired->pairs), good,
+                            paired->pairs == 1 ? "s" : "", 100 * paired->change.value);
+    return evidence->ruling == RULING_CONFIRMED
+               ? arena_printf(arena, "commit %.10s still works", good)
+               : arena_printf(arena, "commit %.10s did no better when both were run again", good);
+}
+
+const char *evidence_ruling_text(struct arena *arena, const struct evidence *evidence) {
+    if (!evidence->ruling)
+        return evidence->reason ? arena_printf(arena, "not confirmed in pairs: %s", evidence->reason) : NULL;
+    const char *shown = what_pairs_showed(arena, evidence);
+    if (evidence->ruling == RULING_CONFIRMED)
+        return arena_printf(arena, "confirmed: %s", shown);
+    return evidence->doubt ? arena_printf(arena, "%s, but that cannot acquit: %s", shown, evidence->doubt) : shown;
+}
+
+const char *evidence_search_text(struct arena *arena, const struct evidence *evidence) {
+    struct strings commits = {0}, clauses = {0};
+    if (evidence->ruling != RULING_CONFIRMED)
+        return NULL;
+    EACH (culprit, &evidence->culprits)
+        LIST_PUSH(arena, &commits,
+                  culprit->commits.count == 1
+                      ? arena_printf(arena, "%.10s", culprit_commit(culprit))
+                      : arena_printf(arena, "one of %.10s..%.10s", culprit->parent, culprit_commit(culprit)));
+    if (commits.count)
+        LIST_PUSH(arena, &clauses,
+                  arena_printf(arena, "culprit%s: %s", plural(commits.count), strings_join(arena, &commits, ", ")));
+    if (evidence->left.good)
+        LIST_PUSH(arena, &clauses,
+                  arena_printf(arena, "%.10s..%.10s is left to search", evidence->left.good, evidence->left.bad));
+    if (evidence->reason)
+        LIST_PUSH(arena, &clauses,
+                  evidence->left.good ? evidence->reason : arena_printf(arena, "no culprit: %s", evidence->reason));
+    return clauses.count ? strings_join(arena, &clauses, "; ") : NULL;
+}

@@ -68,6 +68,7 @@ struct evidence {
     struct commit_range range;
     enum ruling ruling;
     const char *reason; /* why there is no ruling, or why a confirmed slowdown has no culprit */
+    const char *doubt;  /* why these pairs could not acquit, whatever they show */
     struct paired_change paired;
     struct number good_today; /* the good commit's value in those pairs, in the unit of the series */
     struct culprits culprits;
@@ -83,5 +84,12 @@ struct evidence {
 };
 
 extern const struct schema evidence_schema, culprit_schema, commit_range_schema;
+
+/* The newest of a culprit's commits. */
+const char *culprit_commit(const struct culprit *culprit);
+
+/* Clauses for a person: what the pairs showed, and what the search for a culprit did. Either may be NULL. */
+const char *evidence_ruling_text(struct arena *arena, const struct evidence *evidence);
+const char *evidence_search_text(struct arena *arena, const struct evidence *evidence);
 
 #endif

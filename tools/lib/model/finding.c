@@ -3,9 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-const char *const verdict_names[] = {"broken",       "slower",       "behind",  "stale",  "suspect",
-                                     "inconclusive", "incomparable", "removed", "waived", "faster",
-                                     "new",          "skipped",      "same",    NULL};
+const char *const verdict_names[] = {"broken", "slower", "behind", "stale", "suspect", "shifted", "inconclusive", "incomparable", "removed", "waived", "faster", "new", "skipped", "same", NULL};
 
 const struct format judgement_format = {"kernlap-verdicts", 1};
 const char *const conclusion_names[] = {"pass", "inconclusive", "fail", NULL};
@@ -35,6 +33,9 @@ static const struct field finding_fields[] = {
     FIELD("incident", TEXT, OPTIONAL, incident),
     FIELD("commit_before", TEXT, OPTIONAL, before),
     FIELD("commit_after", TEXT, OPTIONAL, after),
+    FIELD("confirmed", BOOL, OPTIONAL, confirmed),
+    FIELD_OF("culprits", LIST, OPTIONAL, culprits, &culprit_schema),
+    FIELD_OF("range_left", OBJECT, OPTIONAL, unsearched, &commit_range_schema),
     FIELD("reason", TEXT, OPTIONAL, reason),
 };
 const struct schema finding_schema = SCHEMA(finding_fields);
@@ -69,6 +70,17 @@ void judgement_add_caveat(struct judgement *judgement, const char *note) {
 
 void finding_add_reason(struct arena *arena, struct finding *finding, const char *clause) {
     finding->reason = finding->reason ? arena_printf(arena, "%s; %s", finding->reason, clause) : clause;
+}
+
+void finding_take_evidence(struct arena *arena, struct finding *finding, const struct evidence *evidence) {
+    const char *ruling = evidence_ruling_text(arena, evidence), *search = evidence_search_text(arena, evidence);
+    finding->confirmed = evidence->ruling == RULING_CONFIRMED;
+    finding->culprits = evidence->culprits;
+    finding->unsearched = evidence->left;
+    if (ruling)
+        finding_add_reason(arena, finding, ruling);
+    if (search)
+        finding_add_reason(arena, finding, search);
 }
 
 void finding_set_uncompared(struct finding *finding, const char *reason) {
@@ -113,6 +125,8 @@ static bool fails(const struct finding *finding, bool strict) {
         return true;
     case VERDICT_SLOWER:
         return strict || !finding->already_reported || finding->waiver_lapsed;
+    case VERDICT_SHIFTED:
+        return strict;
     case VERDICT_INCONCLUSIVE:
     case VERDICT_INCOMPARABLE:
         return strict || finding->uncompared;

@@ -2,6 +2,7 @@
 #ifndef KERNLAP_MODEL_FINDING_H
 #define KERNLAP_MODEL_FINDING_H
 
+#include "model/evidence.h"
 #include "model/record.h"
 
 /* In the order of a report: the worst first. */
@@ -11,6 +12,7 @@ enum verdict {
     VERDICT_BEHIND,
     VERDICT_STALE,
     VERDICT_SUSPECT,
+    VERDICT_SHIFTED,
     VERDICT_INCONCLUSIVE,
     VERDICT_INCOMPARABLE,
     VERDICT_REMOVED,
@@ -47,6 +49,11 @@ struct finding {
     bool base_at_fault;         /* and the cause is that the base could not be read or set up */
     bool left;                  /* the baseline gated it, and the head does not have it */
     bool fails;                 /* set by judgement_conclude */
+
+    /* From pairs of older commits. */
+    bool confirmed;
+    struct culprits culprits;
+    struct commit_range unsearched; /* where a search that ran out of time has left the culprit */
 };
 
 enum baseline { AGAINST_PAIRS, AGAINST_FILE, AGAINST_GOLDEN, AGAINST_HISTORY, AGAINST_FLEET };
@@ -83,6 +90,9 @@ void finding_set_uncompared(struct finding *finding, const char *reason);
 
 /* Adds a clause to its reason. */
 void finding_add_reason(struct arena *arena, struct finding *finding, const char *clause);
+
+/* Takes over the ruling and the culprits, and says in its reason what the pairs showed or why there were none. */
+void finding_take_evidence(struct arena *arena, struct finding *finding, const struct evidence *evidence);
 
 /* Makes this the first note, which reports show before anything else. */
 void judgement_add_caveat(struct judgement *judgement, const char *note);

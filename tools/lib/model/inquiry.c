@@ -14,6 +14,11 @@ static const char *const suspicion_names[] = {"rise", "nominee", "known", NULL};
 static const struct field suspect_fields[] = {
     FIELD_OF("suspicion", CHOICE, REQUIRED, suspicion, suspicion_names),
     FIELD("threshold", REAL, REQUIRED, threshold),
+    FIELD("job_node", TEXT, OPTIONAL, node),
+    FIELD("lacking_row", TEXT, OPTIONAL, row.name),
+    FIELD("lacking_params", PAIRS, OPTIONAL, row.params),
+    FIELD("lacking_metric", TEXT, OPTIONAL, row.metric),
+    FIELD("broke_in_setup", BOOL, OPTIONAL, broke_in_setup),
     FIELD_OF("", INLINE, ALWAYS, incident, &incident_schema),
 };
 static const struct schema suspect_schema = SCHEMA(suspect_fields);
@@ -21,7 +26,8 @@ static const struct schema suspect_schema = SCHEMA(suspect_fields);
 
 #define RECORD inquiry
 static const struct field inquiry_fields[] = {
-    FIELD("bisects", BOOL, OPTIONAL, bisects),
+    FIELD("seconds", SECONDS, REQUIRED, terms.seconds),
+    FIELD("bisects", BOOL, OPTIONAL, terms.bisects),
     FIELD_OF("suspects", LIST, REQUIRED, suspects, &suspect_schema),
     FIELD_OF("plan", OBJECT, REQUIRED, plan, &plan_schema),
 };

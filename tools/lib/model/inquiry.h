@@ -5,6 +5,7 @@
 
 #include "model/ledger.h"
 
+#define INQUIRY_NAME "inquiry.json"
 #define ANSWERS_NAME "kernlap-answers.json"
 
 /* In the order in which they get the time. */
@@ -18,17 +19,29 @@ struct suspect {
     struct incident incident; /* as it would be stored. Its evidence names the commits, and takes the pairs */
     enum suspicion suspicion;
     double threshold;
+    const char *node; /* of the job that ran its unit */
+
+    /* For a unit that broke. */
+    struct row row;      /* one series that it lacks; with no metric if the unit as a whole went wrong */
+    bool broke_in_setup; /* it was never started, as its suite could not be set up */
 };
 
 struct suspects {
     LIST_OF(struct suspect);
 };
 
-struct inquiry {
-    struct plan
-        plan; /* the night's, with one shard for each platform or node, and only the suspects' units */
-    struct suspects suspects;
+/* How far a night may go. With no time it has no inquiry. */
+struct inquiry_terms {
+    double seconds; /* for each job */
     bool bisects;
+};
+
+struct inquiry {
+    /* The night's, with one shard for each platform or node, and only the suspects' units. */
+    struct plan plan;
+    struct suspects suspects;
+    struct inquiry_terms terms;
+    struct strings command; /* that `kernlap bisect` was given in place of a suite. No file keeps it */
 };
 
 int inquiry_save(const struct inquiry *inquiry, const char *path, struct error *err);

@@ -6,6 +6,9 @@
 /* Far longer than a run can be repeated, or a rise can be taken for news. */
 enum { DAYS_KEPT_WHEN_OVER = 400 };
 
+/* One lost job breaks all of its units, and nothing is judged by a break that is over. */
+enum { DAYS_KEPT_WHEN_MENDED = 30 };
+
 const struct format ledger_format = {"kernlap-ledger", 1};
 const char *const incident_state_names[] = {"open", "waived", "recovered", "ended", NULL};
 
@@ -150,8 +153,8 @@ void ledger_merge(struct arena *arena, struct ledger *ledger, const struct ledge
         map_add(&stored_ids, stored->id, stored);
         if (changed)
             merge_incident(stored, changed);
-        if (incident_is_live(stored) ||
-            newest - stored->updated.date < DAYS_KEPT_WHEN_OVER * DAY_MILLISECONDS)
+        const int days = stored->kind == INCIDENT_BROKEN ? DAYS_KEPT_WHEN_MENDED : DAYS_KEPT_WHEN_OVER;
+        if (incident_is_live(stored) || newest - stored->updated.date < days * DAY_MILLISECONDS)
             LIST_PUSH(arena, &merged, *stored);
     }
     EACH (incident, &changes->incidents)

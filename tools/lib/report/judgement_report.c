@@ -148,10 +148,12 @@ const char *judgement_report(struct arena *arena, const struct judgement *judgem
         text_add(&out, arena_printf(arena, "### %s\n\n", headline(arena, judgement)));
         add_list(&out, NULL, &notes, false, format);
         add_list(&out, "For the reviewer", &judgement->review, false, format);
+        culprits_report(&out, judgement, format);
     }
     add_table(&out, judgement, false, format);
     if (format == REPORT_TEXT) {
         text_add(&out, text_string(&quiet));
+        culprits_report(&out, judgement, format);
         add_list(&out, NULL, &notes, false, format);
         add_list(&out, "For the reviewer", &judgement->review, false, format);
     }

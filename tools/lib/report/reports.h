@@ -24,6 +24,9 @@ struct strings coverage_problems(struct arena *arena, const struct coverage *cov
 const char *judgement_report(struct arena *arena, const struct judgement *judgement,
                              enum report_format format);
 
+/* A paragraph for each commit that a finding names as a culprit, as text or Markdown. */
+void culprits_report(struct text *out, const struct judgement *judgement, enum report_format format);
+
 /* A line for each finding that fails, or else for the reason that the whole does. */
 struct strings judgement_failures(struct arena *arena, const struct judgement *judgement);
 

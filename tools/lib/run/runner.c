@@ -12,6 +12,8 @@
 #include "base/program.h"
 #include "results/results.h"
 #include "run/host.h"
+#include "run/inquiry_run.h"
+#include "run/side_trees.h"
 #include "run/suite_run.h"
 
 #define LOCK_POLL 0.02
@@ -33,15 +35,24 @@ static int wait_for_device(struct job_state *state, const struct device_lock *lo
     return taken < 0 ? -1 : 0;
 }
 
-static int run_agenda(struct job_state *state, const struct device_claim *claim, struct error *err) {
-    struct device_lock lock = {.fd = -1};
+static int run_suites(struct job_state *state, struct error *err) {
     struct task *first = state->agenda.items, *last = first + state->agenda.count;
-    int result = device_lock_open(&lock, err) || wait_for_device(state, &lock, claim, err) ? -1 : 0;
-    for (struct task *end = first; result == 0 && first < last; first = end) {
+    for (struct task *end = first; first < last; first = end) {
         while (end < last && end->fixture == first->fixture)
             end++;
-        result = suite_run(state, first, end, err);
+        if (suite_run(state, first, end, err))
+            return -1;
     }
+    return 0;
+}
+
+static int run_agenda(struct job_state *state, const struct run_request *request,
+                      const struct device_claim *claim, struct error *err) {
+    struct device_lock lock = {.fd = -1};
+    int result = device_lock_open(&lock, err) || wait_for_device(state, &lock, claim, err) ? -1 : 0;
+    if (result == 0)
+        result = request->inquiry ? inquiry_run(state, request->inquiry, request->project, err)
+                                  : run_suites(state, err);
     device_lock_close(&lock);
     return result;
 }
@@ -50,7 +61,7 @@ static int run_agenda(struct job_state *state, const struct device_claim *claim,
  * every night alike. */
 static bool is_off_plan(const struct run_request *request, const struct measured_code *code) {
     const struct run_info *planned = &request->plan->run;
-    if (planned->trial || !planned->commit || !code->commit)
+    if (request->inquiry || planned->trial || !planned->commit || !code->commit)
         return false;
     return !text_equal(planned->commit, code->commit) || (code->dirty && !request->in_workflow);
 }
@@ -128,7 +139,7 @@ static int run_job(struct job_state *state, const struct run_request *request, i
     int result = open_journal(state, request, err);
     if (result == 0) {
         state->progress = progress_begin(&state->agenda, &state->job, state->deadline);
-        result = run_agenda(state, &claim, err);
+        result = run_agenda(state, request, &claim, err);
         struct error later;
         result |=
             journal_finish(&state->journal, result ? err->message : state->stopped, result ? &later : err);
@@ -171,7 +182,9 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
                       arena_printf(arena, "%s/", results), err))
         return -1;
     const struct job resumer = {.head = sides[SIDE_HEAD].code, .base = sides[SIDE_BASE].code};
-    if (results_load(arena, &earlier, request->plan, request->folder, &resumer, err))
+    /* An inquiry's journals are of many commits, so there is nothing in them to resume from. */
+    const char *resumed = request->inquiry ? NULL : request->folder;
+    if (results_load(arena, &earlier, request->plan, resumed, &resumer, err))
         return -1;
     if (earlier.outdated)
         say("%s has results from other code or other side options, so those units are measured again",
@@ -193,7 +206,24 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
     spool_leave(&state.spool);
     if (result)
         return -1;
+    if (request->inquiry)
+        return EXIT_FINE;
     progress_finish(&state.agenda, clock_seconds() - request->started, request->folder);
     list_problems(&state, problems);
     return problems->count || signals->received ? EXIT_VERDICT : EXIT_FINE;
+}
+
+int runner_inquire(struct arena *arena, struct run_request request, struct inquiry *inquiry,
+                   const struct project *project, struct signals *signals, struct error *err) {
+    request.plan = &inquiry->plan;
+    request.inquiry = inquiry;
+    request.project = project;
+    request.origin = project->top;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        request.sides[side] = side_tree_options(arena, project, side);
+        if (folder_make(request.sides[side].folder, err))
+            return -1;
+    }
+    side_trees_enter(project);
+    return runner_run(arena, &request, signals, &(struct strings){0}, err) < 0 ? -1 : 0;
 }

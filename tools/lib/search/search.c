@@ -122,7 +122,7 @@ static void add_culprit(const struct search *search, const struct location *loca
     struct culprits *culprits = &search->suspect->incident.evidence.culprits;
     const char *const *commits = search->chain->items;
     EACH (known, culprits)
-        if (text_equal(known->commits.items[known->commits.count - 1], commits[location->gap.last]))
+        if (text_equal(culprit_commit(known), commits[location->gap.last]))
             return;
     struct culprit culprit = {.parent = commits[location->gap.parent],
                               .paired = step_change(search, &location->test.estimate)};

@@ -1,4 +1,4 @@
-#include "flow/project.h"
+#include "checkout/project.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,13 +25,26 @@ static const char *own_folder(struct arena *arena, const char *variable, const c
                         hash_text(arena, hash_mix(hash_add(HASH_START, top))));
 }
 
-int project_find(struct arena *arena, struct project *project, struct error *err) {
+static int locate(struct arena *arena, struct project *project, struct error *err) {
     char here[PATH_MAX];
     if (!realpath(".", here))
         return fail_system(err, "cannot tell which folder this is: %s", strerror(errno));
     *project = (struct project){.checkout = checkout_read(arena, here)};
     project->top = project->checkout.top ? project->checkout.top : arena_copy(arena, here);
     project->below = arena_copy(arena, here + strlen(project->top));
+    return 0;
+}
+
+int project_find_for_job(struct arena *arena, struct project *project, const char *root, struct error *err) {
+    if (locate(arena, project, err))
+        return -1;
+    project->data = project->cache = path_join(arena, root, "kernlap-trees/job");
+    return 0;
+}
+
+int project_find(struct arena *arena, struct project *project, struct error *err) {
+    if (locate(arena, project, err))
+        return -1;
     project->data = own_folder(arena, "XDG_DATA_HOME", ".local/share", project->top);
     project->cache = own_folder(arena, "XDG_CACHE_HOME", ".cache", project->top);
     if (!project->data || !project->cache)
@@ -39,41 +52,8 @@ int project_find(struct arena *arena, struct project *project, struct error *err
     return 0;
 }
 
-int project_choose_suites(struct arena *arena, struct project *project, struct strings *suites,
-                          struct error *err) {
-    EACH (suite, suites)
-        if (!file_exists(*suite))
-            return fail_input(
-                err, "there is no suite \"%s\"; `kernlap init -- COMMAND` writes one for a command", *suite);
-    if (suites->count)
-        return 0;
-    if (!file_exists(path_join(arena, project->top, DEFAULT_SUITE)))
-        return fail_input(err,
-                          "there is no %s in %s; write one with `kernlap init -- COMMAND`, or name a suite",
-                          DEFAULT_SUITE, project->top);
-    if (chdir(project->top))
-        return fail_system(err, "%s: %s", project->top, strerror(errno));
-    project->below = "";
-    LIST_PUSH(arena, suites, DEFAULT_SUITE);
-    return 0;
-}
-
 const char *project_absolute(struct arena *arena, const struct project *project, const char *path) {
     return !path || *path == '/' ? path : arena_printf(arena, "%s%s/%s", project->top, project->below, path);
-}
-
-struct store_address project_store(struct arena *arena, const struct project *project,
-                                   struct store_address given) {
-    if (!given.location)
-        given.location = path_join(arena, project->data, "store");
-    else if (store_is_path(&given))
-        given.location = project_absolute(arena, project, given.location);
-    return given;
-}
-
-const char *project_waivers(struct arena *arena, const struct project *project, const char *given) {
-    const char *usual = path_join(arena, project->top, DEFAULT_WAIVERS);
-    return given ? project_absolute(arena, project, given) : file_exists(usual) ? usual : NULL;
 }
 
 static void remove_orphaned_caches(struct arena *arena, const struct project *project) {

@@ -1,9 +1,9 @@
 /* Paths that lead into the user's checkout. A command that kept one would measure the checkout itself, from
  * whichever copy of the project it was started. */
-#ifndef KERNLAP_FLOW_OWN_PATHS_H
-#define KERNLAP_FLOW_OWN_PATHS_H
+#ifndef KERNLAP_CHECKOUT_OWN_PATHS_H
+#define KERNLAP_CHECKOUT_OWN_PATHS_H
 
-#include "flow/project.h"
+#include "checkout/project.h"
 
 /* A word or a script, with each absolute path into the checkout made relative to the current folder. */
 const char *own_paths_relative(struct arena *arena, const struct project *project, const char *text);

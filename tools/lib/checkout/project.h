@@ -1,13 +1,8 @@
 /* The project that `kernlap` was started in, and the folders that it keeps for it elsewhere. */
-#ifndef KERNLAP_FLOW_PROJECT_H
-#define KERNLAP_FLOW_PROJECT_H
+#ifndef KERNLAP_CHECKOUT_PROJECT_H
+#define KERNLAP_CHECKOUT_PROJECT_H
 
 #include "checkout/checkout.h"
-#include "store/store.h"
-
-/* These are relative to the project's top. */
-#define DEFAULT_SUITE "kernlap.yml"
-#define DEFAULT_WAIVERS ".github/benchmark-waivers.yml"
 
 struct project {
     struct checkout checkout;
@@ -20,17 +15,8 @@ struct project {
 /* Makes no folder. */
 int project_find(struct arena *arena, struct project *project, struct error *err);
 
-/* Suites that are named must exist. If none is, this names the default one and moves to the top, where its
- * commands start. So make other paths absolute first. */
-int project_choose_suites(struct arena *arena, struct project *project, struct strings *suites,
-                          struct error *err);
-
-/* `given` if it names a location, and else the project's own store. A path is made absolute. */
-struct store_address project_store(struct arena *arena, const struct project *project,
-                                   struct store_address given);
-
-/* `given` if that is not NULL, else the default file if it exists, else NULL. The path is absolute. */
-const char *project_waivers(struct arena *arena, const struct project *project, const char *given);
+/* The same for a workflow's job, which keeps nothing: both folders are below `root`. */
+int project_find_for_job(struct arena *arena, struct project *project, const char *root, struct error *err);
 
 /* NULL stays NULL. */
 const char *project_absolute(struct arena *arena, const struct project *project, const char *path);

@@ -1,4 +1,4 @@
-#include "flow/own_paths.h"
+#include "checkout/own_paths.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,112 @@
+#include "report/reports.h"
+
+#include <math.h>
+
+enum { MOST_CULPRITS = 10, MOST_ROWS = 10 };
+
+struct hit {
+    const struct finding *finding;
+    const struct culprit *culprit;
+};
+
+/* One commit, with each series that it made worse. */
+struct blame {
+    LIST_OF(struct hit);
+};
+
+struct blames {
+    LIST_OF(struct blame *);
+};
+
+struct writer {
+    struct text *out;
+    bool is_markdown;
+};
+
+static struct blames blames_of(struct arena *arena, const struct judgement *judgement) {
+    struct blames blames = {0};
+    struct map by_commit = {.arena = arena};
+    EACH (finding, judgement)
+        EACH (culprit, &finding->culprits) {
+            struct blame *blame = ARENA_NEW(arena, struct blame);
+            if (finding->verdict == VERDICT_WAIVED)
+                continue;
+            if (map_add(&by_commit, culprit_commit(culprit), blame))
+                LIST_PUSH(arena, &blames, blame);
+            blame = map_get(&by_commit, culprit_commit(culprit));
+            LIST_PUSH(arena, blame, (struct hit){finding, culprit});
+        }
+    return blames;
+}
+
+static const char *as_text(const struct writer *writer, const char *text) {
+    struct arena *arena = writer->out->arena;
+    return writer->is_markdown ? markdown_text(arena, text) : text_printable(arena, text);
+}
+
+static void add_item(const struct writer *writer, const char *text) {
+    text_add(writer->out, arena_printf(writer->out->arena, "- %s\n", as_text(writer, text)));
+}
+
+static void add_heading(const struct writer *writer, const struct culprit *culprit) {
+    struct arena *arena = writer->out->arena;
+    const char *title = arena_printf(arena, "Culprit %.10s: %s", culprit_commit(culprit),
+                                     culprit->subject ? culprit->subject : "");
+    text_add(writer->out, arena_printf(arena, writer->is_markdown ? "**%s**\n\n" : "%s\n", as_text(writer, title)));
+    if (culprit->commits.count > 1)
+        add_item(writer, arena_printf(arena, "or one of the %zu commit%s before it, from %.10s, which could not be measured",
+                                      culprit->commits.count - 1, plural(culprit->commits.count - 1),
+                                      culprit->commits.items[0]));
+    if (culprit->author)
+        add_item(writer, arena_printf(arena, "by %s%s%s", culprit->author,
+                                      culprit->handle ? arena_printf(arena, " (%s)", culprit->handle) : "",
+                                      culprit->pull_request
+                                          ? arena_printf(arena, ", in pull request %d", culprit->pull_request)
+                                          : ""));
+    const int unlisted = culprit->file_count - (int)culprit->files.count;
+    if (culprit->files.count)
+        add_item(writer, arena_printf(arena, "changed %s%s", strings_join(arena, &culprit->files, ", "),
+                                      unlisted > 0 ? arena_printf(arena, " and %d more", unlisted) : ""));
+}
+
+static const char *hit_text(struct arena *arena, const struct hit *hit) {
+    const struct paired_change *paired = &hit->culprit->paired;
+    const struct row *row = &hit->finding->row;
+    if (!paired->change.known)
+        return arena_printf(arena, "broke %s", row_label(arena, row));
+    const char *interval = paired->low.known ? arena_printf(arena, "%s to %s, ", change_text(arena, paired->low),
+                                                            change_text(arena, paired->high))
+                                             : "";
+    return arena_printf(arena, "%s: %s %s against its parent (%s%d pairs)", row_label(arena, row), row->metric,
+                        change_text(arena, paired->change), interval, paired->pairs);
+}
+
+static void add_blame(const struct writer *writer, const struct blame *blame) {
+    struct arena *arena = writer->out->arena;
+    const struct culprit *first = blame->items[0].culprit;
+    add_heading(writer, first);
+    for (size_t i = 0; i < blame->count && i < MOST_ROWS; i++)
+        add_item(writer, hit_text(arena, &blame->items[i]));
+    if (blame->count > MOST_ROWS)
+        add_item(writer, arena_printf(arena, "and %zu more series", blame->count - MOST_ROWS));
+    EACH (kernel, &first->kernels) {
+        const double scale = fmax(kernel->base_us, kernel->head_us);
+        add_item(writer, arena_printf(arena, "kernel %s: from %s to %s", kernel->name,
+                                      value_text(arena, (struct number){kernel->base_us, true}, "us", scale),
+                                      value_text(arena, (struct number){kernel->head_us, true}, "us", scale)));
+    }
+    /* An indented line is code in Markdown, whatever it holds. */
+    if (first->reproduce)
+        text_add(writer->out, arena_printf(arena, writer->is_markdown ? "\nTo reproduce it:\n\n    %s\n" : "- to reproduce it: %s\n",
+                                           text_printable(arena, first->reproduce)));
+    text_add(writer->out, "\n");
+}
+
+void culprits_report(struct text *out, const struct judgement *judgement, enum report_format format) {
+    const struct writer writer = {out, format == REPORT_MARKDOWN};
+    const struct blames blames = blames_of(out->arena, judgement);
+    for (size_t i = 0; i < blames.count && i < MOST_CULPRITS; i++)
+        add_blame(&writer, blames.items[i]);
+    if (blames.count > MOST_CULPRITS)
+        text_add(out, arena_printf(out->arena, "The table names %zu more culprits.\n\n", blames.count - MOST_CULPRITS));
+}
