@@ -25,6 +25,7 @@ struct trend_point {
     enum verdict verdict; /* new, inconclusive, same, suspect or faster */
     double level;         /* for a suspect or a gain, the level before it began */
     double low, high;     /* the band round that level */
+    double noise;         /* the standard deviation of one run, from the runs before this one */
     size_t since;         /* the first run of a suspect or a gain */
     bool gradual;
 };
@@ -39,5 +40,17 @@ struct trend trend_follow(struct arena *arena, const double *costs, size_t count
 /* Returns the first run after `rise->confirmed` that shows the series to have recovered, or 0. It also serves
  * a rise that was stored, which may have begun before these costs do: its indices are then 0. */
 size_t trend_recovery(const double *costs, size_t count, const struct rise *rise);
+
+/* A rise that is too young or too faint to confirm, but worth measuring in pairs. */
+struct nominee {
+    size_t since;         /* its first run */
+    double before, after; /* the levels on either side */
+    double strength;      /* in standard errors, so it ranks the nominees of different series */
+};
+
+/* Returns whether the last of the `count` runs that `trend` followed is nominated. Pairs have cleared the runs
+ * before `first_unchecked`, so no nominee begins there. */
+bool trend_nominate(const struct trend *trend, const double *costs, size_t count, size_t first_unchecked,
+                    struct tolerance tolerance, struct nominee *out);
 
 #endif

@@ -1,0 +1,193 @@
+#include "history/trend_rises.h"
+
+#include <math.h>
+
+#include "history/trend_runs.h"
+
+enum { RECOVERY_RUNS = 5 };
+
+/* A step's margin is this many standard deviations, divided by the runs on its shorter side. */
+#define STEP_DEVIATIONS 6.0
+/* Two runs confirm only a step beyond both of these. */
+#define LARGE_DEVIATIONS 10.0
+#define LARGE_THRESHOLDS 2.5
+#define WEEK_DEVIATIONS 3.0
+
+/* A level reaches back furthest through the noise that told whether its oldest runs had fallen. */
+_Static_assert(MEMORY_RUNS + LEVEL_RUNS + NOISE_STEPS <= TREND_LOOKBACK, "a rise looks back too far");
+
+/* The runs from `first` to `now`, held against an earlier level. */
+struct step {
+    size_t first, now;
+    double before;
+    double size; /* that every one of the runs shows */
+    double noise;
+};
+
+/* The first of the runs that the level before `end` is read from. */
+static size_t level_start(const struct rise_finder *finder, size_t end) {
+    const size_t earliest = run_before(end, LEVEL_RUNS, finder->floor);
+    for (size_t run = run_before(end, 2, earliest); run > earliest; run--)
+        if (runs_fall_at(finder->costs, run, finder->noises[run]))
+            return run;
+    return earliest;
+}
+
+static void set_level(struct rise_finder *finder, size_t run) {
+    finder->levels[run] = runs_median(finder->costs, level_start(finder, run), run);
+}
+
+static struct step step_from(const struct rise_finder *finder, size_t first, size_t now, double before) {
+    const double size = runs_lowest(finder->costs, first, now + 1) - before;
+    return (struct step){first, now, before, size, finder->noises[first]};
+}
+
+static bool is_clear(const struct rise_finder *finder, const struct step *step) {
+    return step->size > finder->threshold && step->size > CLEAR_DEVIATIONS * step->noise;
+}
+
+/* Whether the series has stood at about the step's height before, for `length` runs in a row. */
+static bool is_familiar(const struct rise_finder *finder, const struct step *step, size_t length) {
+    const double height = step->before + step->size;
+    for (size_t run = run_before(step->now, MEMORY_RUNS, 0); run + length < step->first; run++)
+        if (fabs(runs_lowest(finder->costs, run, run + length) - height) < step->size / 4)
+            return true;
+    return false;
+}
+
+/* The most by which two runs in a row, in the week before the step, stood above its level. */
+static double highest_pair(const struct rise_finder *finder, const struct step *step) {
+    double highest = 0;
+    for (size_t run = run_before(step->first, WEEK, 0); run + 2 <= step->first; run++)
+        highest = fmax(highest, runs_lowest(finder->costs, run, run + 2) - step->before);
+    return highest;
+}
+
+/* The longer a step has lasted, the less it must stand out: from the noise, and from the slow spells that the
+ * machine has shown it can have. */
+static bool is_confirmed(const struct rise_finder *finder, const struct step *step) {
+    const size_t runs = step->now + 1 - step->first;
+    if (step->size <= finder->threshold)
+        return false;
+    const bool is_large =
+        step->size > LARGE_DEVIATIONS * step->noise && step->size > LARGE_THRESHOLDS * finder->threshold;
+    if (runs == 2 && !is_large)
+        return false;
+
+    /* An unlucky run just before a step must not take the blame for it. */
+    const double typical_size = runs_median(finder->costs, step->first, step->now + 1) - step->before;
+    if (finder->costs[step->first] - step->before < typical_size / 2 && !is_clear(finder, step))
+        return false;
+
+    const size_t level_runs = step->first - level_start(finder, step->first);
+    const size_t shorter_side = runs < level_runs ? runs : level_runs;
+    const double margin = runs_margin(STEP_DEVIATIONS / (double)shorter_side, step->noise, finder->threshold);
+    if (step->size <= highest_pair(finder, step) + margin)
+        return false;
+    return !is_familiar(finder, step, runs > 2 ? runs - 1 : 2);
+}
+
+/* Finds the earliest step. A clear one that is still waiting goes ahead of a later one that is confirmed,
+ * which would bury it and take its blame. */
+static bool find_step(const struct rise_finder *finder, size_t now, struct step *found) {
+    const size_t earliest = finder->floor < TREND_LEAST_RUNS ? TREND_LEAST_RUNS : finder->floor + 1;
+    bool is_waiting = false;
+    for (size_t first = run_before(now + 1, WEEK, earliest); first < now; first++) {
+        const struct step step = step_from(finder, first, now, finder->levels[first]);
+        if (!is_waiting)
+            *found = step;
+        if (is_confirmed(finder, &step))
+            return true;
+        is_waiting |= is_clear(finder, &step);
+    }
+    return false;
+}
+
+/* A whole week above the lowest level in memory is a rise, whatever spells there have been. This finds a
+ * drift, which the level follows, and a slowdown that has come back. */
+static bool find_slow_week(const struct rise_finder *finder, size_t now, struct step *found) {
+    const size_t first = run_before(now + 1, WEEK, 0);
+    const size_t oldest_level = run_before(now, MEMORY_RUNS, finder->floor + 2);
+    if (first < oldest_level)
+        return false;
+    *found = step_from(finder, first, now, runs_lowest(finder->levels, oldest_level, first + 1));
+    return found->size > finder->threshold + WEEK_DEVIATIONS * found->noise;
+}
+
+static struct rise rise_of_step(const struct rise_finder *finder, const struct step *step) {
+    const double *costs = finder->costs;
+    const double halfway = step->before + step->size / 2;
+    const size_t earliest = run_before(step->now, MEMORY_RUNS, finder->floor + 1);
+    size_t since = step->first;
+    while (since > earliest && costs[since - 1] > halfway)
+        since--;
+    /* The later runs may have taken a second step, which is no part of this one. */
+    const double after =
+        fmin(runs_median(costs, step->first, step->now + 1), step->before + step->size + 2 * step->noise);
+    return (struct rise){
+        .since = since,
+        .confirmed = step->now,
+        .before = step->before,
+        .after = after,
+        .recovered_below = fmin(halfway, step->before + runs_band(step->noise, finder->threshold)),
+        .gradual = costs[since] - costs[since - 1] < step->size / 2,
+    };
+}
+
+static struct rise *live_rise(const struct rise_finder *finder, size_t place) {
+    return &finder->found.items[finder->live.items[place]];
+}
+
+static void open_rise(struct rise_finder *finder, const struct step *step) {
+    const struct rise rise = rise_of_step(finder, step);
+    LIST_PUSH(finder->arena, &finder->found, rise);
+
+    size_t place = finder->live.count;
+    LIST_PUSH(finder->arena, &finder->live, 0);
+    for (; place && live_rise(finder, place - 1)->recovered_below > rise.recovered_below; place--)
+        finder->live.items[place] = finder->live.items[place - 1];
+    finder->live.items[place] = finder->found.count - 1;
+
+    finder->floor = step->first;
+    for (size_t run = step->first + 1; run <= step->now; run++)
+        set_level(finder, run);
+}
+
+/* The cost that the series has shown, by `now`, that it keeps under. Two runs show it only if they fell
+ * clearly, since a rise that two lucky runs ended would be found again, and fail twice. */
+static double proven_ceiling(const double *costs, size_t now, double noise) {
+    if (now > TREND_LEAST_RUNS && runs_fall_at(costs, now - 1, noise))
+        return runs_highest(costs, now - 1, now + 1);
+    return now + 1 < RECOVERY_RUNS ? INFINITY : runs_highest(costs, now + 1 - RECOVERY_RUNS, now + 1);
+}
+
+size_t trend_recovery(const double *costs, size_t count, const struct rise *rise) {
+    for (size_t now = rise->confirmed + 1; now < count; now++)
+        if (costs[now] < rise->recovered_below &&
+            proven_ceiling(costs, now, runs_noise(costs, now - 1)) < rise->recovered_below)
+            return now;
+    return 0;
+}
+
+/* This is trend_recovery for all live rises at once, so that none of them has to search the series. */
+static void end_recovered(struct rise_finder *finder, size_t now) {
+    const double ceiling = proven_ceiling(finder->costs, now, finder->noises[now - 1]);
+    while (finder->live.count && ceiling < rise_finder_highest(finder)->recovered_below)
+        live_rise(finder, --finder->live.count)->ended = now;
+}
+
+void rise_finder_advance(struct rise_finder *finder, size_t now) {
+    set_level(finder, now);
+    end_recovered(finder, now);
+    struct step step;
+    while (find_step(finder, now, &step) || find_slow_week(finder, now, &step))
+        open_rise(finder, &step);
+}
+
+const struct rise *rise_finder_lowest(const struct rise_finder *finder) {
+    return finder->live.count ? live_rise(finder, 0) : NULL;
+}
+
+const struct rise *rise_finder_highest(const struct rise_finder *finder) {
+    return finder->live.count ? live_rise(finder, finder->live.count - 1) : NULL;
+}

@@ -1,0 +1,69 @@
+#include "history/trend_runs.h"
+
+#include <math.h>
+
+#include "base/quantile.h"
+
+/* For normal noise, three steps in four are smaller than this many standard deviations. */
+#define QUARTILE_DEVIATIONS 1.627
+#define BAND_DEVIATIONS 2.5
+#define THRESHOLD_SHARE 0.25
+
+enum { ENOUGH_STEPS = 10 };
+
+/* Sorting by insertion is the quickest for so few values, and a replay sorts millions of times. */
+static void insert_sorted(double *sorted, size_t count, double value) {
+    size_t place = count;
+    for (; place && sorted[place - 1] > value; place--)
+        sorted[place] = sorted[place - 1];
+    sorted[place] = value;
+}
+
+double runs_lowest(const double *costs, size_t first, size_t end) {
+    double lowest = INFINITY;
+    for (size_t run = first; run < end; run++)
+        lowest = costs[run] < lowest ? costs[run] : lowest;
+    return lowest;
+}
+
+double runs_highest(const double *costs, size_t first, size_t end) {
+    double highest = -INFINITY;
+    for (size_t run = first; run < end; run++)
+        highest = costs[run] > highest ? costs[run] : highest;
+    return highest;
+}
+
+double runs_median(const double *costs, size_t first, size_t end) {
+    double sorted[LEVEL_RUNS];
+    for (size_t run = first; run < end; run++)
+        insert_sorted(sorted, run - first, costs[run]);
+    return quantile_of_sorted(sorted, end - first, 0.5);
+}
+
+/* A change of level is only one step between neighbours, so it hardly moves their upper quartile. */
+double runs_noise(const double *costs, size_t end) {
+    double steps[NOISE_STEPS];
+    size_t count = 0;
+    for (size_t run = run_before(end, NOISE_STEPS, 1); run < end; run++)
+        insert_sorted(steps, count++, fabs(costs[run] - costs[run - 1]));
+    if (!count)
+        return 0;
+    const double noise = steps[count - 1 - count / 4] / QUARTILE_DEVIATIONS;
+    /* A few steps may all be small by luck. */
+    return count < ENOUGH_STEPS ? noise * sqrt(ENOUGH_STEPS / (double)count) : noise;
+}
+
+bool runs_fall_at(const double *costs, size_t first, double noise) {
+    if (first < 2)
+        return false;
+    const double fall = runs_lowest(costs, first - 2, first) - runs_highest(costs, first, first + 2);
+    return fall > CLEAR_DEVIATIONS * noise;
+}
+
+double runs_margin(double deviations, double noise, double threshold) {
+    return deviations * noise + THRESHOLD_SHARE * threshold;
+}
+
+double runs_band(double noise, double threshold) {
+    return fmax(threshold, runs_margin(BAND_DEVIATIONS, noise, threshold));
+}
