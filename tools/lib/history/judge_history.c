@@ -122,7 +122,9 @@ static void judge_track(struct history_context *history, struct arena *scratch, 
                        : slowdowns_replayed(scratch, track);
     track_verdict(history->arena, finding, track, &slowdowns, track->count - 1, history->waivers);
     finding->incident = arena_copy(history->arena, finding->incident);
-    keeper_note(&history->keeper, &finding->row, &slowdowns);
+    const struct unit_key *unit = finding->outcome ? &finding->outcome->unit : NULL;
+    if (!unit_has_competitor(unit, &finding->row.params))
+        keeper_note(&history->keeper, &finding->row, &slowdowns);
 }
 
 static void judge_series(void *context, struct finding *finding, const struct subject *subject) {

@@ -1,4 +1,4 @@
-/* One execution of a unit, what it means for the unit's rows, and which of several counts. */
+/* One execution of a unit, and which of several counts. */
 #ifndef KERNLAP_MODEL_ATTEMPT_H
 #define KERNLAP_MODEL_ATTEMPT_H
 
@@ -15,7 +15,7 @@ struct attempt {
     const char *unit; /* its id */
     const char *job;  /* the id of the job that made the attempt */
     enum side side;
-    int pair;
+    int pair, build; /* both from 1 in a paired run; release 0.1 names no build */
     int number;      /* from 1; 0 if the unit never started, and then `ending` says why */
     int job_attempt; /* the CI job's own count of re-runs */
     int64_t date;
@@ -40,6 +40,9 @@ extern const struct schema attempt_schema;
  * rows, as result lines, to a file of this name beside `lines`. */
 const char *attempt_rescued_name(struct arena *arena, const char *lines);
 
+/* How many of its lines are `ok`. */
+size_t attempt_good_rows(const struct attempt *attempt);
+
 /* Orders attempts by when they were made. */
 int attempt_compare(const struct attempt *a, const struct attempt *b);
 
@@ -47,16 +50,5 @@ int attempt_compare(const struct attempt *a, const struct attempt *b);
  * one displaces an earlier one only by having measured more, so a cancelled re-run loses nothing. And of
  * two that both ended badly, the later does not displace one that got further. */
 const struct attempt *attempt_that_counts(const struct attempt *a, const struct attempt *b);
-
-/* Whether it has a line that answers this expected row. */
-bool attempt_wrote(const struct attempt *attempt, const struct unit_key *unit, const char *row_name);
-
-/* The status of one expected row. A row that was written keeps its own, whatever happened afterwards. */
-struct explained_status attempt_row_status(struct arena *arena, const struct attempt *attempt,
-                                           const struct unit_key *unit, const char *row_name);
-
-/* The status of the whole unit: fine only if it ended well, and wrote every row and no bad one. */
-struct explained_status attempt_status(struct arena *arena, const struct attempt *attempt,
-                                       const struct unit_key *unit);
 
 #endif

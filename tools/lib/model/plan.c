@@ -1,5 +1,7 @@
 #include "model/plan.h"
 
+#include <stdio.h>
+
 #include "base/draft.h"
 #include "base/hash.h"
 #include "base/map.h"
@@ -20,9 +22,19 @@ static const struct field command_fields[] = {
 static const struct schema command_schema = SCHEMA(command_fields);
 #undef RECORD
 
+#define RECORD gated_metric
+static const struct field gated_metric_fields[] = {
+    FIELD("name", TEXT, REQUIRED, name),
+    FIELD("threshold", NUMBER, OPTIONAL, threshold),
+};
+static const struct schema gated_metric_schema = SCHEMA(gated_metric_fields);
+#undef RECORD
+
 static int check_unit_key(void *key, struct error *err) {
     if (strings_contain(&((const struct unit_key *)key)->rows, ""))
         return fail_input(err, "\"rows\" has an empty name");
+    if (strings_contain(&((const struct unit_key *)key)->renamed_from, ""))
+        return fail_input(err, "\"renamed_from\" has an empty name");
     return 0;
 }
 
@@ -39,6 +51,10 @@ static const struct field unit_key_fields[] = {
     FIELD("threshold", NUMBER, OPTIONAL, threshold),
     FIELD("continues", PAIRS, OPTIONAL, continues),
     FIELD("same_device", PAIRS, OPTIONAL, same_device),
+    FIELD_OF("metrics", LIST, OPTIONAL, metrics, &gated_metric_schema),
+    FIELD("competitors", LISTS, OPTIONAL, competitors),
+    FIELD("min_speedup", NUMBER, OPTIONAL, min_speedup),
+    FIELD("renamed_from", STRINGS, OPTIONAL, renamed_from),
 };
 const struct schema unit_key_schema = CHECKED_SCHEMA(unit_key_fields, check_unit_key);
 #undef RECORD
@@ -47,6 +63,7 @@ const struct schema unit_key_schema = CHECKED_SCHEMA(unit_key_fields, check_unit
 static const struct field unit_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, key, &unit_key_schema),
     FIELD_OF("command", OBJECT, REQUIRED, command, &command_schema),
+    FIELD_OF("profile", OBJECT, OPTIONAL, profile, &command_schema),
     FIELD("format", TEXT, OPTIONAL, output.format),
     FIELD("results", TEXT, OPTIONAL, output.pattern),
     FIELD("format_options", LISTS, OPTIONAL, output.options),
@@ -73,6 +90,8 @@ static const struct field fixture_fields[] = {
     FIELD("setup_estimate_seconds", SECONDS, OPTIONAL, setup_estimate_seconds),
     FIELD("env", PAIRS, OPTIONAL, env),
     FIELD("secrets", STRINGS, OPTIONAL, secrets),
+    FIELD("file", TEXT, OPTIONAL, file),
+    FIELD("carry", STRINGS, OPTIONAL, carry),
 };
 static const struct schema fixture_schema = SCHEMA(fixture_fields);
 #undef RECORD
@@ -98,6 +117,8 @@ static const struct schema shard_schema = SCHEMA(shard_fields);
 #define RECORD paired_plan
 static const struct field paired_fields[] = {
     FIELD("pairs", COUNT, OPTIONAL, pairs),
+    FIELD("builds", COUNT, OPTIONAL, builds),
+    FIELD("spare_seconds", SECONDS, OPTIONAL, spare_seconds),
     FIELD("threshold", NUMBER, OPTIONAL, threshold),
     FIELD("metrics", STRINGS, OPTIONAL, metrics),
     FIELD("has_base", BOOL, OPTIONAL, has_base),
@@ -114,11 +135,13 @@ static const struct field plan_fields[] = {
     FIELD("id", TEXT, REQUIRED, id),
     FIELD_OF("run", OBJECT, REQUIRED, run, &run_info_schema),
     FIELD("attempt", COUNT, OPTIONAL, attempt),
+    FIELD("axes", STRINGS, OPTIONAL, axes),
+    FIELD("setup", TEXT, OPTIONAL, setup),
     FIELD_OF("fixtures", LIST, REQUIRED, fixtures, &fixture_schema),
     FIELD_OF("shards", LIST, REQUIRED, shards, &shard_schema),
     FIELD_OF("paired", OBJECT, OPTIONAL, paired, &paired_schema),
 };
-static const struct schema plan_schema = SCHEMA(plan_fields);
+const struct schema plan_schema = SCHEMA(plan_fields);
 
 bool command_is_set(const struct command *command) {
     return command->script || command->argv.count;
@@ -128,9 +151,66 @@ int unit_processes(const struct unit *unit) {
     return unit->processes ? unit->processes : 1;
 }
 
+int paired_plan_builds(const struct paired_plan *paired) {
+    return paired->builds ? paired->builds : 1;
+}
+
 const char *unit_id(struct arena *arena, const struct unit_key *key) {
     uint64_t hash = hash_add(hash_add(hash_add(HASH_START, key->suite), key->platform), key->variant);
     return hash_text(arena, pairs_hash(hash, &key->params));
+}
+
+const char *unit_id_as(struct arena *arena, const struct unit_key *key, const char *variant) {
+    struct unit_key renamed = *key;
+    renamed.variant = variant;
+    return unit_id(arena, &renamed);
+}
+
+const struct gated_metric *unit_gated_metric(const struct unit_key *key, const char *name) {
+    if (key)
+        EACH (metric, &key->metrics)
+            if (text_equal(metric->name, name))
+                return metric;
+    return NULL;
+}
+
+bool unit_has_competitor(const struct unit_key *key, const struct pairs *params) {
+    if (!key)
+        return false;
+    EACH (param, &key->competitors) {
+        /* A row gets this param only once all of the run's units are read. */
+        bool names_variants = text_equal(param->name, SHARED_ROW_PARAM);
+        const char *value = names_variants ? key->variant : pairs_get(params, param->name);
+        if (value && strings_contain(&param->values, value))
+            return true;
+    }
+    return false;
+}
+
+uint64_t unit_gating_hash(uint64_t hash, const struct unit_key *key) {
+    EACH (metric, &key->metrics) {
+        char threshold[40];
+        snprintf(threshold, sizeof threshold, "%d %a", metric->threshold.known, metric->threshold.value);
+        hash = hash_add(hash_add(hash, metric->name), threshold);
+    }
+    EACH (param, &key->competitors)
+        EACH (value, &param->values)
+            hash = hash_add(hash_add(hash, param->name), *value);
+    return hash;
+}
+
+void unit_copy_gating(struct arena *arena, struct unit_key *to, const struct unit_key *from) {
+    to->metrics = (struct gated_metrics){0};
+    to->competitors = (struct named_lists){0};
+    EACH (metric, &from->metrics)
+        LIST_PUSH(arena, &to->metrics,
+                  (struct gated_metric){arena_copy(arena, metric->name), metric->threshold});
+    EACH (param, &from->competitors) {
+        struct named_list copy = {.name = arena_copy(arena, param->name)};
+        EACH (value, &param->values)
+            LIST_PUSH(arena, &copy.values, arena_copy(arena, *value));
+        LIST_PUSH(arena, &to->competitors, copy);
+    }
 }
 
 const char *unit_label(struct arena *arena, const struct unit_key *key) {
@@ -183,7 +263,6 @@ static const char *why_unrunnable(const struct unit *unit, const struct fixtures
     return fixture_of(fixtures, &unit->key) ? NULL : "has no entry in \"fixtures\"";
 }
 
-/* What the schema cannot say, and later code relies on. */
 static int check_plan(struct arena *arena, const struct plan *plan, struct error *err) {
     struct map shard_ids = {.arena = arena}, unit_ids = {.arena = arena};
     EACH (shard, &plan->shards) {
@@ -206,6 +285,13 @@ static int check_plan(struct arena *arena, const struct plan *plan, struct error
     return 0;
 }
 
+int plan_check(const struct plan *plan, struct error *err) {
+    struct arena scratch = {0};
+    int result = check_plan(&scratch, plan, err);
+    arena_free(&scratch);
+    return result;
+}
+
 int plan_load(struct arena *arena, struct plan *plan, const char *path, struct error *err) {
     struct arena scratch = {0};
     struct text json = {.arena = &scratch};
@@ -214,7 +300,7 @@ int plan_load(struct arena *arena, struct plan *plan, const char *path, struct e
     json.length = text_drop_marks(json.bytes, json.length, true);
     if (result == 0 &&
         (codec_read(arena, &plan_format, &plan_schema, plan, text_string(&json), json.length, err) ||
-         check_plan(&scratch, plan, err)))
+         plan_check(plan, err)))
         result = fail_within(err, "%s", path);
     arena_free(&scratch);
     return result;
