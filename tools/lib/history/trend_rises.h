@@ -1,10 +1,11 @@
-/* Finds where a series rose for good, and where it recovered. Its gains are the rises of its negated costs. */
+/* Finds where a series rose for good, and where it recovered. Its gains are the rises of its negated costs.
+ */
 #ifndef KERNLAP_HISTORY_TREND_RISES_H
 #define KERNLAP_HISTORY_TREND_RISES_H
 
 #include "history/trend.h"
 
-enum { MEMORY_RUNS = 40 }; /* for which a slow spell, a low level or a gain is remembered */
+enum { MEMORY_RUNS = 30 }; /* for which a slow spell, a low level or a gain is remembered */
 
 struct rise_finder {
     struct arena *arena;

@@ -1,0 +1,44 @@
+/* Picks the young rises that are worth measuring in pairs. Pairs decide, so it asks far less than a rise must
+ * show to fail a night by itself. */
+#include <math.h>
+
+#include "history/trend.h"
+#include "history/trend_runs.h"
+
+enum { MOST_RUNS = 4 };
+
+#define LEAST_STRENGTH 2.5
+/* A series that repeats one value has no noise to divide by. */
+#define LEAST_NOISE_SHARE 0.05
+
+/* A gain's point holds the level before the gain, and to lose the gain is a rise too. */
+static double level_before(const struct trend *trend, const double *costs, size_t run) {
+    const struct trend_point *point = &trend->points[run];
+    if (point->verdict != VERDICT_FASTER || point->since == run)
+        return point->level;
+    return runs_median(costs, run_before(run, LEVEL_RUNS, point->since), run);
+}
+
+/* The runs of a confirmed rise are the rise's to answer for. */
+static size_t first_unclaimed(const struct trend *trend) {
+    return trend->count ? trend->items[trend->count - 1].confirmed + 1 : TREND_LEAST_RUNS;
+}
+
+bool trend_nominate(const struct trend *trend, const double *costs, size_t count, size_t first_unchecked,
+                    struct tolerance tolerance, struct nominee *out) {
+    const size_t unclaimed = first_unclaimed(trend);
+    const size_t earliest = first_unchecked > unclaimed ? first_unchecked : unclaimed;
+    struct nominee best = {.strength = LEAST_STRENGTH};
+    for (size_t since = run_before(count, MOST_RUNS, earliest); since < count; since++) {
+        const double before = level_before(trend, costs, since), after = runs_median(costs, since, count);
+        /* A rise begins with a slow run, and one that has gone again is not worth pairs. */
+        const bool shows = fmin(costs[since], costs[count - 1]) > (before + after) / 2;
+        const double noise = fmax(trend->points[since].noise, LEAST_NOISE_SHARE * tolerance.worse);
+        const double strength = (after - before) / noise * sqrt((double)(count - since));
+        if (shows && after - before > tolerance.worse && strength > best.strength)
+            best = (struct nominee){since, before, after, strength};
+    }
+    if (best.since)
+        *out = best;
+    return best.since != 0;
+}
