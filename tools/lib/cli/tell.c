@@ -1,6 +1,6 @@
 #include "cli/subcommands.h"
 
-#include "flow/project.h"
+#include "flow/defaults.h"
 #include "flow/telling.h"
 #include "net/url.h"
 #include "notify/webhook.h"
