@@ -36,10 +36,14 @@ static const struct option_spec options[] = {
      .takes = TAKES_FILE},
     {"dry-run", NULL, OPTION_FLAG, AT(request.dry_run),
      "do not record in the store that a slowdown was told"},
-    {"nominate", "DIR", OPTION_TEXT, AT(nominate), "if pairs should decide something first, write DIR/" INQUIRY_NAME " and give no verdict", .takes = TAKES_FOLDER},
+    {"nominate", "DIR", OPTION_TEXT, AT(nominate),
+     "if pairs should decide something first, write DIR/" INQUIRY_NAME " and give no verdict",
+     .takes = TAKES_FOLDER},
     INQUIRY_OPTIONS(AT(inquiry_options)),
-    {"inquiry", "FILE", OPTION_TEXT, AT(inquiry), "give the verdict that --nominate put off", .takes = TAKES_FILE},
-    {"answers", "DIR", OPTION_TEXT, AT(answers), "by what run-shard --inquiry left there", .takes = TAKES_FOLDER},
+    {"inquiry", "FILE", OPTION_TEXT, AT(inquiry), "give the verdict that --nominate put off",
+     .takes = TAKES_FILE},
+    {"answers", "DIR", OPTION_TEXT, AT(answers), "by what run-shard --inquiry left there",
+     .takes = TAKES_FOLDER},
     {"replay", NULL, OPTION_FLAG, AT(replay), "list what the gate would have said of every past run"},
     {"fleet", NULL, OPTION_FLAG, AT(request.fleet), "compare nodes with each other, or with --golden"},
     {"rules", "FILE", OPTION_TEXT, AT(request.rules), "judge the fleet by SuperBench's rules",
@@ -122,7 +126,8 @@ static int check_inquiry(const struct settings *settings, struct error *err) {
     const struct inquiry_options *given = &settings->inquiry_options;
     if (!settings->inquiry != !settings->answers || (settings->inquiry && settings->nominate))
         return fail_input(err, "give either --nominate DIR, or --inquiry FILE with --answers DIR");
-    if ((settings->nominate || settings->inquiry) && (!settings->request.plan || !settings->request.store.location))
+    if ((settings->nominate || settings->inquiry) &&
+        (!settings->request.plan || !settings->request.store.location))
         return fail_input(err, "--nominate and --inquiry need --plan, --results and --store");
     if ((given->seconds > 0 || given->no_bisect) && !settings->nominate)
         return fail_input(err, "--confirm-time and --no-bisect go with --nominate");
@@ -130,7 +135,8 @@ static int check_inquiry(const struct settings *settings, struct error *err) {
 }
 
 /* Sets `is_put_off` if there are suspects, and then prints the matrix of the jobs that measure them. */
-static int nominate(struct judgement *judgement, const struct settings *settings, bool *is_put_off, struct error *err) {
+static int nominate(struct judgement *judgement, const struct settings *settings, bool *is_put_off,
+                    struct error *err) {
     struct arena *arena = judgement->arena;
     struct inquiry inquiry;
     if (inquiry_open(judgement, &inquiry, settings->request, &settings->inquiry_options, err))
@@ -150,7 +156,8 @@ static int nominate(struct judgement *judgement, const struct settings *settings
     return actions_set_matrix(arena, shards_matrix(arena, jobs), jobs->count, jobs->count, err);
 }
 
-static int judge(struct judgement *judgement, const struct settings *settings, bool *is_put_off, struct error *err) {
+static int judge(struct judgement *judgement, const struct settings *settings, bool *is_put_off,
+                 struct error *err) {
     struct inquiry inquiry;
     struct plan plan;
     if (settings->update_golden)

@@ -13,7 +13,8 @@ static const struct command_spec overview = {
 };
 
 int main(int argc, char **argv) {
-    const struct subcommand subcommands[] = {init_subcommand, run_subcommand,     diff_subcommand,
-                                             show_subcommand, discard_subcommand, retire_subcommand};
+    const struct subcommand subcommands[] = {init_subcommand,   run_subcommand,  diff_subcommand,
+                                             bisect_subcommand, show_subcommand, discard_subcommand,
+                                             retire_subcommand};
     return program_dispatch(&overview, subcommands, COUNT_OF(subcommands), argc, argv);
 }

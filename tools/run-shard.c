@@ -17,7 +17,8 @@ struct settings {
 #define AT(member) offsetof(struct settings, member)
 static const struct option_spec options[] = {
     {"plan", "PLAN", OPTION_TEXT, AT(plan), "the plan that compute-matrix wrote", .takes = TAKES_FILE},
-    {"inquiry", "FILE", OPTION_TEXT, AT(inquiry), "or the suspects that compare-results --nominate wrote", .takes = TAKES_FILE},
+    {"inquiry", "FILE", OPTION_TEXT, AT(inquiry), "or the suspects that compare-results --nominate wrote",
+     .takes = TAKES_FILE},
     {"shard", "ID", OPTION_TEXT, AT(request.shard), "a shard's id, or all"},
     {"out", "DIR", OPTION_TEXT, AT(request.folder), "where to record the results and logs",
      .takes = TAKES_FOLDER},
@@ -55,7 +56,8 @@ static int inquire(struct arena *arena, const char *path, const struct run_reque
     struct inquiry inquiry;
     struct project project;
     if (inquiry_load(arena, &inquiry, path, err) ||
-        (job_folder ? project_find_for_job(arena, &project, job_folder, err) : project_find(arena, &project, err)))
+        (job_folder ? project_find_for_job(arena, &project, job_folder, err)
+                    : project_find(arena, &project, err)))
         return -1;
     if (request->in_workflow)
         commits_fetch_ancestors(arena, project.top, inquiry.plan.run.commit);

@@ -7,6 +7,7 @@ const VERDICTS = new Map([
   ["slower", { sign: "▼", tone: "bad", problem: true }],
   ["behind", { sign: "◀", tone: "bad", problem: true }],
   ["suspect", { sign: "?", tone: "doubt", problem: true }],
+  ["shifted", { sign: "↕", tone: "doubt", problem: true }],
   ["inconclusive", { sign: "~", tone: "doubt", problem: true }],
   ["incomparable", { sign: "≠", tone: "doubt", problem: true }],
   ["removed", { sign: "−", tone: "doubt", problem: true }],

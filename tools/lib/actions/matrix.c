@@ -28,7 +28,8 @@ const char *shards_matrix(struct arena *arena, const struct shards *jobs) {
     return arena_copy_bytes(arena, json.bytes, json.length - 1);
 }
 
-int actions_set_matrix(struct arena *arena, const char *matrix, size_t count, size_t max_parallel, struct error *err) {
+int actions_set_matrix(struct arena *arena, const char *matrix, size_t count, size_t max_parallel,
+                       struct error *err) {
     if (actions_set_output(arena, "matrix", matrix, err) || actions_set_count(arena, "count", count, err))
         return -1;
     return actions_set_count(arena, "max-parallel", max_parallel ? max_parallel : 1, err);

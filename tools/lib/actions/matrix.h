@@ -10,6 +10,7 @@ extern const struct scheduler github_scheduler;
 const char *shards_matrix(struct arena *arena, const struct shards *jobs);
 
 /* Sets the step's outputs `matrix`, `count` and `max-parallel`. */
-int actions_set_matrix(struct arena *arena, const char *matrix, size_t count, size_t max_parallel, struct error *err);
+int actions_set_matrix(struct arena *arena, const char *matrix, size_t count, size_t max_parallel,
+                       struct error *err);
 
 #endif

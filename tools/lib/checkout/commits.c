@@ -16,8 +16,8 @@ struct strings commits_between(struct arena *arena, const char *top, const char 
     /* git's two options together find nothing where `good` came in by a merge. */
     const struct strings descendants =
         git_lines(arena, top, GIT_WORDS("rev-list", "--ancestry-path", "--end-of-options", range));
-    const struct strings first_parents =
-        git_lines(arena, top, GIT_WORDS("rev-list", "--first-parent", "--reverse", "--end-of-options", range));
+    const struct strings first_parents = git_lines(
+        arena, top, GIT_WORDS("rev-list", "--first-parent", "--reverse", "--end-of-options", range));
     struct map descends = {.arena = arena};
     struct strings commits = {0};
     EACH (commit, &descendants)
@@ -42,7 +42,8 @@ static const char *handle_in(struct arena *arena, const char *address) {
     return short_text(arena, arena_copy_bytes(arena, start, strcspn(start, "@")));
 }
 
-/* GitHub writes "Merge pull request #12 from …" for a merge, and ends a squashed commit's subject in "(#12)". */
+/* GitHub writes "Merge pull request #12 from …" for a merge, and ends a squashed commit's subject in "(#12)".
+ */
 static int pull_request_in(const char *subject) {
     const bool is_merge = text_starts_with(subject, "Merge pull request #");
     const char *mark = is_merge ? strchr(subject, '#') : strrchr(subject, '#');
@@ -52,7 +53,8 @@ static int pull_request_in(const char *subject) {
     return (is_merge || is_squashed) && number > 0 && number < LARGEST_NUMBER ? (int)number : 0;
 }
 
-static const char *commit_field(struct arena *arena, const char *top, const char *commit, const char *format) {
+static const char *commit_field(struct arena *arena, const char *top, const char *commit,
+                                const char *format) {
     return git_line(arena, top,
                     GIT_WORDS("log", "-1", "--no-show-signature", "--encoding=UTF-8",
                               arena_printf(arena, "--format=%s", format), "--end-of-options", commit));
@@ -66,22 +68,25 @@ void commits_describe(struct arena *arena, const char *top, struct culprit *culp
     culprit->handle = handle_in(arena, commit_field(arena, top, commit, "%ae"));
     culprit->pull_request = subject ? pull_request_in(subject) : 0;
     const struct strings files = git_fields(
-        arena, top, GIT_WORDS("diff-tree", "-r", "-z", "--name-only", "--end-of-options", culprit->parent, commit));
+        arena, top,
+        GIT_WORDS("diff-tree", "-r", "-z", "--name-only", "--end-of-options", culprit->parent, commit));
     culprit->file_count = (int)files.count;
     for (size_t i = 0; i < files.count && i < MOST_FILES; i++)
         LIST_PUSH(arena, &culprit->files, short_text(arena, files.items[i]));
 }
 
 void commits_fetch_ancestors(struct arena *arena, const char *top, const char *commit) {
-    if (!commit || !text_equal(git_line(arena, top, GIT_WORDS("rev-parse", "--is-shallow-repository")), "true"))
+    if (!commit ||
+        !text_equal(git_line(arena, top, GIT_WORDS("rev-parse", "--is-shallow-repository")), "true"))
         return;
     struct strings settings = {0};
     struct git_answer answer;
     struct error err;
     git_offer_token(arena, &settings);
-    const struct git_call fetch = {
-        top, GIT_WORDS("fetch", "--quiet", "--unshallow", "--no-recurse-submodules", "--tags", "--", "origin", commit),
-        git_settings_as_variables(arena, &settings)};
+    const struct git_call fetch = {top,
+                                   GIT_WORDS("fetch", "--quiet", "--unshallow", "--no-recurse-submodules",
+                                             "--tags", "--", "origin", commit),
+                                   git_settings_as_variables(arena, &settings)};
     if (run_git(arena, &fetch, &answer, &err))
         say("warning: the older commits could not be fetched: %s", err.message);
 }

@@ -4,14 +4,15 @@
 
 #include "model/evidence.h"
 
-/* `good`, and then each of the first parents of `bad` that descends from it, oldest first and ending in `bad`.
- * It is empty unless the checkout shows `bad` to descend from `good`. */
+/* `good`, and then each of the first parents of `bad` that descends from it, oldest first and ending in
+ * `bad`. It is empty unless the checkout shows `bad` to descend from `good`. */
 struct strings commits_between(struct arena *arena, const char *top, const char *good, const char *bad);
 
 /* A workflow checks out one commit. This gets the others from its remote, or warns that it cannot. */
 void commits_fetch_ancestors(struct arena *arena, const char *top, const char *commit);
 
-/* Sets the culprit's subject, author and files, and its handle and pull request where the commit tells them. */
+/* Sets the culprit's subject, author and files, and its handle and pull request where the commit tells them.
+ */
 void commits_describe(struct arena *arena, const char *top, struct culprit *culprit);
 
 #endif

@@ -7,8 +7,8 @@
 #include "gate/comparison.h"
 #include "report/table.h"
 
-extern const struct subcommand init_subcommand, run_subcommand, diff_subcommand, show_subcommand,
-    discard_subcommand, retire_subcommand;
+extern const struct subcommand init_subcommand, run_subcommand, diff_subcommand, bisect_subcommand,
+    show_subcommand, discard_subcommand, retire_subcommand;
 
 /* Takes the words after "--" off the arguments, and returns them. */
 struct strings split_off_command(int *argc, char **argv);

@@ -1,5 +1,6 @@
 #include "flow/culprit_notes.h"
 
+#include "base/map.h"
 #include "judge/cost.h"
 #include "run/shell.h"
 #include "sweep/kernel_changes.h"
@@ -10,8 +11,9 @@ static void add_option(struct text *command, const char *name, const char *value
     text_add(command, arena_printf(command->arena, " --%s %s", name, shell_word(command->arena, value)));
 }
 
-static const char *reproducing_command(struct arena *arena, const struct inquiry *inquiry, const struct unit *unit,
-                                       const struct suspect *suspect, const struct culprit *culprit) {
+static const char *reproducing_command(struct arena *arena, const struct inquiry *inquiry,
+                                       const struct unit *unit, const struct suspect *suspect,
+                                       const struct culprit *culprit) {
     const struct plan *plan = &inquiry->plan;
     const struct fixture *suite = fixture_of(&plan->fixtures, &unit->key);
     const bool is_command = inquiry->command.count > 0;
@@ -19,7 +21,8 @@ static const char *reproducing_command(struct arena *arena, const struct inquiry
     text_add(&command, "kernlap diff");
     if (!is_command && suite->file)
         text_add(&command, arena_printf(arena, " %s", shell_word(arena, suite->file)));
-    text_add(&command, arena_printf(arena, " --base %.12s --head %.12s", culprit->parent, culprit_commit(culprit)));
+    text_add(&command,
+             arena_printf(arena, " --base %.12s --head %.12s", culprit->parent, culprit_commit(culprit)));
     if (!is_command) {
         add_option(&command, "platform", unit->key.platform);
         add_option(&command, "variants", unit->key.variant);
@@ -33,13 +36,14 @@ static const char *reproducing_command(struct arena *arena, const struct inquiry
     EACH (path, &suite->carry)
         add_option(&command, "carry", *path);
     for (size_t i = 0; i < inquiry->command.count; i++)
-        text_add(&command, arena_printf(arena, "%s %s", i ? "" : " --", shell_word(arena, inquiry->command.items[i])));
+        text_add(&command,
+                 arena_printf(arena, "%s %s", i ? "" : " --", shell_word(arena, inquiry->command.items[i])));
     return command.bytes;
 }
 
 /* Several series of a unit share its profiles, which may be large. `known` has those that have been read. */
-static const struct kernel_changes *changes_of(struct arena *arena, struct map *known, struct culprit *culprit,
-                                               struct strings *warnings) {
+static const struct kernel_changes *changes_of(struct arena *arena, struct map *known,
+                                               struct culprit *culprit, struct strings *warnings) {
     const char *key = arena_printf(arena, "%s\n%s", culprit->base_profile, culprit->head_profile);
     struct kernel_changes *changes = ARENA_NEW(arena, struct kernel_changes);
     struct error err;
@@ -49,20 +53,21 @@ static const struct kernel_changes *changes_of(struct arena *arena, struct map *
                                 &(struct strings){&culprit->head_profile, 1, 1}, &err)) {
         *changes = (struct kernel_changes){0};
         LIST_PUSH(arena, warnings,
-                  arena_printf(arena, "The profiles of commit %.10s cannot be compared: %s", culprit_commit(culprit),
-                               err.message));
+                  arena_printf(arena, "The profiles of commit %.10s cannot be compared: %s",
+                               culprit_commit(culprit), err.message));
     }
     return changes;
 }
 
-static void add_kernels(struct arena *arena, struct map *known, struct culprit *culprit, struct strings *warnings) {
+static void add_kernels(struct arena *arena, struct map *known, struct culprit *culprit,
+                        struct strings *warnings) {
     if (culprit->base_profile && culprit->head_profile) {
         const struct kernel_changes *changes = changes_of(arena, known, culprit, warnings);
         for (size_t i = 0; i < changes->count && i < MOST_KERNELS; i++) {
             const struct kernel_change *change = &changes->items[i];
             LIST_PUSH(arena, &culprit->kernels,
-                      (struct changed_kernel){text_shorten(arena, change->name, LONGEST_KERNEL_NAME), change->base_us,
-                                              change->head_us});
+                      (struct changed_kernel){text_shorten(arena, change->name, LONGEST_KERNEL_NAME),
+                                              change->base_us, change->head_us});
         }
     }
     culprit->base_profile = culprit->head_profile = NULL;

@@ -1,4 +1,5 @@
-/* What is said of a culprit beside its commit: the kernels that it changed, and how to see that for oneself. */
+/* What is said of a culprit beside its commit: the kernels that it changed, and how to see that for oneself.
+ */
 #ifndef KERNLAP_FLOW_CULPRIT_NOTES_H
 #define KERNLAP_FLOW_CULPRIT_NOTES_H
 

@@ -2,26 +2,28 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/draft.h"
+#include "base/clock.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/program.h"
+#include "checkout/commits.h"
+#include "checkout/own_paths.h"
 #include "checkout/revisions.h"
 #include "checkout/run_git.h"
-#include "checkout/tree.h"
-#include "checkout/own_paths.h"
+#include "flow/bisect.h"
+#include "run/side_trees.h"
+#include "suite/suite.h"
 
 struct diff {
     struct arena *arena;
     const struct project *project;
     struct diff_request *request;
-    struct tree trees[SIDE_COUNT];
     const char *commits[SIDE_COUNT]; /* the head's is NULL for the working files */
-    struct strings carried;
+    struct strings borrowed;         /* files of the command that the base lacks */
 };
 
 static int require_commits(const struct project *project, struct error *err) {
@@ -40,23 +42,25 @@ static int require_commits(const struct project *project, struct error *err) {
 
 static int resolve_revisions(struct diff *diff, struct error *err) {
     const struct checkout *checkout = &diff->project->checkout;
+    const struct diff_request *request = diff->request;
     const char **head = &diff->commits[SIDE_HEAD], **base = &diff->commits[SIDE_BASE];
-    if (diff->request->head && revision_resolve(diff->arena, head, checkout, diff->request->head, err))
-        return fail_within(err, "--head");
-    if (!diff->request->base)
+    if (request->head && revision_resolve(diff->arena, head, checkout, request->head, err))
+        return fail_within(err, request->bisects ? "--bad" : "--head");
+    if (!request->base)
         return revision_fork_point(diff->arena, base, checkout, *head ? *head : checkout->commit, err);
-    return revision_resolve(diff->arena, base, checkout, diff->request->base, err)
-               ? fail_within(err, "--base")
-               : 0;
+    if (revision_resolve(diff->arena, base, checkout, request->base, err))
+        return fail_within(err, request->bisects ? "--good" : "--base");
+    if (request->bisects && !commits_between(diff->arena, diff->project->top, *base, *head).count)
+        return fail_input(err,
+                          "--good %s must come before --bad %s in the history; if this clone is shallow, "
+                          "run `git fetch --unshallow`",
+                          request->base, request->head);
+    return 0;
 }
 
 /* Where a side's commands start: the folder of its tree that the user is in. */
 static const char *work_folder(const struct diff *diff, enum side side) {
-    return arena_printf(diff->arena, "%s%s", diff->trees[side].folder, diff->project->below);
-}
-
-static const char *state_folder(const struct diff *diff, enum side side) {
-    return arena_printf(diff->arena, "%s.state", diff->trees[side].folder);
+    return side_tree_options(diff->arena, diff->project, side).folder;
 }
 
 /* A word whose paths lead each side to its own files, and both to the same ones outside the checkout. */
@@ -85,9 +89,11 @@ static int use_command(struct diff *diff, struct error *err) {
     EACH (word, &request->command) {
         *word = for_either_side(diff, *word);
         if (!side_has(diff, SIDE_BASE, *word) && is_source_of_head(diff, *word))
-            LIST_PUSH(diff->arena, &diff->carried,
-                      arena_printf(diff->arena, ".%s/%s", diff->project->below, *word));
+            LIST_PUSH(diff->arena, &diff->borrowed, *word);
     }
+    if (side_tree_carry(diff->arena, diff->project, SIDE_BASE, diff->commits[SIDE_HEAD], &diff->borrowed,
+                        err))
+        return -1;
     const char *suite = path_join(diff->arena, diff->project->cache, "command.yml");
     LIST_PUSH(diff->arena, &request->plan.suites, suite);
     return local_run_write_suite(diff->arena, suite, &request->command, request->setup, err);
@@ -111,76 +117,11 @@ static int refuse_absent_suite(const struct diff *diff, const char *word, struct
     bool is_range = strstr(word, "..") && !strstr(word, "../");
     if (is_range ||
         revision_resolve(diff->arena, &commit, &diff->project->checkout, word, &(struct error){0}) == 0)
-        return fail_input(err, "there is no suite \"%s\"; name revisions with --base and --head", word);
+        return fail_input(err, "there is no suite \"%s\"; name revisions with %s", word,
+                          diff->request->bisects ? "--good and --bad" : "--base and --head");
     return fail_input(
         err, "there is no suite \"%s\"; a command goes after --, as in `kernlap diff -- python bench.py`",
         word);
-}
-
-/* Each side runs its own suites. But where one of them lacks a suite, as before that is first committed, both
- * run the same: the head's, or else the user's. */
-static int use_suites(struct diff *diff, struct error *err) {
-    struct strings *suites = &diff->request->plan.suites;
-    bool in_both = true;
-    EACH (suite, suites) {
-        const char *path = for_either_side(diff, *suite);
-        bool in_head = side_has(diff, SIDE_HEAD, path);
-        if (!in_head && !file_exists(*suite))
-            return refuse_absent_suite(diff, *suite, err);
-        in_both = in_both && in_head && side_has(diff, SIDE_BASE, path);
-        *suite = in_head ? path : project_absolute(diff->arena, diff->project, *suite);
-    }
-    diff->request->plan.base_dir = in_both ? work_folder(diff, SIDE_BASE) : NULL;
-    return 0;
-}
-
-static void add_texts(struct arena *arena, struct strings *texts, const struct command *command,
-                      const struct pairs *variables) {
-    if (command->script)
-        LIST_PUSH(arena, texts, command->script);
-    EACH (word, &command->argv)
-        LIST_PUSH(arena, texts, *word);
-    EACH (variable, variables)
-        LIST_PUSH(arena, texts, arena_printf(arena, "%s=%s", variable->key, variable->value));
-}
-
-/* All the words and variables with which a side is set up. */
-static struct strings setup_texts(struct arena *arena, const struct plan *plan, enum side side) {
-    bool has_own = side == SIDE_BASE && plan->paired.has_base;
-    const struct fixtures *fixtures = has_own ? &plan->paired.base_fixtures : &plan->fixtures;
-    struct strings texts = {0};
-    EACH (fixture, fixtures)
-        add_texts(arena, &texts, &fixture->setup, &fixture->env);
-    return texts;
-}
-
-static int refuse_paths_into_checkout(const struct diff *diff, const struct plan *plan, struct error *err) {
-    struct arena *arena = diff->arena;
-    struct strings texts = setup_texts(arena, plan, SIDE_HEAD);
-    EACH (shard, &plan->shards)
-        EACH (unit, &shard->units)
-            add_texts(arena, &texts, &unit->command, &unit->env);
-    EACH (text, &texts)
-        if (!text_equal(*text, own_paths_relative(arena, diff->project, *text)))
-            return fail_input(err,
-                              "the suite has a path into your checkout, so both sides would measure that; "
-                              "make it relative, in: %s",
-                              text_shorten(arena, *text, 200));
-    return 0;
-}
-
-/* What another setup has built would pass for this one's work, though it is of other code or flags. */
-static int drop_foreign_build(const struct diff *diff, const struct plan *plan, enum side side,
-                              struct error *err) {
-    struct arena *arena = diff->arena;
-    const struct strings texts = setup_texts(arena, plan, side);
-    const char *setup = hash_text(arena, hash_add(HASH_START, strings_join(arena, &texts, "\n")));
-    const char *note = arena_printf(arena, "%s.setup", diff->trees[side].folder);
-    struct text earlier = {.arena = arena};
-    if (file_read(&earlier, note, PATH_MAX, &(struct error){0}) == 0 && text_equal(earlier.bytes, setup))
-        return 0;
-    folder_remove(state_folder(diff, side));
-    return tree_clean(arena, &diff->trees[side], err) ? -1 : file_replace(note, setup, strlen(setup), err);
 }
 
 static int enter(const char *folder, struct error *err) {
@@ -189,20 +130,62 @@ static int enter(const char *folder, struct error *err) {
                : 0;
 }
 
+/* --carry stands in for the suites' own `carry`. */
+static int carry_for_suites(const struct diff *diff, struct error *err) {
+    const struct plan_request *request = &diff->request->plan;
+    struct workload workload;
+    if (diff->request->carry.count)
+        return 0;
+    if (suites_resolve(diff->arena, &workload, &request->suites, &request->selection, err))
+        return -1;
+    EACH (suite, &workload.fixtures)
+        if (side_tree_carry(diff->arena, diff->project, SIDE_BASE, diff->commits[SIDE_HEAD], &suite->carry,
+                            err))
+            return -1;
+    return 0;
+}
+
+/* Each side runs its own suites. But where one of them lacks a suite, as before that is first committed, both
+ * run the same: the head's, or else the user's. */
+static int use_suites(struct diff *diff, struct error *err) {
+    struct strings *suites = &diff->request->plan.suites;
+    EACH (suite, suites) {
+        const char *path = for_either_side(diff, *suite);
+        bool in_head = side_has(diff, SIDE_HEAD, path);
+        if (!in_head && !file_exists(*suite))
+            return refuse_absent_suite(diff, *suite, err);
+        *suite = in_head ? path : project_absolute(diff->arena, diff->project, *suite);
+    }
+    if (enter(work_folder(diff, SIDE_HEAD), err) || carry_for_suites(diff, err))
+        return -1;
+    diff->request->plan.base_dir = work_folder(diff, SIDE_BASE);
+    EACH (suite, suites)
+        if (!side_has(diff, SIDE_BASE, *suite))
+            diff->request->plan.base_dir = NULL;
+    return 0;
+}
+
+static int check_out_sides(struct diff *diff, struct error *err) {
+    EACH (path, &diff->request->carry)
+        *path = own_paths_relative(diff->arena, diff->project, *path);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct tree tree = side_tree(diff->arena, diff->project, side);
+        if (tree_switch(diff->arena, &tree, diff->commits[side], err))
+            return fail_within(err, "cannot check out the %s", side_names[side]);
+        if (side_tree_carry(diff->arena, diff->project, side, NULL, &diff->request->carry, err))
+            return -1;
+    }
+    return 0;
+}
+
 static int plan_pairs(struct diff *diff, struct local_run *run, struct error *err) {
     struct arena *arena = diff->arena;
     struct diff_request *request = diff->request;
     const char *runs = path_join(arena, diff->project->cache, "runs");
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        diff->trees[side] =
-            (struct tree){path_join(arena, diff->project->cache, side_names[side]), diff->project->top};
-        if (tree_switch(arena, &diff->trees[side], diff->commits[side], err))
-            return fail_within(err, "cannot check out the %s", side_names[side]);
-    }
     if (request->setup)
         request->setup = own_paths_relative(arena, diff->project, request->setup);
-    if ((request->command.count ? use_command(diff, err) : use_suites(diff, err)) ||
-        tree_carry(arena, &diff->trees[SIDE_BASE], diff->commits[SIDE_HEAD], &diff->carried, err))
+    if (check_out_sides(diff, err) ||
+        (request->command.count ? use_command(diff, err) : use_suites(diff, err)))
         return -1;
     request->plan.paired = true;
     request->plan.setup = request->setup;
@@ -216,7 +199,7 @@ static int plan_pairs(struct diff *diff, struct local_run *run, struct error *er
 }
 
 static void add_notes(const struct diff *diff, struct judgement *judgement) {
-    EACH (path, &diff->carried)
+    EACH (path, &diff->borrowed)
         JUDGEMENT_ADD(judgement, notes, "The base has no %s, so it ran the head's.", path_name(*path));
     EACH (finding, judgement)
         if (text_equal(finding->row.metric, WHOLE_TIME_METRIC)) {
@@ -227,35 +210,60 @@ static void add_notes(const struct diff *diff, struct judgement *judgement) {
         }
 }
 
+static int prepare_sides(const struct diff *diff, const struct plan *plan, struct run_request *job,
+                         struct error *err) {
+    struct arena *arena = diff->arena;
+    const char *stray = plan_path_into_checkout(arena, diff->project, plan);
+    if (stray)
+        return fail_input(err,
+                          "the suite has a path into your checkout, so both sides would measure that; "
+                          "make it relative, in: %s",
+                          text_shorten(arena, stray, 200));
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const bool has_own = side == SIDE_BASE && plan->paired.has_base;
+        /* A bisection's every step rests on this verdict, so it trusts no earlier build. */
+        if (side_tree_clean(arena, diff->project, side,
+                            has_own ? &plan->paired.base_fixtures : &plan->fixtures, diff->request->bisects,
+                            err))
+            return -1;
+        job->sides[side] = side_tree_options(arena, diff->project, side);
+    }
+    return require_program(diff, err);
+}
+
 static int measure_and_judge(struct diff *diff, struct judgement *judgement, const char **logs,
                              struct error *err) {
     struct arena *arena = diff->arena;
+    const struct diff_request *request = diff->request;
+    const double started = clock_seconds();
     struct local_run run;
     struct signals signals;
-    struct run_request job = {.deadline_seconds = diff->request->deadline_seconds,
-                              .origin = diff->project->top};
-    if (plan_pairs(diff, &run, err) || refuse_paths_into_checkout(diff, &run.plan, err))
+    struct run_request job = {.deadline_seconds = request->deadline_seconds, .origin = diff->project->top};
+    if (plan_pairs(diff, &run, err) || prepare_sides(diff, &run.plan, &job, err))
         return -1;
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        if (drop_foreign_build(diff, &run.plan, side, err))
-            return -1;
-        job.sides[side] =
-            (struct side_options){.folder = work_folder(diff, side),
-                                  .env = own_paths_variables(arena, diff->project, diff->trees[side].folder),
-                                  .state = state_folder(diff, side)};
-    }
-    if (require_program(diff, err))
-        return -1;
-    git_forget_repository();
-    setenv(CHECKOUT_VARIABLE, diff->project->top, 1);
+    side_trees_enter(diff->project);
     if (signals_watch(&signals, err) || local_run_measure(arena, &run, job, &signals, err))
         return -1;
-    struct comparison_request gate = diff->request->gate;
+    struct comparison_request gate = request->gate;
     gate.plan = run.plan_path;
     gate.results = *logs = run.results;
     if (comparison_judge(judgement, &gate, err))
         return -1;
     add_notes(diff, judgement);
+    if (!request->bisects)
+        return 0;
+    EACH (suite, &run.plan.fixtures)
+        EACH (path, &diff->borrowed)
+            LIST_PUSH(arena, &suite->carry, *path);
+    const double seconds_left =
+        request->deadline_seconds > 0 ? request->deadline_seconds - (clock_seconds() - started) : INFINITY;
+    const struct bisection bisection = {&run,
+                                        diff->project,
+                                        {diff->commits[SIDE_BASE], diff->commits[SIDE_HEAD]},
+                                        &request->gate.policy,
+                                        request->command,
+                                        fmax(seconds_left, 0)};
+    bisect_findings(judgement, &bisection, &signals);
     return 0;
 }
 

@@ -2,12 +2,9 @@
 #ifndef KERNLAP_FLOW_DIFF_H
 #define KERNLAP_FLOW_DIFF_H
 
-#include "flow/local_run.h"
 #include "flow/defaults.h"
+#include "flow/local_run.h"
 #include "gate/comparison.h"
-
-/* It names the user's checkout to both sides, for data that git ignores. */
-#define CHECKOUT_VARIABLE "KERNLAP_CHECKOUT"
 
 struct diff_request {
     struct plan_request plan;       /* its suites, selection and pairs */
@@ -15,6 +12,8 @@ struct diff_request {
     const char *base, *head;        /* revisions; NULL for the fork point, and for the working files */
     const char *setup;              /* a script, in place of the suites' own */
     struct strings command;         /* in place of suites */
+    struct strings carry;           /* paths that both sides take from the working files */
+    bool bisects;                   /* what is slower or broken is traced to its commit */
     double deadline_seconds;
 };
 

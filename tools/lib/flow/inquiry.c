@@ -31,8 +31,13 @@ struct inquiry inquiry_of(struct arena *arena, const struct plan *plan, struct s
                           struct inquiry_terms terms) {
     struct inquiry inquiry = {*plan, suspects, terms};
     struct map wanted = {.arena = arena};
-    EACH (suspect, &suspects)
+    EACH (suspect, &suspects) {
+        /* The judge drops the name of a platform's only node. */
+        EACH (shard, &plan->shards)
+            if (!suspect->node && text_equal(shard->platform, suspect->incident.series.platform))
+                suspect->node = shard->node;
         map_add(&wanted, unit_on_node(arena, suspect->incident.unit_id, suspect->node), suspect);
+    }
     inquiry.plan.shards = (struct shards){0};
     inquiry.plan.paired = (struct paired_plan){.pairs = DEFAULT_MOST_PAIRS, .builds = DEFAULT_BUILDS};
     EACH (shard, &plan->shards)
@@ -53,10 +58,11 @@ int inquiry_open(struct judgement *judgement, struct inquiry *inquiry, struct co
     struct plan plan;
     *inquiry = (struct inquiry){0};
     if (!options->no_confirm)
-        gate.inquiry =
-            (struct inquiry_terms){options->seconds > 0 ? options->seconds : DEFAULT_SECONDS, !options->no_bisect};
+        gate.inquiry = (struct inquiry_terms){options->seconds > 0 ? options->seconds : DEFAULT_SECONDS,
+                                              !options->no_bisect};
     gate.nominated = &suspects;
-    if (comparison_judge(judgement, &gate, err) || (suspects.count && plan_load(judgement->arena, &plan, gate.plan, err)))
+    if (comparison_judge(judgement, &gate, err) ||
+        (suspects.count && plan_load(judgement->arena, &plan, gate.plan, err)))
         return -1;
     if (suspects.count)
         *inquiry = inquiry_of(judgement->arena, &plan, suspects, gate.inquiry);

@@ -1,4 +1,5 @@
-/* The two ends of an inquiry: its plan, made from a night's suspects, and the verdict that its answers give. */
+/* The two ends of an inquiry: its plan, made from a night's suspects, and the verdict that its answers give.
+ */
 #ifndef KERNLAP_FLOW_INQUIRY_H
 #define KERNLAP_FLOW_INQUIRY_H
 
@@ -19,8 +20,8 @@ struct inquiry_options {
      "confirm slowdowns, but do not look for their commits"}
 /* clang-format on */
 
-/* Judges a stored night. If that leaves no suspect, the judgement is final. Otherwise it must be thrown away, the
- * store has not been told of it, and `inquiry` is what to measure. */
+/* Judges a stored night. If that leaves no suspect, the judgement is final. Otherwise it must be thrown away,
+ * the store has not been told of it, and `inquiry` is what to measure. */
 int inquiry_open(struct judgement *judgement, struct inquiry *inquiry, struct comparison_request gate,
                  const struct inquiry_options *options, struct error *err);
 

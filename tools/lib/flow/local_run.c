@@ -63,7 +63,7 @@ const char *local_run_inquire(struct arena *arena, const struct local_run *run, 
         .shard = ALL_SHARDS, .folder = path_join(arena, run->folder, "inquiry"), .started = clock_seconds()};
     struct error err;
     if (signals->received)
-        fail_input(&err, "the run was cancelled");
+        error_set(&err, EXIT_VERDICT, "the run was cancelled");
     else if (runner_inquire(arena, job, inquiry, project, signals, &err) == 0)
         return job.folder;
     else

@@ -19,8 +19,9 @@ int local_run_plan(struct arena *arena, struct local_run *run, const struct plan
 int local_run_measure(struct arena *arena, struct local_run *run, struct run_request job,
                       struct signals *signals, struct error *err);
 
-/* Measures the inquiry in the project's trees, and returns the folder that has its answers and logs. If that goes
- * wrong it warns, and the suspects without an answer get the reason. The caller holds the project's cache. */
+/* Measures the inquiry in the project's trees, and returns the folder that has its answers and logs. If that
+ * goes wrong it warns, and the suspects without an answer get the reason. The caller holds the project's
+ * cache. */
 const char *local_run_inquire(struct arena *arena, const struct local_run *run, struct inquiry *inquiry,
                               const struct project *project, struct signals *signals);
 

@@ -69,8 +69,9 @@ static const char *build_dashboard(struct arena *arena, const struct project *pr
 }
 
 /* Judges the stored run, and first measures whatever it leaves in doubt. */
-static int judge_night(struct judgement *judgement, const struct project *project, const struct local_run *run,
-                       const struct night_request *request, struct signals *signals, struct error *err) {
+static int judge_night(struct judgement *judgement, const struct project *project,
+                       const struct local_run *run, const struct night_request *request,
+                       struct signals *signals, struct error *err) {
     struct arena *arena = judgement->arena;
     struct inquiry inquiry;
     struct error fault;

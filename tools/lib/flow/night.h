@@ -2,9 +2,9 @@
 #ifndef KERNLAP_FLOW_NIGHT_H
 #define KERNLAP_FLOW_NIGHT_H
 
-#include "flow/local_run.h"
 #include "flow/defaults.h"
 #include "flow/inquiry.h"
+#include "flow/local_run.h"
 
 struct night_request {
     struct plan_request plan;

@@ -71,7 +71,8 @@ static int against_history(struct comparer *comparer, struct error *err) {
     const struct comparison_request *request = comparer->request;
     struct read_options options = request->head ? (struct read_options){0} : for_baseline(request);
     struct past_source source = {request->history, &options, &request->store};
-    struct past_runs past = {.timeline.arena = comparer->arena, .machines.by_run.arena = request->answered ? comparer->arena : NULL};
+    struct past_runs past = {.timeline.arena = comparer->arena,
+                             .machines.by_run.arena = request->answered ? comparer->arena : NULL};
     const struct run_info *run = &comparer->head.run;
     bool named = run->id != NULL;
     if (past_runs_before(&past, &source, &comparer->head, request->read.filter.run, err))
@@ -93,8 +94,8 @@ static int against_history(struct comparer *comparer, struct error *err) {
         changes = rulings_of(comparer->arena, request->answered, run, &past.machines);
         ledger_merge(comparer->arena, &past.ledger, &changes);
     }
-    const struct history_news news =
-        judge_history(comparer->judgement, index_head(comparer), &history, &request->policy, &comparer->waivers);
+    const struct history_news news = judge_history(comparer->judgement, index_head(comparer), &history,
+                                                   &request->policy, &comparer->waivers);
     ledger_merge(comparer->arena, &changes, &news.changes);
     if (request->answered)
         rulings_explain_nominees(comparer->judgement, request->answered);

@@ -39,17 +39,23 @@ static void gather_breakages(struct follower *follower, struct judgement *judgem
 }
 
 static const struct point *newest_point(const struct follower *follower, const struct row *row) {
-    const struct past_series *past = map_get(&follower->past->by_series, row_series_key(follower->arena, row));
+    const struct past_series *past =
+        map_get(&follower->past->by_series, row_series_key(follower->arena, row));
     return past ? &past->series.items[past->series.count - 1] : NULL;
 }
 
-/* Of each unit's series the one that was measured longest ago counts, as that run is the last with them all. */
+/* Of each unit's series the one that was measured longest ago counts, as that run is the last with them all.
+ */
 static void gather_newest_points(struct follower *follower) {
     EACH (expected, &follower->past->expected) {
         const struct point *point = newest_point(follower, &expected->row);
         if (!point || !expected->unit)
             continue;
-        const char *key = unit_on_node(follower->arena, expected->unit->id, expected->row.node);
+        const struct unit_key unit = {.suite = expected->row.suite,
+                                      .platform = expected->row.platform,
+                                      .variant = expected->unit->variant,
+                                      .params = expected->unit->params};
+        const char *key = unit_on_node(follower->arena, unit_id(follower->arena, &unit), expected->row.node);
         map_add(&follower->newest_points, key, ARENA_NEW(follower->arena, struct point));
         struct point *known = map_get(&follower->newest_points, key);
         if (!known->run || point->run->date < known->run->date)
@@ -64,8 +70,6 @@ static struct incident new_incident(const struct follower *follower, const struc
     const struct point *last_good = newest_point(follower, &finding->row);
     if (!last_good)
         last_good = map_get(&follower->newest_points, key_of(arena, outcome));
-    if (!last_good)
-        last_good = map_get(&follower->newest_points, outcome->unit.id);
     return (struct incident){
         .id = hash_text(arena, hash_add(hash_add(HASH_START, key_of(arena, outcome)), run_key(arena, head))),
         .series = outcome_place(outcome),
@@ -78,14 +82,16 @@ static struct incident new_incident(const struct follower *follower, const struc
         .reason = finding->reason};
 }
 
-static void explain(struct follower *follower, const struct breakage *breakage, const struct incident *incident) {
+static void explain(struct follower *follower, const struct breakage *breakage,
+                    const struct incident *incident) {
     EACH (each, breakage) {
         struct finding *finding = *each;
         finding->since = incident->since.id;
         finding->before = incident->last_good.commit;
         finding->after = incident->since.commit;
         if (!run_mark_is(&incident->since, &follower->head->run))
-            finding_add_reason(follower->arena, finding, arena_printf(follower->arena, "since run %s", incident->since.id));
+            finding_add_reason(follower->arena, finding,
+                               arena_printf(follower->arena, "since run %s", incident->since.id));
         finding_take_evidence(follower->arena, finding, &incident->evidence);
     }
 }
@@ -97,7 +103,8 @@ static enum incident_state state_of(const struct outcome *outcome, const struct 
 }
 
 /* `stored` is NULL if the unit has no live incident. */
-static void follow_unit(struct follower *follower, const struct outcome *outcome, const struct incident *stored) {
+static void follow_unit(struct follower *follower, const struct outcome *outcome,
+                        const struct incident *stored) {
     const struct breakage *breakage = map_get(&follower->breakages, key_of(follower->arena, outcome));
     const enum incident_state state = state_of(outcome, breakage);
     if (!stored && state != INCIDENT_OPEN)

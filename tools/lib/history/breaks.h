@@ -1,4 +1,5 @@
-/* Keeps an incident for each unit that lacks rows, from the night that it breaks to the night that it works. */
+/* Keeps an incident for each unit that lacks rows, from the night that it breaks to the night that it works.
+ */
 #ifndef KERNLAP_HISTORY_BREAKS_H
 #define KERNLAP_HISTORY_BREAKS_H
 

@@ -41,7 +41,8 @@ struct incidents keeper_incidents(struct incident_keeper *keeper, const struct p
     return found;
 }
 
-void keeper_note(struct incident_keeper *keeper, const struct finding *finding, const struct slowdowns *slowdowns) {
+void keeper_note(struct incident_keeper *keeper, const struct finding *finding,
+                 const struct slowdowns *slowdowns) {
     const struct row *row = &finding->row;
     EACH (slowdown, slowdowns) {
         const struct incident *stored = slowdown->stored;

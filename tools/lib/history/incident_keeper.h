@@ -21,7 +21,8 @@ struct incidents keeper_incidents(struct incident_keeper *keeper, const struct p
                                   const struct row *row);
 
 /* Notes those that are new, or no longer as they are stored. */
-void keeper_note(struct incident_keeper *keeper, const struct finding *finding, const struct slowdowns *slowdowns);
+void keeper_note(struct incident_keeper *keeper, const struct finding *finding,
+                 const struct slowdowns *slowdowns);
 
 /* Notes the incident as the head leaves it. */
 void keeper_change(struct incident_keeper *keeper, struct incident incident);

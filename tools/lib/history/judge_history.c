@@ -197,8 +197,8 @@ static void note_shared_change(struct judgement *judgement, const struct run_ind
 }
 
 struct history_news judge_history(struct judgement *judgement, const struct run_index *head,
-                            const struct history *history, const struct policy *policy,
-                            const struct waivers *waivers) {
+                                  const struct history *history, const struct policy *policy,
+                                  const struct waivers *waivers) {
     struct arena *arena = judgement->arena;
     const struct lineage lineage = lineage_of(arena, head, &policy->same_device);
     const struct ledger no_ledger = {0};
@@ -208,7 +208,7 @@ struct history_news judge_history(struct judgement *judgement, const struct run_
                                       waivers,
                                       past_of(&lineage, history->timeline),
                                       keeper_of(&lineage, history->ledger ? history->ledger : &no_ledger),
- {arena, history->inquiry, &head->record->run, waivers}};
+                                      {arena, history->inquiry, &head->record->run, .waivers = waivers}};
     judgement->baseline = AGAINST_HISTORY;
     match_series(judgement, &lineage, &context.past.expected, policy, judge_series, &context);
     note_shared_change(judgement, head);

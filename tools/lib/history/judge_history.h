@@ -20,13 +20,13 @@ struct history {
 };
 
 struct history_news {
-    struct ledger changes; /* what the ledger should take in */
+    struct ledger changes;    /* what the ledger should take in */
     struct suspects suspects; /* what should first be measured in pairs */
 };
 
 /* The waivers are applied to slowdowns only; waivers_apply does the rest. */
 struct history_news judge_history(struct judgement *judgement, const struct run_index *head,
-                            const struct history *history, const struct policy *policy,
-                            const struct waivers *waivers);
+                                  const struct history *history, const struct policy *policy,
+                                  const struct waivers *waivers);
 
 #endif

@@ -35,8 +35,8 @@ void machines_add(struct machines *machines, const struct record *record) {
     }
 }
 
-const char *machines_change(const struct machines *machines, const char *platform, const struct run_mark *before,
-                            const struct run_mark *after) {
+const char *machines_change(const struct machines *machines, const char *platform,
+                            const struct run_mark *before, const struct run_mark *after) {
     struct arena *arena = machines->by_run.arena;
     const struct pairs *old = map_get(&machines->by_run, key_of(arena, before, platform));
     const struct pairs *new = map_get(&machines->by_run, key_of(arena, after, platform));
@@ -49,5 +49,6 @@ const char *machines_change(const struct machines *machines, const char *platfor
             LIST_PUSH(arena, &changes,
                       arena_printf(arena, "%s changed from %s to %s", fact->key, was, fact->value));
     }
-    return changes.count ? strings_join(arena, &changes, "; ") : "the driver, the host and `versions` are as before";
+    return changes.count ? strings_join(arena, &changes, "; ")
+                         : "the driver, the host and `versions` are as before";
 }

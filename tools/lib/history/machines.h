@@ -14,7 +14,7 @@ struct machines {
 void machines_add(struct machines *machines, const struct record *record);
 
 /* How the driver, the host and `versions` differ between two runs on a platform. NULL if one is not known. */
-const char *machines_change(const struct machines *machines, const char *platform, const struct run_mark *before,
-                            const struct run_mark *after);
+const char *machines_change(const struct machines *machines, const char *platform,
+                            const struct run_mark *before, const struct run_mark *after);
 
 #endif

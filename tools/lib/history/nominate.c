@@ -14,15 +14,16 @@ enum {
 #define NO_ANSWER "its job was lost, or never started"
 
 static struct nomination nomination_of(const struct nominator *nominator, const struct finding *finding,
-                                       const struct incident *incident, enum suspicion suspicion, double threshold) {
-    struct suspect suspect = {*incident, suspicion, threshold, finding->outcome->node};
+                                       const struct incident *incident, enum suspicion suspicion,
+                                       double threshold) {
+    struct suspect suspect = {*incident, suspicion, threshold, .node = finding->outcome->node};
     suspect.incident.id = arena_copy(nominator->arena, incident->id);
     suspect.incident.unit_id = finding->outcome->unit.id;
     /* This is what stands if no answer comes back. */
     suspect.incident.evidence.unfinished = true;
     suspect.incident.evidence.reason = NO_ANSWER;
     suspect.incident.evidence.nights++;
-    return (struct nomination){suspect};
+    return (struct nomination){suspect, .unit = &finding->outcome->unit};
 }
 
 static const char *why_unmeasurable(const struct nominator *nominator, const struct outcome *outcome) {
@@ -31,8 +32,8 @@ static const char *why_unmeasurable(const struct nominator *nominator, const str
         return "the run names no commit";
     if (FEWEST_PROCESSES * seconds <= nominator->terms.seconds)
         return NULL;
-    return arena_printf(nominator->arena, "%d processes of %s do not fit in the %s for confirming", FEWEST_PROCESSES,
-                        duration_text(nominator->arena, seconds),
+    return arena_printf(nominator->arena, "%d processes of %s do not fit in the %s for confirming",
+                        FEWEST_PROCESSES, duration_text(nominator->arena, seconds),
                         duration_text(nominator->arena, nominator->terms.seconds));
 }
 
@@ -44,14 +45,15 @@ static size_t run_of_commit(const struct track *track, const char *commit) {
     return run;
 }
 
-/* The oldest run whose commit differs from the head's by no change that is already known. Against an older one
- * a known slowdown would be confirmed again, or its fix would hide a new one. */
+/* The oldest run whose commit differs from the head's by no change that is already known. Against an older
+ * one a known slowdown would be confirmed again, or its fix would hide a new one. */
 static size_t oldest_unexplained_run(const struct track *track, const struct slowdowns *slowdowns,
                                      const struct rise *rise) {
     size_t oldest = rise->since > RUNS_BACK ? rise->since - RUNS_BACK : 0;
     EACH (other, slowdowns) {
         const struct evidence *evidence = &other->incident.evidence;
-        if (&other->rise == rise || other->incident.kind == INCIDENT_SHIFT || other->incident.state == INCIDENT_ENDED)
+        if (&other->rise == rise || other->incident.kind == INCIDENT_SHIFT ||
+            other->incident.state == INCIDENT_ENDED)
             continue;
         size_t known = other->rise.ended ? other->rise.ended : other->rise.since;
         if (!other->rise.ended && evidence->ruling == RULING_CONFIRMED && evidence->range.bad)
@@ -68,15 +70,19 @@ static size_t oldest_unexplained_run(const struct track *track, const struct slo
 /* Goes back through the runs at the old level. Two slower ones in a row may be from before a gain. */
 static void find_goods(struct arena *arena, struct nomination *nomination, const struct track *track,
                        const struct slowdowns *slowdowns, const struct rise *rise) {
+    const struct unit_key *unit = nomination->unit;
     const size_t oldest = oldest_unexplained_run(track, slowdowns, rise);
     const double noise = track->trend.points[rise->since].noise;
-    const double allowance = fmin(fmax(2 * noise, track_tolerance(track).worse / 2), (rise->after - rise->before) / 2);
+    const double allowance =
+        fmin(fmax(2 * noise, track_tolerance(track).worse / 2), (rise->after - rise->before) / 2);
     int slower_runs = 0;
-    for (size_t after = oldest >= rise->since ? oldest + 1 : rise->since; after > oldest && slower_runs < 2; after--) {
+    for (size_t after = oldest >= rise->since ? oldest + 1 : rise->since; after > oldest && slower_runs < 2;
+         after--) {
         const struct point *point = track->items[after - 1];
         const struct unit_key *owner = point->conditions->owner;
         const bool is_first = nomination->goods.count == 0;
-        if (owner ? !text_equal(owner->id, nomination->suspect.incident.unit_id) : !is_first)
+        if (owner ? !text_equal(owner->variant, unit->variant) || pairs_compare(&owner->params, &unit->params)
+                  : !is_first)
             return;
         slower_runs = !is_first && track->costs[after - 1] - rise->before > allowance ? slower_runs + 1 : 0;
         if (!slower_runs && point->run->commit) {
@@ -123,13 +129,15 @@ static void nominate_rise(struct nominator *nominator, struct finding *finding, 
 }
 
 /* Returns whether the incident's search goes on tonight. */
-static bool resume(struct nominator *nominator, const struct finding *finding, const struct incident *incident,
-                   double threshold) {
+static bool resume(struct nominator *nominator, const struct finding *finding,
+                   const struct incident *incident, double threshold) {
     const bool is_known = incident->evidence.ruling || incident->kind == INCIDENT_BROKEN;
-    if (incident->state != INCIDENT_OPEN || !incident->evidence.unfinished || (is_known && !nominator->terms.bisects))
+    if (incident->state != INCIDENT_OPEN || !incident->evidence.unfinished ||
+        (is_known && !nominator->terms.bisects))
         return false;
-    LIST_PUSH(nominator->arena, nominator,
-              nomination_of(nominator, finding, incident, is_known ? SUSPICION_KNOWN : SUSPICION_RISE, threshold));
+    LIST_PUSH(
+        nominator->arena, nominator,
+        nomination_of(nominator, finding, incident, is_known ? SUSPICION_KNOWN : SUSPICION_RISE, threshold));
     return true;
 }
 
@@ -153,23 +161,26 @@ static bool find_hint(const struct track *track, const struct slowdowns *slowdow
     EACH (slowdown, slowdowns)
         if (slowdown_is_live(slowdown, now) && slowdown->rise.confirmed >= first_unchecked)
             first_unchecked = slowdown->rise.confirmed + 1;
-    if (!trend_nominate(&track->trend, track->costs, track->count, first_unchecked, track_tolerance(track), &nominee))
+    if (!trend_nominate(&track->trend, track->costs, track->count, first_unchecked, track_tolerance(track),
+                        &nominee))
         return false;
     const double before = fmax(nominee.before, level_settled_by_pairs(slowdowns, now));
-    *rise = (struct rise){nominee.since, now, before, nominee.after, (before + nominee.after) / 2};
+    *rise = (struct rise){nominee.since, now, before, nominee.after,
+                          .recovered_below = (before + nominee.after) / 2};
     *strength = nominee.strength;
     return rise->after - rise->before > track_tolerance(track).worse;
 }
 
-static void nominate_hint(struct nominator *nominator, const struct finding *finding, const struct track *track,
-                          const struct slowdowns *slowdowns) {
+static void nominate_hint(struct nominator *nominator, const struct finding *finding,
+                          const struct track *track, const struct slowdowns *slowdowns) {
     struct rise rise;
     double strength;
     if (!find_hint(track, slowdowns, &rise, &strength) || why_unmeasurable(nominator, finding->outcome) ||
         would_be_waived(nominator, finding, &rise))
         return;
     const struct incident incident = incident_of_rise(nominator->arena, track, &rise);
-    struct nomination nomination = nomination_of(nominator, finding, &incident, SUSPICION_NOMINEE, track->threshold);
+    struct nomination nomination =
+        nomination_of(nominator, finding, &incident, SUSPICION_NOMINEE, track->threshold);
     nomination.strength = strength;
     nomination.suspect.incident.evidence.range.bad = nominator->head->commit;
     find_goods(nominator->arena, &nomination, track, slowdowns, &rise);
@@ -183,31 +194,25 @@ void nominate_series(struct nominator *nominator, struct finding *finding, const
     if (nominator->terms.seconds <= 0 || !finding->outcome)
         return;
     EACH (slowdown, slowdowns)
-        if (!resume(nominator, finding, &slowdown->incident, track->threshold) && is_news(nominator, slowdown))
+        if (!resume(nominator, finding, &slowdown->incident, track->threshold) &&
+            is_news(nominator, slowdown))
             nominate_rise(nominator, finding, track, slowdowns, slowdown);
     nominate_hint(nominator, finding, track, slowdowns);
 }
 
-void nominate_break(struct nominator *nominator, const struct finding *finding, const struct incident *incident,
-                    bool is_new) {
-    const struct attempt *attempt = &finding->outcome->attempt;
-    const bool broke_in_setup = attempt->ending == STATUS_NOT_RUN && attempt->reason &&
-                                text_starts_with(attempt->reason, "setup failed");
-    /* A job that was lost or cut off is no commit's doing. */
-    const bool has_run = attempt->number > 0 && !attempt->interrupted;
+void nominate_break(struct nominator *nominator, const struct finding *finding,
+                    const struct incident *incident, bool is_new) {
     struct incident searched = *incident;
     if (is_new)
-        searched.evidence =
-            (struct evidence){.range = {incident->last_good.commit, nominator->head->commit}, .unfinished = true};
+        searched.evidence = (struct evidence){.range = {incident->last_good.commit, nominator->head->commit},
+                                              .unfinished = true};
     const struct commit_range *range = &searched.evidence.range;
-    if (nominator->terms.seconds <= 0 || (!has_run && !broke_in_setup) || !range->good ||
-        text_equal(range->good, range->bad) || why_unmeasurable(nominator, finding->outcome) ||
+    if (nominator->terms.seconds <= 0 || !range->good || text_equal(range->good, range->bad) ||
+        why_unmeasurable(nominator, finding->outcome) ||
         !resume(nominator, finding, &searched, DEFAULT_THRESHOLD))
         return;
-    struct suspect *suspect = &nominator->items[nominator->count - 1].suspect;
-    suspect->broke_in_setup = broke_in_setup;
-    if (finding->left)
-        suspect->row = finding->row;
+    if (!suspect_take_break(&nominator->items[nominator->count - 1].suspect, finding))
+        nominator->count--;
 }
 
 static int compare_by_urgency(const void *left, const void *right) {
@@ -228,7 +233,8 @@ static void drop_weak_nominees(struct nominator *nominator) {
         const char *place = unit_on_node(arena, suspect->incident.series.platform, suspect->node);
         map_add(&counts, place, ARENA_NEW(arena, int));
         int *count = map_get(&counts, place);
-        if (suspect->suspicion == SUSPICION_NOMINEE && !map_get(&units, unit) && ++*count > MOST_NOMINATED_UNITS)
+        if (suspect->suspicion == SUSPICION_NOMINEE && !map_get(&units, unit) &&
+            ++*count > MOST_NOMINATED_UNITS)
             continue;
         map_add(&units, unit, unit);
         nominator->items[kept++] = *nomination;
@@ -238,7 +244,8 @@ static void drop_weak_nominees(struct nominator *nominator) {
 
 static int compare_by_reach(const void *left, const void *right) {
     const struct nomination *a = left, *b = right;
-    return a->oldest_good != b->oldest_good ? COMPARE(b->oldest_good, a->oldest_good) : compare_by_urgency(a, b);
+    return a->oldest_good != b->oldest_good ? COMPARE(b->oldest_good, a->oldest_good)
+                                            : compare_by_urgency(a, b);
 }
 
 /* Each good commit costs a build. Those that can go least far back choose first, as far back as they can. */

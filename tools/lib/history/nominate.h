@@ -9,6 +9,7 @@
 
 struct nomination {
     struct suspect suspect;
+    const struct unit_key *unit;
     double strength;
     struct strings goods; /* the commits that could serve as its good one, newest first */
     int64_t oldest_good;  /* the date of the last of those */
@@ -22,14 +23,14 @@ struct nominator {
     LIST_OF(struct nomination);
 };
 
-/* Takes a series that track_verdict has judged. A slowdown that cannot be measured in pairs gets the reason, in
- * its evidence and in the finding. */
+/* Takes a series that track_verdict has judged. A slowdown that cannot be measured in pairs gets the reason,
+ * in its evidence and in the finding. */
 void nominate_series(struct nominator *nominator, struct finding *finding, const struct track *track,
                      struct slowdowns *slowdowns);
 
 /* Takes an open incident of a unit that broke. `finding` is one of that unit's. */
-void nominate_break(struct nominator *nominator, const struct finding *finding, const struct incident *incident,
-                    bool is_new);
+void nominate_break(struct nominator *nominator, const struct finding *finding,
+                    const struct incident *incident, bool is_new);
 
 /* The most urgent first. As many as can share a good commit do. */
 struct suspects nominator_suspects(struct nominator *nominator);

@@ -44,8 +44,8 @@ static void add_shift(struct court *court, struct incident shift) {
     add(court, shift);
 }
 
-/* The slowdown is as large as the pairs say. If the old commit is slower today as well, the rest of the rise is
- * a shift. */
+/* The slowdown is as large as the pairs say. If the old commit is slower today as well, the rest of the rise
+ * is a shift. */
 static void add_conviction(struct court *court, const struct suspect *suspect) {
     struct incident slowdown = suspect->incident;
     const struct evidence *evidence = &slowdown.evidence;
@@ -56,7 +56,8 @@ static void add_conviction(struct court *court, const struct suspect *suspect) {
                               : seen - before;
     const double after = before + fmax(paired, LEAST_SIZE_IN_THRESHOLDS * least);
     slowdown.after = value_in(&slowdown, after);
-    slowdown.recovery = value_in(&slowdown, fmin(cost_in(&slowdown, slowdown.recovery), (before + after) / 2));
+    slowdown.recovery =
+        value_in(&slowdown, fmin(cost_in(&slowdown, slowdown.recovery), (before + after) / 2));
     add(court, slowdown);
     if (evidence->doubt || seen - after <= least || !evidence->good_today.known ||
         cost_in(&slowdown, evidence->good_today) - before <= least)
@@ -72,7 +73,7 @@ static void add_conviction(struct court *court, const struct suspect *suspect) {
 
 struct ledger rulings_of(struct arena *arena, const struct suspects *answered, const struct run_info *head,
                          const struct machines *machines) {
-    struct court court = {arena, run_mark_of(head), machines};
+    struct court court = {arena, run_mark_of(head), .machines = machines};
     EACH (suspect, answered) {
         const struct evidence *evidence = &suspect->incident.evidence;
         const bool is_slowdown = suspect->incident.kind == INCIDENT_SLOWDOWN;
@@ -93,10 +94,12 @@ void rulings_explain_nominees(struct judgement *judgement, const struct suspects
     struct map unconvicted = {.arena = arena};
     EACH (suspect, answered)
         if (suspect->suspicion == SUSPICION_NOMINEE && suspect->incident.evidence.ruling != RULING_CONFIRMED)
-            map_add(&unconvicted, row_series_key(arena, &suspect->incident.series), &suspect->incident.evidence);
+            map_add(&unconvicted, row_series_key(arena, &suspect->incident.series),
+                    &suspect->incident.evidence);
     EACH (finding, judgement) {
-        const struct evidence *evidence =
-            finding->verdict == VERDICT_SUSPECT ? map_get(&unconvicted, row_series_key(arena, &finding->row)) : NULL;
+        const struct evidence *evidence = finding->verdict == VERDICT_SUSPECT
+                                              ? map_get(&unconvicted, row_series_key(arena, &finding->row))
+                                              : NULL;
         if (evidence)
             finding_take_evidence(arena, finding, evidence);
     }

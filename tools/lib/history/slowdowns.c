@@ -18,18 +18,19 @@ struct incident incident_of_rise(struct arena *arena, const struct track *track,
     uint64_t id = hash_add(HASH_START, row_series_key(arena, &track->like));
     id = hash_add(id, run_key(arena, track->items[rise->since]->run));
     return (struct incident){.id = hash_text(arena, hash_add(id, track->like.device)),
-                                      .series = track->like,
-                                      .last_good = mark_at(track, rise->since - 1),
-                                      .since = mark_at(track, rise->since),
-                                      .confirmed = mark_at(track, rise->confirmed),
-                                      .told = mark_at(track, rise->confirmed),
-                                      .before = track_value(track, rise->before),
-                                      .after = track_value(track, rise->after),
-                                      .recovery = track_value(track, rise->recovered_below),
-                                      .gradual = rise->gradual};
+                             .series = track->like,
+                             .last_good = mark_at(track, rise->since - 1),
+                             .since = mark_at(track, rise->since),
+                             .confirmed = mark_at(track, rise->confirmed),
+                             .told = mark_at(track, rise->confirmed),
+                             .before = track_value(track, rise->before),
+                             .after = track_value(track, rise->after),
+                             .recovery = track_value(track, rise->recovered_below),
+                             .gradual = rise->gradual};
 }
 
-static struct slowdown slowdown_of_rise(struct arena *arena, const struct track *track, const struct rise *rise) {
+static struct slowdown slowdown_of_rise(struct arena *arena, const struct track *track,
+                                        const struct rise *rise) {
     return (struct slowdown){incident_of_rise(arena, track, rise), NULL, *rise, track->costs};
 }
 
@@ -51,11 +52,11 @@ static struct rise rise_of_incident(const struct track *track, const struct inci
     const char *unit = incident->series.unit;
     const size_t through_confirmed = track_count_before(track, incident->confirmed.date + 1);
     return (struct rise){.since = track_count_before(track, incident->since.date),
-                        .confirmed = through_confirmed ? through_confirmed - 1 : 0,
-                        .before = track_cost(track, incident->before.value, unit),
-                        .after = track_cost(track, incident->after.value, unit),
-                        .recovered_below = track_cost(track, incident->recovery.value, unit),
-                        .gradual = incident->gradual};
+                         .confirmed = through_confirmed ? through_confirmed - 1 : 0,
+                         .before = track_cost(track, incident->before.value, unit),
+                         .after = track_cost(track, incident->after.value, unit),
+                         .recovered_below = track_cost(track, incident->recovery.value, unit),
+                         .gradual = incident->gradual};
 }
 
 /* A machine that has slowed since must neither take a slowdown past its waiver, nor hide its recovery. */
@@ -69,7 +70,8 @@ static const double *costs_without_shifts(struct arena *arena, const struct trac
         const struct rise rise = rise_of_incident(track, shift);
         const size_t ended = trend_recovery(track->costs, track->count, &rise);
         if (!costs)
-            costs = memcpy(ARENA_ARRAY(arena, double, track->count), track->costs, track->count * sizeof *costs);
+            costs =
+                memcpy(ARENA_ARRAY(arena, double, track->count), track->costs, track->count * sizeof *costs);
         for (size_t i = rise.since; i < (ended ? ended : track->count); i++)
             costs[i] -= track->costs[i] >= rise.recovered_below ? rise.after - rise.before : 0;
     }
@@ -120,8 +122,10 @@ static bool is_withdrawn(const struct track *track, const struct ledger *ledger,
 /* The runs decide an incident's state for as long as they can be seen, so that a late upload or an undone
  * discard corrects it. After that, one that was over stays so. */
 static void add_stored(struct arena *arena, struct slowdowns *slowdowns, const struct track *track,
-                       const struct ledger *ledger, const struct incidents *all, const struct incident *stored) {
-    struct slowdown slowdown = {*stored, stored, rise_of_incident(track, stored), costs_without_shifts(arena, track, all, stored)};
+                       const struct ledger *ledger, const struct incidents *all,
+                       const struct incident *stored) {
+    struct slowdown slowdown = {*stored, stored, rise_of_incident(track, stored),
+                                costs_without_shifts(arena, track, all, stored)};
     slowdown.rise.ended = trend_recovery(slowdown.costs, track->count, &slowdown.rise);
     const bool is_ahead = stored->confirmed.date > track->items[track->count - 1]->run->date;
     const bool is_out_of_sight = stored->confirmed.date < track->items[0]->run->date;

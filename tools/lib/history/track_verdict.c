@@ -121,11 +121,9 @@ void slowdown_verdict(struct arena *arena, struct finding *finding, const struct
     /* What has come on top of a slowdown, or may be about to, is not part of its size. */
     const bool is_topped = !is_newest || is_suspect(track, slowdowns, now);
     const double *costs = slowdown->costs;
-    set_numbers(finding, track, now, rise->before,
-                (is_topped ? rise->after : costs[now]) - rise->before);
+    set_numbers(finding, track, now, rise->before, (is_topped ? rise->after : costs[now]) - rise->before);
     /* One slow run must not take a slowdown past its waiver. */
-    const double lasting =
-        now > rise->since ? fmin(costs[now - 1], costs[now]) : costs[now];
+    const double lasting = now > rise->since ? fmin(costs[now - 1], costs[now]) : costs[now];
     finding->lasting_loss = loss_of(track, (is_newest ? lasting : rise->after) - rise->before);
     finding->total_loss = loss_of(track, lasting - lowest_level);
 
@@ -156,7 +154,15 @@ static void shift_verdict(struct arena *arena, struct finding *finding, const st
 }
 
 /* Which of a series' findings is shown: the highest. */
-enum urgency { URGENCY_NONE, URGENCY_WAIVED, URGENCY_SUSPECT, URGENCY_KNOWN, URGENCY_SHIFTED, URGENCY_LAPSED, URGENCY_NEWS };
+enum urgency {
+    URGENCY_NONE,
+    URGENCY_WAIVED,
+    URGENCY_SUSPECT,
+    URGENCY_KNOWN,
+    URGENCY_SHIFTED,
+    URGENCY_LAPSED,
+    URGENCY_NEWS
+};
 
 static enum urgency urgency_of(const struct finding *finding) {
     switch (finding->verdict) {
@@ -203,7 +209,8 @@ void track_verdict(struct arena *arena, struct finding *finding, const struct tr
         struct finding own = blank;
         if (incident->kind == INCIDENT_SHIFT) {
             shift_verdict(arena, &own, track, slowdown, now);
-            if (run_mark_is(&incident->confirmed, track->items[now]->run) && urgency_of(&own) >= urgency_of(finding))
+            if (run_mark_is(&incident->confirmed, track->items[now]->run) &&
+                urgency_of(&own) >= urgency_of(finding))
                 *finding = own;
             continue;
         }

@@ -48,8 +48,8 @@ struct nominee {
     double strength;      /* in standard errors, so it ranks the nominees of different series */
 };
 
-/* Returns whether the last of the `count` runs that `trend` followed is nominated. Pairs have cleared the runs
- * before `first_unchecked`, so no nominee begins there. */
+/* Returns whether the last of the `count` runs that `trend` followed is nominated. Pairs have cleared the
+ * runs before `first_unchecked`, so no nominee begins there. */
 bool trend_nominate(const struct trend *trend, const double *costs, size_t count, size_t first_unchecked,
                     struct tolerance tolerance, struct nominee *out);
 

@@ -1,4 +1,5 @@
-/* What a short stretch of a series' costs shows. Each stretch is the runs from `first` to just before `end`. */
+/* What a short stretch of a series' costs shows. Each stretch is the runs from `first` to just before `end`.
+ */
 #ifndef KERNLAP_HISTORY_TREND_RUNS_H
 #define KERNLAP_HISTORY_TREND_RUNS_H
 
@@ -34,7 +35,8 @@ bool runs_fall_at(const double *costs, size_t first, double noise);
 /* How far one run may lie from its level and still be the same. */
 double runs_band(double noise, double threshold);
 
-/* Rounding and steady drift make noise look smaller than it is, so a share of the threshold is added to it. */
+/* Rounding and steady drift make noise look smaller than it is, so a share of the threshold is added to it.
+ */
 double runs_margin(double deviations, double noise, double threshold);
 
 #endif

@@ -107,8 +107,9 @@ static const char *what_pairs_showed(struct arena *arena, const struct evidence 
     if (text_equal(good, evidence->range.bad))
         return "the commit is the same as before";
     if (paired->change.known)
-        return arena_printf(arena, "%d pair%s against %.10s show%s %+.1f%%", paired->pairs, plural(paired->pairs), good,
-                            paired->pairs == 1 ? "s" : "", 100 * paired->change.value);
+        return arena_printf(arena, "%d pair%s against %.10s show%s %+.1f%%", paired->pairs,
+                            plural(paired->pairs), good, paired->pairs == 1 ? "s" : "",
+                            100 * paired->change.value);
     return evidence->ruling == RULING_CONFIRMED
                ? arena_printf(arena, "commit %.10s still works", good)
                : arena_printf(arena, "commit %.10s did no better when both were run again", good);
@@ -120,7 +121,8 @@ const char *evidence_ruling_text(struct arena *arena, const struct evidence *evi
     const char *shown = what_pairs_showed(arena, evidence);
     if (evidence->ruling == RULING_CONFIRMED)
         return arena_printf(arena, "confirmed: %s", shown);
-    return evidence->doubt ? arena_printf(arena, "%s, but that cannot acquit: %s", shown, evidence->doubt) : shown;
+    return evidence->doubt ? arena_printf(arena, "%s, but that cannot acquit: %s", shown, evidence->doubt)
+                           : shown;
 }
 
 const char *evidence_search_text(struct arena *arena, const struct evidence *evidence) {
@@ -133,13 +135,16 @@ const char *evidence_search_text(struct arena *arena, const struct evidence *evi
                       ? arena_printf(arena, "%.10s", culprit_commit(culprit))
                       : arena_printf(arena, "one of %.10s..%.10s", culprit->parent, culprit_commit(culprit)));
     if (commits.count)
-        LIST_PUSH(arena, &clauses,
-                  arena_printf(arena, "culprit%s: %s", plural(commits.count), strings_join(arena, &commits, ", ")));
+        LIST_PUSH(
+            arena, &clauses,
+            arena_printf(arena, "culprit%s: %s", plural(commits.count), strings_join(arena, &commits, ", ")));
     if (evidence->left.good)
-        LIST_PUSH(arena, &clauses,
-                  arena_printf(arena, "%.10s..%.10s is left to search", evidence->left.good, evidence->left.bad));
+        LIST_PUSH(
+            arena, &clauses,
+            arena_printf(arena, "%.10s..%.10s is left to search", evidence->left.good, evidence->left.bad));
     if (evidence->reason)
         LIST_PUSH(arena, &clauses,
-                  evidence->left.good ? evidence->reason : arena_printf(arena, "no culprit: %s", evidence->reason));
+                  evidence->left.good ? evidence->reason
+                                      : arena_printf(arena, "no culprit: %s", evidence->reason));
     return clauses.count ? strings_join(arena, &clauses, "; ") : NULL;
 }

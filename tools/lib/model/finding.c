@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-const char *const verdict_names[] = {"broken", "slower", "behind", "stale", "suspect", "shifted", "inconclusive", "incomparable", "removed", "waived", "faster", "new", "skipped", "same", NULL};
+const char *const verdict_names[] = {"broken",  "slower",       "behind",       "stale",   "suspect",
+                                     "shifted", "inconclusive", "incomparable", "removed", "waived",
+                                     "faster",  "new",          "skipped",      "same",    NULL};
 
 const struct format judgement_format = {"kernlap-verdicts", 1};
 const char *const conclusion_names[] = {"pass", "inconclusive", "fail", NULL};
@@ -73,7 +75,8 @@ void finding_add_reason(struct arena *arena, struct finding *finding, const char
 }
 
 void finding_take_evidence(struct arena *arena, struct finding *finding, const struct evidence *evidence) {
-    const char *ruling = evidence_ruling_text(arena, evidence), *search = evidence_search_text(arena, evidence);
+    const char *ruling = evidence_ruling_text(arena, evidence),
+               *search = evidence_search_text(arena, evidence);
     finding->confirmed = evidence->ruling == RULING_CONFIRMED;
     finding->culprits = evidence->culprits;
     finding->unsearched = evidence->left;

@@ -91,7 +91,8 @@ void finding_set_uncompared(struct finding *finding, const char *reason);
 /* Adds a clause to its reason. */
 void finding_add_reason(struct arena *arena, struct finding *finding, const char *clause);
 
-/* Takes over the ruling and the culprits, and says in its reason what the pairs showed or why there were none. */
+/* Takes over the ruling and the culprits, and says in its reason what the pairs showed or why there were
+ * none. */
 void finding_take_evidence(struct arena *arena, struct finding *finding, const struct evidence *evidence);
 
 /* Makes this the first note, which reports show before anything else. */

@@ -34,30 +34,39 @@ static const struct field inquiry_fields[] = {
 static const struct schema inquiry_schema = SCHEMA(inquiry_fields);
 #undef RECORD
 
-struct answer {
+struct reply {
     const char *id; /* of the suspect's incident */
     struct evidence evidence;
 };
 
 struct answers {
     const char *plan; /* the id of the inquiry's */
-    LIST_OF(struct answer);
+    LIST_OF(struct reply);
 };
 
-#define RECORD answer
-static const struct field answer_fields[] = {
+#define RECORD reply
+static const struct field reply_fields[] = {
     FIELD("id", TEXT, REQUIRED, id),
     FIELD_OF("", INLINE, ALWAYS, evidence, &evidence_schema),
 };
-static const struct schema answer_schema = SCHEMA(answer_fields);
+static const struct schema reply_schema = SCHEMA(reply_fields);
 #undef RECORD
 
 #define RECORD answers
 static const struct field answers_fields[] = {
     FIELD("plan", TEXT, REQUIRED, plan),
-    FIELD_OF("answers", LIST, ALWAYS, items, &answer_schema),
+    FIELD_OF("answers", LIST, ALWAYS, items, &reply_schema),
 };
 static const struct schema answers_schema = SCHEMA(answers_fields);
+
+bool suspect_take_break(struct suspect *suspect, const struct finding *finding) {
+    const struct attempt *attempt = &finding->outcome->attempt;
+    suspect->broke_in_setup = attempt->ending == STATUS_NOT_RUN && attempt->reason &&
+                              text_starts_with(attempt->reason, "setup failed");
+    if (finding->left)
+        suspect->row = finding->row;
+    return suspect->broke_in_setup || (attempt->number > 0 && !attempt->interrupted);
+}
 
 static int save(const struct format *format, const struct schema *schema, const void *record,
                 const char *path, struct error *err) {
@@ -101,7 +110,7 @@ int answers_save(const struct inquiry *inquiry, const struct suspects *suspects,
     struct arena scratch = {0};
     struct answers answers = {.plan = inquiry->plan.id};
     EACH (suspect, suspects)
-        LIST_PUSH(&scratch, &answers, (struct answer){suspect->incident.id, suspect->incident.evidence});
+        LIST_PUSH(&scratch, &answers, (struct reply){suspect->incident.id, suspect->incident.evidence});
     int result =
         save(&answers_format, &answers_schema, &answers, path_join(&scratch, folder, ANSWERS_NAME), err);
     arena_free(&scratch);

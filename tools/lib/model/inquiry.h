@@ -3,6 +3,7 @@
 #ifndef KERNLAP_MODEL_INQUIRY_H
 #define KERNLAP_MODEL_INQUIRY_H
 
+#include "model/finding.h"
 #include "model/ledger.h"
 
 #define INQUIRY_NAME "inquiry.json"
@@ -43,6 +44,10 @@ struct inquiry {
     struct inquiry_terms terms;
     struct strings command; /* that `kernlap bisect` was given in place of a suite. No file keeps it */
 };
+
+/* Notes how the finding's unit broke. Returns false if no commit can be to blame, as for a job that was lost.
+ */
+bool suspect_take_break(struct suspect *suspect, const struct finding *finding);
 
 int inquiry_save(const struct inquiry *inquiry, const char *path, struct error *err);
 int inquiry_load(struct arena *arena, struct inquiry *inquiry, const char *path, struct error *err);

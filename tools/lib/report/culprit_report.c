@@ -52,11 +52,14 @@ static void add_heading(const struct writer *writer, const struct culprit *culpr
     struct arena *arena = writer->out->arena;
     const char *title = arena_printf(arena, "Culprit %.10s: %s", culprit_commit(culprit),
                                      culprit->subject ? culprit->subject : "");
-    text_add(writer->out, arena_printf(arena, writer->is_markdown ? "**%s**\n\n" : "%s\n", as_text(writer, title)));
+    text_add(writer->out,
+             arena_printf(arena, writer->is_markdown ? "**%s**\n\n" : "%s\n", as_text(writer, title)));
     if (culprit->commits.count > 1)
-        add_item(writer, arena_printf(arena, "or one of the %zu commit%s before it, from %.10s, which could not be measured",
-                                      culprit->commits.count - 1, plural(culprit->commits.count - 1),
-                                      culprit->commits.items[0]));
+        add_item(writer,
+                 arena_printf(arena,
+                              "or one of the %zu commit%s before it, from %.10s, which could not be measured",
+                              culprit->commits.count - 1, plural(culprit->commits.count - 1),
+                              culprit->commits.items[0]));
     if (culprit->author)
         add_item(writer, arena_printf(arena, "by %s%s%s", culprit->author,
                                       culprit->handle ? arena_printf(arena, " (%s)", culprit->handle) : "",
@@ -74,11 +77,12 @@ static const char *hit_text(struct arena *arena, const struct hit *hit) {
     const struct row *row = &hit->finding->row;
     if (!paired->change.known)
         return arena_printf(arena, "broke %s", row_label(arena, row));
-    const char *interval = paired->low.known ? arena_printf(arena, "%s to %s, ", change_text(arena, paired->low),
-                                                            change_text(arena, paired->high))
-                                             : "";
-    return arena_printf(arena, "%s: %s %s against its parent (%s%d pairs)", row_label(arena, row), row->metric,
-                        change_text(arena, paired->change), interval, paired->pairs);
+    const char *interval = paired->low.known
+                               ? arena_printf(arena, "%s to %s, ", change_text(arena, paired->low),
+                                              change_text(arena, paired->high))
+                               : "";
+    return arena_printf(arena, "%s: %s %s against its parent (%s%d pairs)", row_label(arena, row),
+                        row->metric, change_text(arena, paired->change), interval, paired->pairs);
 }
 
 static void add_blame(const struct writer *writer, const struct blame *blame) {
@@ -91,13 +95,16 @@ static void add_blame(const struct writer *writer, const struct blame *blame) {
         add_item(writer, arena_printf(arena, "and %zu more series", blame->count - MOST_ROWS));
     EACH (kernel, &first->kernels) {
         const double scale = fmax(kernel->base_us, kernel->head_us);
-        add_item(writer, arena_printf(arena, "kernel %s: from %s to %s", kernel->name,
-                                      value_text(arena, (struct number){kernel->base_us, true}, "us", scale),
-                                      value_text(arena, (struct number){kernel->head_us, true}, "us", scale)));
+        add_item(writer,
+                 arena_printf(arena, "kernel %s: from %s to %s", kernel->name,
+                              value_text(arena, (struct number){kernel->base_us, true}, "us", scale),
+                              value_text(arena, (struct number){kernel->head_us, true}, "us", scale)));
     }
     /* An indented line is code in Markdown, whatever it holds. */
     if (first->reproduce)
-        text_add(writer->out, arena_printf(arena, writer->is_markdown ? "\nTo reproduce it:\n\n    %s\n" : "- to reproduce it: %s\n",
+        text_add(writer->out, arena_printf(arena,
+                                           writer->is_markdown ? "\nTo reproduce it:\n\n    %s\n"
+                                                               : "- to reproduce it: %s\n",
                                            text_printable(arena, first->reproduce)));
     text_add(writer->out, "\n");
 }
@@ -108,5 +115,6 @@ void culprits_report(struct text *out, const struct judgement *judgement, enum r
     for (size_t i = 0; i < blames.count && i < MOST_CULPRITS; i++)
         add_blame(&writer, blames.items[i]);
     if (blames.count > MOST_CULPRITS)
-        text_add(out, arena_printf(out->arena, "The table names %zu more culprits.\n\n", blames.count - MOST_CULPRITS));
+        text_add(out, arena_printf(out->arena, "The table names %zu more culprits.\n\n",
+                                   blames.count - MOST_CULPRITS));
 }

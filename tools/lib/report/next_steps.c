@@ -32,8 +32,11 @@ static const struct step {
      "mend it, or accept it with a waiver that gives the reason. If the benchmark now measures something "
      "else, raise its `revision`."},
     {VERDICT_SLOWER, AGAINST_HISTORY,
-     "mend it, or accept it with a waiver. Where no culprit is named, `kernlap bisect` tells code from machine and finds the commit. It fails one run, and is listed until it recovers or is waived."},
-    {VERDICT_SHIFTED, AGAINST_ANY, "the old commit is as slow today, so look at the machine and the dependencies. Later runs are held against the new level."},
+     "mend it, or accept it with a waiver. Where no culprit is named, `kernlap bisect` tells code from "
+     "machine and finds the commit. It fails one run, and is listed until it recovers or is waived."},
+    {VERDICT_SHIFTED, AGAINST_ANY,
+     "the old commit is as slow today, so look at the machine and the dependencies. Later runs are held "
+     "against the new level."},
     {VERDICT_SLOWER, AGAINST_GOLDEN,
      "mend it, or accept it with `--update-golden` and have the change reviewed."},
     {VERDICT_SLOWER, AGAINST_FLEET,

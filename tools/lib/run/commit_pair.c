@@ -60,13 +60,14 @@ static struct pair_reading read_break(struct arena *arena, const struct slots *s
         else if (suspect->row.metric)
             is_broken[side] = !map_get(&pair->lines[side], series_in_unit(arena, &suspect->row));
         else
-            is_broken[side] =
-                attempt->unit && !status_is_fine(attempt_status(arena, attempt, &pair->units[side].key).status);
+            is_broken[side] = attempt->unit &&
+                              !status_is_fine(attempt_status(arena, attempt, &pair->units[side].key).status);
         const bool is_the_break = suspect->broke_in_setup && is_broken[side] > 0;
         reading.faults[side] = is_the_break ? NULL : pair->unfit[side];
         reading.is_final[side] = true;
     }
-    reading.sample.value = reading.sample.best = (struct pair_costs){is_broken[SIDE_BASE], is_broken[SIDE_HEAD]};
+    reading.sample.value = reading.sample.best =
+        (struct pair_costs){is_broken[SIDE_BASE], is_broken[SIDE_HEAD]};
     return reading;
 }
 

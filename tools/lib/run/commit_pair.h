@@ -1,4 +1,5 @@
-/* One pair of processes of a unit, at the two commits that an inquiry's slots hold. Private to this folder. */
+/* One pair of processes of a unit, at the two commits that an inquiry's slots hold. Private to this folder.
+ */
 #ifndef KERNLAP_RUN_COMMIT_PAIR_H
 #define KERNLAP_RUN_COMMIT_PAIR_H
 
@@ -8,9 +9,9 @@
 struct commit_pair {
     struct unit units[SIDE_COUNT];
     struct attempt attempts[SIDE_COUNT];
-    struct map lines[SIDE_COUNT];   /* the good ones, by series_in_unit */
-    const char *unfit[SIDE_COUNT];  /* why a side could not run it. Then neither has */
-    bool is_cut_off;                /* the job had to stop */
+    struct map lines[SIDE_COUNT];  /* the good ones, by series_in_unit */
+    const char *unfit[SIDE_COUNT]; /* why a side could not run it. Then neither has */
+    bool is_cut_off;               /* the job had to stop */
 };
 
 /* A pair that has run nothing yet. That is enough to tell whether its commits can be set up. */

@@ -68,17 +68,20 @@ static const char *why_suite_cannot_acquit(const struct inquirer *inquirer, cons
 
 static void take_suspects(struct inquirer *inquirer) {
     struct job_state *state = inquirer->state;
-    const bool leads_into_checkout = plan_path_into_checkout(state->arena, inquirer->slots.project, state->plan);
+    const bool leads_into_checkout =
+        plan_path_into_checkout(state->arena, inquirer->slots.project, state->plan);
     struct map tasks = {.arena = state->arena};
     EACH (task, &state->agenda)
         map_add(&tasks, unit_on_node(state->arena, task->unit->key.id, state->agenda.shard.node), task);
     EACH (suspect, &inquirer->inquiry->suspects) {
         struct evidence *evidence = &suspect->incident.evidence;
-        struct task *task = map_get(&tasks, unit_on_node(state->arena, suspect->incident.unit_id, suspect->node));
+        struct task *task =
+            map_get(&tasks, unit_on_node(state->arena, suspect->incident.unit_id, suspect->node));
         if (!task)
             continue;
         struct pursuit pursuit = {
-            {state->arena, suspect, chain_for(inquirer, &evidence->range), inquirer->inquiry->terms.bisects}, task};
+            {state->arena, suspect, chain_for(inquirer, &evidence->range), inquirer->inquiry->terms.bisects},
+            task};
         const char *doubt = why_suite_cannot_acquit(inquirer, task->fixture, leads_into_checkout);
         evidence->doubt = doubt ? doubt : evidence->doubt;
         EACH (step, &evidence->steps)
@@ -94,13 +97,15 @@ static void take_suspects(struct inquirer *inquirer) {
 static bool slot_serves(const struct inquirer *inquirer, enum side side, const struct pursuit *pursuit,
                         const struct need *need) {
     const struct slot *slot = &inquirer->slots.sides[side];
-    if (slot->suite != pursuit->task->fixture || !text_equal(slot->commit, side == SIDE_BASE ? need->base : need->head))
+    if (slot->suite != pursuit->task->fixture ||
+        !text_equal(slot->commit, side == SIDE_BASE ? need->base : need->head))
         return false;
     return (slot->is_clean || !need->needs_clean) &&
            (!need->needs_new_build || slot->filled_at > pursuit->fillings_seen);
 }
 
-static bool is_served(const struct inquirer *inquirer, const struct pursuit *pursuit, const struct need *need) {
+static bool is_served(const struct inquirer *inquirer, const struct pursuit *pursuit,
+                      const struct need *need) {
     return need->base && slot_serves(inquirer, SIDE_BASE, pursuit, need) &&
            slot_serves(inquirer, SIDE_HEAD, pursuit, need);
 }
@@ -126,8 +131,8 @@ static int build_for(struct inquirer *inquirer, const struct pursuit *focus, str
     for (size_t i = 0; i < SIDE_COUNT && !job_must_stop(inquirer->state); i++) {
         const enum side side = order[i];
         if (!slot_serves(inquirer, side, focus, need) &&
-            slot_fill(&inquirer->slots, side, focus->task->fixture, side == SIDE_BASE ? need->base : need->head,
-                      need->needs_clean, err))
+            slot_fill(&inquirer->slots, side, focus->task->fixture,
+                      side == SIDE_BASE ? need->base : need->head, need->needs_clean, err))
             return -1;
     }
     return 0;
@@ -175,19 +180,23 @@ static int explain_culprits(struct inquirer *inquirer, struct pursuit *pursuit, 
 static void note_doubts(const struct inquirer *inquirer, struct pursuit *pursuit, const char *line_device) {
     const struct job_state *state = inquirer->state;
     const char *nights = pursuit->search.suspect->incident.series.device;
-    const char *ours = line_device ? line_device : device_name(&pursuit->task->unit->key.same_device, state->job.host.device);
+    const char *ours = line_device
+                           ? line_device
+                           : device_name(&pursuit->task->unit->key.same_device, state->job.host.device);
     struct evidence *evidence = evidence_of(pursuit);
     if (evidence->doubt)
         return;
     if (!command_is_set(&inquirer->slots.sides[SIDE_BASE].stage.fixture->setup))
         evidence->doubt = "the old commit's suite has no `setup`, so it may have run today's build";
     else if (nights && ours && !text_equal(nights, ours))
-        evidence->doubt = arena_printf(state->arena, "the pairs ran on %s, and the night on %s", ours, nights);
+        evidence->doubt =
+            arena_printf(state->arena, "the pairs ran on %s, and the night on %s", ours, nights);
 }
 
 static void take_pair(struct inquirer *inquirer, struct arena *scratch, struct pursuit *pursuit,
                       const struct need *need, const struct commit_pair *pair) {
-    const struct pair_reading reading = commit_pair_read(scratch, &inquirer->slots, pair, pursuit->search.suspect);
+    const struct pair_reading reading =
+        commit_pair_read(scratch, &inquirer->slots, pair, pursuit->search.suspect);
     for (int side = 0; side < SIDE_COUNT; side++) {
         pursuit->misses[side] = reading.faults[side] ? pursuit->misses[side] + 1 : 0;
         if (reading.faults[side] && (reading.is_final[side] || pursuit->misses[side] >= MISSES_TO_GIVE_UP)) {
@@ -213,14 +222,16 @@ static const struct need *use_for(const struct inquirer *inquirer, const struct 
     return is_served(inquirer, pursuit, shared) && search_can_share(&pursuit->search, shared) ? shared : NULL;
 }
 
-/* Gives one pair to each unit that has a use for the two commits. One pair serves all of a unit's suspects. */
+/* Gives one pair to each unit that has a use for the two commits. One pair serves all of a unit's suspects.
+ */
 static int measure_round(struct inquirer *inquirer, struct need shared, struct error *err) {
     struct job_state *state = inquirer->state;
     struct arena scratch = {0};
     struct commit_pair **pairs = ARENA_ARRAY(&scratch, struct commit_pair *, state->agenda.count);
     int result = 0;
     shared.needs_new_build = false;
-    snprintf(state->progress.round, sizeof state->progress.round, "%.10s against %.10s", shared.head, shared.base);
+    snprintf(state->progress.round, sizeof state->progress.round, "%.10s against %.10s", shared.head,
+             shared.base);
     EACH (pursuit, inquirer) {
         const size_t task = (size_t)(pursuit->task - state->agenda.items);
         const struct need *need = use_for(inquirer, pursuit, &shared);
@@ -264,7 +275,8 @@ static int pursue_all(struct inquirer *inquirer, struct error *err) {
             return 0;
         /* A build may be what takes the machine down, so what is known is saved before it. */
         const bool must_build = !is_served(inquirer, focus, &focus->need);
-        if ((must_build || clock_seconds() - inquirer->saved > SECONDS_BETWEEN_SAVES) && save_answers(inquirer, err))
+        if ((must_build || clock_seconds() - inquirer->saved > SECONDS_BETWEEN_SAVES) &&
+            save_answers(inquirer, err))
             return -1;
         if (build_for(inquirer, focus, err) || measure_round(inquirer, focus->need, err))
             return -1;

@@ -1,4 +1,5 @@
-/* Measures an inquiry's suspects, and keeps their answers beside the job's journal. Private to this folder. */
+/* Measures an inquiry's suspects, and keeps their answers beside the job's journal. Private to this folder.
+ */
 #ifndef KERNLAP_RUN_INQUIRY_RUN_H
 #define KERNLAP_RUN_INQUIRY_RUN_H
 

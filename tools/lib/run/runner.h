@@ -16,7 +16,7 @@ struct run_request {
     double job_seconds_used; /* before `started` */
     int job_attempt;
     struct side_options sides[SIDE_COUNT];
-    const char *origin;   /* the checkout that the sides are copies of, or NULL */
+    const char *origin; /* the checkout that the sides are copies of, or NULL */
     /* `setup` installs into a Python environment of its own, also outside a paired run. */
     bool protects_python;
 
@@ -30,9 +30,9 @@ struct run_request {
 int runner_run(struct arena *arena, const struct run_request *request, struct signals *signals,
                struct strings *problems, struct error *err);
 
-/* Measures the suspects of one of the inquiry's shards, in the project's own trees, and adds to their evidence.
- * The answers are also kept up to date in the request's folder. The request needs no plan and no sides. The
- * caller holds the project's cache. */
+/* Measures the suspects of one of the inquiry's shards, in the project's own trees, and adds to their
+ * evidence. The answers are also kept up to date in the request's folder. The request needs no plan and no
+ * sides. The caller holds the project's cache. */
 int runner_inquire(struct arena *arena, struct run_request request, struct inquiry *inquiry,
                    const struct project *project, struct signals *signals, struct error *err);
 

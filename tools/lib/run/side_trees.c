@@ -60,19 +60,22 @@ int side_tree_clean(struct arena *arena, const struct project *project, enum sid
     const char *setup = hash_text(arena, hash_add(HASH_START, strings_join(arena, &texts, "\n")));
     const char *note = arena_printf(arena, "%s.setup", tree.folder);
     struct text earlier = {.arena = arena};
-    if (!always && file_read(&earlier, note, PATH_MAX, &(struct error){0}) == 0 && text_equal(earlier.bytes, setup))
+    if (!always && file_read(&earlier, note, PATH_MAX, &(struct error){0}) == 0 &&
+        text_equal(earlier.bytes, setup))
         return 0;
     folder_remove(side_tree_options(arena, project, side).state);
     return tree_clean(arena, &tree, err) ? -1 : file_replace(note, setup, strlen(setup), err);
 }
 
-const char *plan_path_into_checkout(struct arena *arena, const struct project *project, const struct plan *plan) {
+const char *plan_path_into_checkout(struct arena *arena, const struct project *project,
+                                    const struct plan *plan) {
     struct strings texts = setup_texts(arena, &plan->fixtures);
     EACH (shard, &plan->shards)
         EACH (unit, &shard->units)
             add_texts(arena, &texts, &unit->command, &unit->env);
     EACH (text, &texts)
-        if (!text_equal(*text, own_paths_relative(arena, project, *text)) || strstr(*text, "GITHUB_WORKSPACE"))
+        if (!text_equal(*text, own_paths_relative(arena, project, *text)) ||
+            (getenv("GITHUB_WORKSPACE") && strstr(*text, "GITHUB_WORKSPACE")))
             return *text;
     return NULL;
 }

@@ -18,8 +18,8 @@ struct side_options side_tree_options(struct arena *arena, const struct project 
 /* Sets our own environment for commands that run in the trees. */
 void side_trees_enter(const struct project *project);
 
-/* Gives the tree a commit's copy of these paths, which are relative to where commands start. With a NULL commit
- * they are the working files'. */
+/* Gives the tree a commit's copy of these paths, which are relative to where commands start. With a NULL
+ * commit they are the working files'. */
 int side_tree_carry(struct arena *arena, const struct project *project, enum side side, const char *commit,
                     const struct strings *paths, struct error *err);
 
@@ -29,6 +29,7 @@ int side_tree_clean(struct arena *arena, const struct project *project, enum sid
 
 /* The first word or variable of the plan with a path into the user's checkout, or NULL. With such a path both
  * sides would measure that checkout. */
-const char *plan_path_into_checkout(struct arena *arena, const struct project *project, const struct plan *plan);
+const char *plan_path_into_checkout(struct arena *arena, const struct project *project,
+                                    const struct plan *plan);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/program.h"
 #include "checkout/own_paths.h"
+#include "mask/stream.h"
 #include "suite/suite.h"
 
 static int *builds_of(struct slots *slots, const char *commit) {
@@ -19,7 +20,8 @@ static int read_own_suite(struct slots *slots, struct slot *slot, enum side side
     struct arena *arena = &slot->arena;
     const struct plan *plan = slots->state->plan;
     const char *file = slot->suite->file ? own_paths_relative(arena, slots->project, slot->suite->file) : "/";
-    const char *path = path_join(arena, slots->state->sides[side].folder, file), *platform = slot->suite->platform;
+    const char *path = path_join(arena, slots->state->sides[side].folder, file),
+               *platform = slot->suite->platform;
     const struct selection selection = {.platforms = {&platform, 1, 1}, .axes = plan->axes, .lenient = true};
     if (*file == '/' || !file_exists(path))
         return 0;
@@ -47,7 +49,8 @@ static int check_out(struct slots *slots, struct slot *slot, enum side side, str
         return -1;
     slot->stage.fixture = slot->own.fixtures.count ? slot->own.fixtures.items : slot->suite;
     struct fixture fixture = *slot->stage.fixture;
-    return side_tree_clean(arena, slots->project, side, &(struct fixtures){&fixture, 1, 1}, slot->is_clean, err);
+    return side_tree_clean(arena, slots->project, side, &(struct fixtures){&fixture, 1, 1}, slot->is_clean,
+                           err);
 }
 
 static int empty(struct slots *slots, enum side side, struct error *err) {
@@ -58,14 +61,15 @@ static int empty(struct slots *slots, enum side side, struct error *err) {
     return result;
 }
 
-int slot_fill(struct slots *slots, enum side side, const struct fixture *suite, const char *commit, bool clean,
-              struct error *err) {
+int slot_fill(struct slots *slots, enum side side, const struct fixture *suite, const char *commit,
+              bool clean, struct error *err) {
     struct job_state *state = slots->state;
     struct slot *slot = &slots->sides[side];
     struct error fault;
     if (empty(slots, side, err))
         return -1;
-    *slot = (struct slot){commit, suite, .is_clean = clean, .filled_at = ++slots->fillings, .stage.side = side};
+    *slot =
+        (struct slot){commit, suite, .is_clean = clean, .filled_at = ++slots->fillings, .stage.side = side};
     if (check_out(slots, slot, side, &fault)) {
         slot->fault = mask_text(state->arena, state->secrets.masker, MASK_PROSE, fault.message);
         say("commit %.10s is passed over: %s", commit, slot->fault);

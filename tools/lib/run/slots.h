@@ -1,5 +1,5 @@
-/* An inquiry's two sides. Each is a tree that is switched from commit to commit, and set up by that commit's own
- * suite. Private to this folder. */
+/* An inquiry's two sides. Each is a tree that is switched from commit to commit, and set up by that commit's
+ * own suite. Private to this folder. */
 #ifndef KERNLAP_RUN_SLOTS_H
 #define KERNLAP_RUN_SLOTS_H
 
@@ -33,8 +33,8 @@ struct slots {
 void slots_count_builds(struct slots *slots, const char *commit, int builds);
 
 /* A commit that cannot be had or set up is no error, but sets the slot's `fault`. */
-int slot_fill(struct slots *slots, enum side side, const struct fixture *suite, const char *commit, bool clean,
-              struct error *err);
+int slot_fill(struct slots *slots, enum side side, const struct fixture *suite, const char *commit,
+              bool clean, struct error *err);
 
 /* Runs each side's `cleanup`. */
 int slots_empty(struct slots *slots, struct error *err);

@@ -133,7 +133,8 @@ struct overview_cells cells_judge(const struct site_data *data, const struct pol
         struct judgement judgement = {.arena = &scratch};
         struct run_index index = run_index_of(&scratch, record);
         struct timeline history = history_of(&scratch, &gatherer, &index);
-        judge_history(&judgement, &index, &(struct history){&history, &data->ledger, false}, policy, waivers);
+        judge_history(&judgement, &index, &(struct history){&history, .ledger = &data->ledger}, policy,
+                      waivers);
         waivers_apply(&judgement, waivers, date_now());
         if (keep_findings(&gatherer, record, &judgement)) {
             keep_notes(&gatherer, record, &judgement.notes);
