@@ -2,10 +2,10 @@
 #ifndef KERNLAP_FLOW_NIGHT_H
 #define KERNLAP_FLOW_NIGHT_H
 
-#include "flow/local_run.h"
-#include "flow/telling.h"
 #include "flow/defaults.h"
 #include "flow/inquiry.h"
+#include "flow/local_run.h"
+#include "flow/telling.h"
 
 struct night_request {
     struct plan_request plan;
