@@ -260,22 +260,23 @@ def test_bad_settings_are_named(team, work):
     assert "nobody to tell" in alone.err
 
 
-def test_a_night_tells_by_itself_and_the_offered_waiver_closes_the_issue(team, work):
-    look = f'echo "${{KERNLAP_WEBHOOK-unset}}" > "{work.folder}/seen"\n'
-    suite = {
-        "command": 'sh bench.sh > "$KERNLAP_RESULTS"',
-        "variants": ["gemm"],
-        "axes": {"shape": ['a: "b"']},
-    }
-    project = Project(work, {"kernlap.yml": suite, "bench.sh": look + REPORT % 10})
+@pytest.mark.parametrize(
+    ("change", "words"), [(REPORT % 13, "30.0% slower"), ("exit 1", "broken")], ids=["slow", "broken"]
+)
+def test_a_night_tells_by_itself_and_the_offered_waiver_closes_the_issue(team, work, change, words):
+    look = f'echo "${{KERNLAP_WEBHOOK-unset}}" >> "{work.folder}/seen"'
+    command = f'{look}; sh "$variant.sh" | sed \'s/{{/{{"row": "\'$variant\'-bwd", /\' > "$KERNLAP_RESULTS"'
+    suite = {"command": command, "rows": ["${variant}-bwd"], "variants": ["gemm", "scan"]}
+    suite["axes"] = {"shape": ['a: "b"']}
+    project = Project(work, {"kernlap.yml": suite, "gemm.sh": REPORT % 10, "scan.sh": REPORT % 10})
     night = ["run", "--issues", "--store", work / "store"]
-    for _ in range(8):
+    for _ in range(5):
         project.kernlap(*night)
-    project.commit({"bench.sh": look + REPORT % 13})
-    project.kernlap(*night)
+    commit = project.commit({"gemm.sh": change})
     project.kernlap(*night, status=1)
-    assert team.states() == ["open"] and "30.0% slower" in team.messages()[0]
-    assert work.lines("seen") == ["unset"]
-    project.commit({".github/benchmark-waivers.yml": waivers_in(team.issues[0])})
+    (issue,) = team.issues
+    assert f"{words} since {commit[:10]}" in issue["title"] and issue["title"] in team.messages()[0]
+    assert set(work.lines("seen")) == {"unset"}
+    project.commit({".github/benchmark-waivers.yml": waivers_in(issue)})
     project.kernlap(*night)
     assert team.states() == ["closed"]

@@ -26,15 +26,9 @@ def repo(consumer, work):
     consumer.write("kernlap.yml", SUITE)
     consumer.write("bench.sh", BENCHMARK)
     consumer.write(".gitignore", "built\n")
-    land(consumer, 10)
-    home = {
-        "HOME": str(work / "home"),
-        "XDG_CACHE_HOME": "",
-        "XDG_DATA_HOME": "",
-        "SCRATCH": str(work.folder),
-    }
-    for _ in range(8):
-        work.tool("kernlap", "run", "--store", consumer.server.repository, cwd=consumer.folder, env=home)
+    row = {"suite": "kernels", "platform": "local", "row": "gemm", "value": 10, "commit": land(consumer, 10)}
+    work.write_rows("past", [row | {"date": f"2025-03-{day:02}"} for day in range(1, 9)])
+    work.tool("upload-results", "--rows", "past", "--store", consumer.server.repository)
     _, consumer.culprit, _ = (land(consumer, cost) for cost in (10, 13, 13))
     return consumer
 
@@ -52,7 +46,7 @@ def night_of(repo, github, workflow=NIGHTLY, **env):
 
 def read_verdict_in_a_later_job(repo):
     step = {"run": "echo the verdict is ${{ needs.kernlap.outputs.verdict }}"}
-    job = {"needs": "kernlap", "if": "always()", "runs-on": "ubuntu-latest", "steps": [step]}
+    job = {"needs": "kernlap", "runs-on": "ubuntu-latest", "steps": [step]}
     repo.edit_workflow(NIGHTLY, r"\Z", f"  later: {json.dumps(job)}\n")
 
 
@@ -63,7 +57,7 @@ def test_a_slow_commit_gets_one_issue_which_its_fix_closes(repo, github, work, s
     read_verdict_in_a_later_job(repo)
     night = night_of(repo, github)
     assert [night.results[job] for job in ("collect", "inquire", "verdict")] == ["success"] * 2 + ["failure"]
-    assert "the verdict is fail" in night.said("later")
+    assert night.outputs("verdict")["verdict"] == "fail"
     (issue,) = github.issues
     assert f"30.0% slower since {repo.culprit[:10]}" in issue["title"] and issue["state"] == "open"
     seen = (work / "environment").read_text()
@@ -82,14 +76,15 @@ def test_a_slow_commit_gets_one_issue_which_its_fix_closes(repo, github, work, s
 
 def test_with_the_answers_lost_history_decides_and_a_caller_that_grants_no_issues_gets_a_note(repo, github):
     github.may_write = False
+    read_verdict_in_a_later_job(repo)
     nights = [night_of(repo, github, STAND_IN_LOSES="answers") for _ in range(2)]
     assert [night.results["verdict"] for night in nights] == ["success", "failure"]
     assert "| suspect |" in nights[0].summary("verdict")
+    assert "the verdict is inconclusive" in nights[0].said("later")
     assert "`issues: write`" in nights[1].summary("verdict") and not github.issues
 
 
-def test_a_workflow_copied_from_0_1_has_its_verdict_in_collect_and_tells_nobody(repo, github):
+def test_a_workflow_copied_from_0_1_has_its_verdict_in_collect(repo, github):
     repo.copy_workflow("nightly.yml", RELEASE_0_1, SUITES="kernlap.yml", SHIPPED_BENCHMARKS="false")
-    nights = [night_of(repo, github, "nightly.yml") for _ in range(2)]
-    assert [night.results["collect"] for night in nights] == ["success", "failure"]
-    assert nights[1].outputs("collect")["verdict"] == "fail" and not github.requests
+    night = night_of(repo, github, "nightly.yml")
+    assert night.outputs("collect")["verdict"] == "inconclusive" and "| suspect |" in night.summary("collect")

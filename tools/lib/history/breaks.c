@@ -102,6 +102,19 @@ static enum incident_state state_of(const struct outcome *outcome, const struct 
     return outcome_is_set_aside(outcome) ? INCIDENT_ENDED : INCIDENT_RECOVERED;
 }
 
+/* A waiver must name each row that the unit lacks. Returns true if the incident did not have them all. */
+static bool add_rows(struct arena *arena, struct incident *incident, const struct breakage *breakage) {
+    struct strings rows = {0};
+    EACH (name, &incident->rows)
+        LIST_PUSH(arena, &rows, *name);
+    EACH (finding, breakage)
+        if (!strings_contain(&rows, (*finding)->row.name))
+            LIST_PUSH(arena, &rows, (*finding)->row.name);
+    const bool has_grown = rows.count > incident->rows.count;
+    incident->rows = rows;
+    return has_grown;
+}
+
 /* `stored` is NULL if the unit has no live incident. */
 static void follow_unit(struct follower *follower, const struct outcome *outcome,
                         const struct incident *stored) {
@@ -111,7 +124,8 @@ static void follow_unit(struct follower *follower, const struct outcome *outcome
         return;
     struct incident incident = stored ? *stored : new_incident(follower, breakage->unwaived);
     incident.state = state;
-    if (!stored || stored->state != state)
+    const bool lacks_more = state == INCIDENT_OPEN && add_rows(follower->arena, &incident, breakage);
+    if (!stored || stored->state != state || lacks_more)
         keeper_change(follower->keeper, incident);
     if (breakage)
         explain(follower, breakage, &incident);

@@ -13,10 +13,6 @@ struct arranger {
     struct map incidents; /* by id */
 };
 
-const char *culprit_commit(const struct culprit *culprit) {
-    return culprit->commits.items[culprit->commits.count - 1];
-}
-
 bool story_is_over(const struct story *story) {
     return story->counts[STANDING_OPEN] == 0;
 }

@@ -43,7 +43,4 @@ struct stories stories_arrange(struct arena *arena, struct ledger *ledger, const
 
 bool story_is_over(const struct story *story);
 
-/* The commit that is to blame, or the last of those that may be. */
-const char *culprit_commit(const struct culprit *culprit);
-
 #endif
