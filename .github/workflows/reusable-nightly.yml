@@ -49,7 +49,7 @@ on:
     outputs:
       verdict:
         description: pass, inconclusive or fail; empty if nothing was judged
-        value: ${{ jobs.verdict.outputs.verdict || jobs.collect.outputs.verdict }}
+        value: ${{ jobs.collect.outputs.verdict || jobs.verdict.outputs.verdict }}
       complete:
         description: true if every row is ok or skipped and every unit ended well
         value: ${{ jobs.collect.outputs.complete }}

@@ -74,17 +74,20 @@ def test_a_slow_commit_gets_one_issue_which_its_fix_closes(repo, github, work, s
     ]
 
 
-def test_with_the_answers_lost_history_decides_and_a_caller_that_grants_no_issues_gets_a_note(repo, github):
+def test_after_a_lost_inquiry_history_decides_and_a_caller_that_grants_no_issues_gets_a_note(repo, github):
     github.may_write = False
+    repo.configure(NIGHTLY, bisect=False, confirm_time="10m")
     read_verdict_in_a_later_job(repo)
-    nights = [night_of(repo, github, STAND_IN_LOSES="answers") for _ in range(2)]
+    nights = [night_of(repo, github, STAND_IN_LOSES=artifact) for artifact in ("answers", "inquiry")]
+    assert "deadline in 10m" in nights[0].said("inquire") and "is a culprit" not in nights[0].said("inquire")
+    assert "there is no inquiry" in nights[1].errors("inquire")
     assert [night.results["verdict"] for night in nights] == ["success", "failure"]
     assert "| suspect |" in nights[0].summary("verdict")
-    assert "the verdict is inconclusive" in nights[0].said("later")
+    assert "the verdict is pass" in nights[0].said("later")
     assert "`issues: write`" in nights[1].summary("verdict") and not github.issues
 
 
 def test_a_workflow_copied_from_0_1_has_its_verdict_in_collect(repo, github):
     repo.copy_workflow("nightly.yml", RELEASE_0_1, SUITES="kernlap.yml", SHIPPED_BENCHMARKS="false")
     night = night_of(repo, github, "nightly.yml")
-    assert night.outputs("collect")["verdict"] == "inconclusive" and "| suspect |" in night.summary("collect")
+    assert night.outputs("collect")["verdict"] == "pass" and "| suspect |" in night.summary("collect")
