@@ -13,8 +13,7 @@ struct world {
     uint64_t seed;
     struct chain chain;
     struct suspect suspect;
-    int processes, builds;
-    const char *built[2];
+    int processes;
 };
 
 static struct world *world_of(uint64_t seed, double noise) {
@@ -49,8 +48,6 @@ static void serve(struct world *world, struct search *search, const struct need 
     double costs[2];
     for (int side = 0; side < 2; side++) {
         const size_t place = chain_place(&world->chain, commits[side]);
-        world->builds += need->needs_new_build || world->built[side] != commits[side];
-        world->built[side] = commits[side];
         if (world->is_unbuildable[place]) {
             search_add_unfit(search, commits[side], "setup failed");
             return;
@@ -147,7 +144,7 @@ TEST(under_noise_it_is_mostly_right_and_names_no_innocent) {
     enum { TRIALS = 300 };
     const double sizes[] = {0, 0.05, 0.1};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        int right = 0, innocents = 0, processes = 0, builds = 0;
+        int right = 0, innocents = 0;
         for (uint64_t seed = 1; seed <= TRIALS; seed++) {
             struct world *world = world_of(seed, 0.02);
             const int commit = 1 + (int)random_below(&world->seed, COMMITS);
@@ -156,8 +153,6 @@ TEST(under_noise_it_is_mostly_right_and_names_no_innocent) {
                        *wanted = sizes[i] > 0 ? arena_printf(arena, "%d", commit) : "";
             right += text_equal(found, wanted);
             innocents += *found && !text_equal(found, wanted);
-            processes += world->processes;
-            builds += world->builds;
         }
         assert_in_range(right, 85 * TRIALS / 100, TRIALS);
         assert_in_range(innocents, 0, TRIALS / 100);

@@ -152,23 +152,39 @@ static bool would_be_waived(const struct nominator *nominator, const struct find
     return as_slower.verdict == VERDICT_WAIVED;
 }
 
+/* For the runs after pairs have settled a level, which the trend has not learnt yet. */
+static bool nominate_above(const struct track *track, double level, size_t first_unchecked,
+                           struct nominee *nominee) {
+    const size_t now = track->count - 1;
+    const double threshold = track_tolerance(track).worse, rise = track->costs[now] - level;
+    size_t since = track->count;
+    while (since > first_unchecked && track->costs[since - 1] - level > threshold)
+        since--;
+    if (since > now)
+        return false;
+    *nominee = (struct nominee){since, level, track->costs[now],
+                                rise / fmax(track->trend.points[now].noise, threshold)};
+    return true;
+}
+
 /* Returns whether the newest runs hint at a rise that no incident explains. */
 static bool find_hint(const struct track *track, const struct slowdowns *slowdowns, struct rise *rise,
                       double *strength) {
     const size_t now = track->count - 1;
+    const double settled = level_settled_by_pairs(slowdowns, now);
     size_t first_unchecked = 0;
     struct nominee nominee;
     EACH (slowdown, slowdowns)
         if (slowdown_is_live(slowdown, now) && slowdown->rise.confirmed >= first_unchecked)
             first_unchecked = slowdown->rise.confirmed + 1;
-    if (!trend_nominate(&track->trend, track->costs, track->count, first_unchecked, track_tolerance(track),
-                        &nominee))
+    if (isfinite(settled) ? !nominate_above(track, settled, first_unchecked, &nominee)
+                          : !trend_nominate(&track->trend, track->costs, track->count, first_unchecked,
+                                            track_tolerance(track), &nominee))
         return false;
-    const double before = fmax(nominee.before, level_settled_by_pairs(slowdowns, now));
-    *rise = (struct rise){nominee.since, now, before, nominee.after,
-                          .recovered_below = (before + nominee.after) / 2};
+    *rise = (struct rise){nominee.since, now, nominee.before, nominee.after,
+                          .recovered_below = (nominee.before + nominee.after) / 2};
     *strength = nominee.strength;
-    return rise->after - rise->before > track_tolerance(track).worse;
+    return true;
 }
 
 static void nominate_hint(struct nominator *nominator, const struct finding *finding,

@@ -50,7 +50,7 @@ struct onset {
 
 static void set_onset(struct arena *arena, struct finding *finding, const struct track *track,
                       const struct onset *onset, size_t now) {
-    const char *when = "in this run only";
+    const char *when = finding->verdict == VERDICT_SLOWER ? "since this run" : "in this run only";
     if (onset->since != now)
         when = arena_printf(arena, "%s run %s, for %s%zu runs",
                             onset->gradual ? "by degrees, since about" : "since", onset->first.id,

@@ -44,45 +44,56 @@ static const char *as_text(const struct writer *writer, const char *text) {
     return writer->is_markdown ? markdown_text(arena, text) : text_printable(arena, text);
 }
 
-static void add_item(const struct writer *writer, const char *text) {
-    text_add(writer->out, arena_printf(writer->out->arena, "- %s\n", as_text(writer, text)));
+static const char *short_commit(const struct writer *writer, const char *commit) {
+    return as_text(writer, arena_printf(writer->out->arena, "%.10s", commit));
+}
+
+/* What `line` quotes must have been through as_text. */
+static void add_item(const struct writer *writer, const char *line) {
+    text_add(writer->out, arena_printf(writer->out->arena, "- %s\n", line));
 }
 
 static void add_heading(const struct writer *writer, const struct culprit *culprit) {
     struct arena *arena = writer->out->arena;
-    const char *title = arena_printf(arena, "Culprit %.10s: %s", culprit_commit(culprit),
-                                     culprit->subject ? culprit->subject : "");
     text_add(writer->out,
-             arena_printf(arena, writer->is_markdown ? "**%s**\n\n" : "%s\n", as_text(writer, title)));
+             arena_printf(arena, writer->is_markdown ? "**Culprit %s:** %s\n\n" : "Culprit %s: %s\n",
+                          short_commit(writer, culprit_commit(culprit)),
+                          as_text(writer, culprit->subject ? culprit->subject : "")));
     if (culprit->commits.count > 1)
         add_item(writer,
                  arena_printf(arena,
-                              "or one of the %zu commit%s before it, from %.10s, which could not be measured",
+                              "or one of the %zu commit%s before it, from %s, which could not be measured",
                               culprit->commits.count - 1, plural(culprit->commits.count - 1),
-                              culprit->commits.items[0]));
+                              short_commit(writer, culprit->commits.items[0])));
     if (culprit->author)
-        add_item(writer, arena_printf(arena, "by %s%s%s", culprit->author,
-                                      culprit->handle ? arena_printf(arena, " (%s)", culprit->handle) : "",
-                                      culprit->pull_request
-                                          ? arena_printf(arena, ", in pull request %d", culprit->pull_request)
-                                          : ""));
+        add_item(writer,
+                 arena_printf(arena, "by %s%s%s", as_text(writer, culprit->author),
+                              culprit->handle ? arena_printf(arena, " (%s)", as_text(writer, culprit->handle))
+                                              : "",
+                              culprit->pull_request
+                                  ? arena_printf(arena, ", in pull request #%d", culprit->pull_request)
+                                  : ""));
     const int unlisted = culprit->file_count - (int)culprit->files.count;
     if (culprit->files.count)
-        add_item(writer, arena_printf(arena, "changed %s%s", strings_join(arena, &culprit->files, ", "),
+        add_item(writer, arena_printf(arena, "changed %s%s",
+                                      as_text(writer, strings_join(arena, &culprit->files, ", ")),
                                       unlisted > 0 ? arena_printf(arena, " and %d more", unlisted) : ""));
 }
 
-static const char *hit_text(struct arena *arena, const struct hit *hit) {
+static const char *hit_text(const struct writer *writer, const struct hit *hit) {
+    struct arena *arena = writer->out->arena;
     const struct paired_change *paired = &hit->culprit->paired;
     const struct row *row = &hit->finding->row;
+    const char *label = as_text(writer, row_label(arena, row));
     if (!paired->change.known)
-        return arena_printf(arena, "broke %s", row_label(arena, row));
+        return arena_printf(arena, "broke %s", label);
     const char *interval = paired->low.known
                                ? arena_printf(arena, "%s to %s, ", change_text(arena, paired->low),
                                               change_text(arena, paired->high))
                                : "";
-    return arena_printf(arena, "%s: %s %s against its parent (%s%d pairs)", row_label(arena, row),
-                        row->metric, change_text(arena, paired->change), interval, paired->pairs);
+    return arena_printf(arena, "%s: %s %s against the commit before (%s%d pairs)", label,
+                        as_text(writer, row->metric), change_text(arena, paired->change), interval,
+                        paired->pairs);
 }
 
 static void add_blame(const struct writer *writer, const struct blame *blame) {
@@ -90,13 +101,13 @@ static void add_blame(const struct writer *writer, const struct blame *blame) {
     const struct culprit *first = blame->items[0].culprit;
     add_heading(writer, first);
     for (size_t i = 0; i < blame->count && i < MOST_ROWS; i++)
-        add_item(writer, hit_text(arena, &blame->items[i]));
+        add_item(writer, hit_text(writer, &blame->items[i]));
     if (blame->count > MOST_ROWS)
         add_item(writer, arena_printf(arena, "and %zu more series", blame->count - MOST_ROWS));
     EACH (kernel, &first->kernels) {
         const double scale = fmax(kernel->base_us, kernel->head_us);
         add_item(writer,
-                 arena_printf(arena, "kernel %s: from %s to %s", kernel->name,
+                 arena_printf(arena, "kernel %s: from %s to %s", as_text(writer, kernel->name),
                               value_text(arena, (struct number){kernel->base_us, true}, "us", scale),
                               value_text(arena, (struct number){kernel->head_us, true}, "us", scale)));
     }

@@ -160,6 +160,8 @@ static int run_attempt(struct job_state *state, struct arena *arena, struct turn
                               .work_folder = state->sides[turn.side].folder,
                               .spool_stem = path_join(arena, state->spool.folder, stem),
                               .kept_stem = path_join(arena, state->absolute_folder, stem)};
+    if (turn.task->is_profile && folder_make(arena_printf(arena, "%s" FILES_ENDING, harvest.spool_stem), err))
+        return -1;
     harvest_prepare(arena, &harvest);
     struct step step = unit_step(state, arena, turn, attempt, &harvest);
     if (journal_start(&state->journal, attempt, err) || step_run(arena, &step, state->signals, err)) {

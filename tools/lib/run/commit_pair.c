@@ -115,6 +115,7 @@ int commit_profile(struct slots *slots, struct task *task, enum side side, const
     const struct unit units[SIDE_COUNT] = {profile, profile};
     struct task at_commits = task_at(slots, task, units);
     struct attempt attempt;
+    at_commits.is_profile = true;
     *folder = NULL;
     if (job_must_stop(state))
         return 0;
