@@ -64,6 +64,7 @@ def test_a_slow_commit_gets_one_issue_which_its_fix_closes(repo, github, work, s
     assert repo.server.WRITE_TOKEN not in seen and "made-up-secret" not in seen
 
     land(repo, 10)
+    night_of(repo, github)  # a recovery takes two good runs
     night = night_of(repo, github)
     assert night.process.returncode == 0 and "the verdict is pass" in night.said("later")
     assert "Check out" not in night.said("inquire") + night.said("verdict")

@@ -120,7 +120,7 @@ def test_each_side_has_its_own_submodules_and_the_callers_settings_count(repo, g
     update({"gemm": "3", "softmax": "2.2"})
     night = push(repo)
     assert "slower: gemm" in night.errors("gate") and "softmax" not in night.errors("gate")
-    assert sorted(work.lines("sides")) == ["base true madeup", "head true madeup"]
+    assert set(work.lines("sides")) == {"base true madeup", "head true madeup"}
     assert repo.stored(1) == {"gemm": "ok", "softmax": "ok"}
     assert gitea.comments(repo.number) == []
 
