@@ -19,6 +19,8 @@ struct settings {
 static const struct option_spec options[] = {
     {"out", "PLAN", OPTION_TEXT, AT(out), "where to write the plan", .takes = TAKES_FILE},
     SELECTION_OPTIONS(AT(request.selection)),
+    {"env", "K=V", OPTION_REPEATED, AT(request.env),
+     "override a variable, which makes the run a trial; may be repeated"},
     {"max-shards", "N", OPTION_COUNT, AT(request.max_shards), "balance each platform's units over N shards"},
     {"job-limit", "TIME", OPTION_DURATION, AT(request.job_limit), "every platform's job limit, such as 6h"},
     {"earlier-steps", "TIME", OPTION_DURATION, AT(request.earlier_steps),
@@ -70,7 +72,7 @@ static int deal_kernels(struct arena *arena, const struct settings *settings, st
     struct advice advice;
     if (request->suites.count || settings->out || request->max_shards || request->job_limit > 0 ||
         request->earlier_steps > 0 || selection->variants.count || selection->tags.count ||
-        selection->axes.count || request->only_lacking)
+        selection->axes.count || request->env.count || request->only_lacking)
         return fail_input(
             err, "--kernels goes with --max-runners, --store and --platform only, and with no suite");
     if (!settings->max_runners)

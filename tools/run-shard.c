@@ -11,6 +11,7 @@
 struct settings {
     const char *plan, *inquiry;
     struct run_request request;
+    int shard_number;
     bool count_job_time;
 };
 
@@ -20,12 +21,16 @@ static const struct option_spec options[] = {
     {"inquiry", "FILE", OPTION_TEXT, AT(inquiry), "or the suspects that compare-results --nominate wrote",
      .takes = TAKES_FILE},
     {"shard", "ID", OPTION_TEXT, AT(request.shard), "a shard's id, or all"},
+    {"shard-number", "N", OPTION_COUNT, AT(shard_number),
+     "or its place in the job matrix, from 1, as for a job array"},
     {"out", "DIR", OPTION_TEXT, AT(request.folder), "where to record the results and logs",
      .takes = TAKES_FOLDER},
     {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds),
      "stop this long after starting, such as 5h40m (default: the plan's)"},
     {"count-job-time", NULL, OPTION_FLAG, AT(count_job_time),
      "in a job with the plan's timeout-minutes, allow for the time that it has used"},
+    {"spread", NULL, OPTION_FLAG, AT(request.spread),
+     "run a unit on each visible GPU at once; each sees only its own"},
     {"base-dir", "DIR", OPTION_TEXT, AT(request.sides[SIDE_BASE].folder),
      "paired: where the base's commands run", .takes = TAKES_FOLDER},
     {"base-env", "K=V", OPTION_REPEATED, AT(request.sides[SIDE_BASE].env),
@@ -50,12 +55,24 @@ static const struct command_spec command = {
     "An inquiry exits 0 whatever it finds.",
 };
 
-static int inquire(struct arena *arena, const char *path, const struct run_request *request,
+static int choose_shard(struct arena *arena, struct run_request *request, const struct plan *plan, int number,
+                        struct error *err) {
+    const struct shards jobs = shards_needing_jobs(arena, &plan->shards);
+    if ((size_t)number > jobs.count)
+        return fail_input(err, "--shard-number %d: the plan has %zu job%s", number, jobs.count,
+                          plural(jobs.count));
+    if (number)
+        request->shard = jobs.items[number - 1].id;
+    return 0;
+}
+
+static int inquire(struct arena *arena, const struct settings *settings, struct run_request *request,
                    struct signals *signals, struct error *err) {
     const char *job_folder = request->in_workflow ? getenv("RUNNER_TEMP") : NULL;
     struct inquiry inquiry;
     struct project project;
-    if (inquiry_load(arena, &inquiry, path, err) ||
+    if (inquiry_load(arena, &inquiry, settings->inquiry, err) ||
+        choose_shard(arena, request, &inquiry.plan, settings->shard_number, err) ||
         (job_folder ? project_find_for_job(arena, &project, job_folder, err)
                     : project_find(arena, &project, err)))
         return -1;
@@ -75,7 +92,10 @@ static int run_shard(struct arena *arena, const struct settings *settings, struc
     struct run_request request = settings->request;
     if (settings->plan && settings->inquiry)
         return fail_input(err, "give either --plan or --inquiry, and not both");
-    if ((!settings->plan && !settings->inquiry) || !request.shard || !request.folder)
+    if (request.shard && settings->shard_number)
+        return fail_input(err, "give either --shard or --shard-number, and not both");
+    if ((!settings->plan && !settings->inquiry) || (!request.shard && !settings->shard_number) ||
+        !request.folder)
         return fail_input(err, "--plan, --shard and --out are all needed; see run-shard --help");
     if ((settings->plan && plan_load(arena, &plan, settings->plan, err)) || signals_watch(&signals, err))
         return -1;
@@ -84,8 +104,10 @@ static int run_shard(struct arena *arena, const struct settings *settings, struc
     request.job_attempt = actions_job_attempt();
     request.job_seconds_used = settings->count_job_time ? actions_job_seconds() : 0;
     if (settings->inquiry)
-        return inquire(arena, settings->inquiry, &request, &signals, err);
+        return inquire(arena, settings, &request, &signals, err);
     request.plan = &plan;
+    if (choose_shard(arena, &request, &plan, settings->shard_number, err))
+        return -1;
     struct strings problems = {0};
     int status = runner_run(arena, &request, &signals, &problems, err);
     actions_annotate_errors(&problems);

@@ -56,7 +56,7 @@ def test_a_mended_host_resumes_on_its_gpu(work):
 
 @pytest.mark.parametrize(
     ("devices", "device"),
-    [("GPU-bb", "NVIDIA H100"), ("1,5", "NVIDIA H100"), ("MIG-1234", "NVIDIA A100 + NVIDIA H100")],
+    [("GPU-bb", "NVIDIA H100"), ("1,5", "NVIDIA H100"), ("MIG-1234", "NVIDIA A100 MIG")],
 )
 def test_any_name_for_a_listed_card_will_do(work, devices, device):
     plan_on_host(work, TWO_CARDS)

@@ -33,7 +33,8 @@ def test_the_matrix_and_the_table_name_every_shard(work):
     }
     work.plan(suite, env={"GITHUB_OUTPUT": "outputs"})
     ids = ["h100-ns-gemm-f16", "h100-ns-gemm-f16-2"]
-    jobs = [{"shard": id, "platform": "h100", "timeout-minutes": 360} | platform for id in ids]
+    common = {"platform": "h100", "timeout-minutes": 360, "suites": ["suite"], "vars": {}}
+    jobs = [{"shard": id} | common | platform for id in ids]
     assert json.loads(work.planning.out) == {"include": jobs}
     assert outputs(work) == {"matrix": work.planning.out.strip(), "count": "2", "max-parallel": "2"}
     assert work.planning.err.splitlines()[2].split()[-5:] == ["2h51m", "declared", "5h42m", "50%", "6h"]

@@ -116,3 +116,18 @@ int main(void) {
     };
     return RUN_TESTS(tests);
 }
+
+TEST(growth_that_began_lately_or_comes_in_steps_is_seen) {
+    assert_near(growth(NIGHTS(OK(260), OK(220), OK(180), OK(140), OK(100), OK(100), OK(100), OK(100), OK(100),
+                              OK(100))),
+                5 * 40);
+    assert_near(growth(NIGHTS(OK(220), OK(220), OK(160), OK(160), OK(100), OK(100), OK(100), OK(100), OK(100),
+                              OK(100))),
+                5 * 30);
+    assert_near(growth(NIGHTS(OK(200), OK(200), OK(100), OK(100), OK(100), OK(100), OK(100), OK(100), OK(100),
+                              OK(100))),
+                0);
+    assert_near(growth(NIGHTS(OK(100), OK(180), OK(100), OK(140), OK(100), OK(100), OK(100), OK(100), OK(100),
+                              OK(100))),
+                0);
+}

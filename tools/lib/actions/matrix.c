@@ -5,26 +5,45 @@
 
 const struct scheduler github_scheduler = {"GitHub", 256, 24 * HOUR};
 
-#define RECORD shard
-/* Job outputs are limited to 1 MB, so the matrix holds no more than a job's header needs. */
+/* Job outputs are limited to 1 MB, so the matrix holds no more than a job's header and its own steps need. */
+struct matrix_job {
+    struct shard shard;
+    struct strings suites;
+};
+
+struct matrix {
+    LIST_OF(struct matrix_job);
+};
+
+#define RECORD matrix_job
 static const struct field matrix_job_fields[] = {
-    FIELD("shard", TEXT, REQUIRED, id),
-    FIELD("platform", TEXT, REQUIRED, platform),
-    FIELD("node", TEXT, OPTIONAL, node),
-    FIELD("runs-on", JSON, REQUIRED, runs_on),
-    FIELD("container", JSON, OPTIONAL, container),
-    FIELD("timeout-minutes", COUNT, REQUIRED, timeout_minutes),
+    FIELD("shard", TEXT, REQUIRED, shard.id),
+    FIELD("platform", TEXT, REQUIRED, shard.platform),
+    FIELD("node", TEXT, OPTIONAL, shard.node),
+    FIELD("runs-on", JSON, REQUIRED, shard.runs_on),
+    FIELD("container", JSON, OPTIONAL, shard.container),
+    FIELD("timeout-minutes", COUNT, REQUIRED, shard.timeout_minutes),
+    FIELD("suites", STRINGS, ALWAYS, suites),
+    FIELD("vars", PAIRS, ALWAYS, shard.vars),
 };
 static const struct schema matrix_job_schema = SCHEMA(matrix_job_fields);
 #undef RECORD
 
-#define RECORD plan
-static const struct field matrix_fields[] = {FIELD_OF("include", LIST, REQUIRED, shards, &matrix_job_schema)};
+#define RECORD matrix
+static const struct field matrix_fields[] = {FIELD_OF("include", LIST, REQUIRED, items, &matrix_job_schema)};
 static const struct schema matrix_schema = SCHEMA(matrix_fields);
 
 const char *shards_matrix(struct arena *arena, const struct shards *jobs) {
     struct text json = {.arena = arena};
-    codec_write(&json, NULL, &matrix_schema, &(struct plan){.shards = *jobs}, ONE_LINE);
+    struct matrix matrix = {0};
+    EACH (shard, jobs) {
+        struct matrix_job job = {.shard = *shard};
+        EACH (unit, &shard->units)
+            if (!unit->skip && !strings_contain(&job.suites, unit->key.suite))
+                LIST_PUSH(arena, &job.suites, unit->key.suite);
+        LIST_PUSH(arena, &matrix, job);
+    }
+    codec_write(&json, NULL, &matrix_schema, &matrix, ONE_LINE);
     return arena_copy_bytes(arena, json.bytes, json.length - 1);
 }
 

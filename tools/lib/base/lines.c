@@ -7,14 +7,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A file that is one endless line must still be given up. */
+enum { MOST_SKIPPED_BYTES = 4 * LONGEST_LINE };
+
 static int deliver(struct line_splitter *splitter, bool whole, struct error *err) {
     struct text *text = &splitter->unfinished;
     struct line line = {text_string(text), text_drop_marks(text->bytes, text->length, true),
-                        ++splitter->number, whole};
+                        ++splitter->number, whole, splitter->is_in_long_line};
     text->length = 0;
+    splitter->is_in_long_line = false;
     while (line.length && isspace((unsigned char)line.bytes[line.length - 1]))
         line.length--;
-    int result = line.length ? splitter->visit(splitter->context, &line, err) : 0;
+    int result = line.length || line.too_long ? splitter->visit(splitter->context, &line, err) : 0;
     return result < 0 ? fail_within(err, "%s:%zu", splitter->name, line.number) : result;
 }
 
@@ -22,10 +26,16 @@ int lines_feed(struct line_splitter *splitter, const char *bytes, size_t length,
     while (length) {
         const char *newline = memchr(bytes, '\n', length);
         size_t taken = newline ? (size_t)(newline - bytes) + 1 : length;
-        if (splitter->unfinished.length + taken > LONGEST_LINE)
+        splitter->is_in_long_line |= splitter->unfinished.length + taken > LONGEST_LINE;
+        if (splitter->is_in_long_line && splitter->bytes_to_skip < taken)
             return fail_input(err, "%s:%zu: the line is longer than %d MiB", splitter->name,
                               splitter->number + 1, LONGEST_LINE >> 20);
-        text_add_bytes(&splitter->unfinished, bytes, taken);
+        if (splitter->is_in_long_line) {
+            splitter->bytes_to_skip -= taken;
+            splitter->unfinished.length = 0;
+        } else {
+            text_add_bytes(&splitter->unfinished, bytes, taken);
+        }
         int result = newline ? deliver(splitter, true, err) : 0;
         if (result)
             return result;
@@ -45,7 +55,7 @@ int lines_finish(struct line_splitter *splitter, int result, struct error *err) 
 int lines_of_bytes(const char *name, const char *bytes, size_t length, line_visitor *visit, void *context,
                    struct error *err) {
     struct arena scratch = {0};
-    struct line_splitter splitter = {name, visit, context, 0, {.arena = &scratch}};
+    struct line_splitter splitter = {name, visit, context, .unfinished.arena = &scratch};
     return lines_finish(&splitter, lines_feed(&splitter, bytes, length, err), err);
 }
 
@@ -54,7 +64,8 @@ int lines_of_regular_file(const char *path, line_visitor *visit, void *context, 
     if (fd < 0)
         return fail_input(err, "%s: cannot read: %s", path, strerror(errno));
     struct arena scratch = {0};
-    struct line_splitter splitter = {path, visit, context, 0, {.arena = &scratch}};
+    struct line_splitter splitter = {path, visit, context, .unfinished.arena = &scratch,
+                                     .bytes_to_skip = MOST_SKIPPED_BYTES};
     struct stat kind;
     int result = 0;
     if (fstat(fd, &kind) || !S_ISREG(kind.st_mode))

@@ -13,6 +13,8 @@ struct line {
     size_t length;
     size_t number; /* from 1 */
     bool whole;    /* it ended in a newline, so its writer finished it */
+    bool too_long; /* it is over LONGEST_LINE, and has no bytes. Only lines_of_regular_file goes on after one
+                    */
 };
 
 /* Returns 0 to go on, 1 to stop early, or -1 with `err` set. */
@@ -32,6 +34,8 @@ struct line_splitter {
     void *context;
     size_t number;
     struct text unfinished;
+    size_t bytes_to_skip; /* of lines that are too long, before that is an error */
+    bool is_in_long_line;
 };
 
 int lines_feed(struct line_splitter *splitter, const char *bytes, size_t length, struct error *err);

@@ -110,7 +110,8 @@ int night_run(struct arena *arena, struct night *night, struct project *project,
     if (!run.plan.shards.count)
         return fail_input(err, "there is nothing to run: the store lacks no unit");
 
-    const struct run_request job = {.deadline_seconds = request.deadline_seconds, .protects_python = true};
+    const struct run_request job = {
+        .deadline_seconds = request.deadline_seconds, .spread = request.spread, .protects_python = true};
     if (note_unstored(arena, &run, &store, err) || signals_watch(&signals, err) ||
         local_run_measure(arena, &run, job, &signals, err) ||
         store_run(arena, run.folder, &run.record, &store, err))

@@ -11,6 +11,7 @@ struct night_request {
     struct comparison_request gate; /* its policy, waivers and strictness */
     struct inquiry_options inquiry;
     double deadline_seconds;
+    bool spread;
 };
 
 struct night {

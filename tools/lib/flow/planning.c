@@ -81,7 +81,7 @@ static struct run_info describe_run(struct arena *arena, const struct plan_reque
     struct checkout checkout = checkout_read(arena, ".");
     struct run_trigger trigger = actions_describe_run(arena, &run);
     const char *why_trial = provenance_describe(arena, &run, &checkout, &trigger);
-    bool trial_is_asked_for = request->trial || request->paired;
+    bool trial_is_asked_for = request->trial || request->paired || request->env.count;
     const char *branch = provenance_side_branch(arena, &checkout, &trigger);
     if (branch && !request->paired && all_have_history_for(&workload->fixtures, branch)) {
         name_after_branch(arena, workload, branch);
@@ -138,6 +138,35 @@ static void replace_setups(struct fixtures *fixtures, const char *script) {
         fixture->setup = (struct command){.script = script};
 }
 
+static int override_variable(struct arena *arena, struct fixtures *fixtures, struct units *units,
+                             const struct pair *variable, struct error *err) {
+    EACH (fixture, fixtures) {
+        if (strings_contain(&fixture->secrets, variable->key))
+            return fail_input(err, "--env: \"%s\" is a secret, and the plan would publish it", variable->key);
+        fixture->env = pairs_with(arena, &fixture->env, variable->key, variable->value);
+    }
+    EACH (unit, units) {
+        if (pairs_get(&unit->key.params, variable->key) || text_equal(variable->key, "variant") ||
+            text_equal(variable->key, "platform"))
+            return fail_input(err,
+                              "--env: \"%s\" names a unit; choose it with --axis, --variants or --platform",
+                              variable->key);
+        unit->env = pairs_with(arena, &unit->env, variable->key, variable->value);
+    }
+    return 0;
+}
+
+static int override_variables(struct arena *arena, struct plan *plan, struct units *units,
+                              const struct strings *settings, struct error *err) {
+    if (pairs_parse(arena, &plan->env, settings, "--env", err))
+        return -1;
+    EACH (variable, &plan->env)
+        if (override_variable(arena, &plan->fixtures, units, variable, err) ||
+            override_variable(arena, &plan->paired.base_fixtures, &plan->paired.base_units, variable, err))
+            return -1;
+    return 0;
+}
+
 int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
                   const struct plan_request *request, struct error *err) {
     struct workload workload;
@@ -154,6 +183,8 @@ int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
         platform->max_shards = request->max_shards ? request->max_shards : platform->max_shards;
         platform->job_limit = request->job_limit > 0 ? request->job_limit : platform->job_limit;
         platform->earlier_steps = request->earlier_steps;
+        if (platform->spread && !platform->gpus)
+            platform->gpus = durations_gpus(&learner.history, platform->name);
     }
     if (request->only_lacking)
         durations_keep_lacking(&learner.history, &workload.units);
@@ -165,6 +196,7 @@ int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
                           .setup = request->setup,
                           .fixtures = workload.fixtures};
     if ((request->paired && plan_pairs(arena, &plan->paired, &workload, request, &warnings, err)) ||
+        override_variables(arena, plan, &workload.units, &request->env, err) ||
         shards_cut(arena, &plan->shards, &workload, err))
         return -1;
     if (request->setup) {

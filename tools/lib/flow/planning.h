@@ -12,7 +12,8 @@ struct plan_request {
     struct selection selection;
     struct store_address store;
     const char *run;
-    const char *setup; /* a script, in place of every suite's own */
+    const char *setup;  /* a script, in place of every suite's own */
+    struct strings env; /* each NAME=VALUE, in place of the suites' own */
     int max_shards;
     double job_limit, earlier_steps;
     bool trial, only_lacking;

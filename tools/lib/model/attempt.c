@@ -2,6 +2,17 @@
 
 const char *const side_names[] = {"head", "base", NULL};
 
+#define RECORD gpu_notes
+static const struct field gpu_fields[] = {
+    FIELD("name", TEXT, OPTIONAL, name),
+    FIELD("clock_mhz", COUNT, OPTIONAL, clock_mhz),
+    FIELD("temperature", COUNT, OPTIONAL, temperature),
+    FIELD("disturbance", TEXT, OPTIONAL, disturbance),
+    FIELD("repeats", TEXT, OPTIONAL, repeats),
+};
+static const struct schema gpu_schema = SCHEMA(gpu_fields);
+#undef RECORD
+
 #define RECORD attempt
 static const struct field attempt_fields[] = {
     FIELD("unit", TEXT, REQUIRED, unit),
@@ -19,6 +30,7 @@ static const struct field attempt_fields[] = {
     FIELD("reason", TEXT, OPTIONAL, reason),
     FIELD("log", TEXT, OPTIONAL, log),
     FIELD("lines", TEXT, OPTIONAL, lines),
+    FIELD_OF("gpu", OBJECT, OPTIONAL, gpu, &gpu_schema),
 };
 const struct schema attempt_schema = SCHEMA(attempt_fields);
 
@@ -62,6 +74,9 @@ const struct attempt *attempt_that_counts(const struct attempt *a, const struct 
     if (!earlier->number != !later->number)
         return later->number ? later : earlier;
     size_t before = measured_rows(earlier), after = measured_rows(later);
+    /* A disturbed measurement is better than none. */
+    if (later->gpu.repeats && later->ending != STATUS_OK && earlier->ending == STATUS_OK)
+        return earlier;
     if (!later->interrupted)
         return later->ending != STATUS_OK && earlier->ending != STATUS_OK && after < before ? earlier : later;
     return after > before || (after == before && earlier->interrupted) ? later : earlier;

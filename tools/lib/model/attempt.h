@@ -11,6 +11,15 @@ enum { SIDE_COUNT = SIDE_BASE + 1 };
 
 extern const char *const side_names[];
 
+/* What the job's GPUs showed round an attempt. A figure that is unknown is 0. */
+struct gpu_notes {
+    const char *name;        /* of the one that it was given, in a job that spreads */
+    int clock_mhz;           /* the lowest while it ran */
+    int temperature;         /* the highest, in degrees Celsius */
+    const char *disturbance; /* what may have slowed it */
+    const char *repeats;     /* the disturbance of the attempt before, for which this one was made */
+};
+
 struct attempt {
     const char *unit; /* its id */
     const char *job;  /* the id of the job that made the attempt */
@@ -25,6 +34,7 @@ struct attempt {
     bool out_of_time;   /* the shard's deadline stopped it, or came before it */
     const char *reason;
     const char *log, *lines; /* names of files beside the journal */
+    struct gpu_notes gpu;
     struct rows rows;
 };
 

@@ -152,6 +152,17 @@ static const char *why_empty(const struct judgement *judgement) {
     return NULL;
 }
 
+static void tell_of_disturbance(struct arena *arena, struct finding *finding, const struct gpu_notes *gpu) {
+    if (gpu->disturbance)
+        finding_add_reason(arena, finding,
+                           arena_printf(arena, "the GPU was disturbed%s: %s",
+                                        gpu->repeats ? ", also when it was measured again" : "",
+                                        gpu->disturbance));
+    else if (gpu->repeats)
+        finding_add_reason(arena, finding,
+                           arena_printf(arena, "measured again, as the GPU was disturbed: %s", gpu->repeats));
+}
+
 void judgement_conclude(struct judgement *judgement, bool strict) {
     const size_t *counts = judgement->counts;
     bool failed = false;
@@ -160,6 +171,7 @@ void judgement_conclude(struct judgement *judgement, bool strict) {
         if (finding->outcome) {
             finding->variant = finding->outcome->unit.variant;
             finding->unit_id = finding->outcome->unit.id;
+            tell_of_disturbance(judgement->arena, finding, &finding->outcome->attempt.gpu);
         }
         judgement->counts[finding->verdict]++;
         failed |= finding->fails = fails(finding, strict);

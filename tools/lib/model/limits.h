@@ -5,6 +5,7 @@
 #define DEFAULT_ESTIMATE 600.0
 #define HEALTH_LIMIT 300.0
 #define CLEANUP_LIMIT 300.0
+#define VERSION_LIMIT 120.0
 
 /* To start a unit, and to end what it leaves behind. */
 #define UNIT_OVERHEAD 5.0

@@ -57,6 +57,11 @@ struct pool {
     LIST_OF(double);
 };
 
+static void keep_disturbance(struct gpu_notes *of_all, const struct gpu_notes *of_one) {
+    of_all->disturbance = of_all->disturbance ? of_all->disturbance : of_one->disturbance;
+    of_all->repeats = of_all->repeats ? of_all->repeats : of_one->repeats;
+}
+
 struct attempt pairing_pool(struct arena *arena, const struct pairing *pairing,
                             const struct attempt *attempt) {
     struct arena scratch = {0};
@@ -64,6 +69,10 @@ struct attempt pairing_pool(struct arena *arena, const struct pairing *pairing,
     struct map by_series = {.arena = &scratch};
     struct pool *pools = ARENA_ARRAY(&scratch, struct pool, attempt->rows.count);
     pooled.rows = (struct rows){0};
+    EACH (pair, pairing) {
+        keep_disturbance(&pooled.gpu, &pair->base.gpu);
+        keep_disturbance(&pooled.gpu, &pair->head.gpu);
+    }
     EACH (row, &attempt->rows)
         LIST_PUSH(arena, &pooled.rows, *row);
     for (size_t i = 0; i < pooled.rows.count; i++) {

@@ -89,6 +89,8 @@ static const struct field fixture_fields[] = {
     FIELD_OF("cleanup", OBJECT, OPTIONAL, cleanup, &command_schema),
     FIELD("setup_estimate_seconds", SECONDS, OPTIONAL, setup_estimate_seconds),
     FIELD("env", PAIRS, OPTIONAL, env),
+    FIELD("setup_retries", COUNT, OPTIONAL, setup_retries),
+    FIELD("versions", PAIRS, OPTIONAL, versions),
     FIELD("secrets", STRINGS, OPTIONAL, secrets),
     FIELD("file", TEXT, OPTIONAL, file),
     FIELD("carry", STRINGS, OPTIONAL, carry),
@@ -108,6 +110,8 @@ static const struct field shard_fields[] = {
     FIELD("reserve_seconds", SECONDS, OPTIONAL, reserve_seconds),
     FIELD("deadline_seconds", SECONDS, REQUIRED, deadline_seconds),
     FIELD("timeout_minutes", COUNT, REQUIRED, timeout_minutes),
+    FIELD("vars", PAIRS, OPTIONAL, vars),
+    FIELD("spread", BOOL, OPTIONAL, spread),
     FIELD_OF("units", LIST, REQUIRED, units, &unit_schema),
 };
 static const struct schema shard_schema = SCHEMA(shard_fields);
@@ -137,6 +141,7 @@ static const struct field plan_fields[] = {
     FIELD("attempt", COUNT, OPTIONAL, attempt),
     FIELD("axes", STRINGS, OPTIONAL, axes),
     FIELD("setup", TEXT, OPTIONAL, setup),
+    FIELD("env", PAIRS, OPTIONAL, env),
     FIELD_OF("fixtures", LIST, REQUIRED, fixtures, &fixture_schema),
     FIELD_OF("shards", LIST, REQUIRED, shards, &shard_schema),
     FIELD_OF("paired", OBJECT, OPTIONAL, paired, &paired_schema),

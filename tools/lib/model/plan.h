@@ -88,6 +88,8 @@ struct fixture {
     const char *suite, *platform;
     struct command setup, health, cleanup;
     double setup_estimate_seconds;
+    int setup_retries;
+    struct pairs versions; /* names, each with a script that prints that version */
     struct pairs env;
     struct strings secrets; /* names of further variables to mask */
     const char *file;       /* the suite's, as it was named to the planner */
@@ -109,6 +111,8 @@ struct shard {
     const char *runs_on, *container; /* JSON, as a workflow takes them */
     double estimate_seconds, budget_seconds, reserve_seconds, deadline_seconds;
     int timeout_minutes;
+    struct pairs vars; /* the platform's, for a workflow's own steps */
+    bool spread;       /* its units run on all of its GPUs at once */
     struct units units;
 };
 
@@ -138,6 +142,7 @@ struct plan {
     /* What the command line put in place of the suites' own, which an older commit's suite must get too. */
     struct strings axes;
     const char *setup;
+    struct pairs env; /* the same of variables; a run with any is a trial */
     struct fixtures fixtures;
     struct shards shards;
     struct paired_plan paired;

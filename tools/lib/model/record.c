@@ -85,8 +85,16 @@ struct unit_rows record_unit_rows(struct arena *arena, const struct record *reco
 struct rows record_rows(struct arena *arena, const struct record *record) {
     struct unit_rows of_units = record_unit_rows(arena, record);
     struct rows rows = {0};
-    EACH (each, &of_units)
+    struct map jobs = {.arena = arena};
+    EACH (job, &record->jobs)
+        map_add(&jobs, job->id, job);
+    EACH (each, &of_units) {
+        const struct job *job =
+            each->outcome->attempt.job ? map_get(&jobs, each->outcome->attempt.job) : NULL;
+        if (job)
+            each->row.versions = job->versions;
         LIST_PUSH(arena, &rows, each->row);
+    }
     EACH (row, &record->imported)
         LIST_PUSH(arena, &rows, *row);
     return rows;

@@ -60,7 +60,7 @@ struct unit_rows {
  * have a row of the same name and params, each gets SHARED_ROW_PARAM, so that they are separate series. */
 struct unit_rows record_unit_rows(struct arena *arena, const struct record *record);
 
-/* The same, and then the imported rows. */
+/* The same, each with its job's `versions`, and then the imported rows. */
 struct rows record_rows(struct arena *arena, const struct record *record);
 
 /* Adds a later upload of the same run. Adding what is already there changes nothing. */

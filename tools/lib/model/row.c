@@ -37,9 +37,12 @@ static const struct field row_fields[] = {
     FIELD("device", LABEL, OPTIONAL, device),
     FIELD("driver", LABEL, OPTIONAL, driver),
     FIELD("revision", LABEL, OPTIONAL, revision),
+    FIELD("versions", PAIRS, OPTIONAL, versions),
 };
 const struct schema row_schema = CHECKED_SCHEMA(row_fields, check_kept_row);
-static const struct schema unchecked_row_schema = SCHEMA(row_fields); /* its samples are yet to come */
+/* Its samples are yet to come. It lacks `versions`, which a benchmark may use as a key of its own. */
+static const struct schema unchecked_row_schema = {sizeof(struct row), row_fields, COUNT_OF(row_fields) - 1,
+                                                   NULL};
 #undef RECORD
 
 #define RECORD row_line
@@ -53,6 +56,7 @@ static const struct field line_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, row, &unchecked_row_schema),
     FIELD("samples", NUMBERS, OPTIONAL, samples),
     FIELD_OF("", SLIPS, OPTIONAL, slips, &line_key_list),
+    FIELD("versions", PAIRS, OPTIONAL, row.versions),
     FIELD("run", LABEL, OPTIONAL, run.id),
     FIELD("commit", LABEL, OPTIONAL, run.commit),
     FIELD("date", DATE, OPTIONAL, run.date),

@@ -22,6 +22,7 @@ struct row {
     enum direction better;
     enum status status;
     const char *reason, *device, *driver, *revision;
+    struct pairs versions; /* only in a rows file, or imported from one. Otherwise the job has them */
 };
 
 struct rows {

@@ -17,6 +17,9 @@ struct platform {
     double earlier_steps;    /* 0: a share of the job limit */
     struct number reserve;   /* unknown: a share of the job limit */
     int max_shards, runners; /* 0: not given */
+    struct pairs vars;
+    bool spread;
+    int gpus; /* that a job which spreads can count on; 0 if that is not known */
     struct {
         LIST_OF(struct site);
     } sites;

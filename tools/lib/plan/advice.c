@@ -82,15 +82,17 @@ static struct shards shards_at(struct arena *arena, const struct shards *all, co
     return found;
 }
 
-static void advise_shard_count(struct arena *arena, struct advice *advice, const struct platform *platform,
-                               size_t count) {
-    size_t wanted = (size_t)platform->max_shards, at_once = wanted * platform->sites.count;
+/* Returns how many of the platform's jobs may run at once. */
+static size_t advise_shard_count(struct arena *arena, struct advice *advice, const struct platform *platform,
+                                 size_t count) {
+    const size_t wanted = (size_t)platform->max_shards;
     if (!wanted || count <= wanted)
-        return;
-    WARN("%zu shard%s of %s cannot hold the work of %s, so there are %zu; max-parallel runs %zu at a time",
+        return count * platform->sites.count;
+    WARN("%zu shard%s of %s cannot hold the work of %s, so there are %zu; max-parallel makes room for %zu at "
+         "a time",
          wanted, plural(wanted), duration_text(arena, platform_budget(platform)), platform->name, count,
-         at_once);
-    advice->max_parallel = at_once < advice->max_parallel ? at_once : advice->max_parallel;
+         wanted * platform->sites.count);
+    return wanted * platform->sites.count;
 }
 
 /* A lone unit that fills its shard has a warning of its own. */
@@ -109,15 +111,15 @@ static void advise_full_shards(struct arena *arena, struct advice *advice, const
 
 struct advice advise(struct arena *arena, const struct workload *workload, const struct shards *shards,
                      const struct durations *history) {
-    struct advice advice = {.max_parallel = shards->count};
+    struct advice advice = {0};
     EACH (platform, &workload->platforms) {
         EACH (unit, &workload->units)
             if (!unit->skip && text_equal(unit->key.platform, platform->name)) {
                 double setup = fixture_of(&workload->fixtures, &unit->key)->setup_estimate_seconds;
                 advise_unit(arena, &advice, unit, platform_budget(platform) - setup, history);
             }
-        advise_shard_count(arena, &advice, platform,
-                           shards_at(arena, shards, platform, platform->sites.items).count);
+        advice.max_parallel += advise_shard_count(
+            arena, &advice, platform, shards_at(arena, shards, platform, platform->sites.items).count);
     }
     EACH (platform, &workload->platforms)
         EACH (site, &platform->sites) {

@@ -7,7 +7,7 @@
 
 struct advice {
     struct strings warnings;
-    size_t max_parallel; /* every job, unless the budget forced more shards than were asked for */
+    size_t max_parallel; /* every job, less those that the budget forced beyond the number asked for */
 };
 
 struct advice advise(struct arena *arena, const struct workload *workload, const struct shards *shards,

@@ -61,8 +61,29 @@ static void note_turn(struct unit_durations *entry, const struct record *record,
     entry->nights_unstarted += !entry->started;
 }
 
+int durations_gpus(const struct durations *history, const char *platform) {
+    const int *gpus = map_get(&history->gpus, platform);
+    return gpus ? *gpus : 0;
+}
+
+static void note_gpus(struct durations *history, const struct record *record) {
+    struct arena *arena = history->gpus.arena = history->by_id.arena;
+    EACH (job, &record->jobs) {
+        if (!job->platform || !job->host.device_count || durations_gpus(history, job->platform))
+            continue;
+        int *fewest = ARENA_NEW(arena, int);
+        *fewest = job->host.device_count;
+        EACH (other, &record->jobs)
+            if (text_equal(other->platform, job->platform) && other->host.device_count &&
+                other->host.device_count < *fewest)
+                *fewest = other->host.device_count;
+        map_add(&history->gpus, arena_copy(arena, job->platform), fewest);
+    }
+}
+
 void durations_add(struct durations *history, const struct record *record) {
     history->runs++;
+    note_gpus(history, record);
     EACH (outcome, &record->outcomes) {
         struct unit_durations *entry = entry_for(history, &outcome->unit);
         if (!record->run.trial) {

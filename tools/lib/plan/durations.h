@@ -33,6 +33,7 @@ struct durations {
     struct map by_id;
     LIST_OF(struct unit_durations *);
     size_t runs;
+    struct map gpus; /* by platform, to an int: the fewest that a job had in the newest run there */
 };
 
 /* Makes what these units took under their `renamed-from` names count for them. It comes before any run. */
@@ -43,6 +44,9 @@ void durations_add(struct durations *history, const struct record *record);
 
 /* NULL if no run read has this revision of the unit. */
 struct unit_durations *durations_of_unit(const struct durations *history, const struct unit_key *key);
+
+/* How many devices the platform's jobs had, or 0 if it has had no run. */
+int durations_gpus(const struct durations *history, const char *platform);
 
 /* Whether older runs could not change the estimate of any of these units. */
 bool durations_is_enough_for(const struct durations *history, const struct units *units);

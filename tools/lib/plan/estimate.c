@@ -6,6 +6,7 @@
 #include "model/limits.h"
 
 #define HIGH_QUANTILE 0.9
+#define RECORD_MARGIN 1.05
 #define SHORTEST_ESTIMATE 0.001
 
 static size_t gather(double *seconds, const struct observations *evidence, bool complete_only) {
@@ -37,16 +38,34 @@ struct estimate estimate_from(const struct observations *evidence, double declar
     return estimate;
 }
 
+/* Growth that began lately, or comes in steps, sets one record after another. Noise seldom does, and one step
+ * sets only one. Returns the seconds for each run since the last before those records, or 0. */
+static double pace_of_records(const double *newest_first, size_t count) {
+    size_t records = 0, runs = 0;
+    double highest = fmax(newest_first[count - 1], newest_first[count - 2]), start = 0;
+    for (size_t age = count - 2; age > 0; age--) {
+        const double seconds = newest_first[age - 1];
+        if (seconds > RECORD_MARGIN * highest && records++ == 0) {
+            start = highest;
+            runs = age;
+        }
+        highest = fmax(highest, seconds);
+    }
+    const bool has_lasted = RECORD_MARGIN * newest_first[0] >= highest;
+    return records >= 2 && has_lasted ? (highest - start) / (double)runs : 0;
+}
+
 double estimate_growth(const struct observations *evidence) {
     double seconds[RECENT_OBSERVATIONS];
     size_t count = gather(seconds, evidence, true), half = count / 2;
     if (half < 2)
         return 0;
+    const double by_records = pace_of_records(seconds, count) * (double)(count - half);
     double *newer = seconds, *older = seconds + count - half;
     sort_numbers(newer, half);
     sort_numbers(older, half);
     double before = quantile_of_sorted(older, half, 0.5);
-    return newer[0] > before ? quantile_of_sorted(newer, half, 0.5) - before : 0;
+    return fmax(by_records, newer[0] > before ? quantile_of_sorted(newer, half, 0.5) - before : 0);
 }
 
 void estimate_units(struct units *units, const struct durations *history) {

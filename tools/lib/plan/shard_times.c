@@ -20,6 +20,16 @@ double platform_budget(const struct platform *platform) {
     return platform->job_limit - platform_reserve(platform);
 }
 
+/* A GPU that falls free takes the next unit. At worst the longest unit is the last to start, and runs alone.
+ */
+static double time_for_work(const struct platform *platform, double work, double longest) {
+    return (work - longest) / fmax(platform->gpus, 1) + longest;
+}
+
+double work_that_fits(const struct platform *platform, double seconds, double longest) {
+    return (seconds - longest) * fmax(platform->gpus, 1) + longest;
+}
+
 bool starts_suite(const struct units *units, const struct unit *unit) {
     return unit == units->items || !text_equal(unit[-1].key.suite, unit->key.suite);
 }
@@ -34,21 +44,30 @@ static double worst_case(const struct workload *workload, const struct fixture *
     double seconds = unit->timeout_seconds > 0 ? (unit->timeout_seconds + UNIT_OVERHEAD + health) : INFINITY;
     seconds = fmax(seconds * (unit->retries + 1) * processes, unit->estimate_seconds);
     if (first_of_suite && command_is_set(&fixture->setup))
-        seconds +=
-            fixture->setup_estimate_seconds > 0 ? timeout_after(fixture->setup_estimate_seconds) : INFINITY;
+        seconds += fixture->setup_estimate_seconds > 0
+                       ? timeout_after(fixture->setup_estimate_seconds) * (fixture->setup_retries + 1)
+                       : INFINITY;
     if (first_of_suite)
-        seconds += health + (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT * sides : 0);
+        seconds += health + VERSION_LIMIT * (double)fixture->versions.count +
+                   (command_is_set(&fixture->cleanup) ? CLEANUP_LIMIT * sides : 0);
     return seconds * builds;
 }
 
 void shard_set_times(struct shard *shard, const struct workload *workload, const struct platform *platform) {
-    double worst = START_ALLOWANCE;
+    double worst = START_ALLOWANCE, work = 0, longest = 0;
     EACH (unit, &shard->units) {
         const struct fixture *fixture = fixture_of(&workload->fixtures, &unit->key);
         bool first = starts_suite(&shard->units, unit);
-        shard->estimate_seconds += unit->estimate_seconds + (first ? fixture->setup_estimate_seconds : 0);
+        if (first) {
+            shard->estimate_seconds +=
+                time_for_work(platform, work, longest) + fixture->setup_estimate_seconds;
+            work = longest = 0;
+        }
+        work += unit->estimate_seconds;
+        longest = fmax(longest, unit->estimate_seconds);
         worst += worst_case(workload, fixture, unit, first);
     }
+    shard->estimate_seconds += time_for_work(platform, work, longest);
     shard->budget_seconds = platform_budget(platform);
     shard->deadline_seconds = fmin(ceil(fmax(worst, shard->estimate_seconds)), shard->budget_seconds);
     shard->reserve_seconds = platform_reserve(platform);

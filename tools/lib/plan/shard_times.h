@@ -18,4 +18,7 @@ bool starts_suite(const struct units *units, const struct unit *unit);
 /* For a shard that has its units. */
 void shard_set_times(struct shard *shard, const struct workload *workload, const struct platform *platform);
 
+/* The sum of units' estimates that a job gets through in that time, on all the GPUs that it spreads over. */
+double work_that_fits(const struct platform *platform, double seconds, double longest);
+
 #endif

@@ -19,27 +19,99 @@ struct division {
 /* Room for units, in milliseconds, in a shard that may have to set up every suite among these. */
 static int64_t room_for(const struct workload *workload, const struct platform *platform,
                         const struct units *units) {
-    double seconds = platform_budget(platform);
+    double seconds = platform_budget(platform), longest = 0;
     EACH (unit, units)
         if (starts_suite(units, unit))
             seconds -= fixture_of(&workload->fixtures, &unit->key)->setup_estimate_seconds;
-    return llround(seconds * 1000);
+    EACH (unit, units)
+        if (unit->estimate_seconds <= seconds)
+            longest = fmax(longest, unit->estimate_seconds);
+    return llround(work_that_fits(platform, seconds, longest) * 1000);
+}
+
+/* The units from `first` to `end`, which are one variant's. */
+struct variant {
+    size_t first, end;
+    int64_t weight;
+};
+
+struct variants {
+    LIST_OF(struct variant);
+};
+
+static struct units units_of(const struct division *division, size_t first, size_t end) {
+    return (struct units){division->units.items + first, end - first, 0};
+}
+
+/* Those of the suite that starts at `first`. */
+static struct variants variants_from(struct arena *arena, const struct division *division, size_t first) {
+    const struct units *all = &division->units;
+    struct variants variants = {0};
+    for (size_t i = first; i < all->count && (i == first || !starts_suite(all, &all->items[i])); i++) {
+        if (i == first || !text_equal(all->items[i].key.variant, all->items[i - 1].key.variant))
+            LIST_PUSH(arena, &variants, (struct variant){.first = i});
+        variants.items[variants.count - 1].end = i + 1;
+        variants.items[variants.count - 1].weight += division->weights[i];
+    }
+    return variants;
+}
+
+static void put_variant(struct division *division, const struct variant *variant, size_t shard) {
+    for (size_t i = variant->first; i < variant->end; i++)
+        division->shard_of[i] = shard;
+}
+
+/* Variants that take less than their suite's setup share as few jobs as keep each job measuring for as long
+ * as it sets up. If they cannot fill one, they ride with `host`, the shortest other variant. */
+static void pool_variants(struct arena *arena, struct division *division, const struct variants *pool,
+                          const struct variant *host, int64_t setup, int64_t room) {
+    int64_t *weights = ARENA_ARRAY(arena, int64_t, pool->count), total = 0;
+    for (size_t i = 0; i < pool->count; i++)
+        total += weights[i] = pool->items[i].weight;
+    if (host && total < setup && host->weight + total <= room) {
+        EACH (variant, pool)
+            put_variant(division, variant, division->shard_of[host->first]);
+        return;
+    }
+    const struct packing packing =
+        pack_within(arena, weights, pool->count, total > setup ? (size_t)(total / setup) : 1, room);
+    for (size_t i = 0; i < pool->count; i++)
+        put_variant(division, &pool->items[i], division->shard_count + packing.bin_of[i]);
+    division->shard_count += packing.bin_count;
+}
+
+static void divide_suite(struct arena *arena, struct division *division, const struct workload *workload,
+                         const struct variants *variants) {
+    const struct units suite =
+        units_of(division, variants->items[0].first, variants->items[variants->count - 1].end);
+    const int64_t room = room_for(workload, division->platform, &suite);
+    const int64_t setup =
+        llround(fixture_of(&workload->fixtures, &suite.items->key)->setup_estimate_seconds * 1000);
+    const struct variant *shortest = NULL;
+    struct variants pool = {0};
+    EACH (variant, variants) {
+        if (variant->weight < setup && variant->weight <= room) {
+            LIST_PUSH(arena, &pool, *variant);
+            continue;
+        }
+        const size_t count = variant->end - variant->first;
+        const struct packing packing = pack_within(arena, division->weights + variant->first, count, 1, room);
+        for (size_t i = 0; i < count; i++)
+            division->shard_of[variant->first + i] = division->shard_count + packing.bin_of[i];
+        division->shard_count += packing.bin_count;
+        shortest = !shortest || variant->weight < shortest->weight ? variant : shortest;
+    }
+    if (pool.count)
+        pool_variants(arena, division, &pool, shortest, setup, room);
 }
 
 static void divide_by_variant(struct arena *arena, struct division *division,
                               const struct workload *workload) {
-    const struct units *all = &division->units;
     division->by_variant = true;
-    for (size_t first = 0, end; first < all->count; first = end) {
-        for (end = first + 1; end < all->count && !starts_suite(all, &all->items[end]) &&
-                              text_equal(all->items[end].key.variant, all->items[first].key.variant);)
-            end++;
-        struct units variant = {all->items + first, end - first, 0};
-        struct packing packing = pack_within(arena, division->weights + first, variant.count, 1,
-                                             room_for(workload, division->platform, &variant));
-        for (size_t i = 0; i < variant.count; i++)
-            division->shard_of[first + i] = division->shard_count + packing.bin_of[i];
-        division->shard_count += packing.bin_count;
+    for (size_t first = 0; first < division->units.count;) {
+        const struct variants variants = variants_from(arena, division, first);
+        divide_suite(arena, division, workload, &variants);
+        first = variants.items[variants.count - 1].end;
     }
 }
 
@@ -62,9 +134,13 @@ static struct division divide(struct arena *arena, const struct workload *worklo
     division.shard_of = ARENA_ARRAY(arena, size_t, division.units.count);
     for (size_t i = 0; i < division.units.count; i++)
         division.weights[i] = llround(fmax(division.units.items[i].estimate_seconds * 1000, 1));
-    if (platform->max_shards)
+    /* A job for each variant would leave most GPUs of a host idle. */
+    const int wanted = platform->max_shards ? platform->max_shards
+                       : platform->spread   ? (int)fmax(platform->runners, 1)
+                                            : 0;
+    if (wanted)
         divide_evenly(arena, &division, workload,
-                      (size_t)fmin(platform->max_shards, (double)workload->scheduler.most_jobs));
+                      (size_t)fmin(wanted, (double)workload->scheduler.most_jobs));
     else
         divide_by_variant(arena, &division, workload);
     return division;
@@ -131,7 +207,11 @@ static const char *shard_name(struct arena *arena, const struct division *divisi
     const struct unit_key *key = &shard->units.items[0].key;
     if (several_suites)
         place = arena_printf(arena, "%s-%s", place, text_slug(arena, key->suite, 20));
-    return arena_printf(arena, "%s-%s", place, text_slug(arena, key->variant, 40));
+    bool is_shared = false;
+    EACH (unit, &shard->units)
+        is_shared |= !unit->skip && !text_equal(unit->key.variant, key->variant);
+    return arena_printf(arena, "%s-%s%s", place, text_slug(arena, key->variant, 40),
+                        is_shared ? "-and-more" : "");
 }
 
 static void add_shards(struct arena *arena, struct shards *shards, struct map *ids,
@@ -152,6 +232,8 @@ static void add_shards(struct arena *arena, struct shards *shards, struct map *i
             shard.node = site->node;
             shard.runs_on = site->runs_on;
             shard.container = platform->container;
+            shard.vars = platform->vars;
+            shard.spread = platform->spread;
             bool several_suites = workload->fixtures.count > workload->platforms.count;
             shard.id = unique_id(arena, ids, shard_name(arena, division, &shard, i, several_suites));
             LIST_PUSH(arena, shards, shard);

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/lines.h"
+#include "base/map.h"
 
 /* A write survives our own death at once. Syncing guards against the host's, and is rationed so that it does
  * not dominate a suite of very short units. */
@@ -42,6 +43,7 @@ struct event {
     int row_count;
     struct row row;
     const char *stopped;
+    struct pairs versions;
 };
 
 #define RECORD event
@@ -57,7 +59,8 @@ static const struct field row_event_fields[] = {
     FIELD("min", NUMBER, OPTIONAL, row.min),
     FIELD("max", NUMBER, OPTIONAL, row.max),
 };
-static const struct field plain_event_fields[] = {EVENT_FIELDS, FIELD("stopped", TEXT, OPTIONAL, stopped)};
+static const struct field plain_event_fields[] = {EVENT_FIELDS, FIELD("stopped", TEXT, OPTIONAL, stopped),
+                                                  FIELD("versions", PAIRS, OPTIONAL, versions)};
 static const struct schema attempt_event = SCHEMA(attempt_event_fields);
 static const struct schema row_event = SCHEMA(row_event_fields);
 static const struct schema plain_event = SCHEMA(plain_event_fields);
@@ -124,6 +127,14 @@ int journal_end(struct journal_writer *journal, const struct attempt *attempt, s
     return append(journal, &lines, SYNC_IF_DUE, err);
 }
 
+int journal_versions(struct journal_writer *journal, const struct pairs *versions, struct error *err) {
+    struct event event = {
+        .name = "versions", .elapsed = clock_seconds() - journal->opened, .versions = *versions};
+    struct text line = {.arena = &(struct arena){0}};
+    codec_write(&line, NULL, &plain_event, &event, ONE_LINE);
+    return append(journal, &line, SYNC_NEVER, err);
+}
+
 int journal_finish(struct journal_writer *journal, const char *stopped, struct error *err) {
     struct event event = {.name = "finish", .elapsed = clock_seconds() - journal->opened, .stopped = stopped};
     struct text line = {.arena = &(struct arena){0}};
@@ -141,7 +152,8 @@ struct reader {
     struct arena *arena;
     struct journal *journal;
     const char *plan_id;
-    struct rows rows; /* since the last "start" */
+    struct rows rows;  /* since the last "start" */
+    struct map starts; /* by unit: where its last "start" is among the attempts */
     const char *damage;
 };
 
@@ -175,11 +187,11 @@ static int take_end(struct reader *reader, struct event *event, struct error *er
     reader->rows = (struct rows){0};
     if (event->attempt.rows.count != (size_t)event->row_count)
         return fail_input(err, "%d rows should stand before this line", event->row_count);
-    struct attempt *last =
-        journal->attempts.count ? &journal->attempts.items[journal->attempts.count - 1] : NULL;
-    if (last && last->ending == STATUS_MISSING && last->date == event->attempt.date &&
-        text_equal(last->unit, event->attempt.unit))
-        *last = event->attempt;
+    /* With --spread, other GPUs' attempts stand between a start and its end. */
+    const size_t *place = map_get(&reader->starts, event->attempt.unit);
+    struct attempt *started = place ? &journal->attempts.items[*place] : NULL;
+    if (started && started->ending == STATUS_MISSING && started->date == event->attempt.date)
+        *started = event->attempt;
     else
         LIST_PUSH(reader->arena, &journal->attempts, event->attempt);
     return 0;
@@ -199,6 +211,8 @@ static int take_event(struct reader *reader, const struct line *line, struct err
         journal->job.seconds = event.elapsed;
     if (start) {
         reader->rows = (struct rows){0};
+        map_add(&reader->starts, event.attempt.unit, ARENA_NEW(reader->arena, size_t));
+        *(size_t *)map_get(&reader->starts, event.attempt.unit) = journal->attempts.count;
         LIST_PUSH(reader->arena, &journal->attempts, event.attempt);
     } else if (row) {
         if (!event.row.name)
@@ -206,6 +220,8 @@ static int take_event(struct reader *reader, const struct line *line, struct err
         LIST_PUSH(reader->arena, &reader->rows, event.row);
     } else if (end) {
         return take_end(reader, &event, err);
+    } else if (text_equal(event.name, "versions")) {
+        journal->job.versions = event.versions;
     } else if (text_equal(event.name, "finish")) {
         journal->job.stopped = event.stopped;
     }
@@ -224,7 +240,7 @@ static int take_line(void *context, const struct line *line, struct error *err) 
 int journal_read(struct arena *arena, struct journal *journal, const char *path, const char *plan_id,
                  struct strings *warnings, struct error *err) {
     *journal = (struct journal){.folder = path_folder(arena, path)};
-    struct reader reader = {.arena = arena, .journal = journal, .plan_id = plan_id};
+    struct reader reader = {.arena = arena, .journal = journal, .plan_id = plan_id, .starts.arena = arena};
     if (lines_of_regular_file(path, take_line, &reader, err))
         return -1;
     if (reader.damage)

@@ -20,6 +20,9 @@ int journal_create(struct arena *arena, struct journal_writer *journal, const ch
 int journal_start(struct journal_writer *journal, const struct attempt *attempt, struct error *err);
 int journal_end(struct journal_writer *journal, const struct attempt *attempt, struct error *err);
 
+/* All of the job's so far. */
+int journal_versions(struct journal_writer *journal, const struct pairs *versions, struct error *err);
+
 /* Writes the last line. `stopped` says why the job ended early, or is NULL. */
 int journal_finish(struct journal_writer *journal, const char *stopped, struct error *err);
 void journal_close(struct journal_writer *journal);

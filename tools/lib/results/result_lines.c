@@ -96,7 +96,11 @@ static int take_line(void *context, const struct line *text, struct error *err) 
     if (++reader->lines > MOST_RESULT_LINES || reader->bytes > MOST_RESULT_BYTES)
         return fail_input(err, "a unit may write %d lines and %d MiB at most", MOST_RESULT_LINES,
                           MOST_RESULT_BYTES >> 20);
-    struct row_line line;
+    struct row_line line = {0};
+    if (text->too_long && !reader->result.fault)
+        reader->result.fault =
+            arena_printf(reader->arena, "result line %zu cannot be used: the line is longer than %d MiB",
+                         text->number, LONGEST_LINE >> 20);
     if ((row_read_result(reader->arena, &line, text->bytes, text->length, err) ||
          place_at_axis_point(reader, &line.row, err) || keep(reader, &line, err)) &&
         !reader->result.fault)

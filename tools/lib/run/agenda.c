@@ -22,6 +22,7 @@ static int join_shards(struct agenda *agenda, const struct plan *plan, struct er
             return fail_input(err, "--shard all cannot stand in for several nodes; name a shard");
         all->platform = shard->platform;
         all->node = shard->node;
+        all->spread = shard->spread;
         all->estimate_seconds += shard->estimate_seconds;
         agenda->job_budget = shard->budget_seconds;
         all->budget_seconds += shard->budget_seconds;

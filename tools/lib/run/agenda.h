@@ -13,6 +13,7 @@ struct task {
     struct explained_status result; /* of the head's last attempt */
     size_t position;                /* in tonight's rotation */
     bool started;                   /* in this job, as the head */
+    int device_faults;              /* how often the device, or `health`, has failed after it */
     bool is_profile; /* its command is the unit's `profile`, for which $KERNLAP_FILES is made */
 
     /* In a paired run. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -143,10 +144,29 @@ static void let_go(const struct job_state *state, struct arena *arena, struct ha
         warn(state, arena, *warning);
 }
 
+/* A benchmark that says that it ran on the processor has no use for the GPU. */
+static bool ran_on_cpu(const struct job_state *state, const struct attempt *attempt) {
+    EACH (row, &attempt->rows)
+        if (!row->device ||
+            (!text_equal(row->device, state->job.host.cpu) && strcasecmp(row->device, "cpu") != 0))
+            return false;
+    return attempt->rows.count > 0;
+}
+
+static void note_gpu(struct job_state *state, struct arena *arena, struct attempt *attempt,
+                     const char *repeats) {
+    attempt->gpu = gpu_watch_end(&state->watch, arena);
+    attempt->gpu.disturbance = ran_on_cpu(state, attempt) ? NULL
+                                                          : mask_text(arena, state->secrets.masker,
+                                                                      MASK_PROSE, attempt->gpu.disturbance);
+    attempt->gpu.repeats = repeats;
+    attempt->gpu.name = state->lane ? state->lane->device.host_name : NULL;
+}
+
 /* Sets `died` if the device may be to blame: the process ended badly, or the benchmark said that it failed.
  */
 static int run_attempt(struct job_state *state, struct arena *arena, struct turn_at_unit turn,
-                       struct attempt *attempt, bool *died, struct error *err) {
+                       const char *repeats, struct attempt *attempt, bool *died, struct error *err) {
     const struct unit *unit = unit_of(turn);
     const char *label = unit_label(arena, &unit->key);
     const char *stem = job_file_stem(
@@ -164,7 +184,9 @@ static int run_attempt(struct job_state *state, struct arena *arena, struct turn
         return -1;
     harvest_prepare(arena, &harvest);
     struct step step = unit_step(state, arena, turn, attempt, &harvest);
+    gpu_watch_begin(&state->watch);
     if (journal_start(&state->journal, attempt, err) || step_run(arena, &step, state->signals, err)) {
+        gpu_watch_end(&state->watch, arena);
         harvest_restore(arena, &harvest);
         return -1;
     }
@@ -175,9 +197,12 @@ static int run_attempt(struct job_state *state, struct arena *arena, struct turn
     if (disk_result == 0 && harvest.disk_fault)
         disk_result = fail_system(err, "%s", harvest.disk_fault);
     conclude(state, arena, attempt, &step, &harvest, lines);
+    note_gpu(state, arena, attempt, repeats);
     struct explained_status ending = judge_attempt(state, arena, attempt, unit, &disk_result, err);
-    /* A later pair that is cut off takes nothing from the earlier ones. */
-    if (turn.side == SIDE_HEAD && !(attempt->interrupted && turn.task->pairing.count))
+    /* A later pair that is cut off takes nothing from the earlier ones, nor a failed repeat from its first.
+     */
+    if (turn.side == SIDE_HEAD && !(attempt->interrupted && turn.task->pairing.count) &&
+        !(repeats && attempt->ending != STATUS_OK))
         set_result(state, turn.task, ending);
     turn.task->started |= turn.side == SIDE_HEAD;
     *died = step.ending != STATUS_OK || ending.status == STATUS_FAILED;
@@ -187,8 +212,38 @@ static int run_attempt(struct job_state *state, struct arena *arena, struct turn
     let_go(state, arena, &harvest, &step, files_are_kept);
     if (journal_result)
         return -1;
-    progress_attempt_ended(attempt, ending, &step);
+    progress_attempt_ended(attempt, label, ending, &step);
     return disk_result;
+}
+
+/* After a unit has died, the units that follow must not be blamed for a dead device. */
+static int check_device(struct job_state *state, struct task *task, struct error *err) {
+    if (job_must_stop(state))
+        return 0;
+    const char *lost = gpu_watch_lost_gpu(&state->watch);
+    if (lost)
+        state->stopped =
+            arena_printf(state->arena, "the host is faulty: it no longer lists the GPU %s", lost);
+    const int result = check_health(state, task->fixture, err);
+    task->device_faults += job_has_failed(state);
+    return result;
+}
+
+/* A good attempt that was disturbed is made once more, unless that would cost other units their turn. */
+static int repeat_if_disturbed(struct job_state *state, struct arena *arena, struct turn_at_unit turn,
+                               struct attempt *counted, struct error *err) {
+    struct attempt repeat;
+    bool died = false;
+    if (!counted->gpu.disturbance || counted->ending != STATUS_OK || job_must_stop(state) ||
+        attempt_status(arena, counted, &unit_of(turn)->key).status != STATUS_OK ||
+        !progress_has_time_for(&state->progress, turn.task, counted->seconds))
+        return 0;
+    say("  measuring %s again, as the GPU was disturbed: %s", unit_label(arena, &unit_of(turn)->key),
+        counted->gpu.disturbance);
+    if (run_attempt(state, arena, turn, counted->gpu.disturbance, &repeat, &died, err))
+        return -1;
+    *counted = *attempt_that_counts(counted, &repeat);
+    return died ? check_device(state, turn.task, err) : 0;
 }
 
 int attempts_run(struct job_state *state, struct arena *arena, struct turn_at_unit turn,
@@ -201,8 +256,8 @@ int attempts_run(struct job_state *state, struct arena *arena, struct turn_at_un
             progress_side_starts(&state->progress, unit, turn.side, retry);
         else
             progress_task_starts(&state->progress, turn.task, retry);
-        if (run_attempt(state, arena, turn, &attempt, &died, err) ||
-            (died && check_health(state, turn.task->fixture, err)))
+        if (run_attempt(state, arena, turn, NULL, &attempt, &died, err) ||
+            (died && check_device(state, turn.task, err)))
             return -1;
         *counted = retry ? *attempt_that_counts(counted, &attempt) : attempt;
         /* Trying a wrong answer again until it passes would hide a race. */
@@ -210,7 +265,7 @@ int attempts_run(struct job_state *state, struct arena *arena, struct turn_at_un
         if (status_is_fine(status) || status == STATUS_INCORRECT || job_must_stop(state))
             break;
     }
-    return 0;
+    return repeat_if_disturbed(state, arena, turn, counted, err);
 }
 
 int attempts_forgo(struct job_state *state, struct task *task, enum side side, const char *reason,

@@ -60,3 +60,9 @@ void descendants_signal(int signal_number) {
             }
     arena_free(&scratch);
 }
+
+bool descends_from(pid_t pid, pid_t ancestor) {
+    while (pid > 1 && pid != ancestor)
+        pid = parent_of(pid);
+    return pid == ancestor;
+}

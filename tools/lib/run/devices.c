@@ -1,32 +1,11 @@
-/* Devices are bytes of one lock file: an index stands for itself, and a UUID for a byte in a range far above.
- * An index and a UUID may name the same card, so a holder of indices also shares the whole UUID range. */
 #include "run/devices.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/hash.h"
-
-/* Not $TMPDIR: each runner has its own, and all must meet in one file. */
-#define DEFAULT_LOCK_FILE "/tmp/kernlap-devices.lock"
-
-enum { UUID_RANGE_START = 1 << 20, UUID_RANGE_LENGTH = 1 << 30 };
-
-static bool is_index(const char *device) {
-    return strlen(device) <= 4 && !device[strspn(device, "0123456789")];
-}
-
-/* A shortened UUID, a slice of a card, "all" and the like cannot be told from other names of the same card.
- */
-static bool is_exact(const char *device) {
-    return is_index(device) ||
-           (text_starts_with(device, "GPU-") && (strlen(device) == 40 || strlen(device) == 20));
-}
+#define CUDA_VARIABLE "CUDA_VISIBLE_DEVICES"
+#define ROCR_VARIABLE "ROCR_VISIBLE_DEVICES"
 
 /* CUDA stops at the first entry that names no device, as "", "-1" and Slurm's "NoDevFiles" do. */
 static bool hides_every_gpu(const char *visible) {
@@ -37,87 +16,100 @@ static bool hides_every_gpu(const char *visible) {
            !text_starts_with(visible, "MIG-") && !text_equal(visible, "all");
 }
 
-void device_claim_add(struct arena *arena, struct device_claim *claim, const struct environment *environment,
-                      const struct pairs *own) {
-    /* The first narrows the host's devices, and the others then count within what it left. */
-    static const char *const variables[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                                            "CUDA_VISIBLE_DEVICES"};
-    const char *visible = NULL;
-    for (size_t i = 0; i < COUNT_OF(variables) && !visible; i++)
-        visible = environment_get(environment, own, variables[i]);
-    struct strings devices = strings_split(arena, visible ? visible : "");
-    bool wants_gpu = !hides_every_gpu(environment_get(environment, own, "CUDA_VISIBLE_DEVICES"));
-    claim->wants_gpu |= wants_gpu;
-    claim->sees_all |= wants_gpu && !devices.count;
-    claim->whole_host |= !devices.count;
-    EACH (device, &devices) {
-        claim->whole_host |= !is_exact(*device);
-        if (!strings_contain(&claim->devices, *device))
-            LIST_PUSH(arena, &claim->devices, *device);
-    }
+/* The container toolkit's other values, "all", "none" and "void", name no device. */
+static struct strings given_to_container(struct arena *arena, const char *visible) {
+    return visible && !hides_every_gpu(visible) && !text_equal(visible, "all") ? strings_split(arena, visible)
+                                                                               : (struct strings){0};
 }
 
-bool device_claim_covers(const struct device_claim *claim, const char *index, const char *uuid) {
-    EACH (device, &claim->devices) {
-        bool is_short_uuid = text_starts_with(*device, "GPU-") && text_starts_with(uuid, *device);
-        bool may_be_any = text_starts_with(*device, "MIG-") || text_equal(*device, "all");
-        if (text_equal(*device, index) || is_short_uuid || may_be_any)
+struct device_view device_view_of(struct arena *arena, const struct environment *environment,
+                                  const struct pairs *own) {
+    /* The innermost comes first. */
+    static const char *const variables[] = {"HIP_VISIBLE_DEVICES", CUDA_VARIABLE, ROCR_VARIABLE};
+    const char *of_rocr = environment_get(environment, own, ROCR_VARIABLE);
+    struct device_view view = {.wants_gpu =
+                                   !hides_every_gpu(environment_get(environment, own, CUDA_VARIABLE))};
+    for (size_t i = 0; i < COUNT_OF(variables) && !view.variable; i++) {
+        const char *value = environment_get(environment, own, variables[i]);
+        /* A job may hide NVIDIA's GPUs and still be given AMD's. */
+        if (!value || text_equal(value, "all") ||
+            (of_rocr && hides_every_gpu(value) && i + 1 < COUNT_OF(variables)))
+            continue;
+        view.variable = variables[i];
+        view.names = hides_every_gpu(value) ? (struct strings){0} : strings_split(arena, value);
+    }
+    view.is_outer_applied = !of_rocr;
+    if (!of_rocr)
+        view.outer = given_to_container(arena, environment_get(environment, own, "NVIDIA_VISIBLE_DEVICES"));
+    else if (!text_equal(view.variable, ROCR_VARIABLE))
+        view.outer = strings_split(arena, of_rocr);
+    return view;
+}
+
+bool device_views_equal(struct arena *arena, const struct device_view *a, const struct device_view *b) {
+    return text_equal(a->variable, b->variable) && a->wants_gpu == b->wants_gpu &&
+           text_equal(strings_join(arena, &a->names, ","), strings_join(arena, &b->names, ",")) &&
+           text_equal(strings_join(arena, &a->outer, ","), strings_join(arena, &b->outer, ","));
+}
+
+/* A card in MIG mode is used through its slices, and CUDA takes the first. A UUID may be shortened. */
+static const struct gpu *gpu_named(const struct gpus *listed, const char *name) {
+    const struct gpu *named = NULL;
+    EACH (gpu, listed)
+        if (!named &&
+            (text_equal(gpu->index, name) || (strchr(name, '-') && text_starts_with(gpu->uuid, name))))
+            named = gpu;
+    EACH (gpu, listed)
+        if (named && text_equal(gpu->card, named->uuid))
+            return gpu;
+    return named;
+}
+
+static bool has_slices(const struct gpus *listed, const struct gpu *card) {
+    EACH (gpu, listed)
+        if (text_equal(gpu->card, card->uuid))
             return true;
+    return false;
+}
+
+static struct visible_device device_of(const char *name, const char *host_name, const struct gpu *gpu) {
+    return (struct visible_device){name, gpu ? gpu->uuid : host_name, gpu};
+}
+
+/* With no variable, a command sees what is listed. Outside a container that is more than it was given. */
+static struct visible_devices all_devices(struct arena *arena, const struct device_view *view,
+                                          const struct gpus *listed) {
+    struct visible_devices devices = {0}, given = {0};
+    EACH (gpu, listed)
+        if (!has_slices(listed, gpu))
+            LIST_PUSH(arena, &devices, device_of(gpu->folder ? gpu->index : gpu->uuid, NULL, gpu));
+    if (!view->outer.count || (devices.count && devices.count <= view->outer.count))
+        return devices;
+    for (size_t i = 0; i < view->outer.count; i++) {
+        const struct gpu *gpu = gpu_named(listed, view->outer.items[i]);
+        LIST_PUSH(arena, &given,
+                  device_of(gpu ? gpu->uuid : arena_printf(arena, "%zu", i), view->outer.items[i], gpu));
     }
-    return claim->sees_all;
+    return given;
 }
 
-int device_lock_open(struct device_lock *lock, struct error *err) {
-    const char *chosen = getenv("KERNLAP_LOCK_FILE");
-    lock->path = chosen && *chosen ? chosen : DEFAULT_LOCK_FILE;
-    /* Runners are often different users. O_CREAT on another user's file in /tmp is refused, hence two steps.
-     */
-    mode_t mask = umask(0);
-    lock->fd = open(lock->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (lock->fd < 0 && errno == EEXIST)
-        lock->fd = open(lock->path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
-    umask(mask);
-    if (lock->fd < 0)
-        return fail_system(err, "%s: cannot open the device lock: %s; KERNLAP_LOCK_FILE names another",
-                           lock->path, strerror(errno));
-    futimens(lock->fd, NULL); /* so that a cleaner of /tmp does not take it for abandoned */
-    return 0;
-}
-
-/* These locks belong to the open file, so a keeper that outlives run-shard holds them until its command is
- * dead. */
-static int lock_range(int fd, short type, off_t start, off_t length) {
-    return fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = type, .l_start = start, .l_len = length});
-}
-
-static int lock_claim(int fd, const struct device_claim *claim) {
-    size_t indices = 0;
-    EACH (device, &claim->devices)
-        indices += is_index(*device);
-    if (claim->whole_host || (indices && indices < claim->devices.count))
-        return lock_range(fd, F_WRLCK, 0, 0);
-    EACH (device, &claim->devices) {
-        off_t byte =
-            indices ? strtol(*device, NULL, 10)
-                    : UUID_RANGE_START + (off_t)(hash_mix(hash_add(HASH_START, *device)) % UUID_RANGE_LENGTH);
-        if (lock_range(fd, F_WRLCK, byte, 1))
-            return -1;
+struct visible_devices device_view_resolve(struct arena *arena, const struct device_view *view,
+                                           const struct gpus *listed) {
+    struct visible_devices devices = {0};
+    if (!view->variable)
+        return all_devices(arena, view, listed);
+    EACH (name, &view->names) {
+        char *end;
+        const size_t index = strtoul(*name, &end, 10);
+        const char *host_name = !*end && index < view->outer.count ? view->outer.items[index] : *name;
+        LIST_PUSH(arena, &devices,
+                  device_of(*name, host_name, gpu_named(listed, view->is_outer_applied ? *name : host_name)));
     }
-    return indices ? lock_range(fd, F_RDLCK, UUID_RANGE_START, UUID_RANGE_LENGTH) : 0;
+    return devices;
 }
 
-int device_lock_try(const struct device_lock *lock, const struct device_claim *claim, struct error *err) {
-    if (lock_claim(lock->fd, claim) == 0)
-        return 1;
-    int cause = errno;
-    lock_range(lock->fd, F_UNLCK, 0, 0);
-    if (cause == EAGAIN || cause == EACCES)
-        return 0;
-    return fail_system(err, "%s: cannot lock: %s", lock->path, strerror(cause));
-}
-
-void device_lock_close(struct device_lock *lock) {
-    if (lock->fd >= 0)
-        close(lock->fd);
-    lock->fd = -1;
+const char *device_view_variable(const struct device_view *view, const struct gpus *listed) {
+    return view->variable                             ? view->variable
+           : listed->count && listed->items[0].folder ? ROCR_VARIABLE
+                                                      : CUDA_VARIABLE;
 }

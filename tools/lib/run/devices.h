@@ -1,34 +1,39 @@
-/* Which devices of this host a job may touch, and a lock that keeps other jobs off them. */
+/* Which devices of this host a job's commands can see. */
 #ifndef KERNLAP_RUN_DEVICES_H
 #define KERNLAP_RUN_DEVICES_H
 
-#include "base/text.h"
 #include "run/environment.h"
+#include "run/gpu.h"
 
-struct device_claim {
-    bool whole_host;        /* for the lock */
-    struct strings devices; /* indices or UUIDs, as *_VISIBLE_DEVICES gives them */
-    bool sees_all;          /* for some command no variable narrows the devices */
-    bool wants_gpu;         /* for some command CUDA_VISIBLE_DEVICES does not hide them all */
+/* What the *_VISIBLE_DEVICES of one command say. */
+struct device_view {
+    const char *variable;  /* the one that counts, or NULL if nothing narrows the devices */
+    struct strings names;  /* its entries: indices or UUIDs */
+    struct strings outer;  /* what ROCR_ or NVIDIA_VISIBLE_DEVICES left, for those indices to count in */
+    bool is_outer_applied; /* a container's runtime has done so already, if this runs in one */
+    bool wants_gpu;        /* CUDA_VISIBLE_DEVICES does not hide them all */
 };
 
-/* Adds what a command with these variables can see. Where nothing narrows that, it is the whole host. */
-void device_claim_add(struct arena *arena, struct device_claim *claim, const struct environment *environment,
-                      const struct pairs *own);
+struct device_view device_view_of(struct arena *arena, const struct environment *environment,
+                                  const struct pairs *own);
+bool device_views_equal(struct arena *arena, const struct device_view *a, const struct device_view *b);
 
-/* Whether a command can see the card that nvidia-smi lists with this index and UUID. */
-bool device_claim_covers(const struct device_claim *claim, const char *index, const char *uuid);
-
-struct device_lock {
-    const char *path;
-    int fd;
+/* One device that a command can see. */
+struct visible_device {
+    const char *name;      /* what a command is given to see only this one; see device_view_variable */
+    const char *host_name; /* the best name that other jobs on the host would know it by */
+    const struct gpu *gpu; /* NULL if the host does not list it */
 };
 
-/* The kernel drops the lock when its holder dies, so none is ever stale. */
-int device_lock_open(struct device_lock *lock, struct error *err);
+struct visible_devices {
+    LIST_OF(struct visible_device);
+};
 
-/* Takes all of the claim or none of it, without waiting. Returns 1 if taken, 0 if busy, or -1. */
-int device_lock_try(const struct device_lock *lock, const struct device_claim *claim, struct error *err);
-void device_lock_close(struct device_lock *lock);
+/* In the command's own order. It is empty if nothing narrows the devices and the host lists none. */
+struct visible_devices device_view_resolve(struct arena *arena, const struct device_view *view,
+                                           const struct gpus *listed);
+
+/* The variable that narrows the view to one of its devices. */
+const char *device_view_variable(const struct device_view *view, const struct gpus *listed);
 
 #endif

@@ -26,7 +26,7 @@ struct environment environment_inherit(struct arena *arena) {
     struct pairs all = environment_own(arena);
     EACH (variable, &all)
         if (!actions_is_private(variable->key) && !text_equal(variable->key, RESULTS_VARIABLE) &&
-            !text_equal(variable->key, FILES_VARIABLE))
+            !text_equal(variable->key, FILES_VARIABLE) && !text_equal(variable->key, SETUP_ENV_VARIABLE))
             LIST_PUSH(arena, &environment.inherited, *variable);
     char self[PATH_MAX] = "";
     if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)
@@ -46,6 +46,7 @@ char **environment_build(struct arena *arena, const struct environment *environm
     pairs_set_all(arena, &all, &environment->inherited);
     pairs_set_all(arena, &all, &side->defaults);
     pairs_set_all(arena, &all, own);
+    pairs_set_all(arena, &all, &side->from_setup);
     pairs_set_all(arena, &all, &side->variables);
     pairs_set_all(arena, &all, &side->python);
     const char *path = pairs_get(&all, "PATH"), *tools = environment->tools;

@@ -4,6 +4,9 @@
 
 #include "base/pairs.h"
 
+/* It names the file in which `setup` leaves variables for the commands after it. */
+#define SETUP_ENV_VARIABLE "KERNLAP_ENV"
+
 #define RESULTS_ENDING ".jsonl"
 #define FILES_ENDING ".files"
 
@@ -22,9 +25,10 @@ const char *environment_get(const struct environment *environment, const struct 
 
 /* What one side of a pair adds to the environment of its commands. A zeroed one adds nothing. */
 struct overlay {
-    struct pairs defaults;  /* a command's own variables win over these */
-    struct pairs variables; /* and these win over its own */
-    struct pairs python;    /* and these over all */
+    struct pairs defaults;   /* a command's own variables win over these */
+    struct pairs from_setup; /* what `setup` wrote to $KERNLAP_ENV wins over its own */
+    struct pairs variables;  /* and these win over that */
+    struct pairs python;     /* and these over all */
     const char *first_on_path, *first_on_python_path;
 };
 

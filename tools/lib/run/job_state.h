@@ -4,10 +4,23 @@
 
 #include "results/journal.h"
 #include "run/environment.h"
+#include "run/gpu_watch.h"
 #include "run/progress.h"
 #include "run/secrets.h"
 #include "run/sides.h"
 #include "run/spool.h"
+
+/* One of the GPUs that a job spreads over. */
+struct lane {
+    struct visible_device device;
+    const char *fault; /* why it takes no more units */
+};
+
+struct lanes {
+    LIST_OF(struct lane);
+    const char *variable;    /* that shows a command only its lane's GPU */
+    struct device_view view; /* which the lanes divide */
+};
 
 struct job_state {
     struct arena *arena;
@@ -22,7 +35,11 @@ struct job_state {
     struct job job;
     struct journal_writer journal;
     const char *absolute_folder; /* the journal's, as commands may change directory */
+    const char *results;         /* the folder that holds it */
     struct progress progress;
+    struct gpu_watch watch;
+    struct lanes lanes;      /* none unless the job spreads */
+    const struct lane *lane; /* the one that this process is, or NULL */
     double deadline;
     int64_t latest_date;
     size_t files_named;
@@ -31,6 +48,12 @@ struct job_state {
 };
 
 bool job_must_stop(struct job_state *state);
+
+/* Whether it has stopped for a fault, and not for a signal or the deadline. */
+bool job_has_failed(const struct job_state *state);
+
+/* The devices that the unit's command can see as that side, before any lane narrows them. */
+struct device_view job_view_of(const struct job_state *state, const struct unit *unit, enum side side);
 
 /* A name for the files of one step, unique in the job. */
 const char *job_file_stem(struct job_state *state, struct arena *arena, const char *label);

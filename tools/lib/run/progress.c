@@ -16,6 +16,7 @@ enum { SHOWN_ROWS = 4, SHOWN_LINE_BYTES = 400 };
 static struct {
     bool brief;
     bool live;          /* on a terminal, where one line is drawn again and again */
+    const char *lane;   /* the GPU that this process serves, in a job that spreads */
     char activity[200]; /* what that line says */
     double began, ends; /* clock_seconds; `ends` is 0 if it is unknown */
 } display;
@@ -23,6 +24,11 @@ static struct {
 void progress_be_brief(void) {
     display.brief = true;
     display.live = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
+}
+
+void progress_enter_lane(const char *gpu) {
+    display.lane = gpu;
+    display.live = false;
 }
 
 void progress_erase(void) {
@@ -82,6 +88,14 @@ struct progress progress_begin(const struct agenda *agenda, const struct job *jo
     return progress;
 }
 
+bool progress_has_time_for(const struct progress *progress, const struct task *task, double seconds) {
+    const double pace = progress->declared_done > 0 ? progress->declared_took / progress->declared_done : 1;
+    const double to_come = progress->measured_left + pace * progress->declared_left;
+    /* A paired unit's estimate is of many pairs, and its rounds share out the time themselves. */
+    const double of_others = task->terms.base ? 0 : fmax(to_come - task->unit->estimate_seconds, 0);
+    return clock_seconds() + seconds + of_others / fmax((double)progress->lanes, 1) < progress->deadline;
+}
+
 static const char *retry_note(struct arena *arena, const struct unit *unit, int retry) {
     return retry ? arena_printf(arena, ", retry %d of %d", retry, unit->retries) : "";
 }
@@ -95,7 +109,10 @@ void progress_task_starts(const struct progress *progress, const struct task *ta
     bool is_known = progress->declared_done > 0 || progress->declared_left <= 0;
     display.ends = is_known ? clock_seconds() + left : 0;
     set_activity("  running");
-    if (display.brief && (display.live || !is_known))
+    if (display.lane)
+        say("[GPU %s] %s%s", display.lane, unit_label(&scratch, &task->unit->key),
+            retry_note(&scratch, task->unit, retry));
+    else if (display.brief && (display.live || !is_known))
         say("[%zu/%zu] %s%s", progress->done + 1, progress->total, unit_label(&scratch, &task->unit->key),
             retry_note(&scratch, task->unit, retry));
     else
@@ -152,7 +169,7 @@ static const char *headline(struct arena *arena, const struct rows *rows) {
     return strings_join(arena, &parts, ", ");
 }
 
-void progress_attempt_ended(const struct attempt *attempt, struct explained_status ending,
+void progress_attempt_ended(const struct attempt *attempt, const char *label, struct explained_status ending,
                             const struct step *step) {
     struct arena scratch = {0};
     if (display.brief && attempt->pair) {
@@ -160,7 +177,8 @@ void progress_attempt_ended(const struct attempt *attempt, struct explained_stat
             return;
         say("%s", display.activity);
     }
-    say("  %s in %s: %s", status_names[ending.status], duration_text(&scratch, attempt->seconds),
+    say("  %s%s in %s: %s", display.lane ? arena_printf(&scratch, "[GPU %s] %s: ", display.lane, label) : "",
+        status_names[ending.status], duration_text(&scratch, attempt->seconds),
         ending.reason ? ending.reason : headline(&scratch, &attempt->rows));
     if (!status_is_fine(ending.status))
         progress_show_tail(step);
@@ -170,7 +188,7 @@ void progress_attempt_ended(const struct attempt *attempt, struct explained_stat
 void progress_task_ended(struct progress *progress, const struct task *task, double seconds) {
     progress->done++;
     *estimates_left(progress, task->unit) -= task->unit->estimate_seconds;
-    if (task->unit->estimate_source == ESTIMATE_DECLARED && task->result.status == STATUS_OK) {
+    if (task->unit->estimate_source == ESTIMATE_DECLARED && task->result.status == STATUS_OK && seconds > 0) {
         progress->declared_done += task->unit->estimate_seconds;
         progress->declared_took += seconds;
     }

@@ -47,7 +47,7 @@ static int take_turn(struct job_state *state, struct task *task, double spare_un
     if (task_measure_pair(state, task, err))
         return -1;
     if (task->pairing.count == before)
-        task->next_build = 0;
+        task->next_build = state->stopped ? task->next_build : 0; /* another GPU may go on with it */
     else
         task->next_build =
             terms_next_build(&task->terms, &task->pairing, &task->samples, has_spare_time(task, spare_until));

@@ -11,8 +11,8 @@
 #include "base/hash.h"
 #include "base/program.h"
 #include "results/results.h"
-#include "run/host.h"
 #include "run/inquiry_run.h"
+#include "run/lanes.h"
 #include "run/side_trees.h"
 #include "run/suite_run.h"
 
@@ -95,12 +95,38 @@ static int open_journal(struct job_state *state, const struct run_request *reque
     return state->absolute_folder ? 0 : fail_system(err, "%s: %s", state->journal.folder, strerror(errno));
 }
 
-static void claim_devices(const struct job_state *state, struct device_claim *claim, const struct unit *unit,
-                          enum side side) {
-    struct pairs env = {0};
-    pairs_set_all(state->arena, &env, &unit->env);
-    pairs_set_all(state->arena, &env, &state->sides[side].given);
-    device_claim_add(state->arena, claim, &state->environment, &env);
+static void add_view(const struct job_state *state, struct device_views *views, const struct unit *unit,
+                     enum side side) {
+    const struct device_view view = job_view_of(state, unit, side);
+    EACH (known, views)
+        if (device_views_equal(state->arena, known, &view))
+            return;
+    LIST_PUSH(state->arena, views, view);
+}
+
+/* Sets the job's host, its watch and its lanes, and returns what it must lock. */
+static struct device_claim survey_host(struct job_state *state, bool spreads) {
+    const struct pairs *suite_env = &state->agenda.items[0].fixture->env;
+    struct host_probe probe = {.environment = &state->environment,
+                               .own = suite_env,
+                               .masker = state->secrets.masker,
+                               .signals = state->signals,
+                               .deadline = state->deadline,
+                               .spreads = spreads};
+    EACH (task, &state->agenda) {
+        add_view(state, &probe.views, task->unit, SIDE_HEAD);
+        if (task->terms.base)
+            add_view(state, &probe.views, task->terms.base, SIDE_BASE);
+    }
+    const struct host_survey survey = host_survey(state->arena, &probe);
+    state->job.host = survey.host;
+    state->stopped = survey.fault;
+    state->watch = gpu_watch_of(state->arena, &survey);
+    if (spreads && !survey.fault) {
+        const struct device_view view = job_view_of(state, &(struct unit){.env = *suite_env}, SIDE_HEAD);
+        state->lanes = lanes_of(state->arena, &view, &survey.listed);
+    }
+    return survey.claim;
 }
 
 /* Each side starts with an empty folder of its own. */
@@ -117,28 +143,18 @@ static void give_states(struct job_state *state, const struct run_request *reque
 
 static int run_job(struct job_state *state, const struct run_request *request, int job_attempt,
                    struct error *err) {
-    struct device_claim claim = {0};
-    EACH (task, &state->agenda) {
-        claim_devices(state, &claim, task->unit, SIDE_HEAD);
-        if (task->terms.base)
-            claim_devices(state, &claim, task->terms.base, SIDE_BASE);
-    }
     state->secrets = secrets_gather(state->arena, state->plan, &state->agenda, state->sides);
     state->job = describe_job(state, request, job_attempt);
     if (state->job.off_plan)
         say("note: this checkout is not the commit that was planned, %.12s, so the run is a trial",
             state->plan->run.commit);
     give_states(state, request);
-    struct host_probe probe = {.environment = &state->environment,
-                               .own = &state->agenda.items[0].fixture->env,
-                               .claim = &claim,
-                               .masker = state->secrets.masker,
-                               .signals = state->signals,
-                               .deadline = state->deadline};
-    state->job.host = host_describe(state->arena, &probe, &state->stopped);
+    const struct device_claim claim =
+        survey_host(state, !request->inquiry && (request->spread || state->agenda.shard.spread));
     int result = open_journal(state, request, err);
     if (result == 0) {
         state->progress = progress_begin(&state->agenda, &state->job, state->deadline);
+        state->progress.lanes = state->lanes.count;
         result = run_agenda(state, request, &claim, err);
         struct error later;
         result |=
@@ -170,6 +186,7 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
                               .plan = request->plan,
                               .sides = sides,
                               .origin = request->origin,
+                              .results = request->folder,
                               .environment = environment_inherit(arena)};
     struct results earlier;
     if (agenda_choose(arena, &state.agenda, request->plan, request->shard, err) ||

@@ -13,6 +13,7 @@ struct run_request {
     double started;          /* clock_seconds */
     double deadline_seconds; /* from `started`; 0 for the plan's */
     bool in_workflow;
+    bool spread;             /* also if the plan does not say so */
     double job_seconds_used; /* before `started` */
     int job_attempt;
     struct side_options sides[SIDE_COUNT];

@@ -36,6 +36,12 @@ bool signals_arrived(struct signals *signals) {
     return signals->received != NULL;
 }
 
+int signals_number(const struct signals *signals) {
+    return strcmp(signals->received, "SIGINT") == 0   ? SIGINT
+           : strcmp(signals->received, "SIGHUP") == 0 ? SIGHUP
+                                                      : SIGTERM;
+}
+
 bool signals_wait(struct signals *signals, int fd, double until) {
     struct pollfd watched[] = {{fd, POLLIN, 0}, {signals->fd, POLLIN, 0}};
     if (poll(watched, 2, clock_milliseconds_until(until)) > 0 && watched[1].revents)

@@ -18,6 +18,9 @@ int signals_watch(struct signals *signals, struct error *err);
 /* Whether one has ever arrived. */
 bool signals_arrived(struct signals *signals);
 
+/* That of the first one. */
+int signals_number(const struct signals *signals);
+
 /* Sleeps until `fd` is readable, a signal arrives or clock_seconds reaches `until`. `fd` may be -1. Returns
  * whether it is readable. */
 bool signals_wait(struct signals *signals, int fd, double until);

@@ -15,7 +15,9 @@
 #include "run/log.h"
 #include "run/progress.h"
 
-#define HEARTBEAT (5 * MINUTE)
+/* The wait for the next sign of life doubles, from the first to the longest. */
+#define FIRST_HEARTBEAT 15.0
+#define LONGEST_HEARTBEAT (5 * MINUTE)
 #define REDRAW_SECONDS 1.0
 #define HURRIED_SECONDS (SHUTDOWN_SECONDS - 1.5)
 
@@ -101,11 +103,18 @@ static int start_process(struct step *step, struct error *err) {
     return result;
 }
 
+static void show_sign_of_life(struct arena *arena, const struct step *step, double so_far, double most_left) {
+    const struct strings last = log_last_lines(arena, step->log_fd, 1);
+    say("  still running after %s; %s at most to go%s%s", duration_text(arena, so_far),
+        duration_text(arena, most_left), last.count ? "; its last line: " : "",
+        last.count ? text_shorten(arena, last.items[0], QUOTED_BYTES) : "");
+}
+
 int step_run(struct arena *arena, struct step *step, struct signals *signals, struct error *err) {
     step->log_fd = open(step->log_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (step->log_fd < 0)
         return fail_system(err, "%s: cannot write: %s", step->log_path, strerror(errno));
-    double start = clock_seconds(), heartbeat = start + HEARTBEAT;
+    double start = clock_seconds(), heartbeat = start + FIRST_HEARTBEAT;
     if (start_process(step, err)) {
         close(step->log_fd);
         return -1;
@@ -118,9 +127,8 @@ int step_run(struct arena *arena, struct step *step, struct signals *signals, st
         if (!exited && is_live) {
             progress_redraw();
         } else if (!exited && clock_seconds() >= heartbeat) {
-            say("  still running after %s; %s at most to go", duration_text(arena, heartbeat - start),
-                duration_text(arena, stop_time(step, signals, start) - heartbeat));
-            heartbeat += HEARTBEAT;
+            show_sign_of_life(arena, step, heartbeat - start, stop_time(step, signals, start) - heartbeat);
+            heartbeat += fmin(heartbeat - start, LONGEST_HEARTBEAT);
         }
     }
     step->seconds = clock_seconds() - start + 1e-9;

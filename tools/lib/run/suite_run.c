@@ -2,19 +2,24 @@
 
 #include "base/clock.h"
 #include "base/program.h"
+#include "run/lanes.h"
 
-static int run_each_once(struct job_state *state, struct task *task, const struct task *end,
-                         struct error *err) {
-    for (; task < end && !job_must_stop(state); task++) {
-        struct arena scratch = {0};
-        double start = clock_seconds();
-        int result = attempts_run(state, &scratch, (struct turn_at_unit){task, SIDE_HEAD, 0},
-                                  &(struct attempt){0}, err);
-        arena_free(&scratch);
-        if (result)
+int task_run_once(struct job_state *state, struct task *task, struct error *err) {
+    struct arena scratch = {0};
+    double start = clock_seconds();
+    int result =
+        attempts_run(state, &scratch, (struct turn_at_unit){task, SIDE_HEAD, 0}, &(struct attempt){0}, err);
+    arena_free(&scratch);
+    progress_task_ended(&state->progress, task, clock_seconds() - start);
+    return result;
+}
+
+static int run_each_once(struct job_state *state, struct task *first, struct task *end, struct error *err) {
+    if (state->lanes.count && lanes_run(state, &(struct lane_work){first, .end = end}, err))
+        return -1;
+    for (struct task *task = first; task < end && !job_must_stop(state); task++)
+        if (!task->started && task_run_once(state, task, err))
             return -1;
-        progress_task_ended(&state->progress, task, clock_seconds() - start);
-    }
     return 0;
 }
 
@@ -56,7 +61,12 @@ static int enter_sides(struct job_state *state, struct suite_work *work, int bui
     struct stage *head = &work->stages[SIDE_HEAD], *base = &work->stages[SIDE_BASE];
     if ((base->fixture && stage_enter(state, base, build, err)) || stage_enter(state, head, build, err))
         return -1;
-    return head->fault ? 0 : check_health(state, head->fixture, err);
+    if (head->fault)
+        return 0;
+    if (build == 1 && record_versions(state, head, err))
+        return -1;
+    /* Each lane checks its own GPU, so that a dead one takes only itself out. */
+    return state->lanes.count ? 0 : check_health(state, head->fixture, err);
 }
 
 /* Suites are set up one after another, so each may use only its share of the time that is left. */
@@ -103,6 +113,9 @@ static int measure_build(struct job_state *state, struct suite_work *work, int b
     if (head->fault)
         return forgo_side(state, work, head, build, err);
     if (base->fault && forgo_side(state, work, base, build, err))
+        return -1;
+    if (state->lanes.count &&
+        lanes_run(state, &(struct lane_work){work->first, work->end, build, until}, err))
         return -1;
     return rounds_run(state, work->first, work->end, build, until, err);
 }

@@ -26,6 +26,9 @@ int stage_leave(struct job_state *state, struct stage *stage, struct error *err)
  * makes a new build, of whatever code the side's folder holds by then. */
 int stage_reset(struct job_state *state, struct stage *stage, struct error *err);
 
+/* Runs the suite's `versions`, and journals what they print. One that fails is shown, and left out. */
+int record_versions(struct job_state *state, const struct stage *stage, struct error *err);
+
 /* Stops the job if `health` fails. */
 int check_health(struct job_state *state, const struct fixture *fixture, struct error *err);
 
@@ -40,6 +43,9 @@ struct turn_at_unit {
  */
 int attempts_run(struct job_state *state, struct arena *arena, struct turn_at_unit turn,
                  struct attempt *counted, struct error *err);
+
+/* All that a task needs outside a paired run. */
+int task_run_once(struct job_state *state, struct task *task, struct error *err);
 
 /* Journals that this side of the task was never started. */
 int attempts_forgo(struct job_state *state, struct task *task, enum side side, const char *reason,

@@ -1,12 +1,16 @@
 #include "run/suite_run.h"
 
 #include <math.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/program.h"
+#include "mask/stream.h"
 #include "model/limits.h"
 #include "run/isolation.h"
+#include "run/setup_variables.h"
 
 /* Cleanup also runs after the deadline, out of the job's reserve: for this share of the deadline's length,
  * within these bounds. */
@@ -85,12 +89,76 @@ static int isolate(struct job_state *state, struct stage *stage, struct error *e
 }
 
 static int set_up(struct job_state *state, struct stage *stage, struct error *err) {
+    struct arena *arena = state->arena;
+    struct overlay *overlay = &state->sides[stage->side].overlay;
+    const char *exported = path_join(arena, state->spool.folder, job_file_stem(state, arena, "variables"));
+    struct error unusable;
     stage->fault = NULL;
     stage->setup = (struct step){.command = &stage->fixture->setup, .deadline = state->deadline};
+    overlay->from_setup = (struct pairs){0};
+    pairs_set(arena, &overlay->from_setup, SETUP_ENV_VARIABLE, exported);
+    const struct gpu_users earlier = gpu_watch_users(&state->watch, arena);
     if (start(state, &stage->setup, stage->fixture, stage->side, "setup", err))
         return -1;
+    gpu_watch_adopt_newcomers(&state->watch, &earlier);
+    overlay->from_setup = (struct pairs){0};
+    if (setup_variables_read(arena, &overlay->from_setup, exported, &state->secrets, &unusable) &&
+        stage->setup.ending == STATUS_OK) {
+        stage->setup.ending = STATUS_FAILED;
+        stage->setup.reason = arena_copy(arena, unusable.message);
+    }
+    unlink(exported);
     stage->setup_lives = stage->setup.ending == STATUS_OK;
     return stage->setup_lives ? 0 : end(state, &stage->setup, "setup", &stage->fault, err);
+}
+
+/* What the script printed, on one line; NULL if it failed. */
+static int ask_version(struct job_state *state, const struct stage *stage, const struct pair *version,
+                       const char **answer, struct error *err) {
+    enum { LONGEST_VERSION = 200, LARGEST_OUTPUT = 1 << 20 };
+    struct arena *arena = state->arena;
+    const char *name = arena_printf(arena, "the version of %s", version->key), *fault = NULL;
+    struct step step = {.command = &(struct command){.script = version->value},
+                        .output_path =
+                            path_join(arena, state->spool.folder, job_file_stem(state, arena, "version")),
+                        .limit = VERSION_LIMIT,
+                        .deadline = state->deadline,
+                        .is_ours = true};
+    struct text output = {.arena = arena};
+    if (start(state, &step, stage->fixture, stage->side, name, err) || end(state, &step, name, &fault, err))
+        return -1;
+    const bool has_output =
+        !fault && file_read(&output, step.output_path, LARGEST_OUTPUT, &(struct error){0}) == 0;
+    unlink(step.output_path);
+    char *rest =
+        has_output
+            ? arena_copy(arena, mask_text(arena, state->secrets.masker, MASK_PROSE, text_string(&output)))
+            : NULL;
+    struct strings words = {0};
+    for (const char *word; (word = strsep(&rest, " \t\r\n"));)
+        if (*word)
+            LIST_PUSH(arena, &words, word);
+    /* Some tools give their version on standard error. */
+    const char *said = words.count                 ? strings_join(arena, &words, " ")
+                       : !fault && step.tail.count ? step.tail.items[0]
+                                                   : NULL;
+    *answer = said ? text_shorten(arena, text_valid_utf8(arena, said), LONGEST_VERSION) : NULL;
+    return 0;
+}
+
+int record_versions(struct job_state *state, const struct stage *stage, struct error *err) {
+    struct pairs *known = &state->job.versions;
+    EACH (version, &stage->fixture->versions) {
+        const char *answer = NULL, *name = version->key;
+        if (!job_must_stop(state) && ask_version(state, stage, version, &answer, err))
+            return -1;
+        /* Each of a job's suites may install its own. */
+        if (answer && pairs_get(known, name) && !text_equal(pairs_get(known, name), answer))
+            name = arena_printf(state->arena, "%s (%s)", name, stage->fixture->suite);
+        if (answer)
+            pairs_set(state->arena, known, name, answer);
+    }
+    return stage->fixture->versions.count ? journal_versions(&state->journal, known, err) : 0;
 }
 
 /* Sees that the side imports no other's code, and sets `fault` if it would. */
@@ -121,8 +189,10 @@ int stage_enter(struct job_state *state, struct stage *stage, int build, struct 
         return -1;
     /* The base has been built before, so its failure may well be a download's. That must not fail the head.
      */
-    if (stage->fault && stage->side == SIDE_BASE && !job_must_stop(state) && set_up(state, stage, err))
-        return -1;
+    const int retries = (int)fmax(stage->fixture->setup_retries, stage->side == SIDE_BASE);
+    for (int retry = 0; retry < retries && stage->fault && !job_must_stop(state); retry++)
+        if (set_up(state, stage, err))
+            return -1;
     return seal(state, stage, err);
 }
 
@@ -143,6 +213,7 @@ int stage_leave(struct job_state *state, struct stage *stage, struct error *err)
     if (stage->setup_lives)
         result |= job_end_step(state, state->arena, &stage->setup, "setup", result ? &later : err);
     stage->entered = stage->setup_lives = false;
+    state->sides[stage->side].overlay.from_setup = (struct pairs){0};
     return result;
 }
 

@@ -188,6 +188,21 @@ static int check_axes(const struct subject *subject, struct error *err) {
     return 0;
 }
 
+static int check_versions(const struct subject *subject, struct error *err) {
+    bool usable = subject->value->kind == NODE_MAP;
+    EACH (entry, subject->value)
+        usable = usable && *entry->value->text;
+    if (!usable)
+        return must_be(subject, "a map from each name to a script that prints its version", err);
+    return check_at_most(subject, MOST_LABELS, err);
+}
+
+static int check_switch(const struct subject *subject, struct error *err) {
+    const bool usable =
+        !node_unless_false(subject->value) || is_one_of(subject->value->text, "true", "yes", "on");
+    return usable ? 0 : must_be(subject, "true or false", err);
+}
+
 static int check_same_device(const struct subject *subject, struct error *err) {
     bool usable = subject->value->kind == NODE_MAP;
     EACH (entry, subject->value)
@@ -319,6 +334,7 @@ static const struct key {
     {"setup-estimate", ON_FIXTURE, check_duration_or_zero},
     {"health", ON_FIXTURE, check_command},
     {"cleanup", ON_FIXTURE, check_command},
+    {"versions", ON_FIXTURE, check_versions},
     {"secrets", ON_FIXTURE, check_tags},
     {"carry", ON_SUITE, check_carry},
     {"branches", ON_SUITE, check_labels},
@@ -348,6 +364,8 @@ static const struct key {
     {"reserve", ON_PLATFORM, check_duration_or_zero},
     {"max-shards", ON_PLATFORM, check_count},
     {"runners", ON_PLATFORM, check_count},
+    {"spread", ON_PLATFORM, check_switch},
+    {"gpus", ON_PLATFORM, check_count},
     {"nodes", ON_PLATFORM, check_names},
     {"vars", ON_PLATFORM, check_variables},
 };

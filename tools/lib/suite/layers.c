@@ -284,6 +284,10 @@ int layers_make_fixture(struct expansion *expansion, struct fixture *fixture, co
         (struct fixture){.suite = layers->suite,
                          .platform = layers->platform,
                          .setup_estimate_seconds = key_seconds(strongest(layers, "setup-estimate"), 0)};
+    const struct node versions = merged(arena, layers, "versions");
+    fixture->versions = node_pairs(arena, &versions);
+    fixture->setup_retries = key_count(strongest(layers, "retries"));
+    expansion_count_pairs(expansion, &fixture->versions);
     /* A platform adds to the suite's secrets, and cannot take one away. */
     for (int i = 0; i < LAYERS; i++) {
         struct strings names = node_strings(arena, node_get(layers->maps[i], "secrets"));

@@ -67,7 +67,13 @@ int platforms_find(struct expansion *expansion, struct platform *platform, const
                                   .job_limit = key_seconds(node_get(keys, "job-limit"), DEFAULT_JOB_LIMIT),
                                   .reserve = {key_seconds(reserve, 0), reserve != NULL},
                                   .max_shards = key_count(node_get(keys, "max-shards")),
-                                  .runners = key_count(node_get(keys, "runners"))};
+                                  .runners = key_count(node_get(keys, "runners")),
+                                  .vars = node_pairs(arena, node_get(keys, "vars")),
+                                  .spread = node_unless_false(node_get(keys, "spread")) != NULL,
+                                  .gpus = key_count(node_get(keys, "gpus"))};
+    if (platform->gpus && !platform->spread)
+        return fail_at(err, node_get(keys, "gpus"),
+                       "\"gpus\" says how many units run at once, and needs \"spread: true\"");
     if (reserve && platform->reserve.value >= platform->job_limit)
         return fail_at(err, reserve, "the \"reserve\" leaves nothing of the job limit of %s",
                        duration_text(arena, platform->job_limit));
@@ -87,8 +93,8 @@ int platforms_find(struct expansion *expansion, struct platform *platform, const
 bool platforms_agree(const struct platform *a, const struct platform *b) {
     bool same = text_equal(a->container, b->container) && a->job_limit == b->job_limit &&
                 a->reserve.known == b->reserve.known && a->reserve.value == b->reserve.value &&
-                a->max_shards == b->max_shards && a->runners == b->runners &&
-                a->sites.count == b->sites.count;
+                a->max_shards == b->max_shards && a->runners == b->runners && a->spread == b->spread &&
+                a->gpus == b->gpus && a->sites.count == b->sites.count;
     for (size_t i = 0; same && i < a->sites.count; i++)
         same = text_equal(a->sites.items[i].runs_on, b->sites.items[i].runs_on);
     return same;
