@@ -13,6 +13,7 @@ struct night_request {
     struct inquiry_options inquiry;
     double deadline_seconds;
     bool issues; /* whether it keeps them on GitHub */
+    bool spread;
 };
 
 struct night {
