@@ -22,13 +22,14 @@ struct follower {
     struct streak streak;
 };
 
-static struct follower follower_of(struct arena *arena, const double *costs, const double *noises, size_t count,
-                           double threshold, double widest_band) {
+static struct follower follower_of(struct arena *arena, const double *costs, const double *noises,
+                                   size_t count, double threshold, double widest_band) {
     const struct rise_finder finder = {.arena = arena,
                                        .costs = costs,
                                        .noises = noises,
                                        .threshold = threshold,
-                                       .levels = ARENA_ARRAY(arena, double, count)};
+                                       .levels = ARENA_ARRAY(arena, double, count),
+                                       .settled_levels = ARENA_ARRAY(arena, double, count)};
     return (struct follower){.finder = finder, .widest_band = fmax(widest_band, threshold)};
 }
 
@@ -56,7 +57,8 @@ static struct streak gain_at(const struct follower *gains, size_t now) {
     struct streak gain = gains->streak;
     if (!gain.since && rise && now < rise->since + MEMORY_RUNS &&
         gains->finder.costs[now] >= rise->recovered_below)
-        gain = (struct streak){rise->since, rise->before, rise->recovered_below - rise->before, rise->gradual};
+        gain =
+            (struct streak){rise->since, rise->before, rise->recovered_below - rise->before, rise->gradual};
     gain.level = -gain.level;
     return gain;
 }
@@ -68,8 +70,8 @@ static double level_owed(const struct follower *losses) {
 }
 
 /* `owed` has level_owed for each earlier run. */
-static struct trend_point point_at(const struct follower *losses, const struct follower *gains, const double *owed,
-                                   size_t now) {
+static struct trend_point point_at(const struct follower *losses, const struct follower *gains,
+                                   const double *owed, size_t now) {
     const double cost = losses->finder.costs[now], band_below = band_at(gains, now);
     const struct streak loss = losses->streak, gain = gain_at(gains, now);
     struct trend_point point = {.verdict = VERDICT_SAME,

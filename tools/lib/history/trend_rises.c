@@ -4,14 +4,18 @@
 
 #include "history/trend_runs.h"
 
-enum { RECOVERY_RUNS = 5 };
+enum {
+    RECOVERY_RUNS = 5,
+    SPELL_RUNS = 3, /* in a row at one height show that the machine can stay there */
+};
 
 /* A step's margin is this many standard deviations, divided by the runs on its shorter side. */
 #define STEP_DEVIATIONS 6.0
 /* Two runs confirm only a step beyond both of these. */
-#define LARGE_DEVIATIONS 10.0
-#define LARGE_THRESHOLDS 2.5
-#define WEEK_DEVIATIONS 3.0
+#define LARGE_DEVIATIONS 20.0
+#define LARGE_THRESHOLDS 4.0
+/* A slow week must pass the threshold by this much. */
+#define WEEK_DEVIATIONS 4.0
 
 /* A level reaches back furthest through the noise that told whether its oldest runs had fallen. */
 _Static_assert(MEMORY_RUNS + LEVEL_RUNS + NOISE_STEPS <= TREND_LOOKBACK, "a rise looks back too far");
@@ -33,8 +37,13 @@ static size_t level_start(const struct rise_finder *finder, size_t end) {
     return earliest;
 }
 
+/* The median of two runs would be dragged down by one lucky one. */
 static void set_level(struct rise_finder *finder, size_t run) {
-    finder->levels[run] = runs_median(finder->costs, level_start(finder, run), run);
+    const size_t start = level_start(finder, run);
+    finder->levels[run] =
+        run - start > 2 ? runs_median(finder->costs, start, run) : runs_highest(finder->costs, start, run);
+    const bool is_settled = run - start >= WEEK || run == finder->recovered + 1;
+    finder->settled_levels[run] = is_settled ? finder->levels[run] : INFINITY;
 }
 
 static struct step step_from(const struct rise_finder *finder, size_t first, size_t now, double before) {
@@ -42,8 +51,17 @@ static struct step step_from(const struct rise_finder *finder, size_t first, siz
     return (struct step){first, now, before, size, finder->noises[first]};
 }
 
+static bool exceeds(const struct rise_finder *finder, const struct step *step, double thresholds,
+                    double deviations) {
+    return step->size > thresholds * finder->threshold && step->size > deviations * step->noise;
+}
+
 static bool is_clear(const struct rise_finder *finder, const struct step *step) {
-    return step->size > finder->threshold && step->size > CLEAR_DEVIATIONS * step->noise;
+    return exceeds(finder, step, 1, CLEAR_DEVIATIONS);
+}
+
+static bool is_large(const struct rise_finder *finder, const struct step *step) {
+    return exceeds(finder, step, LARGE_THRESHOLDS, LARGE_DEVIATIONS);
 }
 
 /* Whether the series has stood at about the step's height before, for `length` runs in a row. */
@@ -67,11 +85,9 @@ static double highest_pair(const struct rise_finder *finder, const struct step *
  * machine has shown it can have. */
 static bool is_confirmed(const struct rise_finder *finder, const struct step *step) {
     const size_t runs = step->now + 1 - step->first;
-    if (step->size <= finder->threshold)
+    if (!exceeds(finder, step, 1 + 1 / (double)runs, 0))
         return false;
-    const bool is_large =
-        step->size > LARGE_DEVIATIONS * step->noise && step->size > LARGE_THRESHOLDS * finder->threshold;
-    if (runs == 2 && !is_large)
+    if (runs == 2 && !is_large(finder, step))
         return false;
 
     /* An unlucky run just before a step must not take the blame for it. */
@@ -84,7 +100,7 @@ static bool is_confirmed(const struct rise_finder *finder, const struct step *st
     const double margin = runs_margin(STEP_DEVIATIONS / (double)shorter_side, step->noise, finder->threshold);
     if (step->size <= highest_pair(finder, step) + margin)
         return false;
-    return !is_familiar(finder, step, runs > 2 ? runs - 1 : 2);
+    return !is_familiar(finder, step, runs > SPELL_RUNS ? SPELL_RUNS : 2);
 }
 
 /* Finds the earliest step. A clear one that is still waiting goes ahead of a later one that is confirmed,
@@ -104,13 +120,17 @@ static bool find_step(const struct rise_finder *finder, size_t now, struct step 
 }
 
 /* A whole week above the lowest level in memory is a rise, whatever spells there have been. This finds a
- * drift, which the level follows, and a slowdown that has come back. */
+ * drift, which the level follows, a slowdown that has come back, and a gain that is lost. A brief low level
+ * may have been luck, so only a large rise counts against it. */
 static bool find_slow_week(const struct rise_finder *finder, size_t now, struct step *found) {
     const size_t first = run_before(now + 1, WEEK, 0);
     const size_t oldest_level = run_before(now, MEMORY_RUNS, finder->floor + 2);
     if (first < oldest_level)
         return false;
     *found = step_from(finder, first, now, runs_lowest(finder->levels, oldest_level, first + 1));
+    if (is_large(finder, found))
+        return true;
+    *found = step_from(finder, first, now, runs_lowest(finder->settled_levels, oldest_level, first + 1));
     return found->size > finder->threshold + WEEK_DEVIATIONS * found->noise;
 }
 
@@ -173,7 +193,7 @@ size_t trend_recovery(const double *costs, size_t count, const struct rise *rise
 static void end_recovered(struct rise_finder *finder, size_t now) {
     const double ceiling = proven_ceiling(finder->costs, now, finder->noises[now - 1]);
     while (finder->live.count && ceiling < rise_finder_highest(finder)->recovered_below)
-        live_rise(finder, --finder->live.count)->ended = now;
+        live_rise(finder, --finder->live.count)->ended = finder->recovered = now;
 }
 
 void rise_finder_advance(struct rise_finder *finder, size_t now) {

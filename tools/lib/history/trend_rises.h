@@ -12,9 +12,11 @@ struct rise_finder {
     const double *costs;
     const double *noises; /* for each run, from the runs before it */
     double threshold;
-    double *levels;     /* room for each run's, which is read from the runs before it */
-    size_t floor;       /* where the newest rise stood at its height: no earlier run is a reference */
-    struct trend found; /* has no points */
+    double *levels;         /* room for each run's, which is read from the runs before it */
+    double *settled_levels; /* likewise, but infinite unless it held for a week or ended a rise */
+    size_t recovered;       /* the newest run that ended a rise */
+    size_t floor;           /* where the newest rise stood at its height: no earlier run is a reference */
+    struct trend found;     /* has no points */
     struct {
         LIST_OF(size_t); /* the places in `found` of those that have not ended, by `recovered_below` */
     } live;

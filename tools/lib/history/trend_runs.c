@@ -4,8 +4,8 @@
 
 #include "base/quantile.h"
 
-/* For normal noise, three steps in four are smaller than this many standard deviations. */
-#define QUARTILE_DEVIATIONS 1.627
+/* For normal noise, four steps in five are smaller than this many standard deviations. */
+#define QUANTILE_DEVIATIONS 1.812
 #define BAND_DEVIATIONS 2.5
 #define THRESHOLD_SHARE 0.25
 
@@ -40,7 +40,7 @@ double runs_median(const double *costs, size_t first, size_t end) {
     return quantile_of_sorted(sorted, end - first, 0.5);
 }
 
-/* A change of level is only one step between neighbours, so it hardly moves their upper quartile. */
+/* A change of level is only one step between neighbours, so it hardly moves their 80th percentile. */
 double runs_noise(const double *costs, size_t end) {
     double steps[NOISE_STEPS];
     size_t count = 0;
@@ -48,7 +48,7 @@ double runs_noise(const double *costs, size_t end) {
         insert_sorted(steps, count++, fabs(costs[run] - costs[run - 1]));
     if (!count)
         return 0;
-    const double noise = steps[count - 1 - count / 4] / QUARTILE_DEVIATIONS;
+    const double noise = steps[count - 1 - count / 5] / QUANTILE_DEVIATIONS;
     /* A few steps may all be small by luck. */
     return count < ENOUGH_STEPS ? noise * sqrt(ENOUGH_STEPS / (double)count) : noise;
 }
