@@ -62,7 +62,7 @@ def gemm(**keys):
 
 
 def by_nights(work, base, head):
-    """Enough of each for history to call a slowdown."""
+    """Enough of each for history to call a large slowdown."""
     for number in range(4):
         night(work, f"quiet{number}", base)
     night(work, "first", head)

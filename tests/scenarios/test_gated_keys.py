@@ -38,7 +38,13 @@ def by_metric(report):
     return [(s["metric"], s["verdict"]) for s in report.series if s["row"] == "gemm"]
 
 
-@pytest.mark.parametrize("gate", [by_pairs, by_file, by_nights])
+def by_three_nights(work, base, head):
+    """A small slowdown needs a third."""
+    by_nights(work, base, head)
+    return night(work, "third", head)
+
+
+@pytest.mark.parametrize("gate", [by_pairs, by_file, by_three_nights])
 def test_each_metric_has_its_own_threshold(work, gate):
     options = gate(work, with_metrics(measures()), with_metrics(measures(10.2, 512, 6)))
     report = work.compare(*options, status=1)
@@ -46,7 +52,7 @@ def test_each_metric_has_its_own_threshold(work, gate):
 
 
 def test_the_replay_and_the_dashboard_go_by_each_metrics_threshold(work):
-    by_nights(work, with_metrics(measures()), with_metrics(measures(10.2, 512, 6)))
+    by_three_nights(work, with_metrics(measures()), with_metrics(measures(10.2, 512, 6)))
     replay = json.loads(work.tool("compare-results", "--store", "store", "--replay", "--format", "json").out)
     assert [alarm["metric"] for alarm in replay["alarms"]] == ["memory"]
     work.tool("build-dashboard", "--store", "store", "--out", "site")

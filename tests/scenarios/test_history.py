@@ -44,6 +44,20 @@ def test_a_slowdown_is_suspect_then_fails_once_and_stays_flagged(judge):
     judge(rows, "--strict", status=1)
 
 
+def test_a_small_slowdown_fails_on_its_third_night(judge):
+    rows = nights([10] * 8 + [10.6] * 3)
+    series = judge(rows, "--run", "r9")["a"]
+    assert (series["verdict"], series["since"]) == ("suspect", "r8")
+    assert judge(rows, status=1)["a"]["since"] == "r8"
+
+
+def test_two_steps_on_two_nights_blame_both_and_no_later_commit(judge):
+    rows = nights([10] * 8 + [15, 25, 25, 25])
+    first, second = (judge(rows, "--run", run, status=1)["a"] for run in ("r9", "r10"))
+    assert [(s["commit_before"], s["commit_after"]) for s in (first, second)] == [("c7", "c8"), ("c8", "c9")]
+    judge(rows)
+
+
 def test_runs_are_ordered_by_date_and_else_as_they_appear(judge):
     rows = nights([10] * 8 + [12] * 2)
     random.Random(1).shuffle(rows)

@@ -127,6 +127,13 @@ def test_a_second_step_is_an_incident_of_its_own(work):
     assert nightly.states() == ["open", "open"]
 
 
+def test_a_slowdown_that_is_reverted_and_lands_again_fails_again(work):
+    nightly = Nightly(work)
+    assert nightly.nights(20, 20, 20, 10, 10) == [False, True, False, False, False]
+    assert nightly.nights(*[20] * 8) == [*[False] * 6, True, False]
+    assert (nightly.series["since"], nightly.states()) == (f"n{QUIET + 6}", ["recovered", "open"])
+
+
 def test_a_waiver_that_is_outgrown_or_runs_out_fails_every_night(work):
     work.write("waivers", [{"row": "gemm", "up-to": "105%", "reason": "exact now"}])
     nightly = Nightly(work, "--waivers", "waivers")

@@ -2,8 +2,18 @@
 
 #include "history/trend.h"
 
+#define TOLERANCE tolerance_of(0.03, 0.03, BETTER_LOWER)
+
 static struct trend follow(const double *costs, size_t count) {
-    return trend_follow(arena, costs, count, tolerance_of(0.03, 0.03, BETTER_LOWER));
+    return trend_follow(arena, costs, count, TOLERANCE);
+}
+
+/* A digit is that many tenths slower, and a letter from "a" that many faster. */
+static double *costs_of(const char *levels) {
+    double *costs = ARENA_ARRAY(arena, double, strlen(levels));
+    for (size_t i = 0; levels[i]; i++)
+        costs[i] = (levels[i] >= 'a' ? 'a' - 1 - levels[i] : levels[i] - '0') * 0.1 + (double)(i % 3) * 0.002;
+    return costs;
 }
 
 static char sign_at(const struct trend *trend, const double *costs, size_t now) {
@@ -19,14 +29,12 @@ static char sign_at(const struct trend *trend, const double *costs, size_t now) 
     return sign;
 }
 
-/* A digit is that many tenths slower, and a letter from "a" that many faster. Each run is told by one sign:
- * "F" confirms a rise, "S" shows an earlier one, "?" is a suspect, "+" is faster, and "." anything else. */
+/* Each run is told by one sign: "F" confirms a rise, "S" shows an earlier one, "?" is a suspect, "+" is
+ * faster, and "." anything else. */
 static void expect(const char *levels, const char *wanted) {
     size_t count = strlen(levels);
-    double *costs = ARENA_ARRAY(arena, double, count);
+    const double *costs = costs_of(levels);
     char *told = arena_copy(arena, levels);
-    for (size_t i = 0; i < count; i++)
-        costs[i] = (levels[i] >= 'a' ? 'a' - 1 - levels[i] : levels[i] - '0') * 0.1 + (double)(i % 3) * 0.002;
     const struct trend trend = follow(costs, count);
     for (size_t i = 0; i < count; i++)
         told[i] = sign_at(&trend, costs, i);
@@ -58,11 +66,117 @@ TEST(a_second_step_fails_again) {
 }
 
 TEST(losing_a_gain_is_a_slowdown) {
-    expect("00000000bbbbbbbbb0000", "........+++++++++?FSS");
+    expect("00000000bbbbbbbbbb0000", "........++++++++++?FSS");
+}
+
+TEST(losing_a_brief_gain_takes_a_week) {
+    expect("00000000bbb00000000", "........+++??????FS");
+}
+
+TEST(a_small_step_needs_a_third_run) {
+    expect("0000000011111", "........??FSS");
+}
+
+TEST(two_steps_on_two_runs_are_two_rises) {
+    expect("000000000000255555", "............?FFSSS");
+}
+
+TEST(a_spell_like_an_earlier_one_does_not_fail) {
+    expect("000000000000222000000000022220000", "............?FS..........????....");
+}
+
+TEST(a_slowdown_that_lands_again_fails_within_a_week) {
+    expect("0000000000002220022222222", "............?FS..??????FS");
+    expect("0000000000001110011111111", "............??F..??????FS");
+}
+
+TEST(a_stored_rise_recovers_when_the_followed_one_does) {
+    const char *levels = "00000000222222022200000";
+    const double *costs = costs_of(levels);
+    const struct trend trend = follow(costs, strlen(levels));
+    assert_int_equal(trend.count, 1);
+    assert_int_equal(trend.items[0].ended, 19);
+    assert_int_equal(trend_recovery(costs, strlen(levels), &trend.items[0]), 19);
+}
+
+/* Its `since` is 0 if there is none. */
+static struct nominee nominee_of(const double *costs, size_t count, size_t first_unchecked) {
+    const struct trend trend = follow(costs, count);
+    struct nominee nominee = {0};
+    const bool is_nominated = trend_nominate(&trend, costs, count, first_unchecked, TOLERANCE, &nominee);
+    assert_int_equal(is_nominated, nominee.since != 0);
+    return nominee;
+}
+
+static struct nominee nominate(const char *levels, size_t first_unchecked) {
+    return nominee_of(costs_of(levels), strlen(levels), first_unchecked);
+}
+
+TEST(one_slow_run_is_nominated_with_its_levels) {
+    const struct nominee nominee = nominate("0000000001", 0);
+    assert_int_equal(nominee.since, 9);
+    assert_near(nominee.before, 0.002);
+    assert_near(nominee.after, 0.1);
+}
+
+TEST(a_nominee_is_stronger_the_larger_and_older_it_is) {
+    const double strength = nominate("0000000001", 0).strength;
+    assert_true(nominate("0000000002", 0).strength > strength);
+    assert_true(nominate("00000000011", 0).strength > strength);
+    assert_int_equal(nominate("00000000011", 0).since, 9);
+}
+
+TEST(what_is_flat_gone_faster_or_too_new_is_not_nominated) {
+    const char *const all[] = {"", "0", "002", "0000000000", "00000000010", "000000000110", "000000000b"};
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        assert_int_equal(nominate(all[i], 0).since, 0);
+}
+
+TEST(a_confirmed_rise_is_not_nominated_but_a_step_on_it_is) {
+    assert_int_equal(nominate("00000000022", 0).since, 0);
+    assert_int_equal(nominate("000000000222", 0).since, 0);
+    const struct nominee nominee = nominate("0000000002223", 0);
+    assert_int_equal(nominee.since, 12);
+    assert_true(nominee.before >= 0.2);
+}
+
+TEST(no_nominee_begins_in_runs_that_pairs_have_cleared) {
+    assert_int_equal(nominate("00000000011", 10).since, 10);
+    assert_int_equal(nominate("00000000011", 11).since, 0);
+}
+
+TEST(a_gain_that_is_partly_lost_is_nominated) {
+    const struct nominee nominee = nominate("00000000eeeeed", 0);
+    assert_int_equal(nominee.since, 13);
+    assert_true(nominee.before < -0.49);
+}
+
+TEST(a_series_with_no_noise_has_a_finite_strength) {
+    const double costs[] = {1, 1, 1, 1, 1, 1.05};
+    const struct nominee nominee = nominee_of(costs, 6, 0);
+    assert_true(nominee.since == 5 && isfinite(nominee.strength));
+}
+
+static int count_nominated(double step) {
+    enum { RUNS = 44, FLAT = 40, SERIES = 500 };
+    uint64_t seed = 3;
+    int found = 0;
+    for (int series = 0; series < SERIES; series++) {
+        double costs[RUNS];
+        for (int i = 0; i < RUNS; i++)
+            costs[i] = (i >= FLAT ? step : 0) + 0.02 * random_normal(&seed);
+        found += nominee_of(costs, RUNS, 0).since || follow(costs, RUNS).count;
+    }
+    return 100 * found / SERIES;
+}
+
+TEST(a_faint_rise_is_mostly_nominated_and_noise_seldom) {
+    assert_in_range(count_nominated(0.05), 75, 100);
+    assert_in_range(count_nominated(0), 0, 5);
 }
 
 static int count_slower(double growth, double noise, bool only_gradual) {
-    enum { RUNS = 60, FLAT = 40, SERIES = 300 };
+    enum { RUNS = 65, FLAT = 40, SERIES = 300 };
     uint64_t seed = 1;
     int found = 0;
     for (int series = 0; series < SERIES; series++) {
@@ -111,6 +225,20 @@ int main(void) {
         cmocka_unit_test(a_partial_recovery_is_still_slower),
         cmocka_unit_test(a_second_step_fails_again),
         cmocka_unit_test(losing_a_gain_is_a_slowdown),
+        cmocka_unit_test(losing_a_brief_gain_takes_a_week),
+        cmocka_unit_test(a_small_step_needs_a_third_run),
+        cmocka_unit_test(two_steps_on_two_runs_are_two_rises),
+        cmocka_unit_test(a_spell_like_an_earlier_one_does_not_fail),
+        cmocka_unit_test(a_slowdown_that_lands_again_fails_within_a_week),
+        cmocka_unit_test(a_stored_rise_recovers_when_the_followed_one_does),
+        cmocka_unit_test(one_slow_run_is_nominated_with_its_levels),
+        cmocka_unit_test(a_nominee_is_stronger_the_larger_and_older_it_is),
+        cmocka_unit_test(what_is_flat_gone_faster_or_too_new_is_not_nominated),
+        cmocka_unit_test(a_confirmed_rise_is_not_nominated_but_a_step_on_it_is),
+        cmocka_unit_test(no_nominee_begins_in_runs_that_pairs_have_cleared),
+        cmocka_unit_test(a_gain_that_is_partly_lost_is_nominated),
+        cmocka_unit_test(a_series_with_no_noise_has_a_finite_strength),
+        cmocka_unit_test(a_faint_rise_is_mostly_nominated_and_noise_seldom),
         cmocka_unit_test(a_drift_too_slow_for_any_step_is_caught),
         cmocka_unit_test(noise_alone_is_not),
         cmocka_unit_test(no_point_depends_on_a_later_run_and_none_overflows),

@@ -37,6 +37,10 @@ static size_t level_start(const struct rise_finder *finder, size_t end) {
     return earliest;
 }
 
+static size_t level_runs(const struct rise_finder *finder, size_t end) {
+    return end - level_start(finder, end);
+}
+
 /* The median of two runs would be dragged down by one lucky one. */
 static void set_level(struct rise_finder *finder, size_t run) {
     const size_t start = level_start(finder, run);
@@ -64,11 +68,14 @@ static bool is_large(const struct rise_finder *finder, const struct step *step) 
     return exceeds(finder, step, LARGE_THRESHOLDS, LARGE_DEVIATIONS);
 }
 
-/* Whether the series has stood at about the step's height before, for `length` runs in a row. */
+/* Whether the series has stood at about the step's height before, for `length` runs in a row. To lose a large
+ * gain that had long held is no slow spell, so there only a stay that the series rose to counts. */
 static bool is_familiar(const struct rise_finder *finder, const struct step *step, size_t length) {
     const double height = step->before + step->size;
-    for (size_t run = run_before(step->now, MEMORY_RUNS, 0); run + length < step->first; run++)
-        if (fabs(runs_lowest(finder->costs, run, run + length) - height) < step->size / 4)
+    const bool needs_rise = is_large(finder, step) && level_runs(finder, step->first) == LEVEL_RUNS;
+    for (size_t run = run_before(step->now, MEMORY_RUNS, 1); run + length < step->first; run++)
+        if (fabs(runs_lowest(finder->costs, run, run + length) - height) < step->size / 4 &&
+            (!needs_rise || finder->levels[run] < height - step->size / 2))
             return true;
     return false;
 }
@@ -95,9 +102,8 @@ static bool is_confirmed(const struct rise_finder *finder, const struct step *st
     if (finder->costs[step->first] - step->before < typical_size / 2 && !is_clear(finder, step))
         return false;
 
-    const size_t level_runs = step->first - level_start(finder, step->first);
-    const size_t shorter_side = runs < level_runs ? runs : level_runs;
-    const double margin = runs_margin(STEP_DEVIATIONS / (double)shorter_side, step->noise, finder->threshold);
+    const double shorter_side = fmin((double)runs, (double)level_runs(finder, step->first));
+    const double margin = runs_margin(STEP_DEVIATIONS / shorter_side, step->noise, finder->threshold);
     if (step->size <= highest_pair(finder, step) + margin)
         return false;
     return !is_familiar(finder, step, runs > SPELL_RUNS ? SPELL_RUNS : 2);
