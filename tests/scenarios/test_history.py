@@ -58,6 +58,12 @@ def test_two_steps_on_two_nights_blame_both_and_no_later_commit(judge):
     judge(rows)
 
 
+def test_a_series_that_is_too_wild_to_judge_is_no_pass(judge):
+    report = judge(nights([10, 6, 11, 6, 7, 11, 6, 10, 6, 11, 14]))
+    assert (report.verdict, report.verdicts) == ("inconclusive", {"a": "inconclusive"})
+    assert "too noisy to show a change under" in report["a"]["reason"]
+
+
 def test_runs_are_ordered_by_date_and_else_as_they_appear(judge):
     rows = nights([10] * 8 + [12] * 2)
     random.Random(1).shuffle(rows)

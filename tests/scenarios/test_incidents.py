@@ -261,6 +261,28 @@ def test_a_run_of_an_older_commit_is_a_trial(work):
     assert " 4 " in project.kernlap("show").out
 
 
+def test_an_old_night_that_is_repeated_by_hand_is_not_judged_against_later_ones(work):
+    command = """echo '{"value": '$(cat cost)', "unit": "ms"}' >> "$KERNLAP_RESULTS" """
+    project = Project(work, {"kernlap.yml": {"command": command, "variants": ["a"]}, "cost": "20"})
+    work.env["PATH"] = f"{work.build}/bin:{work.env['PATH']}"
+
+    def night(name, out):
+        head = f"--plan ../plan.json --results ../{out} --store ../store"
+        project.shell(
+            f"compute-matrix kernlap.yml --run {name} --out ../plan.json"
+            f" && run-shard --plan ../plan.json --shard all --out ../{out} && upload-results {head}"
+        )
+
+    for number, cost in enumerate([20] * 4 + [10] * 4):
+        project.commit({"cost": str(cost), "number": str(number)})
+        night(f"n{number}", f"n{number}")
+    project.git("checkout", "-q", "main~4")
+    night("n3", "again")
+    assert [row["run"] for row in work.rows("--store", "store") if row.get("trial")] == ["n3"]
+    for head in ["--run", "n3"], ["--plan", "plan.json", "--results", "again"]:
+        assert work.compare("--store", "store", *head).verdicts == {"a": "same"}
+
+
 def test_a_branch_that_the_suite_names_has_a_history_of_its_own(work):
     command = """echo '{"value": '$(cat cost)', "unit": "ms"}' >> "$KERNLAP_RESULTS" """
     suite = {"command": command, "variants": ["a"], "branches": ["release-*"]}

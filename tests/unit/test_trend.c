@@ -195,9 +195,22 @@ TEST(a_drift_too_slow_for_any_step_is_caught) {
     assert_in_range(count_slower(0.09, 0.004, false), 100, 100);
 }
 
-TEST(noise_alone_is_not) {
-    assert_in_range(count_slower(0, 0.02, false), 0, 1);
-    assert_in_range(count_slower(0, 0.2, false), 0, 1);
+static size_t count_rises_in_noise(double noise) {
+    enum { RUNS = 100, SERIES = 200 };
+    uint64_t seed = 5;
+    size_t rises = 0;
+    for (int series = 0; series < SERIES; series++) {
+        double costs[RUNS];
+        for (int i = 0; i < RUNS; i++)
+            costs[i] = noise * random_normal(&seed);
+        rises += follow(costs, RUNS).count;
+    }
+    return rises;
+}
+
+TEST(noise_alone_rises_under_once_in_1000_runs) {
+    assert_in_range(count_rises_in_noise(0.02), 0, 2);
+    assert_in_range(count_rises_in_noise(0.2), 0, 19);
 }
 
 TEST(no_point_depends_on_a_later_run_and_none_overflows) {
@@ -240,7 +253,7 @@ int main(void) {
         cmocka_unit_test(a_series_with_no_noise_has_a_finite_strength),
         cmocka_unit_test(a_faint_rise_is_mostly_nominated_and_noise_seldom),
         cmocka_unit_test(a_drift_too_slow_for_any_step_is_caught),
-        cmocka_unit_test(noise_alone_is_not),
+        cmocka_unit_test(noise_alone_rises_under_once_in_1000_runs),
         cmocka_unit_test(no_point_depends_on_a_later_run_and_none_overflows),
     };
     return RUN_TESTS(tests);

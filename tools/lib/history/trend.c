@@ -5,9 +5,6 @@
 #include "history/trend_rises.h"
 #include "history/trend_runs.h"
 
-/* However wild a series is, a run that is half as slow again is suspect. */
-#define WIDEST_BAND log(1.5)
-
 /* Runs in a row that lie above their band. */
 struct streak {
     size_t since; /* 0 if the newest run is within its band */
@@ -18,23 +15,22 @@ struct streak {
 /* One direction of change. That of the gains sees the costs negated. */
 struct follower {
     struct rise_finder finder;
-    double widest_band;
     struct streak streak;
 };
 
 static struct follower follower_of(struct arena *arena, const double *costs, const double *noises,
-                                   size_t count, double threshold, double widest_band) {
+                                   size_t count, double threshold) {
     const struct rise_finder finder = {.arena = arena,
                                        .costs = costs,
                                        .noises = noises,
                                        .threshold = threshold,
                                        .levels = ARENA_ARRAY(arena, double, count),
                                        .settled_levels = ARENA_ARRAY(arena, double, count)};
-    return (struct follower){.finder = finder, .widest_band = fmax(widest_band, threshold)};
+    return (struct follower){.finder = finder};
 }
 
 static double band_at(const struct follower *follower, size_t now) {
-    return fmin(runs_band(follower->finder.noises[now], follower->finder.threshold), follower->widest_band);
+    return runs_band(follower->finder.noises[now], follower->finder.threshold);
 }
 
 /* A streak keeps the level that it left, until it is confirmed, falls back or has had its week. */
@@ -108,8 +104,8 @@ struct trend trend_follow(struct arena *arena, const double *costs, size_t count
         noises[run] = runs_noise(costs, run);
         owed[run] = INFINITY;
     }
-    struct follower losses = follower_of(arena, costs, noises, count, tolerance.worse, WIDEST_BAND);
-    struct follower gains = follower_of(arena, negated, noises, count, tolerance.better, INFINITY);
+    struct follower losses = follower_of(arena, costs, noises, count, tolerance.worse);
+    struct follower gains = follower_of(arena, negated, noises, count, tolerance.better);
 
     if (count)
         points[0] = (struct trend_point){

@@ -6,7 +6,8 @@
 
 /* For normal noise, four steps in five are smaller than this many standard deviations. */
 #define QUANTILE_DEVIATIONS 1.812
-#define BAND_DEVIATIONS 2.5
+/* That is 2.5 deviations of the difference between a run and a level, which is itself read from ten. */
+#define BAND_DEVIATIONS 2.7
 #define THRESHOLD_SHARE 0.25
 
 enum { ENOUGH_STEPS = 10 };

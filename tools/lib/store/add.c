@@ -95,6 +95,23 @@ static void place_run(struct upload *upload, struct record *record) {
     }
 }
 
+/* Repeating an old night by hand, from a detached HEAD, makes a trial. It belongs beside that night, or it
+ * would be judged against the commits that came after it. */
+static void place_repeat(struct upload *upload, struct run_info *trial) {
+    const struct run_info as_baseline = {.id = trial->id, .commit = trial->commit};
+    const struct stored_run *night = map_get(&upload->stored_runs, run_key(&upload->arena, &as_baseline));
+    if (!night || !trial->commit)
+        return;
+    struct arena scratch = {0};
+    struct record stored;
+    repository_watch(&upload->store->repository, true);
+    if (layout_read_run(&scratch, &upload->store->repository, &night->folder, STORE_WITHOUT_ROWS, &stored,
+                        &(struct error){0}) == 0)
+        trial->date = stored.run.date + 1;
+    repository_watch(&upload->store->repository, false);
+    arena_free(&scratch);
+}
+
 static int stage_run(struct upload *upload, const struct record *record, enum change *change,
                      struct error *err) {
     struct repository *repository = &upload->store->repository;
@@ -126,6 +143,8 @@ static int try_upload(struct upload *upload, const struct records *runs, enum ch
     if (find_stored_runs(upload, runs, err))
         return -1;
     for (size_t i = 0; i < runs->count; i++) {
+        if (runs->items[i].run.trial && runs->items[i].outcomes.count)
+            place_repeat(upload, &runs->items[i].run);
         place_run(upload, &runs->items[i]);
         if (stage_run(upload, &runs->items[i], &changes[i], err))
             return -1;
