@@ -114,7 +114,7 @@ def simulated(lab: Lab) -> list[list[str]]:
     plan_both_ways(lab, {"command": SCRIPTED, "variants": list(ROWS_OF_UNITS), "estimate": "1s"})
     (lab.folder / "script").mkdir()
     paired, single, medians, draw = Tally(), Tally(), Tally(), random.Random(1)
-    for _ in range(lab.size(200, smoke=1)):
+    for _ in range(lab.size(100, smoke=1)):
         script_pull_request(lab, draw)
         for tally, judge in (paired, judge_pairs), (single, judge_one_run_each):
             for unit in ROWS_OF_UNITS:
@@ -137,7 +137,7 @@ def real(lab: Lab) -> list[list[str]]:
     }
     plan_both_ways(lab, suite | {"estimate": "1s"})
     paired, single = Tally(), Tally()
-    for _ in range(lab.size(20, smoke=1)):
+    for _ in range(lab.size(10, smoke=1)):
         paired.add(*judge_pairs(lab))
         single.add(*judge_one_run_each(lab))
     return [paired.row("Real: kernlap"), single.row("Real: one run a side")]
