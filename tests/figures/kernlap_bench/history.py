@@ -107,8 +107,10 @@ def is_real(series: Series, night: int) -> bool:
     return any(stands_above(later, costs[end - STRETCH : end]) for end in ends)
 
 
-def planted_delays(history: list[Series], rule: Rule, usual: Alarms, onset: int, slowdown: float) -> list[int | None]:
-    """For each series, the nights until an alarm that it did not have before. No series bears on another's."""
+def planted_delays(
+    history: list[Series], rule: Rule, usual: Alarms, onset: int, slowdown: float
+) -> list[int | None]:
+    """The nights until each series has a new alarm. No series bears on another, so all slow at once."""
     slowed = [
         {
             night: cost + math.log(slowdown) * (night >= onset)
