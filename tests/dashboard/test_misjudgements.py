@@ -49,7 +49,8 @@ def test_nine_percent_slower_each_night(nights, show):
     for night in range(-7, 9):
         nights.run(gpu={"kda large": 10 * 1.09 ** max(night, 0)})
     (problem,) = problems(show())
-    assert problem.startswith("▼ slower kda shape=large gpu +99.3%")
+    assert problem.startswith("▼ slower kda shape=large gpu")
+    assert "82.8% worse in all" in problem and "this run is worse again" in problem
 
 
 def test_twice_as_slow_and_staying_so(nights, show):
