@@ -137,7 +137,7 @@ def test_an_absent_results_folder_is_bad_input_and_an_empty_one_is_a_verdict(wor
 def test_every_tool_explains_itself(work, tool):
     assert work.tool(tool, "--help").out.startswith(f"Usage: {tool} ")
     assert work.tool(tool, "--version").out.startswith(f"{tool} (kernlap) ")
-    if tool != "find-suite":  # which, given nothing, lists the suites
+    if tool not in ("find-suite", "kernlap"):  # given nothing, these list the suites and the commands
         assert "--help" in work.tool(tool, status=2).err
     with open("/dev/full", "w") as full:
         assert "standard output" in work.tool(tool, "--help", status=3, stdout=full).err
