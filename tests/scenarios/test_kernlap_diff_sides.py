@@ -86,6 +86,12 @@ def test_ignored_data_is_reached_by_a_variable(project):
     assert change_of(project, "--", 'test -s "$KERNLAP_CHECKOUT/data" && bash bench.sh') == 0.2
 
 
+def test_the_same_variable_serves_init_and_run(project):
+    project.write({".gitignore": "data", "data": "1"})
+    project.kernlap("init", "--", 'test -s "$KERNLAP_CHECKOUT/data" && bash bench.sh')
+    assert "1 new" in project.kernlap("run").out
+
+
 def test_a_stale_product_that_git_does_not_ignore_is_built_again(work):
     project = Project(work, {"cost.in": "10", "Makefile": "cost: cost.in\n\tcp $< $@\n", "bench.sh": BENCH})
     project.shell("make")

@@ -247,7 +247,6 @@ static int measure_and_judge(struct diff *diff, struct judgement *judgement, con
     if (require_program(diff, err))
         return -1;
     git_forget_repository();
-    setenv(CHECKOUT_VARIABLE, diff->project->top, 1);
     if (signals_watch(&signals, err) || local_run_measure(arena, &run, job, &signals, err))
         return -1;
     struct comparison_request gate = diff->request->gate;

@@ -6,9 +6,6 @@
 #include "flow/project.h"
 #include "gate/comparison.h"
 
-/* It names the user's checkout to both sides, for data that git ignores. */
-#define CHECKOUT_VARIABLE "KERNLAP_CHECKOUT"
-
 struct diff_request {
     struct plan_request plan;       /* its suites, selection and pairs */
     struct comparison_request gate; /* its policy, waivers and strictness */

@@ -81,9 +81,8 @@ static void show_rows(struct arena *arena, const struct observation_of_command *
     }
     table_write(&out, &table, REPORT_TEXT);
     const char *place = seen->results ? seen->results : seen->format ? "what it printed" : "$KERNLAP_RESULTS";
-    puts("");
     if (!text_equal(seen->format, WALL_TIME_FORMAT))
-        print_line(arena, "",
+        print_line(arena, "\n",
                    arena_printf(arena, "Found %zu row%s in %s%s:", rows.count, plural(rows.count), place,
                                 seen->format ? arena_printf(arena, ", as %s", seen->format) : ""));
     puts("");

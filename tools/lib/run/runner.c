@@ -178,6 +178,8 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
             request->folder);
     say_warnings(&earlier.warnings);
     agenda_fill(arena, &state.agenda, request->plan, &earlier.record);
+    pairs_set(arena, &state.environment.inherited, CHECKOUT_VARIABLE,
+              request->origin ? request->origin : sides[SIDE_HEAD].top);
     if (state.agenda.shard.node)
         pairs_set(arena, &state.environment.inherited, "KERNLAP_NODE", state.agenda.shard.node);
     state.latest_date = earlier.latest_date;

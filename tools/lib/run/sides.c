@@ -49,9 +49,10 @@ static uint64_t stamp_untracked(struct arena *arena, const char *folder, bool in
 
 /* A re-run may land on a runner with another workspace, so a checkout is known by its contents and not by its
  * path. Of any other folder, the path is all that is known. */
-static struct measured_code identify(struct arena *arena, const struct side_place *place, bool was_named,
+static struct measured_code identify(struct arena *arena, struct side_place *place, bool was_named,
                                      const char *results) {
     const struct checkout checkout = checkout_read(arena, place->folder);
+    place->top = checkout.top ? checkout.top : place->folder;
     uint64_t code = hash_add(HASH_START, was_named ? place->folder : NULL);
     if (checkout.commit)
         code = hash_add(hash_add(HASH_START, checkout.code), place->folder + strlen(checkout.top));

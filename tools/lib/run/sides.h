@@ -6,6 +6,9 @@
 #include "model/job.h"
 #include "run/environment.h"
 
+/* It names one checkout to every side, for data that git ignores: the user's, or else the head's. */
+#define CHECKOUT_VARIABLE "KERNLAP_CHECKOUT"
+
 /* As the command line gives it. */
 struct side_options {
     const char *folder;
@@ -15,6 +18,7 @@ struct side_options {
 
 struct side_place {
     const char *folder; /* absolute */
+    const char *top;    /* of the checkout that the folder is in, or else the folder */
     const char *state;  /* a folder for what only this side may use; NULL if it is not isolated */
     struct pairs given; /* by its options */
     struct overlay overlay;
