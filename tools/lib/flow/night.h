@@ -2,13 +2,14 @@
 #ifndef KERNLAP_FLOW_NIGHT_H
 #define KERNLAP_FLOW_NIGHT_H
 
+#include "flow/defaults.h"
+#include "flow/inquiry.h"
 #include "flow/local_run.h"
-#include "flow/project.h"
-#include "gate/comparison.h"
 
 struct night_request {
     struct plan_request plan;
     struct comparison_request gate; /* its policy, waivers and strictness */
+    struct inquiry_options inquiry;
     double deadline_seconds;
 };
 
