@@ -1,6 +1,7 @@
 #include "run/side_trees.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/draft.h"
