@@ -8,7 +8,7 @@ static struct trend follow(const double *costs, size_t count) {
 
 static char sign_at(const struct trend *trend, const double *costs, size_t now) {
     const enum verdict verdict = trend->points[now].verdict;
-    char sign = verdict == VERDICT_SUSPECT ? '?' : verdict == VERDICT_FASTER ? '+' : '.';
+    char sign = (char)(verdict == VERDICT_SUSPECT ? '?' : verdict == VERDICT_FASTER ? '+' : '.');
     EACH (rise, trend) {
         if (rise->confirmed == now)
             return 'F';

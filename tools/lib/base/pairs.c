@@ -20,7 +20,7 @@ static size_t position_of(const struct pairs *pairs, const char *key) {
 
 void pairs_set(struct arena *arena, struct pairs *pairs, const char *key, const char *value) {
     size_t at = position_of(pairs, key);
-    if (at == pairs->count || strcmp(pairs->items[at].key, key) != 0) {
+    if (at >= pairs->count || strcmp(pairs->items[at].key, key) != 0) {
         LIST_PUSH(arena, pairs, (struct pair){0});
         memmove(&pairs->items[at + 1], &pairs->items[at], (pairs->count - 1 - at) * sizeof *pairs->items);
     }

@@ -133,7 +133,7 @@ static void add_series(struct builder *builder, const struct series *series, str
     EACH (each, series) {
         if (!is_earlier(builder, each->run))
             continue;
-        if (each->conditions != stored) {
+        if (!target || each->conditions != stored) {
             stored = each->conditions;
             renamed = note_device(builder, series, stored);
             const struct base_row old = {continue_as_decided(builder, series->name), stored->owner, false};

@@ -139,8 +139,9 @@ static const char *make_padding(struct arena *arena, const char *program, const 
 
 /* The flags go with the compiler's name, because CFLAGS on make's command line would replace the makefile's.
  */
-static void propose_make(struct arena *arena, struct build_proposal *proposal, const char *makefile) {
-    const char *program = proposal->command.items[0], *rules = text_of(arena, makefile), *target = "";
+static void propose_make(struct arena *arena, struct build_proposal *proposal, const char *program,
+                         const char *makefile) {
+    const char *rules = text_of(arena, makefile), *target = "";
     program += text_starts_with(program, "./") ? strlen("./") : 0;
     const char *names[] = {path_name(program), program};
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -156,6 +157,7 @@ static void propose_make(struct arena *arena, struct build_proposal *proposal, c
 
 struct build_proposal init_propose_build(struct arena *arena, const struct strings *command) {
     static const char *const makefiles[] = {"GNUmakefile", "makefile", "Makefile"};
+    const char *program = command->items[0];
     struct build_proposal proposal = {0};
     EACH (word, command)
         LIST_PUSH(arena, &proposal.command, *word);
@@ -168,6 +170,6 @@ struct build_proposal init_propose_build(struct arena *arena, const struct strin
         return (struct build_proposal){"pip", "python3 -m pip install -e .", proposal.command};
     for (size_t i = 0; i < COUNT_OF(makefiles) && !proposal.kind; i++)
         if (file_exists(makefiles[i]))
-            propose_make(arena, &proposal, makefiles[i]);
+            propose_make(arena, &proposal, program, makefiles[i]);
     return proposal;
 }

@@ -122,7 +122,7 @@ void review_first_metrics(struct judgement *judgement, const struct run_index *h
     EACH (old, base) {
         const struct line_group *group = old->leads ? run_index_find(head, &old->row) : NULL;
         const struct row *line = group_metric(group, old->row.metric);
-        if (line && line != group->lead && !(group->outcome && group->outcome->unit.metrics.count))
+        if (group && line && line != group->lead && !(group->outcome && group->outcome->unit.metrics.count))
             JUDGEMENT_ADD(
                 judgement, review,
                 "%s now has %s first. Once this is merged, name %s in \"metrics\" to keep it gated.",

@@ -54,7 +54,7 @@ static struct measured_code identify(struct arena *arena, struct side_place *pla
     const struct checkout checkout = checkout_read(arena, place->folder);
     place->top = checkout.top ? checkout.top : place->folder;
     uint64_t code = hash_add(HASH_START, was_named ? place->folder : NULL);
-    if (checkout.commit)
+    if (checkout.commit && checkout.top)
         code = hash_add(hash_add(HASH_START, checkout.code), place->folder + strlen(checkout.top));
     uint64_t untracked =
         was_named ? stamp_untracked(arena, place->folder, checkout.commit != NULL, results) : 0;
