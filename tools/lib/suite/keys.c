@@ -409,7 +409,7 @@ struct number key_percent(const struct node *node) {
 struct number key_factor(const struct node *node) {
     char *end = NULL;
     const double factor = node ? strtod(node->text, &end) : 0;
-    const bool is_usable = isnormal(factor) && factor > 0 && !*end;
+    const bool is_usable = end && !*end && isnormal(factor) && factor > 0;
     return (struct number){is_usable ? factor : 0, is_usable};
 }
 
