@@ -58,7 +58,8 @@ def packages_of(layer: Path) -> Path:
 
 
 def name_of(distribution: importlib.metadata.Distribution) -> str:
-    return re.sub(r"[-_.]+", "_", str(distribution.metadata.get("Name", ""))).lower()
+    metadata = distribution.metadata
+    return re.sub(r"[-_.]+", "_", metadata["Name"] if "Name" in metadata else "").lower()
 
 
 def installed_in(layer: Path) -> set[str]:
