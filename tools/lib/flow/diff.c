@@ -241,7 +241,7 @@ static int measure_and_judge(struct diff *diff, struct judgement *judgement, con
     struct run_request job = {.deadline_seconds = request->deadline_seconds, .origin = diff->project->top};
     if (plan_pairs(diff, &run, err) || prepare_sides(diff, &run.plan, &job, err))
         return -1;
-    side_trees_enter(diff->project);
+    git_forget_repository();
     if (signals_watch(&signals, err) || local_run_measure(arena, &run, job, &signals, err))
         return -1;
     struct comparison_request gate = request->gate;
