@@ -137,7 +137,7 @@ def real(lab: Lab) -> list[list[str]]:
     }
     plan_both_ways(lab, suite | {"estimate": "1s"})
     paired, single = Tally(), Tally()
-    for _ in range(lab.size(10, smoke=1)):
+    for _ in range(lab.size(20, smoke=1)):
         paired.add(*judge_pairs(lab))
         single.add(*judge_one_run_each(lab))
     return [paired.row("Real: kernlap"), single.row("Real: one run a side")]

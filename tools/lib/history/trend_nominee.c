@@ -5,7 +5,7 @@
 #include "history/trend.h"
 #include "history/trend_runs.h"
 
-enum { MOST_RUNS = 4 };
+enum { MOST_RUNS = 4, CALM_RUNS = 5 };
 
 #define LEAST_STRENGTH 2.5
 /* A series that repeats one value has no noise to divide by. */
@@ -17,6 +17,14 @@ static double level_before(const struct trend *trend, const double *costs, size_
     if (point->verdict != VERDICT_FASTER || point->since == run)
         return point->level;
     return runs_median(costs, run_before(run, LEVEL_RUNS, point->since), run);
+}
+
+/* In a short history a few real steps pass for noise. The whole spread of the last runs still bounds it. */
+static double noise_before(const struct trend *trend, const double *costs, size_t run) {
+    const double noise = trend->points[run].noise;
+    if (run < CALM_RUNS)
+        return noise;
+    return fmin(noise, runs_highest(costs, run - CALM_RUNS, run) - runs_lowest(costs, run - CALM_RUNS, run));
 }
 
 /* The runs of a confirmed rise are the rise's to answer for. */
@@ -33,7 +41,7 @@ bool trend_nominate(const struct trend *trend, const double *costs, size_t count
         const double before = level_before(trend, costs, since), after = runs_median(costs, since, count);
         /* A rise begins with a slow run, and one that has gone again is not worth pairs. */
         const bool shows = fmin(costs[since], costs[count - 1]) > (before + after) / 2;
-        const double noise = fmax(trend->points[since].noise, LEAST_NOISE_SHARE * tolerance.worse);
+        const double noise = fmax(noise_before(trend, costs, since), LEAST_NOISE_SHARE * tolerance.worse);
         const double strength = (after - before) / noise * sqrt((double)(count - since));
         if (shows && after - before > tolerance.worse && strength > best.strength)
             best = (struct nominee){since, before, after, strength};
