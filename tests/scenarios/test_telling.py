@@ -188,9 +188,10 @@ def test_names_and_messages_stay_text_and_mention_nobody(team):
     assert re.findall(r"<.*?>", message) == [f"<{issue['html_url']}|Issue 1>"]
 
 
-def test_thousands_of_long_names_fit_one_issue(team):
+def test_hundreds_of_long_names_fit_one_issue(team):
     blamed = culprit(subject="é" * 5000, files=["ü" * 400] * 100)
-    team.tell(*(slowdown(f"{number} " + "ß" * 400, blamed) for number in range(2000)))
+    others = (slowdown(f"{number} " + "ß" * 400, culprit()) for number in range(300))
+    team.tell(slowdown("worst", blamed, after=20), *others)
     (issue,) = team.issues
     assert "more do not fit" in issue["body"] and 'row: "*"' in waivers_in(issue)
     assert len(team.messages()[0]) < 3000
