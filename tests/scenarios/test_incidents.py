@@ -127,6 +127,13 @@ def test_a_second_step_is_an_incident_of_its_own(work):
     assert nightly.states() == ["open", "open"]
 
 
+def test_a_slowdown_that_is_reverted_and_lands_again_fails_again(work):
+    nightly = Nightly(work)
+    assert nightly.nights(20, 20, 20, 10, 10) == [False, True, False, False, False]
+    assert nightly.nights(*[20] * 8) == [*[False] * 6, True, False]
+    assert (nightly.series["since"], nightly.states()) == (f"n{QUIET + 6}", ["recovered", "open"])
+
+
 def test_a_waiver_that_is_outgrown_or_runs_out_fails_every_night(work):
     work.write("waivers", [{"row": "gemm", "up-to": "105%", "reason": "exact now"}])
     nightly = Nightly(work, "--waivers", "waivers")
@@ -252,6 +259,28 @@ def test_a_run_of_an_older_commit_is_a_trial(work):
     for _ in range(2):
         assert "is a trial, as its commit is older" in project.judge("run").notes
     assert " 4 " in project.kernlap("show").out
+
+
+def test_an_old_night_that_is_repeated_by_hand_is_not_judged_against_later_ones(work):
+    command = """echo '{"value": '$(cat cost)', "unit": "ms"}' >> "$KERNLAP_RESULTS" """
+    project = Project(work, {"kernlap.yml": {"command": command, "variants": ["a"]}, "cost": "20"})
+    work.env["PATH"] = f"{work.build}/bin:{work.env['PATH']}"
+
+    def night(name, out):
+        head = f"--plan ../plan.json --results ../{out} --store ../store"
+        project.shell(
+            f"compute-matrix kernlap.yml --run {name} --out ../plan.json"
+            f" && run-shard --plan ../plan.json --shard all --out ../{out} && upload-results {head}"
+        )
+
+    for number, cost in enumerate([20] * 4 + [10] * 4):
+        project.commit({"cost": str(cost), "number": str(number)})
+        night(f"n{number}", f"n{number}")
+    project.git("checkout", "-q", "main~4")
+    night("n3", "again")
+    assert [row["run"] for row in work.rows("--store", "store") if row.get("trial")] == ["n3"]
+    for head in ["--run", "n3"], ["--plan", "plan.json", "--results", "again"]:
+        assert work.compare("--store", "store", *head).verdicts == {"a": "same"}
 
 
 def test_a_branch_that_the_suite_names_has_a_history_of_its_own(work):
