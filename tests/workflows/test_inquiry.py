@@ -21,13 +21,13 @@ def github(serve):
 
 @pytest.fixture
 def repo(consumer, work):
-    """Its store has eight quiet nights. Since then, the second of three commits has made it slower."""
+    """Its store has twenty quiet nights. Since then, the second of three commits has made it slower."""
     consumer.init()
     consumer.write("kernlap.yml", SUITE)
     consumer.write("bench.sh", BENCHMARK)
     consumer.write(".gitignore", "built\n")
     row = {"suite": "kernels", "platform": "local", "row": "gemm", "value": 10, "commit": land(consumer, 10)}
-    work.write_rows("past", [row | {"date": f"2025-03-{day:02}"} for day in range(1, 9)])
+    work.write_rows("past", [row | {"date": f"2025-03-{day:02}"} for day in range(1, 21)])
     work.tool("upload-results", "--rows", "past", "--store", consumer.server.repository)
     _, consumer.culprit, _ = (land(consumer, cost) for cost in (10, 13, 13))
     return consumer

@@ -187,7 +187,20 @@ static double proven_ceiling(const double *costs, size_t now, double noise) {
     return now + 1 < RECOVERY_RUNS ? INFINITY : runs_highest(costs, now + 1 - RECOVERY_RUNS, now + 1);
 }
 
+/* A rise that pairs confirmed on its first night, and that was mended at once, has only one run to fall from.
+ * The level that was confirmed stands in for a second. */
+static bool is_mended_at_once(const double *costs, size_t count, const struct rise *rise) {
+    const size_t since = rise->since;
+    if (rise->confirmed != since || since + 2 >= count)
+        return false;
+    const double levels[] = {rise->after, costs[since], costs[since + 1], costs[since + 2]};
+    return runs_highest(levels, 2, 4) < rise->recovered_below &&
+           runs_fall_at(levels, 2, runs_noise(costs, since));
+}
+
 size_t trend_recovery(const double *costs, size_t count, const struct rise *rise) {
+    if (is_mended_at_once(costs, count, rise))
+        return rise->since + 2;
     for (size_t now = rise->confirmed + 1; now < count; now++)
         if (costs[now] < rise->recovered_below &&
             proven_ceiling(costs, now, runs_noise(costs, now - 1)) < rise->recovered_below)
