@@ -265,3 +265,8 @@ def test_the_trees_of_a_deleted_project_are_removed(work, project):
 )
 def test_an_error_says_what_to_do(project, words, advice):
     assert advice in project.kernlap("diff", *words, status=2).err
+
+
+def test_a_clean_tree_is_the_same_on_both_sides_whatever_paths_lead_into_it(project):
+    project.work.env["PYTHONPATH"] = str(project.folder)
+    assert "Both sides are the same" in project.judge("diff", *BENCH).notes

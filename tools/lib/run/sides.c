@@ -47,6 +47,19 @@ static uint64_t stamp_untracked(struct arena *arena, const char *folder, bool in
     return stamp;
 }
 
+/* A path into a side's own checkout is the same on both sides, wherever that lies. */
+static uint64_t hash_variables(struct arena *arena, const struct pairs *variables, const char *top) {
+    uint64_t hash = HASH_START;
+    EACH (variable, variables) {
+        const char *rest = variable->value;
+        hash = hash_add(hash, variable->key);
+        for (const char *path; top && top[1] && (path = strstr(rest, top)); rest = path + strlen(top))
+            hash = hash_add(hash, arena_copy_bytes(arena, rest, (size_t)(path - rest)));
+        hash = hash_add(hash, rest);
+    }
+    return hash;
+}
+
 /* A re-run may land on a runner with another workspace, so a checkout is known by its contents and not by its
  * path. Of any other folder, the path is all that is known. */
 static struct measured_code identify(struct arena *arena, struct side_place *place, bool was_named,
@@ -62,7 +75,8 @@ static struct measured_code identify(struct arena *arena, struct side_place *pla
                                   .commit = checkout.commit,
                                   .dirty = checkout.dirty,
                                   .files = hash_text(arena, code),
-                                  .variables = hash_text(arena, pairs_hash(HASH_START, &place->given))};
+                                  .variables =
+                                      hash_text(arena, hash_variables(arena, &place->given, checkout.top))};
 }
 
 static int resolve(struct arena *arena, struct side_place *place, const struct side_options *options,
