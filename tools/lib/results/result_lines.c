@@ -7,14 +7,9 @@
 #include "base/map.h"
 #include "base/quantile.h"
 #include "model/impossible_value.h"
+#include "model/repetitions.h"
 
 enum { LONGEST_REASON = 2000 };
-
-/* Sizes usually double from one case to the next, and repetitions of one case come nowhere near that. */
-#define WIDEST_REPETITIONS 1.8
-/* A busy machine spoils some repetitions, but only a few of them, and not beyond all measure. */
-#define DISTURBED_SHARE 0.25
-#define WORST_DISTURBANCE 10.0
 
 /* Every sample that one series was given. */
 struct pool {
@@ -103,21 +98,6 @@ static int take_line(void *context, const struct line *text, struct error *err) 
             arena_printf(reader->arena, "result line %zu cannot be used: %s", text->number, err->message);
     note_slip(reader, &line.slips, text->number);
     return 0;
-}
-
-static bool are_repetitions(const double *sorted, size_t count, enum direction better) {
-    double least = sorted[0], greatest = sorted[count - 1];
-    if (least <= 0)
-        return greatest <= least / WIDEST_REPETITIONS;
-    if (greatest > WORST_DISTURBANCE * least)
-        return false;
-    /* A disturbance only ever makes a value worse, so one that is far better is another case. */
-    size_t disturbed = (size_t)(DISTURBED_SHARE * (double)count);
-    if (better == BETTER_HIGHER)
-        least = sorted[disturbed];
-    else
-        greatest = sorted[count - 1 - disturbed];
-    return greatest <= WIDEST_REPETITIONS * least;
 }
 
 /* The median of different cases would hide a slowdown in the small ones. Such a metric is left without a
