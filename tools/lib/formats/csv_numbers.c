@@ -61,61 +61,63 @@ bool csv_is_no_number(const char *cell) {
     return false;
 }
 
-/* The first cell of a kind. */
-struct witness {
-    const char *cell;
-    size_t line;
-};
-
-struct evidence {
-    const bool *columns;
-    struct witness point, comma, either;
-};
-
-static void weigh(struct evidence *evidence, const struct csv_table *table, const char *cell) {
+void decimal_evidence_add(struct arena *arena, struct decimal_evidence *evidence, const char *cell,
+                          size_t line, bool between_semicolons) {
     double with_point, with_comma;
     bool point = csv_number(&with_point, cell, '.'), comma = csv_number(&with_comma, cell, ',');
-    struct witness *witness = point && !comma ? &evidence->point : comma && !point ? &evidence->comma : NULL;
-    /* Where decimals have commas, cells are parted by semicolons; so elsewhere 1.234 is what it seems. */
-    if (point && comma && with_point != with_comma && (strchr(cell, ',') || table->separator == ';'))
+    struct decimal_witness *witness = point && !comma   ? &evidence->point
+                                      : comma && !point ? &evidence->comma
+                                                        : NULL;
+    if (point && comma && with_point != with_comma && (strchr(cell, ',') || between_semicolons))
         witness = &evidence->either;
     if (witness && !witness->cell)
-        *witness = (struct witness){arena_copy(table->reading->arena, cell), table->record_line};
+        *witness = (struct decimal_witness){arena_copy(arena, cell), line};
 }
+
+int decimal_mark_of(char *mark, size_t *line, const struct decimal_evidence *evidence, const char *given,
+                    struct error *err) {
+    *mark = (given ? text_equal(given, "comma") : evidence->comma.cell != NULL) ? ',' : '.';
+    if (!given && evidence->point.cell && evidence->comma.cell) {
+        *line = evidence->comma.line;
+        return fail_input(
+            err,
+            "\"%s\" has a decimal comma, but \"%s\" on line %zu has a decimal point; write them "
+            "alike, or give --decimal if only one is a number",
+            evidence->comma.cell, evidence->point.cell, evidence->point.line);
+    }
+    if (!given && evidence->either.cell && !evidence->point.cell && !evidence->comma.cell) {
+        *line = evidence->either.line;
+        return fail_input(err,
+                          "the mark in \"%s\" may be for decimals or for thousands; give --decimal point or "
+                          "--decimal comma",
+                          evidence->either.cell);
+    }
+    return 0;
+}
+
+struct weighing {
+    const bool *columns;
+    struct decimal_evidence evidence;
+};
 
 static int weigh_record(void *context, const struct csv_table *table, struct arena *scratch,
                         const struct strings *cells, struct error *err) {
     (void)scratch, (void)err;
-    struct evidence *evidence = context;
+    struct weighing *weighing = context;
     for (size_t i = 0; i < cells->count; i++)
-        if (!evidence->columns || evidence->columns[i])
-            weigh(evidence, table, cells->items[i]);
+        if (!weighing->columns || weighing->columns[i])
+            decimal_evidence_add(table->reading->arena, &weighing->evidence, cells->items[i],
+                                 table->record_line, table->separator == ';');
     return 0;
 }
 
 int csv_decimal_mark(char *mark, struct csv_table *table, const bool *columns, struct error *err) {
     const char *given = table->reading->options->decimal;
     struct csv_table ahead = *table;
-    struct evidence evidence = {.columns = columns};
-    if (!given && csv_visit(&ahead, weigh_record, &evidence, err)) {
+    struct weighing weighing = {.columns = columns};
+    if (!given && csv_visit(&ahead, weigh_record, &weighing, err)) {
         table->record_line = ahead.record_line;
         return -1;
     }
-    *mark = text_equal(given, "comma") || evidence.comma.cell ? ',' : '.';
-    if (evidence.point.cell && evidence.comma.cell) {
-        table->record_line = evidence.comma.line;
-        return fail_input(
-            err,
-            "\"%s\" has a decimal comma, but \"%s\" on line %zu has a decimal point; write them "
-            "alike, or give --decimal if only one is a number",
-            evidence.comma.cell, evidence.point.cell, evidence.point.line);
-    }
-    if (evidence.either.cell && !evidence.point.cell && !evidence.comma.cell) {
-        table->record_line = evidence.either.line;
-        return fail_input(err,
-                          "the mark in \"%s\" may be for decimals or for thousands; give --decimal point or "
-                          "--decimal comma",
-                          evidence.either.cell);
-    }
-    return 0;
+    return decimal_mark_of(mark, &table->record_line, &weighing.evidence, given, err);
 }

@@ -56,8 +56,7 @@ static void end_line(struct csv_table *table) {
     table->line++;
 }
 
-static int take_record(struct csv_table *table, struct arena *arena, struct strings *cells,
-                       struct error *err) {
+int csv_take_cells(struct csv_table *table, struct arena *arena, struct strings *cells, struct error *err) {
     table->record_line = table->line;
     for (*cells = (struct strings){0};; table->at++) {
         struct text cell = {.arena = arena};
@@ -81,6 +80,38 @@ size_t csv_filled_cells(const struct strings *cells) {
     return filled;
 }
 
+static void set_header(struct csv_table *table, const struct strings *cells) {
+    struct arena *lasting = table->reading->arena;
+    table->raw_header = table->header = (struct strings){0};
+    EACH (name, cells) {
+        const char *copy = arena_copy(lasting, *name);
+        LIST_PUSH(lasting, &table->raw_header, copy);
+        if (*copy)
+            LIST_PUSH(lasting, &table->header, copy);
+    }
+}
+
+bool csv_try_header(struct csv_table *table, const char *separators, cells_test *is_header, void *context) {
+    struct arena scratch = {0};
+    /* A copy, so that a quote which is not closed is looked for no further than the line goes. */
+    const char *line = arena_copy_bytes(&scratch, table->at, strcspn(table->at, "\r\n"));
+    bool found = false;
+    for (const char *separator = text_is_utf8(line) ? separators : ""; *separator && !found; separator++) {
+        struct csv_table alone = {.at = line, .separator = *separator};
+        struct strings cells;
+        found = csv_take_cells(&alone, &scratch, &cells, &(struct error){0}) == 0 &&
+                (cells.count > 1 || !separator[1]) && (!is_header || is_header(context, &cells));
+        if (found) {
+            set_header(table, &cells);
+            table->separator = *separator;
+            table->record_line = table->line;
+            end_line(table);
+        }
+    }
+    arena_free(&scratch);
+    return found;
+}
+
 struct early_record {
     struct strings cells;
     struct csv_table after;
@@ -93,7 +124,7 @@ static bool find_with_separator(struct csv_table *table, struct arena *arena, he
         struct csv_table before = *table;
         struct strings cells;
         struct error unused;
-        if (take_record(table, arena, &cells, &unused)) { /* a title need not be CSV */
+        if (csv_take_cells(table, arena, &cells, &unused)) { /* a title need not be CSV */
             if (cells.count == MOST_COLUMNS && !table->reading->crowded_line)
                 table->reading->crowded_line = before.line;
             *table = before;
@@ -106,14 +137,8 @@ static bool find_with_separator(struct csv_table *table, struct arena *arena, he
     for (size_t i = 0; i < count; i++) {
         if (csv_filled_cells(&early[i].cells) < 2 || !is_header(&early[i].cells, &early[i + 1].cells, widest))
             continue;
-        struct arena *lasting = table->reading->arena;
         *table = early[i].after;
-        EACH (name, &early[i].cells) {
-            const char *copy = arena_copy(lasting, *name);
-            LIST_PUSH(lasting, &table->raw_header, copy);
-            if (*copy)
-                LIST_PUSH(lasting, &table->header, copy);
-        }
+        set_header(table, &early[i].cells);
         return true;
     }
     return false;
@@ -121,8 +146,7 @@ static bool find_with_separator(struct csv_table *table, struct arena *arena, he
 
 bool csv_find_header(struct csv_table *table, header_test *is_header) {
     bool found = false;
-    /* The comma is last: a file with another separator may be full of decimal commas. */
-    for (const char *separator = "\t;|,"; *separator && !found; separator++) {
+    for (const char *separator = CSV_SEPARATORS; *separator && !found; separator++) {
         struct arena scratch = {0};
         table->separator = *separator;
         table->at = table->text;
@@ -146,7 +170,7 @@ static bool is_row_number(const struct csv_table *table, size_t column, const ch
     return column == 0 && !cell[strspn(cell, "0123456789")] && strtoull(cell, NULL, 10) <= table->records;
 }
 
-static int keep_named(struct csv_table *table, struct strings *cells, struct error *err) {
+int csv_keep_named(struct csv_table *table, struct strings *cells, struct error *err) {
     size_t kept = 0;
     table->records++;
     for (size_t i = 0; i < cells->count; i++) {
@@ -178,10 +202,10 @@ int csv_next(struct csv_table *table, struct arena *arena, struct strings *cells
             end_line(table);
             continue;
         }
-        if (take_record(table, arena, cells, err))
+        if (csv_take_cells(table, arena, cells, err))
             return -1;
         if (csv_filled_cells(cells) && !is_header_again(table, cells))
-            return keep_named(table, cells, err) ? -1 : 1;
+            return csv_keep_named(table, cells, err) ? -1 : 1;
     }
     return 0;
 }

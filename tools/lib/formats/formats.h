@@ -13,7 +13,9 @@ enum { LARGEST_DOCUMENT = 256 << 20 };
 
 /* Start with a zeroed one. */
 struct read_report {
-    const char *format;      /* of the last file read */
+    const char *format; /* of the last file read */
+    struct read_options
+        proposal;            /* a mapping to try, if that file is in no known format; else it has no values */
     struct strings warnings; /* each names its file; the caller shows them */
 };
 

@@ -179,6 +179,6 @@ static int read_document(struct reading *reading, json_t *document, struct error
 }
 
 const struct reader action_benchmark_reader = {.name = "github-action-benchmark",
-                                               .file_ending = ".json",
+                                               .file_endings = ".json",
                                                .is_document = is_document,
                                                .read_document = read_document};

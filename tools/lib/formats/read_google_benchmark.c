@@ -140,8 +140,13 @@ static int add_benchmark(struct reading *reading, const struct benchmark *benchm
     if (benchmark->skipped && !entries.count)
         return reading_add_unmeasured(reading, &row, STATUS_SKIPPED,
                                       member_text(benchmark->skipped, "skip_message"), err);
-    if (!entries.count)
-        return fail_input(err, "has no repetition, median or mean");
+    if (!entries.count) {
+        reading_warn(
+            reading,
+            "%s is left out, as it has no repetition, and no aggregate that is named a median or a mean",
+            benchmark->name);
+        return 0;
+    }
     if (!member_exists(entries.items[0], "real_time"))
         return fail_input(err, "\"real_time\" is missing");
     row.unit = time_unit(entries.items[0]);
@@ -183,25 +188,39 @@ static size_t own_key_length(const char *at) {
     return 0;
 }
 
-struct text google_counters_renamed(struct arena *arena, const char *json) {
-    struct text renamed = {.arena = arena};
+/* The end of the number in `"rms": 2%`, or NULL. */
+static const char *bare_percent(const char *at) {
+    if (!text_starts_with(at, "\"rms\":"))
+        return NULL;
+    at += strlen("\"rms\":");
+    at += strspn(at, " 0123456789.");
+    return *at == '%' ? at : NULL;
+}
+
+struct text google_mended(struct reading *reading, const char *json) {
+    struct text mended = {.arena = reading->arena};
     const char *copied = json;
     bool in_counters = false;
     for (const char *at = json; (at = strpbrk(at, "\"}")); at++) {
         in_counters = *at != '}' && (in_counters || text_starts_with(at, LAST_OWN_KEY));
         size_t length = in_counters ? own_key_length(at) : 0;
-        if (!length)
-            continue;
-        text_add_bytes(&renamed, copied, (size_t)(at - copied) + length);
-        text_add(&renamed, "_counter");
-        copied = at + length;
+        const char *percent = bare_percent(at);
+        if (length) {
+            text_add_bytes(&mended, copied, (size_t)(at - copied) + length);
+            text_add(&mended, "_counter");
+            copied = at + length;
+        } else if (percent) {
+            reading_warn(reading, "an \"rms\" with a percent sign is not JSON, and is passed over");
+            text_add_bytes(&mended, copied, (size_t)(percent - copied));
+            copied = percent + 1;
+        }
     }
-    if (renamed.length)
-        text_add(&renamed, copied);
-    return renamed;
+    if (mended.length)
+        text_add(&mended, copied);
+    return mended;
 }
 
 const struct reader google_benchmark_reader = {.name = "google-benchmark",
-                                               .file_ending = ".json",
+                                               .file_endings = ".json",
                                                .is_document = is_document,
                                                .read_document = read_document};

@@ -158,7 +158,7 @@ static int read_document(struct reading *reading, json_t *document, struct error
 }
 
 const struct reader helionbench_reader = {.name = "helionbench",
-                                          .file_ending = ".json",
+                                          .file_endings = ".json",
                                           .names_are_ours = true,
                                           .is_document = is_document,
                                           .read_document = read_document};

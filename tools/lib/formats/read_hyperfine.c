@@ -36,8 +36,10 @@ static int measure(struct arena *arena, struct row *row, const json_t *result, s
 }
 
 static int add_result(struct reading *reading, const json_t *result, struct error *err) {
-    struct row row = {.unit = "s"};
-    if (member_name(&row.name, result, "command", err))
+    struct row row = {.name = "unnamed", .unit = "s"};
+    bool has_empty_name =
+        text_equal(member_text(result, "command"), "") && json_is_string(json_object_get(result, "command"));
+    if (!has_empty_name && member_name(&row.name, result, "command", err))
         return -1;
     const char *key;
     json_t *parameters = json_object_get(result, "parameters"), *value;
@@ -62,4 +64,4 @@ static int read_document(struct reading *reading, json_t *document, struct error
 }
 
 const struct reader hyperfine_reader = {
-    .name = "hyperfine", .file_ending = ".json", .is_document = is_document, .read_document = read_document};
+    .name = "hyperfine", .file_endings = ".json", .is_document = is_document, .read_document = read_document};

@@ -76,4 +76,4 @@ static int read_document(struct reading *reading, json_t *document, struct error
 }
 
 const struct reader megatron_reader = {
-    .name = "megatron", .file_ending = ".json", .is_document = is_document, .read_document = read_document};
+    .name = "megatron", .file_endings = ".json", .is_document = is_document, .read_document = read_document};

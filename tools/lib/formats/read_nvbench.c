@@ -1,5 +1,6 @@
 /* nvbench's JSON: a state for each device and axis point, whose numbers are strings in tagged summaries. */
 #include <math.h>
+#include <string.h>
 
 #include "formats/document.h"
 #include "formats/readers.h"
@@ -63,7 +64,12 @@ static int measure(struct arena *arena, struct row *row, const json_t *state, co
     return 0;
 }
 
-static int place(struct arena *arena, struct row *row, const json_t *state, const struct map *devices,
+/* The same card may have another index tomorrow, so the devices that a file uses are counted from 0. */
+struct devices {
+    struct map names, ordinals; /* by index */
+};
+
+static int place(struct arena *arena, struct row *row, const json_t *state, const struct devices *devices,
                  struct error *err) {
     const json_t *axes = json_object_get(state, "axis_values"), *id = json_object_get(state, "device");
     if (axes && !json_is_null(axes) && !json_is_array(axes))
@@ -83,19 +89,40 @@ static int place(struct arena *arena, struct row *row, const json_t *state, cons
     }
     if (id && !json_is_null(id)) {
         const char *label = value_label(arena, id);
-        pairs_set(arena, &row->params, pairs_get(&row->params, "device") ? "device_id" : "device", label);
-        row->device = map_get(devices, label);
+        pairs_set(arena, &row->params, pairs_get(&row->params, "device") ? "device_id" : "device",
+                  map_get(&devices->ordinals, label));
+        row->device = map_get(&devices->names, label);
     }
     return 0;
 }
 
-static struct map device_names_by_id(struct arena *arena, const json_t *devices) {
-    struct map names = {.arena = arena};
-    for (size_t i = 0; i < json_array_size(devices); i++) {
-        const json_t *device = json_array_get(devices, i);
-        map_add(&names, value_label(arena, json_object_get(device, "id")), member_text(device, "name"));
+static int by_index(const void *a, const void *b) {
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static struct devices find_devices(struct arena *arena, const json_t *document) {
+    const json_t *listed = json_object_get(document, "devices"),
+                 *list = json_object_get(document, "benchmarks");
+    struct devices devices = {{.arena = arena}, {.arena = arena}};
+    struct map seen = {.arena = arena};
+    struct strings used = {0};
+    for (size_t i = 0; i < json_array_size(listed); i++) {
+        const json_t *device = json_array_get(listed, i);
+        map_add(&devices.names, value_label(arena, json_object_get(device, "id")),
+                member_text(device, "name"));
     }
-    return names;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *states = json_object_get(json_array_get(list, i), "states");
+        for (size_t j = 0; j < json_array_size(states); j++) {
+            const char *index = value_label(arena, json_object_get(json_array_get(states, j), "device"));
+            if (map_add(&seen, index, index))
+                LIST_PUSH(arena, &used, index);
+        }
+    }
+    LIST_SORT(&used, by_index);
+    for (size_t i = 0; i < used.count; i++)
+        map_add(&devices.ordinals, used.items[i], arena_printf(arena, "%zu", i));
+    return devices;
 }
 
 static int add_state(struct reading *reading, const struct row *row, const json_t *state, struct error *err) {
@@ -124,12 +151,15 @@ static int add_state(struct reading *reading, const struct row *row, const json_
 }
 
 static int read_document(struct reading *reading, json_t *document, struct error *err) {
-    const struct map devices = device_names_by_id(reading->arena, json_object_get(document, "devices"));
+    const struct devices devices = find_devices(reading->arena, document);
     json_t *list, *states;
     if (member_array(&list, document, "benchmarks", err))
         return -1;
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *name;
+        if (json_is_object(json_object_get(json_array_get(list, i), "states")))
+            return fail_input(err,
+                              "is from an nvbench of before 2022, whose layout is not read; run a newer one");
         if (member_name(&name, json_array_get(list, i), "name", err) ||
             member_array(&states, json_array_get(list, i), "states", err))
             return fail_within(err, "benchmark %zu", i + 1);
@@ -144,4 +174,4 @@ static int read_document(struct reading *reading, json_t *document, struct error
 }
 
 const struct reader nvbench_reader = {
-    .name = "nvbench", .file_ending = ".json", .is_document = is_document, .read_document = read_document};
+    .name = "nvbench", .file_endings = ".json", .is_document = is_document, .read_document = read_document};

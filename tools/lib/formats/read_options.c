@@ -3,12 +3,29 @@
 #include <string.h>
 #include <strings.h>
 
-bool read_options_given(const struct read_options *options) {
-    return options->format || options->unit || options->better || options->decimal ||
-           options->axis_columns.count || options->plot_name;
+#include "formats/mapping.h"
+
+static bool gives_mapping(const struct read_options *options) {
+    return options->patterns.count || options->values.count || options->records || options->incorrect;
 }
 
-static enum direction direction_named(const char *word) {
+bool read_options_given(const struct read_options *options) {
+    return options->format || options->unit || options->better || options->decimal ||
+           options->axis_columns.count || options->plot_name || gives_mapping(options) || options->name ||
+           options->params.count;
+}
+
+const struct reader *read_options_reader(const struct read_options *options) {
+    if (options->format)
+        return reader_named(options->format);
+    return options->patterns.count ? &text_reader : options->records ? &json_reader : NULL;
+}
+
+const char *name_template(struct arena *arena, const struct read_options *options) {
+    return strchr(options->name, '{') ? options->name : arena_printf(arena, "{%s}", options->name);
+}
+
+enum direction direction_named(const char *word) {
     for (enum direction direction = BETTER_LOWER; word && direction_names[direction]; direction++)
         if (strcasecmp(word, direction_names[direction]) == 0)
             return direction;
@@ -44,6 +61,18 @@ int read_options_check(struct arena *arena, const struct read_options *options, 
         return fail_input(err, "the format \"%s\" is unknown%s", options->format,
                           text_suggest(arena, options->format, &names));
     }
+    const struct reader *reader = read_options_reader(options);
+    if (reader && !reader->users_source && gives_mapping(options))
+        return fail_input(err,
+                          "the format %s takes no mapping; --pattern, --value, --records and --incorrect "
+                          "are for text, table and json",
+                          reader->name);
+    if (reader && !reader->users_source && !reader->mappings && (options->name || options->params.count))
+        return fail_input(err, "the format %s has no use for --name or --params", reader->name);
+    if ((reader ? reader->users_source != 0 : gives_mapping(options)) &&
+        mapping_from_options(arena, &(struct mapping){0}, reader ? reader->users_source : FROM_TABLE, options,
+                             err))
+        return -1;
     return directions_parse(arena, &(struct directions){0}, options->better, err);
 }
 
@@ -55,8 +84,10 @@ int read_options_set(struct arena *arena, struct read_options *options, const st
     const struct option_spec table[] = {FORMAT_OPTIONS(holder)};
     struct strings names = {0};
     for (size_t i = 0; i < COUNT_OF(table); i++) {
-        LIST_PUSH(arena, &names, table[i].name);
-        if (!text_equal(option->name, table[i].name))
+        const char *key =
+            arena_printf(arena, "%s%s", table[i].name, table[i].kind == OPTION_REPEATED ? "s" : "");
+        LIST_PUSH(arena, &names, key);
+        if (!text_equal(option->name, key))
             continue;
         /* An option that may be repeated takes a list item by item. Others take it with commas between. */
         const char *joined = strings_join(arena, &option->values, ",");
@@ -65,7 +96,7 @@ int read_options_set(struct arena *arena, struct read_options *options, const st
         EACH (value, &values)
             if (option_set(arena, &table[i], *value, options, err))
                 return fail_within(err, "\"%s\"", option->name);
-        return read_options_check(arena, options, err);
+        return directions_parse(arena, &(struct directions){0}, options->better, err);
     }
     return fail_input(err, "unknown option \"%s\"%s", option->name,
                       text_suggest(arena, option->name, &names));

@@ -13,8 +13,14 @@ struct read_options {
     const char *better;  /* "lower" or "higher", or a list such as "hits=higher,spills=lower" */
     const char *decimal; /* "point" or "comma" */
     struct strings axis_columns;
-    const char *plot_name; /* of a Triton table's rows, in place of the file's name */
+    const char *plot_name; /* of rows that the file does not name, in place of the file's name */
     struct row_filter filter;
+
+    /* A mapping. The last two also change a preset's. */
+    struct strings patterns, values;
+    const char *records, *incorrect;
+    const char *name;
+    struct strings params;
 
     /* For a file that a unit wrote. */
     const char *default_row; /* for result lines that name none */
@@ -32,7 +38,13 @@ struct read_options {
                 .takes = TAKES_ANY_WORD, .choices = CHOICES("lower", "higher")), \
     READ_OPTION(settings, "decimal", "MARK", TEXT, decimal, "a CSV file's decimal mark", .choices = CHOICES("point", "comma")), \
     READ_OPTION(settings, "axis-columns", "A,B", NAMES, axis_columns, "the columns of a Triton table that are axes"), \
-    READ_OPTION(settings, "plot-name", "NAME", TEXT, plot_name, "the row of a Triton table (default: the file's name)")
+    READ_OPTION(settings, "plot-name", "NAME", TEXT, plot_name, "the row, where a file names none (default: the file's name)"), \
+    READ_OPTION(settings, "pattern", "REGEX", REPEATED, patterns, "text: a line, with a named group for each field"), \
+    READ_OPTION(settings, "value", "SPEC", REPEATED, values, "text, table, json: a number, as FIELD:METRIC:UNIT[:lower|higher]"), \
+    READ_OPTION(settings, "name", "FIELD", TEXT, name, "the field that names the row"), \
+    READ_OPTION(settings, "params", "A,B", NAMES, params, "the fields that are params"), \
+    READ_OPTION(settings, "records", "KEY.KEY", TEXT, records, "json: the keys that lead to the records"), \
+    READ_OPTION(settings, "incorrect", "FIELD=REGEX", TEXT, incorrect, "text, table, json: what marks a wrong answer")
 #define READ_OPTIONS(settings) \
     READ_OPTION(settings, "from", "FORMAT", TEXT, format, "the file's format (default: recognised by content)", \
                 .find_choices = reader_names), \
@@ -48,11 +60,22 @@ struct read_options {
 /* Whether the format or any of FORMAT_OPTIONS is given. */
 bool read_options_given(const struct read_options *options);
 
+/* Checks that they agree with each other, and with the format. */
 int read_options_check(struct arena *arena, const struct read_options *options, struct error *err);
 
-/* Sets an option as a suite's `format-options` gives it. */
+/* Sets an option as a suite's `format-options` gives it. There, one that may be repeated is a plural. */
 int read_options_set(struct arena *arena, struct read_options *options, const struct named_list *option,
                      struct error *err);
+
+/* The format that is named, or else the one that a mapping's options imply. NULL if it must be recognised, or
+ * if the file's start must tell a table from JSON. */
+const struct reader *read_options_reader(const struct read_options *options);
+
+/* `name` as a template: "op" is "{op}". */
+const char *name_template(struct arena *arena, const struct read_options *options);
+
+/* BETTER_UNKNOWN for any other word, and for NULL. */
+enum direction direction_named(const char *word);
 
 /* What `better` says. */
 struct directions {

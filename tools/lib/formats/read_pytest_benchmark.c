@@ -62,6 +62,6 @@ static int read_document(struct reading *reading, json_t *document, struct error
 }
 
 const struct reader pytest_benchmark_reader = {.name = "pytest-benchmark",
-                                               .file_ending = ".json",
+                                               .file_endings = ".json",
                                                .is_document = is_document,
                                                .read_document = read_document};

@@ -47,7 +47,7 @@ static int read_document(struct reading *reading, json_t *document, struct error
 }
 
 const struct reader rows_reader = {.name = "rows",
-                                   .file_ending = ".jsonl",
+                                   .file_endings = ".jsonl",
                                    .names_are_ours = true,
                                    .is_document = is_document,
                                    .read_document = read_document};

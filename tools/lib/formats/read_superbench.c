@@ -148,6 +148,6 @@ static int read_document(struct reading *reading, json_t *document, struct error
 }
 
 const struct reader superbench_reader = {.name = "superbench",
-                                         .file_ending = "results-summary.jsonl",
+                                         .file_endings = "results-summary.jsonl",
                                          .is_document = is_document,
                                          .read_document = read_document};

@@ -2,7 +2,6 @@
  * name is the plot's, and becomes the row. */
 #include <string.h>
 
-#include "base/file.h"
 #include "formats/csv.h"
 #include "formats/document.h"
 #include "formats/readers.h"
@@ -33,30 +32,29 @@ static bool is_header(const struct strings *cells, const struct strings *next, s
            (filled + (first > 0) >= widest || (filled == next->count && numbers == filled));
 }
 
-/* Unless the format is named, a table that merely holds numbers is not enough: other tools write those too.
- */
-static bool find_table(struct reading *reading, struct csv_table *table) {
-    if (!csv_find_header(table, is_header))
-        return false;
+/* Triton prints even a whole axis with six decimals, and newer versions end each line's name with one unit.
+ * Any other table of numbers may be anybody's, and its columns may hold anything. */
+static bool has_signature(const struct csv_table *table) {
+    struct arena *arena = table->reading->arena;
+    const char *unit = triton_header_unit(arena, table->header.items[table->header.count - 1]);
+    bool is_labelled = unit != NULL;
+    EACH (name, &table->header) {
+        const char *own = triton_header_unit(arena, *name);
+        is_labelled &= !own || text_equal(own, unit);
+    }
     struct csv_table ahead = *table;
     struct strings cells;
-    struct error unused;
-    if (reading->options->format || reading->options->axis_columns.count ||
-        triton_header_unit(reading->arena, table->header.items[table->header.count - 1]) ||
-        csv_next(&ahead, reading->arena, &cells, &unused) <= 0)
-        return true;
-    return csv_is_number(cells.items[0]);
+    if (is_labelled || csv_next(&ahead, arena, &cells, &(struct error){0}) <= 0)
+        return is_labelled;
+    EACH (cell, &cells)
+        if (csv_is_number(*cell))
+            return text_ends_with(*cell, ".000000") || text_ends_with(*cell, ",000000");
+    return false;
 }
 
-static const char *plot_name(const struct reading *reading) {
-    static const char *const endings[] = {".gz", ".csv", ".tsv", ".txt"};
-    if (reading->options->plot_name)
-        return reading->options->plot_name;
-    char *name = arena_copy(reading->arena, path_name(reading->name));
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends_with(name, endings[i]))
-            name[strlen(name) - strlen(endings[i])] = '\0';
-    return *name && !text_equal(name, "-") ? name : "triton";
+static bool find_table(struct reading *reading, struct csv_table *table) {
+    return csv_find_header(table, is_header) &&
+           (reading->options->format || reading->options->axis_columns.count || has_signature(table));
 }
 
 static size_t printed_decimals(const char *cell, char mark) {
@@ -95,6 +93,12 @@ static int add_cell(struct reading *reading, struct row row, const struct triton
     row.metric = unit_metric(row.unit);
     if (unit_direction(row.unit))
         row.better = unit_direction(row.unit);
+    if (column->role == COLUMN_SPREAD) {
+        bool is_number = csv_number(&row.value.value, cell, mark);
+        return is_number && row.value.value > 0
+                   ? reading_add_metric(reading, &row, column->metric, row.value.value, column->unit, err)
+                   : 0;
+    }
     if (!row.better && !reading->options->better)
         reading_warn(reading,
                      "nothing says whether more or less is better for \"%s\"; give --unit or --better",
@@ -121,20 +125,22 @@ static int add_record(void *context, const struct csv_table *table, struct arena
                       numeric ? number_label(scratch, number) : cells->items[i]);
     }
     const char *line_param = pairs_get(&row.params, LINE_PARAM) ? "plot_" LINE_PARAM : LINE_PARAM;
-    for (size_t i = 0; i < cells->count; i++) {
-        if (plot->columns[i].role != COLUMN_LINE)
-            continue;
-        pairs_set(scratch, &row.params, line_param, plot->columns[i].name);
-        if (add_cell(table->reading, row, &plot->columns[i], cells->items[i], plot->mark, err))
-            return -1;
-    }
+    /* A line comes before its spreads, so that it is the one that is gated. */
+    for (int spreads = 0; spreads <= 1; spreads++)
+        for (size_t i = 0; i < cells->count; i++) {
+            if (plot->columns[i].role != (spreads ? COLUMN_SPREAD : COLUMN_LINE))
+                continue;
+            pairs_set(scratch, &row.params, line_param, plot->columns[i].name);
+            if (add_cell(table->reading, row, &plot->columns[i], cells->items[i], plot->mark, err))
+                return -1;
+        }
     return 0;
 }
 
-static int read_table(struct reading *reading, struct csv_table *table, struct error *err) {
-    struct triton_plot plot = {.name = plot_name(reading),
-                               .columns =
-                                   ARENA_ARRAY(reading->arena, struct triton_column, table->header.count)};
+int triton_read_plot(struct csv_table *table, const char *name, struct error *err) {
+    struct reading *reading = table->reading;
+    struct triton_plot plot = {
+        .name = name, .columns = ARENA_ARRAY(reading->arena, struct triton_column, table->header.count)};
     const struct csv_table start = *table;
     if (csv_decimal_mark(&plot.mark, table, NULL, err) || survey(&plot, table, err))
         return -1;
@@ -146,5 +152,14 @@ static int read_table(struct reading *reading, struct csv_table *table, struct e
     return csv_visit(table, add_record, &plot, err);
 }
 
-const struct reader triton_reader = {
-    .name = "triton", .file_ending = ".csv", .find_table = find_table, .read_table = read_table};
+static int read_table(struct reading *reading, struct csv_table *table, struct error *err) {
+    const char *name = reading->options->plot_name;
+    return triton_read_plot(table, name ? name : reading_file_stem(reading, "triton"), err);
+}
+
+const struct reader triton_reader = {.name = "triton",
+                                     .file_endings = ".csv",
+                                     .find_table = find_table,
+                                     .read_table = read_table,
+                                     .is_text = triton_is_printed,
+                                     .read_text = triton_read_printed};

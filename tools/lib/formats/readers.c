@@ -1,5 +1,7 @@
 #include "formats/readers.h"
 
+#include <string.h>
+
 const struct reader *const readers[] = {
     &rows_reader,
     &csv_reader,
@@ -7,11 +9,26 @@ const struct reader *const readers[] = {
     &nvbench_reader,
     &pytest_benchmark_reader,
     &hyperfine_reader,
-    &triton_reader,
     &helionbench_reader,
+    &tritonbench_reader,
+    &liger_reader,
+    &flashinfer_reader,
+    &fla_reader,
+    &cutlass_reader,
+    &ncu_reader,
+    &nccl_tests_reader,
+    &llama_bench_reader,
+    &vllm_reader,
+    &pytorch_v3_reader,
+    &bencher_reader,
+    &triton_reader,
     &megatron_reader,
     &superbench_reader,
     &action_benchmark_reader,
+    &cuda_resources_reader, /* after the rest, as a benchmark's log may show its compiler's lines too */
+    &text_reader,
+    &table_reader,
+    &json_reader,
     NULL,
 };
 
@@ -27,4 +44,17 @@ struct strings reader_names(struct arena *arena) {
     for (const struct reader *const *reader = readers; *reader; reader++)
         LIST_PUSH(arena, &names, (*reader)->name);
     return names;
+}
+
+/* With no format, logs and notes are left alone. */
+bool format_takes_file(const char *format, const char *name) {
+    const struct reader *reader = reader_named(format);
+    struct arena scratch = {0};
+    char *endings = arena_copy(&scratch, reader ? reader->file_endings : ".json .jsonl .csv");
+    bool takes = false;
+    for (const char *ending; (ending = strsep(&endings, " "));)
+        takes |=
+            text_ends_with(name, ending) || text_ends_with(name, arena_printf(&scratch, "%s.gz", ending));
+    arena_free(&scratch);
+    return takes;
 }

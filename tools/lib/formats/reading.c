@@ -3,8 +3,10 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "model/impossible_value.h"
 
 enum { FREE_ROW_BYTES = 32 << 20, MOST_ROW_GROWTH = 100 };
@@ -18,6 +20,15 @@ void reading_warn(struct reading *reading, const char *format, ...) {
     vsnprintf(warning, sizeof warning, format, arguments);
     va_end(arguments);
     LIST_PUSH(reading->arena, &reading->warnings, arena_copy(reading->arena, warning));
+}
+
+const char *reading_file_stem(const struct reading *reading, const char *nameless) {
+    static const char *const endings[] = {".gz", ".csv", ".tsv", ".txt", ".log", ".md", ".json", ".jsonl"};
+    char *name = arena_copy(reading->arena, text_valid_utf8(reading->arena, path_name(reading->name)));
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_with(name, endings[i]))
+            name[strlen(name) - strlen(endings[i])] = '\0';
+    return *name && !text_equal(name, "-") ? name : nameless;
 }
 
 void reading_set_date(struct reading *reading, const char *text) {
@@ -110,11 +121,39 @@ static void number_repeat(struct reading *reading, struct arena *scratch, struct
     row->params = params;
 }
 
+/* Python names an object "<function f at 0x7f10a0>", and C prints a pointer as 0x7ffd5e8c1a20. Either would
+ * be another in each run. A shorter or longer number may be a mask, and stays. */
+static const char *without_addresses(struct arena *arena, const char *text) {
+    enum { POINTER_DIGITS = 12 };
+    struct text kept = {.arena = arena};
+    const char *copied = text;
+    for (const char *at = text; (at = strstr(at, "0x")); at += strlen("0x")) {
+        size_t digits = strspn(at + 2, "0123456789abcdefABCDEF");
+        bool is_objects =
+            digits && at - copied >= 4 && text_starts_with(at - 4, " at ") && at[2 + digits] == '>';
+        bool is_pointer = digits == POINTER_DIGITS && strchr("567", at[2]) && at >= copied;
+        if (!is_objects && !is_pointer)
+            continue;
+        text_add_bytes(&kept, copied, (size_t)(at - copied) - (is_objects ? strlen(" at ") : 0));
+        text_add(&kept, is_objects ? "" : "0x");
+        copied = at + 2 + digits;
+    }
+    if (copied == text)
+        return text;
+    text_add(&kept, copied);
+    return kept.bytes;
+}
+
 int reading_add(struct reading *reading, const struct row *row, struct error *err) {
     struct row_line line = {.row = *row, .run = reading->run};
     if (row_complete(&line, err))
         return -1;
     struct arena scratch = {0};
+    line.row.name = without_addresses(&scratch, row->name);
+    line.row.params = (struct pairs){0};
+    EACH (param, &row->params)
+        LIST_PUSH(&scratch, &line.row.params,
+                  (struct pair){param->key, without_addresses(&scratch, param->value)});
     number_repeat(reading, &scratch, &line.row);
     int result = reading_add_line(reading, &line, 0, err);
     arena_free(&scratch);

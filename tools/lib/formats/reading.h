@@ -29,7 +29,7 @@ struct reading {
 };
 
 /* Adds a row of the current run. Its direction is that of the options, else its own, else its unit's. A time
- * or rate that cannot be a measurement makes it `failed`. */
+ * or rate that cannot be a measurement makes it `failed`. Addresses are taken out of its name and params. */
 int reading_add(struct reading *reading, const struct row *row, struct error *err);
 
 /* Adds another metric of the row: the same name, params, place and status. */
@@ -46,6 +46,9 @@ int reading_add_line(struct reading *reading, struct row_line *line, size_t line
 /* A file may name once what each of its rows repeats. This fails when the rows have outgrown it by far.
  * Adding a row counts it; a reader that works on rows before it adds them must count them too. */
 int reading_count(struct reading *reading, const struct row *row, struct error *err);
+
+/* The file's name without its folder and ending, or `nameless` for standard input. */
+const char *reading_file_stem(const struct reading *reading, const char *nameless);
 
 /* Sets the run's date, unless `text` is NULL. One that cannot be read costs only the date, with a warning. */
 void reading_set_date(struct reading *reading, const char *text);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats/csv.h"
+#include "formats/unit_names.h"
 
 /* A setting such as a dropout of 0.25 has few decimals, and a measurement has the six that Triton prints. */
 enum { SETTING_DECIMALS = 2, MOST_DECIMALS = 6, ROWS_BEYOND_CHANCE = 4 };
@@ -15,6 +16,7 @@ void triton_column_note(struct triton_column *column, const char *cell, char mar
         return;
     }
     column->numbers++;
+    column->padded += strchr(cell, mark) && text_ends_with(cell, "000");
     column->nonzero |= number != 0;
     while (column->decimals < MOST_DECIMALS) {
         double scaled = fabs(number) * pow(10, column->decimals);
@@ -87,7 +89,7 @@ static int assign_given(struct triton_column *columns, const struct csv_table *t
 }
 
 static bool could_be_axis(const struct triton_column *column) {
-    return column->words || (column->numbers && !column->decimals);
+    return column->words || (column->numbers && !column->decimals && !*column->unit);
 }
 
 /* Axes come first, and hold words or whole numbers. Returns the column that casts doubt on that, or NULL. */
@@ -109,8 +111,9 @@ static const struct triton_column *doubtful_column(const struct triton_column *c
     if (axes > 1 && !last->words &&
         (!last->nonzero || (decimals <= SETTING_DECIMALS && rows < ROWS_BEYOND_CHANCE)))
         return last;
-    return first->numbers && first->decimals <= SETTING_DECIMALS && decimals > SETTING_DECIMALS + 1 ? first
-                                                                                                    : NULL;
+    bool is_rounder = first->decimals <= SETTING_DECIMALS && decimals > SETTING_DECIMALS + 1;
+    bool is_padded = first->padded == first->numbers && axes + 1 < count;
+    return first->numbers && !*first->unit && (is_rounder || is_padded) ? first : NULL;
 }
 
 /* Someone has moved or renamed columns if an axis looks measured, and a line does not. */
@@ -148,7 +151,44 @@ static int count_axes_by_cells(size_t *axes, const struct triton_column *columns
     return 0;
 }
 
-int triton_columns_assign(struct triton_column *columns, const struct csv_table *table, struct error *err) {
+/* Some scripts put the unit in a line's name, as in "Ours-GB/s". The name stays whole, as it names the
+ * series. */
+static void take_units_from_names(struct arena *arena, struct triton_column *columns, size_t first,
+                                  size_t count) {
+    for (size_t i = first; i < count; i++) {
+        const char *unit = *columns[i].unit ? NULL : unit_in_name(arena, columns[i].name);
+        if (unit && columns[i].role == COLUMN_LINE)
+            columns[i].unit = unit;
+    }
+}
+
+/* "Ours-CV" and "Ours-GB/s-min" say more about the line "Ours-GB/s". As lines, they would be gated. */
+static void find_spread(struct arena *arena, struct triton_column *columns, size_t count,
+                        struct triton_column *column) {
+    static const char *const endings[] = {"cv", "std", "stdev", "stddev", "min", "max"};
+    const char *ending = NULL;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        ending = text_ends_with(column->name, endings[i]) ? endings[i] : ending;
+    size_t stem = ending ? strlen(column->name) - strlen(ending) : 0;
+    if (stem < 2 || !strchr("-_ ", column->name[--stem]))
+        return;
+    for (const struct triton_column *line = columns; line < columns + count; line++) {
+        if (line == column || line->role != COLUMN_LINE || strncmp(line->name, column->name, stem) != 0)
+            continue;
+        const char *rest = line->name + stem, *unit = unit_in_name(arena, line->name);
+        bool is_its_line = !*rest || (unit && text_equal(rest + 1, unit));
+        /* "Torch" and "Torch-max" may well be two kernels. */
+        if (is_its_line && (*ending != 'm' || unit)) {
+            column->role = COLUMN_SPREAD;
+            column->name = line->name;
+            column->metric = ending;
+            column->unit = *ending == 'm' ? line->unit : "";
+            return;
+        }
+    }
+}
+
+static int assign_axes(struct triton_column *columns, const struct csv_table *table, struct error *err) {
     struct arena *arena = table->reading->arena;
     struct map seen = {.arena = arena};
     size_t count = table->header.count, axes = 1;
@@ -166,12 +206,27 @@ int triton_columns_assign(struct triton_column *columns, const struct csv_table 
     bool labels_tell = axes < count;
     for (size_t i = 1; i < axes; i++)
         labels_tell &= !*columns[i].unit;
+    if (!labels_tell)
+        take_units_from_names(arena, columns, 1, count);
     if (!labels_tell && count_axes_by_cells(&axes, columns, count, table, err))
         return -1;
     if (misplaced_column(columns, axes, count))
         return refuse(misplaced_column(columns, axes, count), err);
     for (size_t i = 0; i < axes; i++)
         columns[i].role = COLUMN_AXIS;
+    return 0;
+}
+
+int triton_columns_assign(struct triton_column *columns, const struct csv_table *table, struct error *err) {
+    struct arena *arena = table->reading->arena;
+    size_t count = table->header.count;
+    if (assign_axes(columns, table, err))
+        return -1;
+    count -= columns[count - 1].role == COLUMN_DERIVED;
+    take_units_from_names(arena, columns, 0, count);
+    for (size_t i = 0; i < count; i++)
+        if (columns[i].role == COLUMN_LINE)
+            find_spread(arena, columns, count, &columns[i]);
     return 0;
 }
 

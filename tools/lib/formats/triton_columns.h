@@ -1,16 +1,19 @@
-/* Tells a Triton table's axes from its measured lines, which nothing in the file marks. */
+/* What the readers of Triton's CSV and of its printed tables share. Nothing in either tells the axes from the
+ * measured lines. */
 #ifndef KERNLAP_FORMATS_TRITON_COLUMNS_H
 #define KERNLAP_FORMATS_TRITON_COLUMNS_H
 
 #include "formats/csv.h"
 
 struct triton_column {
-    enum { COLUMN_LINE, COLUMN_AXIS, COLUMN_DERIVED } role;
+    enum { COLUMN_LINE, COLUMN_AXIS, COLUMN_DERIVED, COLUMN_SPREAD } role;
     const char *name, *unit; /* the unit is "" if the header has none */
+    const char *metric;      /* of a spread, whose name is that of its line */
 
     /* What its cells hold. */
     size_t numbers, words;
-    int decimals; /* the most that any number needs */
+    int decimals;  /* the most that any number needs */
+    size_t padded; /* numbers that end in so many zeros that they were hardly measured */
     bool nonzero;
 };
 
@@ -27,5 +30,11 @@ int triton_columns_assign(struct triton_column *columns, const struct csv_table 
  * no part of one line's name. */
 enum direction triton_label_direction(struct arena *arena, const struct triton_column *columns,
                                       const struct strings *header);
+
+/* Reads a table whose header has been found. */
+int triton_read_plot(struct csv_table *table, const char *name, struct error *err);
+
+bool triton_is_printed(const char *text);
+int triton_read_printed(struct reading *reading, const char *text, struct error *err);
 
 #endif

@@ -136,10 +136,7 @@ static void read_file(struct gathering *gathering, const struct result_file *fil
     size_t before = gathering->table.count;
     options.plot_name = options.plot_name ? options.plot_name : plot_name;
     const struct source source = {.path = file->path, .name = file->name};
-    int result =
-        size_of(file->path) > LARGEST_DOCUMENT
-            ? fail_input(&err, "%s: is larger than the limit of %d MiB", file->name, LARGEST_DOCUMENT >> 20)
-            : formats_visit(gathering->arena, &source, &options, take_row, gathering, &report, &err);
+    int result = formats_visit(gathering->arena, &source, &options, take_row, gathering, &report, &err);
     bool is_lines = text_equal(report.format, rows_reader.name);
     gathering->may_repeat |= is_lines;
     gathering->recognised |= report.format != NULL;

@@ -44,15 +44,6 @@ static bool has_wildcard(const char *pattern) {
     return false;
 }
 
-static bool has_format_ending(struct arena *arena, const char *format, const char *name) {
-    for (const struct reader *const *reader = readers; *reader; reader++)
-        if ((!format || text_equal(format, (*reader)->name)) &&
-            (text_ends_with(name, (*reader)->file_ending) ||
-             text_ends_with(name, arena_printf(arena, "%s.gz", (*reader)->file_ending))))
-            return true;
-    return false;
-}
-
 static void add_if_regular(struct arena *arena, const struct result_files *files, struct matches *matches,
                            struct match match) {
     char *real = realpath(match.name, NULL);
@@ -81,8 +72,7 @@ static int find(struct arena *arena, const struct result_files *files, struct ma
         struct strings inside = paths_matching(arena, path_join(arena, path_as_pattern(arena, *path), "*"));
         add_if_regular(arena, files, matches, (struct match){.name = *path, .named = !has_wildcard(pattern)});
         EACH (name, &inside)
-            if (matches->count <= MOST_RESULT_FILES &&
-                has_format_ending(arena, files->options->format, *name))
+            if (matches->count <= MOST_RESULT_FILES && format_takes_file(files->options->format, *name))
                 add_if_regular(arena, files, matches, (struct match){.name = *name});
         if (matches->count > MOST_RESULT_FILES)
             return fail_input(err, "more than %d files match %s", MOST_RESULT_FILES, files->pattern);

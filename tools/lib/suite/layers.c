@@ -83,6 +83,8 @@ static int make_output(struct expansion *expansion, struct unit *unit, const str
     if (options && !format && !results)
         return fail_at(err, options, "\"format-options\" needs \"format\" or \"results\"");
     unit->output = (struct unit_output){format ? format->text : NULL, NULL, output_options(arena, options)};
+    if ((options || format) && output_check(&unit->output, err))
+        return fail_within_node(err, options ? options : format);
     /* A timed variant may stand in a suite whose others leave a file. */
     if (results && !text_equal(unit->output.format, WALL_TIME_FORMAT)) {
         struct pairs literal = output_pattern_variables(arena, variables);

@@ -40,6 +40,17 @@ struct named_lists output_options(struct arena *arena, const struct node *option
     return lists;
 }
 
+int output_check(const struct unit_output *output, struct error *err) {
+    struct arena scratch = {0};
+    struct read_options options = {.format = reader_named(output->format) ? output->format : NULL};
+    int result = 0;
+    EACH (option, &output->options)
+        result = result ? result : read_options_set(&scratch, &options, option, err);
+    result = result ? result : read_options_check(&scratch, &options, err);
+    arena_free(&scratch);
+    return result;
+}
+
 struct pairs output_pattern_variables(struct arena *arena, const struct pairs *variables) {
     struct pairs escaped = {0};
     EACH (variable, variables)

@@ -11,6 +11,10 @@ int output_check_options(struct arena *arena, const struct node *options, struct
 /* For a map that has been checked, or NULL. */
 struct named_lists output_options(struct arena *arena, const struct node *options);
 
+/* Checks the options of a unit against each other and its format, such as a mapping's fields against its
+ * groups. */
+int output_check(const struct unit_output *output, struct error *err);
+
 /* The variables as they must go into a pattern to stay text. */
 struct pairs output_pattern_variables(struct arena *arena, const struct pairs *variables);
 

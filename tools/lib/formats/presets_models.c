@@ -1,0 +1,106 @@
+/* The presets for benchmarks of whole models, and for the formats of other dashboards. */
+#include <stdlib.h>
+
+#include "formats/document.h"
+#include "formats/mapping.h"
+#include "formats/unit_names.h"
+
+static double number_in(const struct fields *record, const char *field) {
+    return strtod(fields_text(record, field), NULL);
+}
+
+/* Names a test as llama-bench's own Markdown does: pp512, tg128, or "pp512+tg128 @ d4096". */
+static bool adjust_llama_bench(struct fields *record) {
+    bool reads = number_in(record, "n_prompt") > 0, writes = number_in(record, "n_gen") > 0;
+    const char *test = reads && writes ? "pp{n_prompt}+tg{n_gen}" : writes ? "tg{n_gen}" : "pp{n_prompt}";
+    const char *depth = number_in(record, "n_depth") > 0 ? " @ d{n_depth}" : "";
+    fields_set(record, "test", fields_fill(record, arena_printf(record->arena, "%s%s", test, depth)));
+    return true;
+}
+
+const struct reader llama_bench_reader = {
+    "llama-bench", ".json .jsonl .csv .md",
+    .mappings = MAPPINGS(
+        {FROM_JSON | FROM_TABLE, NAMES("n_prompt", "n_gen", "avg_ts"), .adjust = adjust_llama_bench,
+         .name = "{test}", .device = "{gpu_info}",
+         .params = "^((?<param>model)_type|backends|n_u?batch|n_threads|type_[kv]|n_gpu_layers|n_cpu_moe|"
+                   "split_mode|tensor_split|no_kv_offload|flash_attn|use_mmap|embeddings)$",
+         .values = VALUES({"avg_ts", "throughput", "tok/s"}, {"avg_ns", "time", "ns"})},
+        {FROM_TABLE, NAMES("model", "backend", "test", "t/s"), .name = "{test}",
+         .params = "^(?!(size|params|main_gpu|mg|dev)$)", .values = VALUES({"t/s", "throughput", "tok/s"})})};
+
+/* The files of `vllm bench serve`, `throughput` and `latency`. */
+static bool is_vllm_document(json_t *document) {
+    const json_t *first = json_is_array(document) ? json_array_get(document, 0) : document;
+    return (member_exists(first, "request_throughput") && member_exists(first, "total_input_tokens")) ||
+           (member_exists(first, "total_num_tokens") && member_exists(first, "tokens_per_second")) ||
+           (member_exists(first, "avg_latency") && member_exists(first, "latencies") &&
+            member_exists(first, "percentiles"));
+}
+
+/* Requests that fail at once make the others look fast. */
+static bool adjust_vllm(struct fields *record) {
+    double completed = number_in(record, "completed");
+    bool are_fewer = fields_find(record, "completed") && completed < number_in(record, "num_prompts");
+    if (are_fewer || number_in(record, "failed") > 0)
+        fields_set(record, "requests",
+                   fields_fill(record, "only {completed} of {num_prompts} were completed"));
+    return true;
+}
+
+/* clang-format off */
+#define VLLM_LATENCY(name) \
+    {"median_" name "_ms", name, "ms"}, {"mean_" name "_ms", "mean_" name, "ms"}, \
+    {"p90_" name "_ms", "p90_" name, "ms"}, {"p95_" name "_ms", "p95_" name, "ms"}, \
+    {"p99_" name "_ms", "p99_" name, "ms"}
+/* clang-format on */
+
+const struct reader vllm_reader = {
+    "vllm", ".json",
+    .mappings = MAPPINGS(
+        {FROM_JSON, .is_document = is_vllm_document, .adjust = adjust_vllm, .name = "{model_id}",
+         .fallback_name = "vllm", .params = "^(label|request_rate|max_concurrency|num_prompts|num_requests)$",
+         .values = VALUES({"output_throughput", "throughput", "tok/s"},
+                          {"tokens_per_second", "throughput", "tok/s"},
+                          {"total_token_throughput", "total_throughput", "tok/s"},
+                          {"request_throughput", "request_throughput", "req/s"},
+                          {"requests_per_second", "request_throughput", "req/s"}, {"latencies", "time", "s"},
+                          {"avg_latency", "mean_time", "s"}, VLLM_LATENCY("ttft"), VLLM_LATENCY("tpot"),
+                          VLLM_LATENCY("itl"), VLLM_LATENCY("e2el")),
+         .statuses = STATUSES({"requests", "^only ", STATUS_FAILED})})};
+
+/* Bencher's measures have no other keys. With a "unit" among them, the file is somebody else's. */
+static bool is_bencher_document(json_t *document) {
+    json_t *benchmark = json_object_iter_value(json_object_iter(document));
+    const json_t *measure = json_object_iter_value(json_object_iter(benchmark));
+    size_t bounds = (size_t)member_exists(measure, "lower_value") + member_exists(measure, "upper_value");
+    return member_exists(measure, "value") && json_object_size(measure) == 1 + bounds;
+}
+
+const struct reader bencher_reader = {
+    "bencher", ".json",
+    .mappings =
+        MAPPINGS({FROM_JSON, .is_document = is_bencher_document, .records = "{benchmark}.{measure}",
+                  .name = "{benchmark}", .values = VALUES({"value", "{measure}", ""}),
+                  .metrics = METRICS({"latency", "time", "ns"}, {"throughput", "throughput", "ops/s"},
+                                     {"build-time", "build_time", "s"}, {"file-size", "file_size", "B"})})};
+
+/* The schema has no place for a unit. Our own export puts it in `extra_info`, and others in the metric's
+ * name. */
+static bool adjust_pytorch_v3(struct fields *record) {
+    const char *unit = fields_text(record, "metric.extra_info.unit");
+    const char *named = unit_in_name(record->arena, fields_text(record, "metric.name"));
+    fields_set(record, "unit", *unit || !named ? unit : named);
+    if (!*fields_text(record, "model.name"))
+        fields_set(record, "model.name", fields_text(record, "benchmark.name"));
+    return true;
+}
+
+const struct reader pytorch_v3_reader = {
+    "pytorch-v3", ".json .jsonl",
+    .mappings = MAPPINGS({FROM_JSON, NAMES("benchmark", "metric.name", "metric.benchmark_values"),
+                          .adjust = adjust_pytorch_v3, .name = "{model.name}",
+                          .params = "^(benchmark\\.(?<param>mode|dtype)|model\\.(?<param>backend)|"
+                                    "inputs\\.(params\\.extra_info\\.)?(?<param>.+))$",
+                          .values = VALUES({"metric.benchmark_values", "{metric.name}", "{unit}",
+                                            "{metric.extra_info.better}"})})};
