@@ -91,6 +91,122 @@ def test_names_count_only_for_kernels_without_an_operator(work):
     }
 
 
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("void deep_ep::intranode::notify_dispatch<8>(int const*)", "collective"),
+        ("void deep_ep::internode_ll::combine<false, 7168>(void*)", "collective"),
+        ("_ZN7deep_ep9internode8dispatchILb0EEEvP4int4", "collective"),
+        ("void dpsk::ep::internode::cached_notify<false>(int)", "collective"),
+        ("void mori::moe::EpCombineIntraNodeKernel<hip_bfloat16>()", "collective"),
+        ("void (anonymous namespace)::dispatchKernel<10u, true, true>(int*)", "collective"),
+        ("tensorrt_llm::kernels::moeAllToAllKernel", "collective"),
+        ("multimem_all_reduce_kernel<c10::BFloat16, 16>", "collective"),
+        ("void deep_ep::layout::get_dispatch_layout<256>(long const*)", "unclassified"),
+        ("triton_poi_fused_add_all_reduce_3", "unclassified"),
+        ("smallreduce", "unclassified"),
+        ("cub::DeviceReduceByKeyKernel<cub::DispatchReduceByKey>", "unclassified"),
+        ("gemm_allreduce_sm90", "matmul_by_name"),
+        ("void deep_gemm::sm90_fp8_gemm_1d2d_impl<128>()", "matmul_by_name"),
+        ("void deep_gemm::transpose_fp32<512>()", "unclassified"),
+        ("triton_tem_fused_addmm_relu_2", "matmul_by_name"),
+        ("triton_poi_fused_addmm_gelu_2", "unclassified"),
+        ("triton_tem_fused_flex_attention_mm_0", "unclassified"),
+        ("fused_moe_kernel", "matmul_by_name"),
+        ("gptq_marlin_repack_kernel", "unclassified"),
+        ("summary_commit", "unclassified"),
+    ],
+)
+def test_what_a_kernels_name_says(work, name, kind):
+    found = analyse(work, [kernel(name, 5, 7)])
+    assert found["kernel_time_us"][kind] == 7
+    assert found["timeline_us"]["exposed_comm" if kind == "collective" else "compute"] == 7
+
+
+def test_an_operator_that_is_named_as_a_matmul_is_one(work):
+    events = []
+    for at, m, name in [(100, 8, "tile_a"), (200, 8, "tile_b"), (300, 16, "tile_a")]:
+        events += [operator("_C::cutlass_scaled_mm", at, 20, [[m, 2], [2, 4], []])]
+        events += launched(at + 1, name, at + 30, 5) + launched(at + 3, "split_k", at + 40, 1)
+        events += [operator("aten::fill_", at + 10, 5), *launched(at + 11, "fill", at + 50, 9)]
+    found = analyse(work, events, "--by", "total")["kernels"]
+    assert [(k["label"], k["count"], k["total_us"], k["found_by"]) for k in found] == [
+        ("_C::cutlass_scaled_mm [8x2,2x4]", 2, 12, "operator"),
+        ("_C::cutlass_scaled_mm [16x2,2x4]", 1, 6, "operator"),
+    ]
+
+
+def test_a_gemm_under_any_operator_but_a_convolution_or_attention_is_listed(work):
+    events = [operator("Experts", 100, 30, [[8, 2]]), *launched(101, "fp8_gemm", 140, 5)]
+    events += launched(103, "swiglu", 150, 70) + launched(105, "fp8_gemm", 230, 6)
+    events += [operator("aten::_efficient_attention_forward", 300), *launched(301, "sgemm", 320, 9)]
+    (found,) = analyse(work, events)["kernels"]
+    assert (found["label"], found["count"], found["total_us"]) == ("Experts [8x2] fp8_gemm", 2, 11)
+    assert (found["operator"], found["found_by"]) == ("Experts", "name")
+
+
+@pytest.mark.parametrize("wrapper", [("aten::matmul", 100, 10), ("MatmulToFP32", 90, 50)])
+def test_an_operator_that_wraps_a_matmul_is_none_itself(work, wrapper):
+    events = [*mm(100, 7), operator(*wrapper), *launched(92, "quantise", 95, 3)]
+    assert [(k["label"], k["total_us"]) for k in analyse(work, events)["kernels"]] == [("mm 8x4x2", 7)]
+
+
+DATE = 1_700_000_000_000_000
+
+
+@pytest.mark.parametrize("duration", [0, 4, 9e9])
+def test_a_kernel_at_time_zero_is_left_out_with_its_call(work, duration):
+    events = calls(5, 5, 5, start=DATE) + launched(DATE + 2005, "split_k", 0, duration)
+    found = analyse(work, [*events, event("gpu_memcpy", "Memcpy", 0, 0)])
+    assert (found["timeline_us"]["total"], found["kernels"][0]["count"]) == (2005, 2)
+    (note,) = found["notes"]
+    assert "2 device events at time zero" in note
+
+
+def test_launches_without_kernels_are_counted_and_their_calls_are_not(work):
+    lost = [item for item in calls(1, 1, start=5000) if item["cat"] != "kernel"]
+    half_lost = mm(9000, 2) + launched(9005, "split_k", 0, 0)[:1]
+    first = mm(0, 7)
+    fine = [
+        event("cuda_driver", "cuLaunchKernel", 2, 1, **first[1]["args"]),
+        *launched(100, "ncclDevKernel", 110, 5),
+        event("cuda_runtime", "cudaStreamSynchronize", 200, 1, correlation=10**9),
+        event("cuda_runtime", "cudaLaunchHostFunc", 210, 1, correlation=10**9 + 1),
+    ]
+    found = analyse(work, first + lost + half_lost + fine)
+    assert [(k["count"], k["min_us"]) for k in found["kernels"]] == [(1, 7)]
+    (note,) = found["notes"]
+    assert note.startswith("3 of 6 launches have no kernel")
+
+
+def xla_trace(device, threads):
+    events = [{"ph": "M", "pid": 1, "name": "process_name", "args": {"name": device}}]
+    for tid, (thread, work) in enumerate(threads.items()):
+        place = {"pid": 1, "tid": tid}
+        events += [{"ph": "M", "name": "thread_name", "args": {"name": thread}} | place]
+        events += [{"ph": "X", "name": name, "ts": start, "dur": 10} | place for name, start in work]
+    return [*events, {}]
+
+
+def test_an_xla_trace_is_read_from_its_streams(work):
+    threads = {
+        "Stream #13(Compute)": [("gemm_fusion_dot_1", 100), ("loop_add_fusion", 110)],
+        "Stream #14(MemcpyH2D)": [("MemcpyH2D", 90)],
+        "Stream #15(Compute)": [("ncclDevKernel_AllReduce", 115)],
+        "XLA Ops": [("gemm_fusion_dot.1", 100), ("while", 500)],
+    }
+    found = analyse(work, xla_trace("/device:GPU:0", threads))
+    assert [(k["name"], k["total_us"]) for k in found["kernels"]] == [("gemm_fusion_dot_1", 10)]
+    parts = ("compute", "exposed_comm", "exposed_memcpy", "total")
+    assert [found["timeline_us"][part] for part in parts] == [20, 5, 10, 35]
+
+
+@pytest.mark.parametrize("device", ["/device:TPU:0", "/host:CPU"])
+def test_an_xla_trace_without_streams_is_refused_by_name(work, device):
+    work.write("trace.json", trace(xla_trace(device, {"XLA Ops": [("dot.1", 100)]})))
+    assert "trace.json: it is an XLA trace" in work.tool("top-kernels", "trace.json", "--cpu", status=2).err
+
+
 def test_autocasts_conversions_are_not_matmul_time(work):
     outer = operator("aten::mm", 0, 100, dims=[[8, 2], [2, 4]])
     found = analyse(work, [outer, *launched(5, "cast", 10, 3), *mm(50, 7), *launched(90, "cast", 95, 3)])
@@ -168,7 +284,10 @@ def test_a_trace_is_read_however_it_was_saved(work, saved):
         (lambda data: b"", "truncated"),
         (lambda data: gzip.compress(data)[:-4], "truncated"),
         (lambda data: gzip.compress(data)[:-8] + bytes(8), "damaged"),
-        (lambda data: data.replace(b"[", b"\n\n[!", 1), ":3: not valid JSON"),
+        (lambda data: b"\n\n" + data.replace(b'"', b"'"), ":3: not valid JSON"),
+        (lambda data: b'{"traceEvents": [nothing of use]}', "not valid JSON"),
+        (lambda data: data.replace(b"gemm", b'"', 1)[:-9], "truncated"),
+        (lambda data: data[:-40] + bytes(40), "truncated"),
         (lambda data: data + data, "not valid JSON"),
         (lambda data: b'{"loss": 1}', "no trace"),
         (lambda data: b"[" * 100_000, "nested"),

@@ -27,6 +27,7 @@ static const struct {
     {"event", fuzz_event},
     {"comment", fuzz_comment},
     {"trace", fuzz_trace},
+    {"trace-event", fuzz_trace_event},
     {"aorta", fuzz_aorta},
     {"completion", fuzz_completion},
     {"prompts", fuzz_prompts},

@@ -3,6 +3,7 @@
 #include "formats/formats.h"
 #include "sweep_report/reports.h"
 #include "targets.h"
+#include "trace/json_mend.h"
 
 static void require_reports(struct trial *trial, const char *path) {
     struct sweep sweep;
@@ -28,6 +29,21 @@ static void require_reports(struct trial *trial, const char *path) {
 
 void fuzz_trace(struct trial *trial) {
     require_reports(trial, trial_file(trial, "trace.json"));
+}
+
+/* What is mended must be valid, or the parser that it is given to would stop again. */
+void fuzz_trace_event(struct trial *trial) {
+    struct text event = trial_part(trial), mended = {.arena = trial->arena};
+    const char *start = text_string(&event);
+    if (!json_mend_object(&mended, start, start + event.length))
+        return;
+    yajl_handle parser = yajl_alloc(NULL, NULL, NULL);
+    yajl_config(parser, yajl_dont_validate_strings, 1);
+    bool is_valid =
+        yajl_parse(parser, (const unsigned char *)mended.bytes, mended.length) == yajl_status_ok &&
+        yajl_complete_parse(parser) == yajl_status_ok;
+    yajl_free(parser);
+    REQUIRE_THAT(is_valid, mended.bytes);
 }
 
 /* The parts are two summaries, of which the later overrides. */

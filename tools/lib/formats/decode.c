@@ -25,7 +25,8 @@ struct decoder {
 };
 
 static int deliver_utf8(struct decoder *decoder, char *bytes, size_t length, struct error *err) {
-    const char *nul = memchr(bytes, '\0', length), *end = nul ? nul : bytes + length;
+    const char *nul = decoder->source->may_hold_nul ? NULL : memchr(bytes, '\0', length);
+    const char *end = nul ? nul : bytes + length;
     for (const char *at = bytes; (at = memchr(at, '\n', (size_t)(end - at))); at++)
         decoder->newlines++;
     if (nul)

@@ -14,10 +14,12 @@ struct source {
     /* These are optional. */
     enum encoding encoding; /* unless a byte-order mark says otherwise */
     bool may_grow_freely;   /* its reader keeps none of the text, so a gzip bomb does no harm */
+    bool may_hold_nul;      /* its reader can pass over damaged text */
     unsigned piece_bytes;   /* an even number, and at least 4 */
 };
 
-/* Takes the next piece, which holds no NUL and may end inside a character. Returns 0 to go on. */
+/* Takes the next piece, which may end inside a character, and holds no NUL unless the source may. Returns 0
+ * to go on. */
 typedef int text_sink(void *context, const char *bytes, size_t length, struct error *err);
 
 /* Its own errors start with the source's name. What a sink returns is passed on as it is. */

@@ -26,7 +26,7 @@ struct named_values fields_of_matmul(struct arena *arena, const struct matmul *m
     const struct named_value fields[] = {
         {"name", matmul->kernel, false},
         {"label", matmul->label, false},
-        {"found_by", shape->operator_name ? "operator" : "name", false},
+        {"found_by", matmul->by_name ? "name" : "operator", false},
         {"operator", shape->operator_name, false},
         {"batch", size_text(arena, shape, shape->batch), true},
         {"m", size_text(arena, shape, shape->m), true},

@@ -1,6 +1,7 @@
 #include "sweep_report/tables.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { LONGEST_SHOWN_NAME = 60 };
 
@@ -126,6 +127,13 @@ const char *overlap_text(struct arena *arena, const struct matmul *matmul) {
                         100 * overlap->us / matmul->calls.us[Q_MAX]);
 }
 
+/* Empty where the label, as it is shown, already names the kernel. */
+static const char *kernel_column(struct arena *arena, const struct matmul *matmul) {
+    bool label_is_kernel = text_equal(matmul->label, matmul->kernel);
+    bool is_shown = label_is_kernel || strstr(short_name(arena, matmul->label), matmul->kernel);
+    return is_shown ? NULL : short_name(arena, matmul->kernel);
+}
+
 struct table table_of_matmuls(struct arena *arena, const struct matmuls *matmuls) {
     static const struct column columns[] = {{"matmul", false},
                                             {"calls", true},
@@ -150,7 +158,7 @@ struct table table_of_matmuls(struct arena *arena, const struct matmuls *matmuls
                                   microseconds_text(arena, matmul->total_us),
                                   matmul->beside.count ? median_text(arena, &matmul->alone) : NULL,
                                   median_text(arena, &matmul->beside), overlap_text(arena, matmul),
-                                  matmul->shape.sized ? short_name(arena, matmul->kernel) : NULL});
+                                  kernel_column(arena, matmul)});
     }
     return table;
 }

@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "base/hash.h"
-#include "trace/json_stream.h"
+#include "trace/xla.h"
 
 enum { DEEPEST_NESTING = 256, LONGEST_NAME = 8192 };
 
@@ -26,6 +26,7 @@ enum place {
     AT_CORRELATION,
     AT_DEVICE,
     AT_COLLECTIVE,
+    AT_GIVEN_NAME, /* of a process or thread */
     WORD_COUNT,
 
     AT_NAME,
@@ -67,6 +68,7 @@ static const struct {
     KEY(IN_ARGS, "correlation", AT_CORRELATION),
     KEY(IN_ARGS, "device", AT_DEVICE),
     KEY(IN_ARGS, "Collective name", AT_COLLECTIVE),
+    KEY(IN_ARGS, "name", AT_GIVEN_NAME),
     KEY(IN_ARGS, "Input Dims", IN_ALL_SIZES),
     KEY(IN_ARGS, "Input dims", IN_ALL_SIZES),
     KEY(IN_ARGS, "Input Strides", IN_ALL_STRIDES),
@@ -104,8 +106,10 @@ struct event_reader {
     struct trace_header *header;
     event_visitor *visit;
     void *context;
-    bool is_trace;
-    size_t depth, tokens;
+    bool is_trace, has_events, has_categories, is_too_deep;
+    struct json_stream stream;
+    struct xla_threads xla;
+    size_t depth;
     struct container open[DEEPEST_NESTING + 1];
     char words[WORD_COUNT][LONGEST_WORD], name[LONGEST_NAME];
     struct operator_input inputs[MOST_INPUTS];
@@ -137,18 +141,25 @@ static int64_t read_whole(const char *text, size_t length) {
     return length ? value : -1;
 }
 
+/* Returns whether the event is of a kind that is wanted, and if so sets its kind. */
+static bool classify(struct event_reader *reader, struct trace_event *event) {
+    /* A PyTorch that was built without Kineto gives no categories. */
+    bool is_legacy = strcmp(reader->words[AT_PROCESS], "CPU functions") == 0;
+    const char *category = is_legacy ? "cpu_op" : reader->words[AT_CATEGORY];
+    for (size_t i = 0; i < COUNT_OF(categories); i++)
+        if (strcasecmp(category, categories[i].name) == 0) {
+            event->kind = categories[i].kind;
+            reader->has_categories = true;
+            return true;
+        }
+    return xla_classify(&reader->xla, event);
+}
+
 static void end_event(struct event_reader *reader) {
     char(*words)[LONGEST_WORD] = reader->words;
-    reader->is_trace |= *words[AT_PHASE] != '\0';
-    /* A PyTorch that was built without Kineto gives no categories. */
-    const char *category = strcmp(words[AT_PROCESS], "CPU functions") == 0 ? "cpu_op" : words[AT_CATEGORY];
-    size_t i = 0;
-    while (i < COUNT_OF(categories) && strcasecmp(category, categories[i].name) != 0)
-        i++;
-    if (i == COUNT_OF(categories) || strcmp(words[AT_PHASE], "X") != 0)
-        return;
+    reader->has_events |= *words[AT_PHASE] != '\0';
+    reader->is_trace |= reader->has_events;
     struct trace_event event = {
-        .kind = categories[i].kind,
         .name = reader->name,
         .collective = words[AT_COLLECTIVE],
         .correlation = read_whole(words[AT_CORRELATION], strlen(words[AT_CORRELATION])),
@@ -156,6 +167,10 @@ static void end_event(struct event_reader *reader) {
         .device = hash_add(HASH_START, *words[AT_DEVICE] ? words[AT_DEVICE] : words[AT_PROCESS]),
         .inputs = reader->inputs,
     };
+    if (strcmp(words[AT_PHASE], "M") == 0)
+        xla_take_metadata(&reader->xla, reader->name, words[AT_GIVEN_NAME], event.thread);
+    if (strcmp(words[AT_PHASE], "X") != 0 || !classify(reader, &event))
+        return;
     int64_t duration;
     if (!read_nanoseconds(&event.start, words[AT_START], LATEST_NANOSECOND) ||
         !read_nanoseconds(&duration, words[AT_DURATION], LONGEST_NANOSECONDS) || duration < 0) {
@@ -195,7 +210,7 @@ static int on_scalar(void *context, const char *text, size_t length) {
             (struct number){(double)value, value >= 0};
     }
     container->finished++;
-    reader->tokens++;
+    reader->stream.tokens++;
     return true;
 }
 
@@ -215,6 +230,8 @@ static int on_boolean(void *context, int value) {
 static int on_key(void *context, const unsigned char *key, size_t length) {
     struct event_reader *reader = context;
     struct container *container = &reader->open[reader->depth];
+    if (container->place == IN_ROOT)
+        json_stream_enter(&reader->stream, PART_MEMBER);
     container->next = ELSEWHERE;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i].length == length && keys[i].container == container->place &&
@@ -226,7 +243,8 @@ static int on_key(void *context, const unsigned char *key, size_t length) {
 }
 
 static int enter(struct event_reader *reader, enum place place, enum place next) {
-    if (reader->depth == DEEPEST_NESTING)
+    reader->is_too_deep = reader->depth == DEEPEST_NESTING;
+    if (reader->is_too_deep)
         return false;
     reader->open[++reader->depth] = (struct container){place, next, 0};
     return true;
@@ -236,6 +254,7 @@ static int on_object(void *context) {
     struct event_reader *reader = context;
     enum place place = reader->open[reader->depth].next;
     if (place == IN_EVENT) {
+        json_stream_enter(&reader->stream, PART_EVENT);
         for (size_t i = 0; i < WORD_COUNT; i++)
             *reader->words[i] = '\0';
         *reader->name = '\0';
@@ -253,6 +272,8 @@ static int on_array(void *context) {
     struct event_reader *reader = context;
     enum place place = reader->open[reader->depth].next;
     reader->is_trace |= place == IN_EVENTS;
+    if (place == IN_EVENTS || place == IN_ROOT)
+        json_stream_enter(&reader->stream, PART_BETWEEN_EVENTS);
     for (size_t i = 0; i < COUNT_OF(elements); i++)
         if (elements[i][0] == place)
             return enter(reader, place, elements[i][1]);
@@ -261,11 +282,23 @@ static int on_array(void *context) {
 
 static int on_end(void *context) {
     struct event_reader *reader = context;
-    if (reader->open[reader->depth--].place == IN_EVENT)
+    enum place place = reader->open[reader->depth--].place;
+    if (place == IN_EVENT) {
         end_event(reader);
+        json_stream_enter(&reader->stream, PART_BETWEEN_EVENTS);
+    } else if (place == IN_EVENTS) {
+        json_stream_enter(&reader->stream, PART_MEMBER);
+    } else if (place == IN_ROOT) {
+        json_stream_enter(&reader->stream, PART_OUTSIDE);
+    }
     reader->open[reader->depth].finished++;
-    reader->tokens++;
+    reader->stream.tokens++;
     return reader->depth || reader->is_trace; /* what follows other JSON, as in a log, is not our concern */
+}
+
+static void on_restart(void *context) {
+    struct event_reader *reader = context;
+    reader->depth = 0;
 }
 
 int events_read(const char *path, struct trace_header *header, event_visitor *visit, void *context,
@@ -279,12 +312,28 @@ int events_read(const char *path, struct trace_header *header, event_visitor *vi
                                              .yajl_end_map = on_end,
                                              .yajl_start_array = on_array,
                                              .yajl_end_array = on_end};
+    struct arena scratch = {0};
     struct event_reader reader = {
-        .header = header, .visit = visit, .context = context, .open = {{ELSEWHERE, IN_ROOT, 0}}};
+        .header = header,
+        .visit = visit,
+        .context = context,
+        .stream = {.path = path, .callbacks = &callbacks, .context = &reader, .restart = on_restart},
+        .xla.streams.arena = &scratch,
+        .open = {{ELSEWHERE, IN_ROOT, 0}}};
     *header = (struct trace_header){0};
-    if (json_stream(path, &callbacks, &reader, &reader.tokens, err) < 0)
+    int result = json_stream_read(&reader.stream, err);
+    arena_free(&scratch);
+    header->damage = reader.stream.damage;
+    if (result < 0)
         return -1;
-    if (reader.depth)
+    if (reader.is_too_deep)
         return fail_input(err, "%s: it is nested more than %d deep", path, DEEPEST_NESTING);
+    if (reader.is_trace && !reader.has_events && header->damage.first_line)
+        return json_stream_fail(&reader.stream, err);
+    if (reader.xla.is_xla && !reader.xla.device_events && !reader.has_categories)
+        return fail_input(err,
+                          "%s: it is an XLA trace, not a PyTorch one, and has no work on a GPU's stream; "
+                          "XLA's traces of CPUs and TPUs are not read",
+                          path);
     return reader.is_trace ? 0 : NOT_A_TRACE;
 }

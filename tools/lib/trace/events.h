@@ -1,10 +1,11 @@
-/* Streams the events of a Chrome trace, gzipped or not, as the PyTorch profiler writes it. */
+/* Streams the events of a Chrome trace, gzipped or not, as PyTorch's and XLA's profilers write it. */
 #ifndef KERNLAP_TRACE_EVENTS_H
 #define KERNLAP_TRACE_EVENTS_H
 
 #include <stdint.h>
 
 #include "model/codec.h"
+#include "trace/json_stream.h"
 
 enum event_kind {
     EVENT_OPERATOR,
@@ -43,6 +44,7 @@ struct trace_event {
 struct trace_header {
     struct number rank, world_size;
     size_t untimed_events; /* of a kind that is wanted, but without a usable "ts" and "dur" */
+    struct stream_damage damage;
 };
 
 typedef void event_visitor(void *context, const struct trace_event *event);

@@ -1,6 +1,7 @@
 #include "trace/events.h"
 
 #include "trace/names.h"
+#include "trace/shapes.h"
 
 /* With a launch and a kernel of its own, it is linked and grouped as any other call. */
 static void take_matmul(struct host_work *work, struct trace_event event) {
@@ -24,7 +25,7 @@ void host_work_take(struct host_work *work, const struct trace_event *given) {
         event.kind = EVENT_KERNEL;
         event.collective = event.name;
         work->visit(work->context, &event);
-    } else if (event.kind == EVENT_OPERATOR && shape_of_operator(&(struct shape){0}, &event)) {
+    } else if (event.kind == EVENT_OPERATOR && shape_of_matmul(&(struct shape){0}, &event)) {
         take_matmul(work, event);
     } else if (text_starts_with(event.name, "aten::")) { /* others, such as autograd's, may only be waiting */
         event.kind = EVENT_HOST_COMPUTE;

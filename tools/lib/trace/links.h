@@ -3,29 +3,23 @@
 #ifndef KERNLAP_TRACE_LINKS_H
 #define KERNLAP_TRACE_LINKS_H
 
-#include "trace/names.h"
+#include "trace/shapes.h"
 #include "trace/sorter.h"
 
-/* An operator, or a launch. */
-struct host_event {
-    uint64_t thread;
-    int64_t start, end;
-    int64_t correlation;       /* NO_CORRELATION for an operator */
-    const struct shape *shape; /* for a matmul operator */
-};
-
-/* A launch that some operator made. */
+/* Any call of the GPU's runtime. */
 struct link {
     int64_t correlation;
-    uint64_t call;             /* the same for all launches of one matmul call */
-    const struct shape *shape; /* NULL if the operator is no matmul */
+    const struct shape *shape; /* of the matmul that it is part of, else of its innermost operator, or NULL */
+    uint64_t call;             /* the same for all launches of one matmul call, and 0 for any other */
+    uint64_t starts_kernels;   /* a truth value, as wide as the rest so that no padding is written to disk */
 };
 
 struct sorter host_event_sorter(void);
 void host_add_operator(struct sorter *host, const struct trace_event *event, const struct shape *shape);
 void host_add_launch(struct sorter *host, const struct trace_event *event);
 
-/* Takes every host event, and returns the links by correlation. */
+/* Takes every host event, and returns the links by correlation. Of those that share one, as a call of the
+ * runtime and its call of the driver do, a matmul's comes first. */
 struct sorter links_of(struct sorter *host);
 
 #endif

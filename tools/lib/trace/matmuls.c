@@ -65,29 +65,32 @@ struct grouper {
     struct sorter samples;
     struct intervals kernels; /* of the call being gathered */
     struct piece longest;
+    uint64_t call;
+    bool lost_a_kernel;
 };
 
 static struct matmul_group *group_of(struct grouper *grouper, const struct piece *piece) {
     char key[LONGEST_KEY];
-    snprintf(key, sizeof key, "%p %p", (const void *)piece->shape,
-             piece->shape->sized ? NULL : (const void *)piece->kernel);
+    bool by_name = piece->call >= FIRST_CALL_BY_NAME;
+    /* Where the operator and its inputs say what is computed, a library may change the kernel. */
+    bool operator_suffices = !by_name && (piece->shape->sized || piece->shape->inputs);
+    const char *kernel = operator_suffices ? NULL : piece->kernel;
+    snprintf(key, sizeof key, "%p %p", (const void *)piece->shape, (const void *)kernel);
     struct matmul_group *group = map_get(&grouper->by_key, key);
     if (!group) {
         group = ARENA_NEW(&grouper->arena, struct matmul_group);
-        *group = (struct matmul_group){
-            .matmul = {.label = shape_label(&grouper->arena, piece->shape, piece->kernel),
-                       .shape = *piece->shape},
-            .slowest = -1,
-            .first_start = INT64_MAX};
+        *group = (struct matmul_group){.matmul = {.label = shape_label(&grouper->arena, piece->shape, kernel),
+                                                  .shape = *piece->shape,
+                                                  .by_name = by_name},
+                                       .slowest = -1,
+                                       .first_start = INT64_MAX};
         map_add(&grouper->by_key, arena_copy(&grouper->arena, key), group);
         LIST_PUSH(&grouper->arena, &grouper->groups, group);
     }
     return group;
 }
 
-static void end_call(struct grouper *grouper) {
-    if (!grouper->kernels.count)
-        return;
+static void count_call(struct grouper *grouper) {
     struct matmul_group *group = group_of(grouper, &grouper->longest);
     struct sample sample = {.group = group};
     EACH (kernel, &grouper->kernels) {
@@ -108,7 +111,27 @@ static void end_call(struct grouper *grouper) {
         group->slowest_kernels = grouper->kernels;
         grouper->kernels = spare;
     }
+}
+
+static void end_call(struct grouper *grouper) {
+    if (grouper->kernels.count && !grouper->lost_a_kernel)
+        count_call(grouper);
     grouper->kernels.count = 0;
+    grouper->lost_a_kernel = false;
+}
+
+static void take_piece(struct grouper *grouper, const struct piece *piece) {
+    if (piece->call != grouper->call)
+        end_call(grouper);
+    grouper->call = piece->call;
+    if (!piece->shape) {
+        grouper->lost_a_kernel = true;
+        return;
+    }
+    const struct interval *longest = &grouper->longest.when;
+    if (!grouper->kernels.count || piece->when.end - piece->when.start > longest->end - longest->start)
+        grouper->longest = *piece;
+    LIST_PUSH(&grouper->arena, &grouper->kernels, piece->when);
 }
 
 /* Gives the `index`th smallest sample its share in each quantile, as quantile_of_sorted would. */
@@ -126,6 +149,8 @@ static struct matmul finish_group(struct arena *arena, const struct grouper *gro
     struct matmul matmul = group->matmul;
     matmul.label = arena_copy(arena, matmul.label);
     matmul.kernel = arena_copy(arena, matmul.kernel);
+    matmul.shape.operator_name = arena_copy(arena, matmul.shape.operator_name);
+    matmul.shape.inputs = arena_copy(arena, matmul.shape.inputs);
     matmul.total_us = group->total / 1000;
     matmul.slowest_at_us = (double)(group->slowest_kernels.items[0].start - origin) / 1000;
     matmul.slowest_overlap = collectives_overlap(grouper->collectives, &group->slowest_kernels);
@@ -138,14 +163,8 @@ int matmuls_of(struct arena *arena, struct matmuls *matmuls, struct sorter *piec
     struct grouper grouper = {.collectives = collectives,
                               .samples = SORTER_OF(struct sample, compare_samples)};
     grouper.by_key.arena = &grouper.arena;
-    for (const struct piece *piece; (piece = sorter_take(pieces));) {
-        if (piece->call != grouper.longest.call)
-            end_call(&grouper);
-        const struct interval *longest = &grouper.longest.when;
-        if (!grouper.kernels.count || piece->when.end - piece->when.start > longest->end - longest->start)
-            grouper.longest = *piece;
-        LIST_PUSH(&grouper.arena, &grouper.kernels, piece->when);
-    }
+    for (const struct piece *piece; (piece = sorter_take(pieces));)
+        take_piece(&grouper, piece);
     end_call(&grouper);
     for (const struct sample *sample; (sample = sorter_take(&grouper.samples));) {
         struct matmul_group *group = sample->group;

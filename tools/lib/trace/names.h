@@ -1,30 +1,36 @@
-/* What the names of operators and kernels say. */
+/* What the names of operators, launches and kernels say. */
 #ifndef KERNLAP_TRACE_NAMES_H
 #define KERNLAP_TRACE_NAMES_H
 
-#include "trace/events.h"
+#include <stdbool.h>
 
-/* What makes matmul calls comparable. Another type or layout runs another kernel, so they are part of it. */
-struct shape {
-    const char *operator_name; /* NULL for a kernel that was recognised by its name */
-    bool sized;
-    int64_t batch, m, n, k;
-    char type[LONGEST_WORD];
-    char layout[3]; /* "NT": for each operand, N if its rows are contiguous and T if its columns are */
+#include "pattern/pattern.h"
+
+enum name_hint {
+    HINT_NONE,
+    HINT_COLLECTIVE,
+    HINT_MATMUL,
+    HINT_NO_MATMUL, /* as for a convolution, which may be built from GEMMs but is not one */
 };
 
-/* False if the operator is no matmul. */
-bool shape_of_operator(struct shape *shape, const struct trace_event *event);
+struct name_rule {
+    const struct pattern *pattern;
+    enum name_hint hint;
+};
 
-/* "addmm 141x512x512 BFloat16 NT", with any batch first. Without sizes the kernel's name stands for them.
- */
-const char *shape_label(struct arena *arena, const struct shape *shape, const char *kernel_name);
+struct name_rules {
+    LIST_OF(struct name_rule);
+};
 
-bool name_is_collective(const char *kernel_name);
+struct name_rules name_rules_compile(struct arena *arena);
+
+/* A guess, for a kernel or an operator. It takes a few searches, so ask once for each name. */
+enum name_hint name_hint_of(const struct name_rules *rules, const char *name);
+
 bool name_is_host_collective(const char *operator_name);
 
-/* A guess, for kernels that have no operator. */
-bool name_suggests_matmul(const char *kernel_name);
+/* Other calls of the runtime copy, allocate or wait. */
+bool name_starts_kernels(const char *launch_name);
 
 /* A graph's kernels belong to the operators that were captured, not to the one that replays them. */
 bool name_is_graph_launch(const char *launch_name);

@@ -27,7 +27,9 @@ struct trace {
     const char *path;
     struct trace_header header;
     size_t device_events;
-    bool several_devices, on_host; /* the latter if its operators stand for device work */
+    size_t unstamped_events;                  /* device events that were left out for being at time zero */
+    size_t launches, launches_without_kernel; /* of single kernels, not of graphs */
+    bool several_devices, on_host;            /* the latter if its operators stand for device work */
     struct device_timeline timeline;
     size_t class_kernels[CLASS_COUNT];
     double class_us[CLASS_COUNT]; /* sums of durations, so overlapping kernels both count */
