@@ -4,6 +4,7 @@
 #   SERVING_COMMAND       starts it; leave it unset for a server that is running already
 #   SERVING_MODEL, SERVING_PROMPTS, SERVING_EXTRA   optional; see docs/serving.md
 suite: serving
+revision: 2
 variants: [completions]
 axes:
   batch: [1, 8, 32, 128]

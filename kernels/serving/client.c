@@ -7,20 +7,13 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
-#include "completion.h"
 #include "net/url.h"
 
-enum {
-    LARGEST_REPLY = 16 << 20,
-    QUOTED_BYTES = 200,
-    MOST_KEPT_CONNECTIONS = 1 << 16,
-    POLL_MILLISECONDS = 1000
-};
+enum { LARGEST_REPLY = 16 << 20, QUOTED_BYTES = 200, POLL_MILLISECONDS = 1000 };
 
 struct transfer {
     CURL *curl;
     struct curl_slist *headers;
-    const char *unsent, *end;
     struct text reply;
     CURLcode code;
     char problem[CURL_ERROR_SIZE];
@@ -41,29 +34,12 @@ struct client client_open(void) {
     struct client client = {curl_multi_init()};
     if (!client.multi)
         abort();
-    curl_multi_setopt(client.multi, CURLMOPT_MAXCONNECTS, (long)MOST_KEPT_CONNECTIONS);
     return client;
 }
 
 void client_close(struct client *client) {
     curl_multi_cleanup(client->multi);
     curl_global_cleanup();
-}
-
-static size_t give_body(char *bytes, size_t size, size_t count, void *context) {
-    struct transfer *transfer = context;
-    size_t left = (size_t)(transfer->end - transfer->unsent),
-           length = left < size * count ? left : size * count;
-    memcpy(bytes, transfer->unsent, length);
-    transfer->unsent += length;
-    return length;
-}
-
-/* When a kept connection drops, libcurl quietly sends the request again, which would hide a worker's death.
- * It cannot do that with a body that does not rewind. */
-static int refuse_rewind(void *context, curl_off_t offset, int origin) {
-    (void)context, (void)offset, (void)origin;
-    return CURL_SEEKFUNC_FAIL;
 }
 
 static size_t keep_reply(char *bytes, size_t size, size_t count, void *context) {
@@ -80,13 +56,11 @@ static void prepare(struct arena *arena, struct transfer *transfer, const struct
     CURL *curl = curl_easy_init();
     if (!curl)
         abort();
-    *transfer = (struct transfer){.curl = curl,
-                                  .unsent = exchange->body,
-                                  .end = strchr(exchange->body, '\0'),
-                                  .reply.arena = arena,
-                                  .code = CURLE_FAILED_INIT};
+    *transfer = (struct transfer){.curl = curl, .reply.arena = arena, .code = CURLE_FAILED_INIT};
     transfer->headers =
         curl_slist_append(curl_slist_append(NULL, "Content-Type: application/json"), "Expect:");
+    /* The side that closes first keeps the port for a minute, and ours would run out. */
+    curl_slist_append(transfer->headers, "Connection: close");
     if (target->key)
         curl_slist_append(transfer->headers, arena_printf(arena, "Authorization: Bearer %s", target->key));
     curl_easy_setopt(curl, CURLOPT_URL, target->url);
@@ -95,11 +69,8 @@ static void prepare(struct arena *arena, struct transfer *transfer, const struct
     /* HTTP/2 would put every request on one connection, and so on one worker of many servers. */
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->headers);
-    curl_easy_setopt(curl, CURLOPT_POST, 1L);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)(transfer->end - transfer->unsent));
-    curl_easy_setopt(curl, CURLOPT_READFUNCTION, give_body);
-    curl_easy_setopt(curl, CURLOPT_READDATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_SEEKFUNCTION, refuse_rewind);
+    curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, exchange->body);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_reply);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer->reply);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->problem);
@@ -111,7 +82,7 @@ static void prepare(struct arena *arena, struct transfer *transfer, const struct
 }
 
 static const char *network_fault(struct arena *arena, const struct transfer *transfer) {
-    if (transfer->code == CURLE_SEND_FAIL_REWIND || transfer->code == CURLE_GOT_NOTHING)
+    if (transfer->code == CURLE_GOT_NOTHING)
         return "the server dropped the connection";
     if (transfer->code == CURLE_WRITE_ERROR)
         return arena_printf(arena, "the reply is longer than %d MiB", LARGEST_REPLY >> 20);
@@ -132,13 +103,19 @@ static const char *with_quote(struct arena *arena, const char *fault, const stru
     return *body ? arena_printf(arena, "%s: %s", fault, text_shorten(arena, body, QUOTED_BYTES)) : fault;
 }
 
-/* A base URL, or the chat endpoint, is the likely slip. */
-static const char *status_fault(struct arena *arena, long status, const char *url) {
+/* A base URL, or the chat endpoint, is the likely slip. Failing that, a server may insist on a model's name.
+ */
+static const char *status_fault(struct arena *arena, long status, const struct exchange *exchange) {
+    const char *url = exchange->target->url;
     const char *path = arena_copy_bytes(arena, url, strcspn(url, "?#"));
     bool is_endpoint = text_ends_with(path, "/completions") && !text_ends_with(path, "/chat/completions");
     bool suggests_slip = status == 400 || status == 404 || status == 405 || status == 422;
-    return arena_printf(arena, "HTTP %ld%s", status,
-                        suggests_slip && !is_endpoint ? " (the URL usually ends in /v1/completions)" : "");
+    const char *hint = "";
+    if (suggests_slip && !is_endpoint)
+        hint = " (the URL usually ends in /v1/completions)";
+    else if (suggests_slip && !body_names_model(exchange->body))
+        hint = " (the server may need --model)";
+    return arena_printf(arena, "HTTP %ld%s", status, hint);
 }
 
 static void conclude(struct arena *arena, struct exchange *exchange, const struct transfer *transfer) {
@@ -153,8 +130,8 @@ static void conclude(struct arena *arena, struct exchange *exchange, const struc
         exchange->hopeless = code == CURLE_URL_MALFORMAT || code == CURLE_PEER_FAILED_VERIFICATION ||
                              code == CURLE_SSL_CACERT_BADFILE;
     } else {
-        fault = status / 100 == 2 ? reply_fault(&transfer->reply, &exchange->tokens)
-                                  : status_fault(scratch, status, exchange->target->url);
+        fault = status / 100 == 2 ? reply_fault(&transfer->reply, &exchange->completion)
+                                  : status_fault(scratch, status, exchange);
         fault = fault ? with_quote(scratch, fault, transfer, exchange->target) : NULL;
         exchange->hopeless = status >= 300 && status < 500 && status != 408 && status != 425 && status != 429;
     }

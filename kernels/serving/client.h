@@ -1,8 +1,10 @@
-/* Sends completion requests, all of a round at once, over connections that last from round to round. */
+/* Sends completion requests, all of a round at once, each over a connection of its own. A server may close
+ * a kept connection just as it is used again, as vLLM does after five idle seconds. That cannot be told from
+ * a worker's death, which sending the request again would hide. */
 #ifndef KERNLAP_SERVING_CLIENT_H
 #define KERNLAP_SERVING_CLIENT_H
 
-#include "base/text.h"
+#include "completion.h"
 
 /* Not "..._TOKEN": run-shard keeps kernlap's tokens from the commands that it runs. */
 #define KEY_VARIABLE "KERNLAP_SERVING_API_KEY"
@@ -21,7 +23,8 @@ struct exchange {
 
     const char *fault; /* NULL if a completion came back; never holds the key */
     bool hopeless;     /* waiting would not mend the fault */
-    double seconds, tokens;
+    double seconds;
+    struct completion completion;
 };
 
 struct round {

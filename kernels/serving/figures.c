@@ -20,7 +20,7 @@ static const char *cold_warning(struct arena *arena, const struct rounds *rounds
     EACH (round, rounds) {
         double longest = 0;
         EACH (exchange, round)
-            longest = fmax(longest, exchange->tokens);
+            longest = fmax(longest, exchange->completion.tokens);
         if (round == rounds->items) {
             first = round->seconds / longest;
             first_tokens = longest;
@@ -44,7 +44,7 @@ struct figures figures_of(struct arena *arena, const struct rounds *rounds) {
     EACH (round, rounds) {
         double round_tokens = 0;
         EACH (exchange, round) {
-            round_tokens += exchange->tokens;
+            round_tokens += exchange->completion.tokens;
             waited += exchange->seconds;
             latencies.items[latencies.count++] = exchange->seconds * 1000;
         }

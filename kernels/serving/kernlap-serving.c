@@ -25,9 +25,9 @@ static const struct option_spec options[] = {
     {"prompts", "FILE", OPTION_TEXT, AT(prompts), "one prompt a line (default: generated ones)",
      .takes = TAKES_FILE},
     {"prompt-words", "N", OPTION_COUNT, AT(load.prompts.words), "words in a generated prompt (default 512)"},
-    {"model", "NAME", OPTION_TEXT, AT(load.form.model), "the model to ask for (default \"default\")"},
+    {"model", "NAME", OPTION_TEXT, AT(load.form.model), "the model to ask for (default: the server's own)"},
     {"max-tokens", "N", OPTION_COUNT, AT(load.form.max_tokens), "output tokens to ask for (default 128)"},
-    {"extra", "JSON", OPTION_TEXT, AT(load.form.extra), "more fields, such as '{\"ignore_eos\":true}'"},
+    {"extra", "JSON", OPTION_TEXT, AT(load.form.extra), "more fields, such as '{\"temperature\":0}'"},
     {"timeout", "TIME", OPTION_DURATION, AT(load.timeout), "the limit for one request (default 10m)"},
     {"row", "NAME", OPTION_TEXT, AT(row), "the row of the result lines (default: the suite's variant)"},
     {"wait", "TIME", OPTION_DURATION, AT(wait),
@@ -77,7 +77,7 @@ static int complete_load(struct arena *arena, struct settings *settings, struct 
     EACH (url, &settings->worker_urls)
         if (add_target(arena, settings->url ? &load->behind : &load->entrances, *url, "--worker-urls", err))
             return -1;
-    load->prompts.seed = load->batch; /* a suite's units share one server, and so its prefix cache */
+    load->prompts.seed = load->batch;
     if (settings->prompts && prompts_read(arena, &load->prompts, settings->prompts, err))
         return -1;
     return request_form_check(&load->form, err);
@@ -91,7 +91,8 @@ static int fail_verdict(const char *reason) {
 static int measure(struct arena *arena, struct client *client, const struct settings *settings,
                    struct error *err) {
     const char *path = getenv("KERNLAP_RESULTS");
-    struct report report = {settings->row, settings->load.batch, path && *path ? path : NULL};
+    struct report report = {
+        .row = settings->row, .batch = settings->load.batch, .path = path && *path ? path : NULL};
     struct rounds timed = {0};
     if (report_check(&report, err))
         return -1;
@@ -99,6 +100,11 @@ static int measure(struct arena *arena, struct client *client, const struct sett
     if (fault)
         return report_failure(arena, &report, fault, err) ? -1 : fail_verdict(fault);
     struct figures figures = figures_of(arena, &timed);
+    /* A server that does not say why a reply ended may only count otherwise. Its length then names the
+     * series. */
+    const struct request_form *form = &settings->load.form;
+    if (request_form_fixes_length(form) && figures.tokens_per_request < form->max_tokens)
+        report.short_length = figures.tokens_per_request;
     if (figures.warning)
         say("warning: %s", figures.warning);
     return report_figures(arena, &report, &figures, err);
@@ -120,7 +126,7 @@ static int run(struct arena *arena, void *context, struct error *err) {
 }
 
 int main(int argc, char **argv) {
-    struct settings settings = {.load = {.form = {.model = "default", .max_tokens = 128},
+    struct settings settings = {.load = {.form = {.max_tokens = 128},
                                          .prompts.words = 512,
                                          .batch = 1,
                                          .rounds = 5,

@@ -10,16 +10,21 @@ struct volley {
 static const char *send_volley(struct arena *arena, struct client *client, const struct load *load,
                                struct volley volley, struct round *round) {
     struct arena scratch = {0};
+    bool may_be_cached = load->prompts.lines.count > 0; /* generated ones are new every time */
     *round = (struct round){0};
     for (size_t index = volley.first; index < volley.first + volley.count; index++) {
         const char *prompt = prompt_at(&scratch, &load->prompts, index, volley.warming);
         LIST_PUSH(arena, round,
                   (struct exchange){.target = &volley.targets->items[index % volley.targets->count],
-                                    .body = request_body(&scratch, &load->form, prompt)});
+                                    .body = request_body(&scratch, &load->form, prompt, may_be_cached)});
     }
     client_send(arena, client, round, load->timeout);
-    EACH (exchange, round)
+    bool fixes_length = request_form_fixes_length(&load->form);
+    EACH (exchange, round) {
         exchange->body = NULL;
+        if (!exchange->fault && fixes_length)
+            exchange->fault = length_fault(arena, &exchange->completion, load->form.max_tokens);
+    }
     arena_free(&scratch);
     return round_fault(arena, round);
 }

@@ -8,6 +8,9 @@
 
 enum { LARGEST_FILE = 256 << 20 };
 
+/* Forty bits, within the first 16 tokens, which are vLLM's smallest usual block. */
+enum { FRESH_WORDS = 8 };
+
 struct reader {
     struct arena *arena;
     struct strings *lines;
@@ -43,9 +46,11 @@ const char *prompt_at(struct arena *arena, const struct prompts *prompts, size_t
         return prompts->lines.items[index % prompts->lines.count];
     struct text prompt = {.arena = arena};
     uint64_t state = hash_mix(hash_mix((uint64_t)prompts->seed * 2 + warming) + index);
+    uint64_t fresh_state = hash_unique();
     for (int i = 0; i < prompts->words; i++) {
+        uint64_t choice = hash_mix((i < FRESH_WORDS ? fresh_state : state) + (uint64_t)i);
         text_add(&prompt, i ? " " : "");
-        text_add(&prompt, words[hash_mix(state++) % COUNT_OF(words)]);
+        text_add(&prompt, words[choice % COUNT_OF(words)]);
     }
     return text_string(&prompt);
 }

@@ -13,7 +13,8 @@ struct prompts {
 /* One prompt a line. Blank lines are passed over. */
 int prompts_read(struct arena *arena, struct prompts *prompts, const char *path, struct error *err);
 
-/* A generated prompt for the warm-up differs from every timed one, so that no prefix cache holds those. */
+/* A generated prompt starts with other words each time, so that no prefix cache holds any of it. The rest is
+ * the same in every run, so that runs do like work. */
 const char *prompt_at(struct arena *arena, const struct prompts *prompts, size_t index, bool warming);
 
 #endif

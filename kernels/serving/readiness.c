@@ -18,8 +18,7 @@
 
 static struct round probe(struct arena *arena, struct client *client, const struct load *load,
                           double timeout) {
-    struct request_form form = {load->form.model, 1, NULL};
-    const char *body = request_body(arena, &form, "Hello");
+    const char *body = probe_body(arena, load->form.model);
     struct round round = {0};
     EACH (target, &load->entrances)
         LIST_PUSH(arena, &round, (struct exchange){.target = target, .body = body});

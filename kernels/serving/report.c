@@ -50,6 +50,9 @@ int report_check(const struct report *report, struct error *err) {
 static void add_line(struct text *lines, const struct report *report, struct result_line line) {
     line.row = report->row;
     pairs_set(lines->arena, &line.params, "batch", arena_printf(lines->arena, "%d", report->batch));
+    if (report->short_length)
+        pairs_set(lines->arena, &line.params, "output_tokens",
+                  arena_printf(lines->arena, "%.4g", report->short_length));
     codec_write(lines, NULL, &line_schema, &line, ONE_LINE);
 }
 

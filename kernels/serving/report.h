@@ -7,7 +7,8 @@
 struct report {
     const char *row; /* NULL leaves it to the suite's variant */
     int batch;
-    const char *path; /* of the result lines; NULL for the table alone */
+    double short_length; /* of the mean reply, if it is less than was asked; or else 0 */
+    const char *path;    /* of the result lines; NULL for the table alone */
 };
 
 /* Tries the file at once, so that a bad path costs no measuring. */

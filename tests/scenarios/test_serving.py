@@ -9,7 +9,7 @@ import threading
 import time
 
 import pytest
-from servers.base import HANG_UP, STAY_SILENT, Reply
+from servers.base import HANG_UP, STAY_SILENT, Handler, Reply
 from servers.completions import Completions, completion
 from workspace import PROJECT, is_running, wait_until
 
@@ -50,11 +50,11 @@ def test_the_warm_up_widens_and_the_timed_prompts_stay(work, serve, batch, worke
 
 def test_the_figures_follow_from_the_replies(work, serve):
     server = serve(Completions({0: completion(1000), 1: completion(1000), 2: completion(8)}))
-    options = ["--model", "m", "--max-tokens", 9, "--extra", '{"ignore_eos": true}']
+    options = ["--model", "m", "--max-tokens", 9, "--extra", '{"top_p": 1, "cache_salt": null}']
     lines = measure(
         work, "--url", server.url, "--batch", 2, "--warmup-rounds", 1, "--rounds", 2, *options
     ).lines
-    assert {"model": "m", "prompt": "5", "max_tokens": 9, "ignore_eos": True} in server.asked
+    assert {"model": "m", "prompt": "5", "max_tokens": 9, "ignore_eos": True, "top_p": 1} in server.asked
     assert list(lines) == METRICS
     throughput, mean, p50, p99, tpot = (lines[metric]["value"] for metric in METRICS)
     latencies, rates = sorted(lines["latency"]["samples"]), lines["throughput"]["samples"]
@@ -63,12 +63,60 @@ def test_the_figures_follow_from_the_replies(work, serve):
     assert (mean, p50, p99) == pytest.approx((sum(latencies) / 4, latencies[2], latencies[3]))
 
 
-def test_generated_prompts_repeat_between_runs_but_never_within_one(work, serve):
+def test_generated_prompts_never_start_alike_but_do_the_same_work_in_every_run(work, serve):
     narrow, wide = serve(Completions()), serve(Completions())
     work.tool("kernlap-serving", "--url", narrow.url, "--prompt-words", 30)
     work.tool("kernlap-serving", "--url", wide.url, "--prompt-words", 30, "--workers", 8)
-    assert narrow.prompts[-5:] == wide.prompts[-5:]
+    words = [[prompt.split() for prompt in server.prompts] for server in (narrow, wide)]
+    assert [prompt[8:] for prompt in words[0][-5:]] == [prompt[8:] for prompt in words[1][-5:]]
+    assert len({tuple(prompt[:8]) for prompt in words[0] + words[1]}) == 7 + 21
+    assert set(narrow.asked[0]) == {"prompt", "max_tokens", "ignore_eos"}
     assert len(set(wide.prompts)) == 21 and {len(prompt.split()) for prompt in wide.prompts} == {30}
+
+
+def test_a_files_prompts_are_salted_anew_for_each_request(work, serve):
+    server = serve(Completions())
+    for _ in range(2):
+        measure(work, "--url", server.url, "--workers", 8)
+    assert len({request["cache_salt"] for request in server.asked}) == 2 * 21
+
+
+def test_no_model_is_named_unless_one_is_given(work, serve):
+    server = serve(Completions({0: Reply(400, b"field required"), 1: Reply(404, b"no such model")}))
+    assert "may need --model" in measure(work, "--url", server.url, "--wait", "1m", status=1).err
+    assert "--model" not in measure(work, "--url", server.url, "--model", "m", status=1).err
+    assert server.asked[0] == {"prompt": "Hello", "max_tokens": 1} and server.asked[1]["model"] == "m"
+
+
+class ClosesWhenReused(Handler):
+    """As an idle connection does whose time runs out just then. It takes no notice of "Connection: close"."""
+
+    def handle(self):
+        self.handle_one_request()
+        self.rfile.readline()
+
+
+def test_a_server_may_close_its_idle_connections(work, serve):
+    server = Completions()
+    server.RequestHandlerClass = ClosesWhenReused
+    assert list(measure(work, "--url", serve(server).url, "--batch", 2).lines) == METRICS
+    assert len(server.asked) == 14
+
+
+def ended(tokens, *reasons):
+    return completion(tokens, choices=[{"finish_reason": reason} for reason in reasons])
+
+
+def test_replies_of_any_length_are_timed_only_when_asked(work, serve):
+    server = serve(Completions(dict.fromkeys(range(7), ended(3, "stop"))))
+    lines = measure(work, "--url", server.url, "--extra", '{"ignore_eos": false}').lines
+    assert lines["throughput"]["params"] == {"batch": "1"} and server.asked[0]["ignore_eos"] is False
+
+
+@pytest.mark.parametrize(("asked", "params"), [(4, {}), (5, {"output_tokens": "4"})])
+def test_short_replies_that_give_no_reason_are_another_series(work, serve, asked, params):
+    lines = measure(work, "--url", serve(Completions()).url, "--max-tokens", asked).lines
+    assert lines["throughput"]["params"] == {"batch": "1"} | params
 
 
 def test_listed_workers_are_warmed_directly(work, serve):
@@ -92,6 +140,9 @@ def test_listed_workers_are_warmed_directly(work, serve):
         (completion(0), "one or more"),
         (completion(error={"message": "out of memory"}), "out of memory"),
         (completion(choices=[{"finish_reason": "abort"}]), "gave up"),
+        (ended(3, "stop"), "after 3 of 128 tokens"),
+        (ended(127, "length"), "after 127 of 128 tokens"),
+        (ended(200, "length", "stop"), "after 200 of 256 tokens"),
     ],
 )
 def test_one_bad_reply_fails_the_row_and_is_not_sent_again(work, serve, reply, cause):

@@ -12,12 +12,12 @@
 /* The parts are a reply, and --extra. */
 void fuzz_completion(struct trial *trial) {
     struct text reply = trial_part(trial);
-    double tokens;
-    const char *fault = reply_fault(&reply, &tokens);
-    REQUIRE(fault ? *fault : isfinite(tokens) && tokens >= 1);
+    struct completion completion;
+    const char *fault = reply_fault(&reply, &completion);
+    REQUIRE(fault ? *fault : isfinite(completion.tokens) && completion.tokens >= 1);
     struct request_form form = {.model = "model", .max_tokens = 1, .extra = trial_part(trial).bytes};
     if (!refused(trial, request_form_check(&form, &trial->err), "--extra"))
-        require_json(request_body(trial->arena, &form, "prompt"));
+        require_json(request_body(trial->arena, &form, "prompt", request_form_fixes_length(&form)));
 }
 
 void fuzz_prompts(struct trial *trial) {
@@ -29,7 +29,7 @@ void fuzz_prompts(struct trial *trial) {
     for (size_t i = 0; i <= prompts.lines.count; i++) {
         const char *prompt = prompt_at(trial->arena, &prompts, i, false);
         REQUIRE_THAT(*prompt && !strchr(prompt, '\n'), prompt);
-        require_json(request_body(trial->arena, &(struct request_form){.model = "model"}, prompt));
+        require_json(request_body(trial->arena, &(struct request_form){.model = "model"}, prompt, false));
     }
 }
 
