@@ -122,12 +122,8 @@ def test_pytorch_v3_has_a_record_for_each_measured_shape(work):
         "timestamp": 1772352000,
         "schema_version": "v3",
         "name": "s",
-        "repo": "",
-        "head_branch": "",
         "head_sha": "c1",
         "workflow_id": 123,
-        "run_attempt": 0,
-        "job_id": 0,
         "runners": [{"type": "h100"}],
         "benchmark": {"name": "s", "extra_info": {"suite": "s", "run": "123"}},
         "model": {"name": "k"},
@@ -139,6 +135,56 @@ def test_pytorch_v3_has_a_record_for_each_measured_shape(work):
         },
     }
     assert second["inputs"]["params"]["extra_info"] == {"n": "2"} and "left out: 1 incorrect" in ran.err
+
+
+@pytest.mark.parametrize("run", [{}, {"run": "local-7", "commit": "", "branch": ""}, {"run": "0"}])
+def test_pytorch_v3_leaves_unknown_metadata_to_the_uploader(work, run):
+    (record,) = json.loads(convert(work, lines(run), "--to", "pytorch-v3").out)
+    assert set(record) == {"schema_version", "name", "benchmark", "model", "metric"}
+
+
+AGAINST_FLA = {
+    "name": "Linear attention",
+    "extra_info": {"device": "Card A", "backend": "cute", "baseline_label": "FLA"},
+}
+
+
+def against_fla(model):
+    return [record | {"benchmark": AGAINST_FLA} for record in helion(model, helion_speedup=[2, 0])]
+
+
+def benchmarks(ran):
+    return {record["model"]["name"]: record["benchmark"] for record in json.loads(ran.out)}
+
+
+@pytest.mark.parametrize("by_way_of", ["rows", "csv"])
+def test_helions_labels_come_back_and_name_no_series(work, by_way_of):
+    converted = convert(work, against_fla("k"), "--to", by_way_of).out
+    assert {tuple(row["params"]) for row in convert(work, converted).rows} == {("shape",)}
+    assert benchmarks(to_helion(work, converted)[1]) == {"k": AGAINST_FLA}
+    overridden = to_helion(work, converted, "--title", "T", "--extra-info", "backend=triton")[1]
+    assert benchmarks(overridden)["k"]["name"] == "T"
+    assert benchmarks(overridden)["k"]["extra_info"] == AGAINST_FLA["extra_info"] | {"backend": "triton"}
+
+
+def test_helions_labels_outlast_the_store_and_a_crash_of_the_first_row(work):
+    work.write("k.json", against_fla("k"))
+    suite = {"command": 'cp "$variant.json" out.json', "format": "helionbench", "results": "out.json"}
+    work.plan(suite | {"variants": ["crashes", "k"]})
+    work.run_shard(status=1)
+    work.tool("upload-results", "--plan", "plan.json", "--results", "results", "--store", "store")
+    found = benchmarks(work.tool("convert-results", "--store", "store", "--to", "helionbench"))
+    assert found == {"crashes": AGAINST_FLA, "k": AGAINST_FLA}
+
+
+def test_rows_with_other_labels_keep_them_and_suites_of_them_are_not_merged(work):
+    records = against_fla("k") + helion("add", helion_speedup=[1, 2])
+    ran = to_helion(work, records)[1]
+    assert benchmarks(ran) == {"k": AGAINST_FLA, "add": records[1]["benchmark"]}
+    assert 'k and add differ in "baseline_label"' in ran.err
+    suites = "".join(json.dumps(row | {"suite": row["row"]}) + "\n" for row in convert(work, records).rows)
+    ran = work.tool("convert-results", work.write("suites", suites), "--to", "helionbench", status=2)
+    assert "--suite" in ran.err and not ran.out
 
 
 def test_one_failed_shape_does_not_fail_the_others_of_a_row_without_times(work):

@@ -56,6 +56,7 @@ bool csv_is_no_number(const char *cell);
 
 /* The columns of our own CSV, for its reader and its writer. They are the fields of a rows file. */
 #define PARAM_PREFIX "params." /* each param has a column, named with this in front */
+#define LABEL_PREFIX "export_labels."
 
 /* Their offsets are in a struct row_line. The one FIELD_PAIRS stands for the params' columns. */
 extern const struct schema csv_columns;

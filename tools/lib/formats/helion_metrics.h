@@ -14,6 +14,9 @@ enum { HELION_LATENCY, HELION_SPEEDUP, HELION_ACCURACY, HELION_COMPILE_TIME, HEL
 
 extern const struct helion_metric helion_metrics[HELION_METRICS];
 
+/* The export label that holds the name of a record's benchmark. The others are from its extra_info. */
+#define TITLE_LABEL "benchmark"
+
 /* Takes Helion's name, and for a competitor's metric goes by its ending. */
 struct helion_metric helion_metric_named(const char *theirs);
 

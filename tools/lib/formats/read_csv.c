@@ -8,10 +8,10 @@
 #include "formats/document.h"
 #include "formats/readers.h"
 
-/* A field or a param. */
+/* A field, a param or an export label. */
 struct csv_column {
     const struct field *field;
-    const char *param;
+    const char *param, *label;
     bool is_unknown; /* a param only because no field has its name */
 };
 
@@ -36,6 +36,8 @@ static struct csv_column column_named(const struct csv_table *table, const char 
                                       struct strings *unknown) {
     if (strncasecmp(name, PARAM_PREFIX, strlen(PARAM_PREFIX)) == 0)
         return (struct csv_column){.param = name + strlen(PARAM_PREFIX)};
+    if (text_starts_with(name, LABEL_PREFIX))
+        return (struct csv_column){.param = name, .label = name + strlen(LABEL_PREFIX)};
     if (strcasecmp(name, "name") == 0 && !has_column(&table->header, "row"))
         name = "row";
     /* People write "Sample count" for sample_count. */
@@ -143,7 +145,9 @@ static int add_record(void *context, const struct csv_table *table, struct arena
             is_slip_for_status(layout->columns[i].param, cell))
             return fail_input(err, "the column \"%s\" is unknown; did you mean \"status\"?",
                               layout->columns[i].param);
-        if (*cell && !field)
+        if (*cell && layout->columns[i].label)
+            pairs_set(scratch, &line.row.export_labels, layout->columns[i].label, csv_unguard(cell));
+        else if (*cell && !field)
             set_param(table->reading, scratch, &line.row, layout->columns[i].param, cell, layout->mark);
         else if (*cell && read_cell(field, (char *)&line + field->offset, cell, layout->mark, err))
             return fail_within(err, "\"%s\"", field->name);

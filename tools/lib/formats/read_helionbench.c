@@ -63,10 +63,24 @@ static struct pairs params_of_shape(struct arena *arena, struct map *counts, con
     return params;
 }
 
+/* Helion's dashboard files a row by its backend, and counts it as a win only if it has no baseline_label. */
+static struct pairs labels_of(struct arena *arena, const json_t *benchmark) {
+    const json_t *info = json_object_get(benchmark, "extra_info");
+    const struct pair found[] = {{TITLE_LABEL, member_text(benchmark, "name")},
+                                 {"backend", member_text(info, "backend")},
+                                 {"baseline_label", member_text(info, "baseline_label")}};
+    struct pairs labels = {0};
+    for (size_t i = 0; i < COUNT_OF(found); i++)
+        if (found[i].value && *found[i].value)
+            pairs_set(arena, &labels, found[i].key, found[i].value);
+    return labels;
+}
+
 static int gather(struct reading *reading, struct points *points, const json_t *record, struct error *err) {
     const json_t *metric = json_object_get(record, "metric");
-    const json_t *info = json_object_get(json_object_get(record, "benchmark"), "extra_info");
-    struct row row = {.device = member_text(info, "device")};
+    const json_t *benchmark = json_object_get(record, "benchmark");
+    struct row row = {.device = member_text(json_object_get(benchmark, "extra_info"), "device"),
+                      .export_labels = labels_of(reading->arena, benchmark)};
     struct map counts = {.arena = reading->arena};
     const char *metric_name;
     json_t *values, *shapes;

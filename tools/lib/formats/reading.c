@@ -129,7 +129,8 @@ static struct row without_measurement(const struct row *row) {
                         .params = row->params,
                         .status = row->status,
                         .reason = row->reason,
-                        .device = row->device};
+                        .device = row->device,
+                        .export_labels = row->export_labels};
 }
 
 int reading_add_metric(struct reading *reading, const struct row *row, const char *metric, double value,

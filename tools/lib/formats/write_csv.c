@@ -24,6 +24,7 @@ static const struct field columns[] = {
     FIELD("device", TEXT, OPTIONAL, row.device),
     FIELD("driver", TEXT, OPTIONAL, row.driver),
     FIELD("revision", TEXT, OPTIONAL, row.revision),
+    FIELD("export_labels", PAIRS, OPTIONAL, row.export_labels),
     FIELD("run", TEXT, OPTIONAL, run.id),
     FIELD("commit", TEXT, OPTIONAL, run.commit),
     FIELD("branch", TEXT, OPTIONAL, run.branch),
@@ -70,8 +71,12 @@ static const char *cell_of(struct arena *arena, const struct field *field, const
     }
 }
 
-/* With a NULL line, the header. */
-static void write_line(FILE *out, const struct pairs *params, const struct row_line *line) {
+static const struct pairs *pairs_in(const struct row_line *line, const struct field *field) {
+    return (const struct pairs *)((const char *)line + field->offset);
+}
+
+/* `all` has the params and labels of every row. With a NULL line, it writes the header. */
+static void write_line(FILE *out, const struct row_line *all, const struct row_line *line) {
     struct arena arena = {0};
     struct strings cells = {0};
     for (const struct field *field = csv_columns.fields; field < csv_columns.fields + csv_columns.count;
@@ -80,9 +85,9 @@ static void write_line(FILE *out, const struct pairs *params, const struct row_l
             add_cell(&cells, &arena, line ? cell_of(&arena, field, line) : field->name);
             continue;
         }
-        EACH (param, params) {
-            const char *value = line ? pairs_get(&line->row.params, param->key)
-                                     : arena_printf(&arena, PARAM_PREFIX "%s", param->key);
+        EACH (pair, pairs_in(all, field)) {
+            const char *value = line ? pairs_get(pairs_in(line, field), pair->key)
+                                     : arena_printf(&arena, "%s.%s", field->name, pair->key);
             add_cell(&cells, &arena, value ? csv_guard(&arena, value) : "");
         }
     }
@@ -91,15 +96,16 @@ static void write_line(FILE *out, const struct pairs *params, const struct row_l
 }
 
 static int write_table(struct writing *writing, struct error *err) {
-    struct pairs params = {0};
+    struct row_line all = {0};
     EACH (item, writing->rows) {
-        pairs_set_all(writing->arena, &params, &item->row.params);
-        if (params.count + csv_columns.count > MOST_COLUMNS)
+        pairs_set_all(writing->arena, &all.row.params, &item->row.params);
+        pairs_set_all(writing->arena, &all.row.export_labels, &item->row.export_labels);
+        if (all.row.params.count + all.row.export_labels.count + csv_columns.count > MOST_COLUMNS)
             return fail_input(err, "the params would need more than %d columns", MOST_COLUMNS);
     }
-    write_line(writing->out, &params, NULL);
+    write_line(writing->out, &all, NULL);
     EACH (item, writing->rows)
-        write_line(writing->out, &params, &(struct row_line){.row = item->row, .run = *item->run});
+        write_line(writing->out, &all, &(struct row_line){.row = item->row, .run = *item->run});
     return 0;
 }
 

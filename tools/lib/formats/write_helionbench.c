@@ -40,7 +40,8 @@ static const struct schema record_schema = SCHEMA(record_fields);
 struct export {
     struct writing *writing;
     struct row_grid baseline;
-    struct helion_part benchmark;
+    const char *device;
+    struct helion_part benchmark; /* of the row that is being written */
     size_t records, unknown_speedups;
 };
 
@@ -164,19 +165,89 @@ static void warn(struct writing *writing, const char *warning) {
     LIST_PUSH(writing->arena, &writing->warnings, warning);
 }
 
+/* Returns the line that has the row's labels: one that has any, or else one that was measured. A row that
+ * left no result has none of its own, and gets NULL. */
+static const struct row *labelled_line(const struct grid_row *row) {
+    const struct row *measured = NULL;
+    EACH (point, row)
+        EACH (line, *point) {
+            if ((*line)->export_labels.count)
+                return *line;
+            if (!measured && (*line)->value.known)
+                measured = *line;
+        }
+    return measured;
+}
+
+static const struct row *first_labelled_line(const struct row_grid *grid) {
+    static const struct row unlabelled;
+    EACH (row, grid)
+        if (labelled_line(*row))
+            return labelled_line(*row);
+    return &unlabelled;
+}
+
+static struct helion_part benchmark_of(const struct export *export, const struct row *line) {
+    struct arena *arena = export->writing->arena;
+    struct benchmark_labels labels = writing_labels(arena, export->writing, line);
+    struct helion_part benchmark = {.name = labels.title ? labels.title : "Helion Benchmark"};
+    pairs_set(arena, &benchmark.extra_info, "device", export->device ? export->device : "unknown");
+    pairs_set_all(arena, &benchmark.extra_info, &labels.extra_info);
+    return benchmark;
+}
+
+/* Returns the label by which the dashboard would treat the two differently, or NULL. */
+static const char *differing_label(const struct helion_part *a, const struct helion_part *b) {
+    static const char *const keys[] = {"baseline_label", "backend"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (!text_equal(pairs_get(&a->extra_info, keys[i]), pairs_get(&b->extra_info, keys[i])))
+            return keys[i];
+    return NULL;
+}
+
+#define MIXED_LABELS                                                                                         \
+    "%s and %s differ in \"%s\", but Helion's dashboard gives a whole file its first record's"
+
+/* Suites are separate artifacts there, so they must not be merged. What was one file already may stay one. */
+static int check_labels(const struct export *export, const struct row_grid *grid, const struct row *first,
+                        struct error *err) {
+    struct helion_part leading = benchmark_of(export, first);
+    const char *warning = NULL;
+    EACH (row, grid) {
+        const struct row *line = labelled_line(*row);
+        struct helion_part own = line ? benchmark_of(export, line) : leading;
+        const char *key = differing_label(&leading, &own);
+        if (!line || !key)
+            continue;
+        if (!text_equal(line->suite, first->suite))
+            return fail_input(err, MIXED_LABELS "; export each suite by itself, with --suite", first->name,
+                              line->name, key);
+        warning = arena_printf(export->writing->arena, MIXED_LABELS "; export them apart", first->name,
+                               line->name, key);
+    }
+    if (warning)
+        warn(export->writing, warning);
+    return 0;
+}
+
 static int write_records(struct writing *writing, struct error *err) {
     struct arena *arena = writing->arena;
-    struct export export = {writing, .benchmark.name = writing->title ? writing->title : "Helion Benchmark"};
+    struct export export = {.writing = writing};
     struct row_grid grid;
     if (row_grid_make(arena, &grid, writing->rows, err))
         return fail_within(err, "helionbench");
     if (row_grid_make(arena, &export.baseline, writing->baseline, err))
         return fail_within(err, "--baseline");
-    pairs_set(arena, &export.benchmark.extra_info, "device", grid.device ? grid.device : "unknown");
-    pairs_set_all(arena, &export.benchmark.extra_info, &writing->extra_info);
+    export.device = grid.device;
+    const struct row *first = first_labelled_line(&grid);
+    if (check_labels(&export, &grid, first, err))
+        return fail_within(err, "helionbench");
     fputs("[", writing->out);
-    EACH (row, &grid)
+    EACH (row, &grid) {
+        const struct row *own = labelled_line(*row);
+        export.benchmark = benchmark_of(&export, own ? own : first);
         write_row(&export, *row);
+    }
     fputs("\n]\n", writing->out);
     if (!grid.device && !pairs_get(&writing->extra_info, "device"))
         warn(writing, "the rows name no device; give --extra-info device=NAME");

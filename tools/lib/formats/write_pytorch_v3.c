@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "formats/document.h"
 #include "formats/writers.h"
 
@@ -18,8 +17,7 @@ struct runner {
 
 struct v3_record {
     struct number timestamp, workflow_id;
-    const char *schema_version, *name, *repo, *head_branch, *head_sha;
-    int run_attempt, job_id;
+    const char *schema_version, *name, *head_branch, *head_sha;
     struct {
         LIST_OF(struct runner);
     } runners;
@@ -52,18 +50,16 @@ static const struct field runner_fields[] = {
 static const struct schema runner_schema = SCHEMA(runner_fields);
 #undef RECORD
 
-/* PyTorch's uploader fills in the first nine again, from the job that calls it. */
+/* PyTorch's uploader adds the run's metadata from the job that calls it, but a record's own field wins, even
+ * an empty one. Without a repo and a job it then skips the file. So what is not known is left out. */
 #define RECORD v3_record
 static const struct field record_fields[] = {
-    FIELD("timestamp", NUMBER, ALWAYS, timestamp),
+    FIELD("timestamp", NUMBER, OPTIONAL, timestamp),
     FIELD("schema_version", TEXT, ALWAYS, schema_version),
     FIELD("name", TEXT, ALWAYS, name),
-    FIELD("repo", TEXT, ALWAYS, repo),
-    FIELD("head_branch", TEXT, ALWAYS, head_branch),
-    FIELD("head_sha", TEXT, ALWAYS, head_sha),
-    FIELD("workflow_id", NUMBER, ALWAYS, workflow_id),
-    FIELD("run_attempt", COUNT, ALWAYS, run_attempt),
-    FIELD("job_id", COUNT, ALWAYS, job_id),
+    FIELD("head_branch", TEXT, OPTIONAL, head_branch),
+    FIELD("head_sha", TEXT, OPTIONAL, head_sha),
+    FIELD("workflow_id", NUMBER, OPTIONAL, workflow_id),
     FIELD_OF("runners", LIST, OPTIONAL, runners, &runner_schema),
     FIELD_OF("benchmark", OBJECT, ALWAYS, benchmark, &part_schema),
     FIELD_OF("model", OBJECT, ALWAYS, model, &part_schema),
@@ -88,23 +84,30 @@ static struct pytorch_part metric_of(struct arena *arena, const struct row *row)
     return metric;
 }
 
-static double workflow_id_of(const char *run) {
+static struct number workflow_id_of(const char *run) {
     enum { MOST_EXACT_DIGITS = 15 };
-    return run && strlen(run) <= MOST_EXACT_DIGITS && !run[strspn(run, "0123456789")] ? strtod(run, NULL) : 0;
+    bool is_number = run && strlen(run) <= MOST_EXACT_DIGITS && !run[strspn(run, "0123456789")];
+    double id = is_number ? strtod(run, NULL) : 0;
+    return (struct number){id, id > 0};
 }
 
-static void write_record(const struct writing *writing, const struct run_row *item, int64_t now, bool first) {
+static const char *unless_empty(const char *text) {
+    return text && *text ? text : NULL;
+}
+
+static void write_record(const struct writing *writing, const struct run_row *item, bool first) {
     const struct row *row = &item->row;
     const struct run_info *run = item->run;
-    const char *title = writing->title ? writing->title : row->suite ? row->suite : "kernlap";
-    int64_t seconds = (run->date && !run->undated ? run->date : now) / 1000;
     struct arena arena = {0};
-    struct v3_record record = {.timestamp = {(double)seconds, true},
-                               .workflow_id = {workflow_id_of(run->id), true},
+    struct benchmark_labels labels = writing_labels(&arena, writing, row);
+    const char *title = labels.title ? labels.title : row->suite ? row->suite : "kernlap";
+    int64_t seconds = run->undated ? 0 : run->date / 1000;
+    struct v3_record record = {.timestamp = {(double)seconds, seconds > 0},
+                               .workflow_id = workflow_id_of(run->id),
                                .schema_version = "v3",
                                .name = title,
-                               .head_branch = run->branch,
-                               .head_sha = run->commit,
+                               .head_branch = unless_empty(run->branch),
+                               .head_sha = unless_empty(run->commit),
                                .benchmark.name = title,
                                .model.name = row->name,
                                .inputs.params.extra_info = row->params,
@@ -117,7 +120,7 @@ static void write_record(const struct writing *writing, const struct run_row *it
     note(&arena, &record.benchmark, "device", row->device);
     note(&arena, &record.benchmark, "driver", row->driver);
     note(&arena, &record.benchmark, "revision", row->revision);
-    pairs_set_all(&arena, &record.benchmark.extra_info, &writing->extra_info);
+    pairs_set_all(&arena, &record.benchmark.extra_info, &labels.extra_info);
     struct text json = {.arena = &arena};
     codec_write(&json, NULL, &record_schema, &record, ONE_LINE);
     fprintf(writing->out, "%s\n%.*s", first ? "" : ",", (int)json.length - 1, json.bytes);
@@ -127,11 +130,10 @@ static void write_record(const struct writing *writing, const struct run_row *it
 static int write_records(struct writing *writing, struct error *err) {
     (void)err;
     size_t written = 0, left_out[STATUS_COUNT] = {0};
-    int64_t now = date_now();
     fputs("[", writing->out);
     EACH (item, writing->rows)
         if (item->row.status == STATUS_OK)
-            write_record(writing, item, now, !written++);
+            write_record(writing, item, !written++);
         else
             left_out[item->row.status]++;
     fputs("\n]\n", writing->out);

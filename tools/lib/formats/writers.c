@@ -1,5 +1,7 @@
 #include "formats/writers.h"
 
+#include "formats/helion_metrics.h"
+
 static int write_rows(struct writing *writing, struct error *err) {
     (void)err;
     struct text line = {.arena = writing->arena};
@@ -20,4 +22,13 @@ struct strings writer_names(struct arena *arena) {
     for (size_t i = 0; i < COUNT_OF(writers); i++)
         LIST_PUSH(arena, &names, writers[i]->name);
     return names;
+}
+
+struct benchmark_labels writing_labels(struct arena *arena, const struct writing *writing,
+                                       const struct row *row) {
+    struct benchmark_labels labels = {
+        .title = writing->title ? writing->title : pairs_get(&row->export_labels, TITLE_LABEL),
+        .extra_info = pairs_with(arena, &row->export_labels, TITLE_LABEL, NULL)};
+    pairs_set_all(arena, &labels.extra_info, &writing->extra_info);
+    return labels;
 }

@@ -23,6 +23,16 @@ struct writer {
     int (*write)(struct writing *writing, struct error *err); /* if it fails, it has printed nothing */
 };
 
+/* What a record's "benchmark" says: the row's export labels, unless --title and --extra-info say otherwise.
+ */
+struct benchmark_labels {
+    const char *title; /* may be NULL */
+    struct pairs extra_info;
+};
+
+struct benchmark_labels writing_labels(struct arena *arena, const struct writing *writing,
+                                       const struct row *row);
+
 extern const struct writer rows_writer, csv_writer, helionbench_writer, pytorch_v3_writer;
 
 /* These are in the same order, and the default is first. */

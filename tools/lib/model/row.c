@@ -37,6 +37,7 @@ static const struct field row_fields[] = {
     FIELD("device", LABEL, OPTIONAL, device),
     FIELD("driver", LABEL, OPTIONAL, driver),
     FIELD("revision", LABEL, OPTIONAL, revision),
+    FIELD("export_labels", PAIRS, OPTIONAL, export_labels),
 };
 const struct schema row_schema = CHECKED_SCHEMA(row_fields, check_kept_row);
 static const struct schema unchecked_row_schema = SCHEMA(row_fields); /* its samples are yet to come */
@@ -118,6 +119,8 @@ size_t row_text_length(const struct row *row) {
         length += texts[i] ? strlen(texts[i]) : 0;
     EACH (param, &row->params)
         length += strlen(param->key) + strlen(param->value);
+    EACH (label, &row->export_labels)
+        length += strlen(label->key) + strlen(label->value);
     return length;
 }
 

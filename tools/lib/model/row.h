@@ -20,6 +20,7 @@ struct row {
     enum direction better;
     enum status status;
     const char *reason, *device, *driver, *revision;
+    struct pairs export_labels; /* what another tool's dashboard needs back; no part of the series' name */
 };
 
 struct rows {

@@ -42,6 +42,8 @@ struct row row_keep(struct arena *arena, struct row_keeper *keeper, const struct
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         share_text(arena, keeper, texts[i]);
     kept.params = share_params(arena, keeper, &row->params);
+    if (row->export_labels.count)
+        kept.export_labels = share_params(arena, keeper, &row->export_labels);
     return kept;
 }
 
