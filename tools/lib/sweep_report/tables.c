@@ -1,5 +1,8 @@
 #include "sweep_report/tables.h"
 
+#include <math.h>
+#include <string.h>
+
 enum { LONGEST_SHOWN_NAME = 60 };
 
 #define TABLE(arena, columns) ((struct table){arena, columns, COUNT_OF(columns), {0}})
@@ -95,6 +98,26 @@ struct table table_of_changes(struct arena *arena, const struct survey *survey) 
     return table;
 }
 
+struct table table_of_kernel_changes(struct arena *arena, const struct survey *survey) {
+    static const struct column columns[] = {{"change", true},    {"kernel", false}, {"cell", false},
+                                            {"base", true},      {"head", true},    {"base calls", true},
+                                            {"head calls", true}};
+    struct table table = TABLE(arena, columns);
+    EACH (contrast, &survey->contrasts)
+        EACH (kernel, &contrast->kernel_changes) {
+            double change = kernel->head_us - kernel->base_us;
+            const char *signed_change =
+                arena_printf(arena, "%c%s", change < 0 ? '-' : '+', microseconds_text(arena, fabs(change)));
+            table_add_row(&table, (const char *[]){signed_change, short_name(arena, kernel->name),
+                                                   survey->contrasts.count > 1 ? contrast->cell->label : NULL,
+                                                   microseconds_text(arena, kernel->base_us),
+                                                   microseconds_text(arena, kernel->head_us),
+                                                   count_text(arena, kernel->base_calls),
+                                                   count_text(arena, kernel->head_calls)});
+        }
+    return table;
+}
+
 const char *overlap_text(struct arena *arena, const struct matmul *matmul) {
     const struct overlap *overlap = &matmul->slowest_overlap;
     if (!overlap->count)
@@ -102,6 +125,13 @@ const char *overlap_text(struct arena *arena, const struct matmul *matmul) {
     return arena_printf(arena, "%s%s for %.0f%% of it", short_name(arena, overlap->longest),
                         overlap->count > 1 ? arena_printf(arena, " and %zu more", overlap->count - 1) : "",
                         100 * overlap->us / matmul->calls.us[Q_MAX]);
+}
+
+/* Empty where the label, as it is shown, already names the kernel. */
+static const char *kernel_column(struct arena *arena, const struct matmul *matmul) {
+    bool label_is_kernel = text_equal(matmul->label, matmul->kernel);
+    bool is_shown = label_is_kernel || strstr(short_name(arena, matmul->label), matmul->kernel);
+    return is_shown ? NULL : short_name(arena, matmul->kernel);
 }
 
 struct table table_of_matmuls(struct arena *arena, const struct matmuls *matmuls) {
@@ -128,7 +158,7 @@ struct table table_of_matmuls(struct arena *arena, const struct matmuls *matmuls
                                   microseconds_text(arena, matmul->total_us),
                                   matmul->beside.count ? median_text(arena, &matmul->alone) : NULL,
                                   median_text(arena, &matmul->beside), overlap_text(arena, matmul),
-                                  matmul->shape.sized ? short_name(arena, matmul->kernel) : NULL});
+                                  kernel_column(arena, matmul)});
     }
     return table;
 }
