@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shlex
 import shutil
 import signal
 
@@ -66,7 +67,47 @@ def test_with_no_rows_init_shows_what_it_saw_and_its_offer_works(work):
     assert project.judge("run")["b"]["unit"] == "s"
 
 
-SOURCE = '#include <stdio.h>\nint main(void) { puts("{\\"value\\": %d, \\"unit\\": \\"ms\\"}"); }'
+def test_the_offer_to_time_a_script_can_be_pasted(work):
+    project = Project(work, {})
+    said = project.kernlap("init", "--setup", "echo 1 > a", "--", "cat a; cat a > b", status=1).out
+    offer = shlex.split(said.splitlines()[-1].partition(": kernlap ")[2])
+    assert offer == ["init", "--timed", "--setup", "echo 1 > a", "--", "cat a; cat a > b"]
+
+
+@pytest.mark.parametrize("remark", ["a: b", "\x01", "${x} 'y' é"])
+def test_any_text_in_a_command_survives_in_the_suite(work, remark):
+    project = Project(work, {})
+    project.kernlap("init", "--", f"echo '{LINE % 'a'}' # {remark}")
+    assert project.judge("run")["a"]["head"] == 2
+
+
+def test_init_writes_no_path_of_this_machine(work):
+    project = Project(work, {"b.py": f"print('{LINE % 'b'}')", ".gitignore": ".venv"})
+    project.shell("python3 -m venv --without-pip .venv")
+    command = [".venv/bin/python3", "b.py", f"--root={project.folder}"]
+    said = project.kernlap("init", "--setup", f"ls '{project.folder}'", "--", *command).out
+    suite = (project.folder / "kernlap.yml").read_text()
+    assert "command: python3 b.py --root=.\n" in suite
+    assert str(work / "") not in suite
+    assert "Activate it" in said
+
+
+def test_init_can_be_run_again_after_it_could_not_write(work):
+    project = Project(work, {"b.sh": REPORT % 1, ".github": ""})
+    project.kernlap("init", "--", "bash", "b.sh", status=3)
+    (project.folder / ".github").unlink()
+    assert project.kernlap("init", "--", "bash", "b.sh").out.count("Wrote") == 3
+
+
+# It also notes where in its page of memory its code lies.
+SOURCE = r"""#include <stdio.h>
+#include <stdlib.h>
+void place(void) {}
+int main(void) {
+    puts("{\"value\": %d, \"unit\": \"ms\"}");
+    if (getenv("KERNLAP_SIDE"))
+        fprintf(fopen(getenv("PLACES"), "a"), "%%lu\n", (unsigned long)&place & 4095);
+}"""
 CMAKE = """cmake_minimum_required(VERSION 3.13)
 project(toy C)
 option(TOY_BENCHMARKS "" OFF)
@@ -79,13 +120,14 @@ endif()
 @pytest.mark.parametrize(
     ("files", "first_build", "program"),
     [
-        ({"Makefile": "all:\nbench: bench.c\n\t$(CC) $< -o $@\n"}, "make bench", "./bench"),
+        ({"Makefile": "all:\nbench: bench.c\n\t$(CC) $(LDFLAGS) $< -o $@\n"}, "make bench", "./bench"),
         ({"CMakeLists.txt": CMAKE}, "cmake -B out -DTOY_BENCHMARKS=ON && cmake --build out", "out/bench"),
     ],
 )
 def test_the_setup_that_init_proposes_builds_each_side(work, files, first_build, program):
     if not shutil.which(first_build.split()[0]):
         pytest.skip("CMake is not installed")
+    work.env["PLACES"] = str(work / "places")
     project = Project(work, files | {"bench.c": SOURCE % 10})
     project.shell(first_build)
     project.kernlap("init", "--", program)
@@ -93,6 +135,16 @@ def test_the_setup_that_init_proposes_builds_each_side(work, files, first_build,
     assert project.judge("run")["bench"]["head"] == 10
     project.write({"bench.c": SOURCE % 15})
     assert project.judge("diff", status=1)["bench"]["change"] == 0.5
+    assert len(set(work.lines("places"))) == 2
+
+
+def test_the_setup_that_init_proposes_never_removes_a_script(work):
+    project = Project(
+        work, {"Makefile": ".PHONY: bench\nbench:\n", "bench": f"#!/bin/sh\necho '{LINE % 'b'}'"}
+    )
+    (project.folder / "bench").chmod(0o755)
+    project.kernlap("init", "--", "./bench")
+    assert project.judge("run").verdicts == {"b": "new"}
 
 
 def test_init_proposes_pip_for_a_python_package(work):
@@ -136,6 +188,10 @@ def test_what_a_killed_run_had_measured_is_stored_by_the_next(work, project):
         ("hang", 7),
         ("gemm", 10),
     ]
+
+
+def test_run_says_how_to_measure_a_command(project):
+    assert "kernlap init -- " in project.kernlap("run", "--", "bash", "b.sh", status=2).err
 
 
 def test_run_asks_which_platform_this_machine_is(project):

@@ -1,5 +1,7 @@
 #include "flow/planning.h"
 
+#include <fnmatch.h>
+
 #include "actions/context.h"
 #include "actions/matrix.h"
 #include "actions/outputs.h"
@@ -10,6 +12,7 @@
 #include "judge/pair_test.h"
 #include "plan/buckets.h"
 #include "plan/estimate.h"
+#include "plan/pair_budget.h"
 #include "plan/shards.h"
 #include "suite/base_suites.h"
 #include "suite/suite.h"
@@ -39,6 +42,8 @@ static int learn(struct arena *arena, struct learner *learner, const struct plan
     learner->history.by_id.arena = arena;
     if (!store->location)
         return 0;
+    if (learner->units)
+        durations_follow_renames(&learner->history, learner->units);
     if (store_read(store, &query, learn_from, learner, err) == 0) {
         if (!learner->history.runs && !request->is_local)
             say("note: the store has no runs yet, so the estimates are the declared ones");
@@ -48,13 +53,40 @@ static int learn(struct arena *arena, struct learner *learner, const struct plan
     return err->status == EXIT_INFRASTRUCTURE && !request->only_lacking ? 0 : -1;
 }
 
-static struct run_info describe_run(struct arena *arena, const struct plan_request *request) {
+static bool all_have_history_for(const struct fixtures *fixtures, const char *branch) {
+    EACH (fixture, fixtures) {
+        bool is_named = false;
+        EACH (pattern, &fixture->branches)
+            is_named |= fnmatch(*pattern, branch, 0) == 0;
+        if (!is_named)
+            return false;
+    }
+    return true;
+}
+
+/* Under a name of its own, a branch's suite has its own series, incidents and place on the dashboard. */
+static void name_after_branch(struct arena *arena, struct workload *workload, const char *branch) {
+    EACH (fixture, &workload->fixtures)
+        fixture->suite = arena_printf(arena, "%s@%s", fixture->suite, branch);
+    EACH (unit, &workload->units) {
+        unit->key.suite = arena_printf(arena, "%s@%s", unit->key.suite, branch);
+        unit->key.id = unit_id(arena, &unit->key);
+    }
+}
+
+static struct run_info describe_run(struct arena *arena, const struct plan_request *request,
+                                    struct workload *workload) {
     struct run_info run = {.date = date_now()};
     run.id = arena_printf(arena, "%s-%.6s", date_stamp(arena, run.date), hash_text(arena, hash_unique()));
     struct checkout checkout = checkout_read(arena, ".");
     struct run_trigger trigger = actions_describe_run(arena, &run);
     const char *why_trial = provenance_describe(arena, &run, &checkout, &trigger);
     bool trial_is_asked_for = request->trial || request->paired;
+    const char *branch = provenance_side_branch(arena, &checkout, &trigger);
+    if (branch && !request->paired && all_have_history_for(&workload->fixtures, branch)) {
+        name_after_branch(arena, workload, branch);
+        why_trial = NULL;
+    }
     if (why_trial && !trial_is_asked_for) {
         const char *news =
             arena_printf(arena, "this run is a trial, and so never a baseline, as %s", why_trial);
@@ -71,19 +103,19 @@ static struct run_info describe_run(struct arena *arena, const struct plan_reque
     return run;
 }
 
-/* The estimates are raised to those of every pair and of both sides' set-up. Most units stop early, but the
- * ones that a pull request has slowed do not, and nobody knows which they are. */
+/* Somebody is waiting for a run on their own machine, where no job's limit would end it. So unless they ask
+ * for more, it is sure of fewer pairs, and takes others only for a few minutes. */
 static int plan_pairs(struct arena *arena, struct paired_plan *paired, struct workload *workload,
                       const struct plan_request *request, struct strings *warnings, struct error *err) {
-    *paired = (struct paired_plan){.pairs = request->pairs ? request->pairs : DEFAULT_PAIRS,
+    enum { LOCAL_PAIRS = 6, LOCAL_SPARE_MINUTES = 3 };
+    const bool is_in_a_hurry = request->is_local && !request->pairs;
+    *paired = (struct paired_plan){.pairs = request->pairs ? request->pairs : DEFAULT_MOST_PAIRS,
+                                   .builds = DEFAULT_BUILDS,
+                                   .spare_seconds = is_in_a_hurry ? LOCAL_SPARE_MINUTES * MINUTE : 0,
                                    .threshold = request->threshold,
                                    .metrics = request->metrics};
-    EACH (unit, &workload->units) {
-        unit->processes = 2 * paired->pairs;
-        unit->estimate_seconds *= unit->processes;
-    }
-    EACH (fixture, &workload->fixtures)
-        fixture->setup_estimate_seconds *= 2;
+    const int usual = is_in_a_hurry ? LOCAL_PAIRS : USUAL_PAIRS;
+    pairs_budget(workload, paired, request->pairs ? request->pairs : usual);
     if (request->base_dir)
         paired->base_commit = checkout_read(arena, request->base_dir).commit;
     return request->base_dir ? base_suites_resolve(arena, paired, &workload->units, request->base_dir,
@@ -112,8 +144,10 @@ int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
     struct strings warnings = {0};
     struct learner learner = {.units = &workload.units};
     struct strings suites = suites_of_head(arena, &request->suites, request->base_dir);
-    if (check_request(request, err) || suites_resolve(arena, &workload, &suites, &request->selection, err) ||
-        learn(arena, &learner, request, &warnings, err))
+    if (check_request(request, err) || suites_resolve(arena, &workload, &suites, &request->selection, err))
+        return -1;
+    const struct run_info run = describe_run(arena, request, &workload);
+    if (learn(arena, &learner, request, &warnings, err))
         return -1;
     workload.scheduler = github_scheduler;
     EACH (platform, &workload.platforms) {
@@ -125,8 +159,11 @@ int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
         durations_keep_lacking(&learner.history, &workload.units);
     estimate_units(&workload.units, &learner.history);
 
-    *plan = (struct plan){
-        .run = describe_run(arena, request), .attempt = actions_job_attempt(), .fixtures = workload.fixtures};
+    *plan = (struct plan){.run = run,
+                          .attempt = actions_job_attempt(),
+                          .axes = request->selection.axes,
+                          .setup = request->setup,
+                          .fixtures = workload.fixtures};
     if ((request->paired && plan_pairs(arena, &plan->paired, &workload, request, &warnings, err)) ||
         shards_cut(arena, &plan->shards, &workload, err))
         return -1;

@@ -3,7 +3,9 @@
 #include "history/track_verdict.h"
 
 static bool is_gated(const struct series *series, const struct point *point, const struct policy *policy) {
-    return policy_gates(policy, series->name.metric, point->leads);
+    const struct unit_key *owner = point->conditions->owner;
+    return policy_gates(policy, owner, series->name.metric, point->leads) &&
+           !unit_has_competitor(owner, &series->name.params);
 }
 
 struct replayer {
@@ -41,8 +43,9 @@ static void replay_track(const struct replayer *replayer, size_t last) {
     const struct series *series = replayer->series;
     const struct policy *policy = replayer->policy;
     struct arena scratch = {0};
-    struct track track = {.like = replayer->findings[last].row,
-                          .threshold = threshold_for(policy, series->items[last].conditions->owner)};
+    struct track track = {
+        .like = replayer->findings[last].row,
+        .threshold = threshold_for(policy, series->items[last].conditions->owner, series->name.metric)};
     EACH (point, series)
         if (!point->run->trial && point <= &series->items[last] &&
             track_takes(&scratch, series, point, &track.like))
@@ -54,7 +57,7 @@ static void replay_track(const struct replayer *replayer, size_t last) {
         const size_t i = (size_t)(point - series->items);
         if (replayer->judged[i] || !text_equal(point->conditions->device, track.like.device) ||
             point->conditions->better != track.like.better ||
-            threshold_for(policy, point->conditions->owner) != track.threshold)
+            threshold_for(policy, point->conditions->owner, series->name.metric) != track.threshold)
             continue;
         track_verdict(replayer->arena, &replayer->findings[i], &track, &slowdowns, now, NULL);
         replayer->judged[i] = true;
