@@ -79,11 +79,16 @@ static bool is_bencher_document(json_t *document) {
 
 const struct reader bencher_reader = {
     "bencher", ".json",
-    .mappings =
-        MAPPINGS({FROM_JSON, .is_document = is_bencher_document, .records = "{benchmark}.{measure}",
-                  .name = "{benchmark}", .values = VALUES({"value", "{measure}", ""}),
-                  .metrics = METRICS({"latency", "time", "ns"}, {"throughput", "throughput", "ops/s"},
-                                     {"build-time", "build_time", "s"}, {"file-size", "file_size", "B"})})};
+    .mappings = MAPPINGS(
+        {FROM_JSON, .is_document = is_bencher_document, .records = "{benchmark}.{measure}",
+         .name = "{benchmark}", .values = VALUES({"value", "{measure}", ""}),
+         .metrics = METRICS({"latency", "time", "ns"}, {"Latency", "time", "ns"},
+                            {"throughput", "throughput", "ops/s"}, {"Throughput", "throughput", "ops/s"},
+                            {"bytes-throughput", "bandwidth", "B/s"}, {"cpu-time", "cpu_time", "ns"},
+                            {"cycles", "cycles", "cycles"}, {"instructions", "instructions", "instructions"},
+                            {"estimated-cycles", "estimated_cycles", "cycles"},
+                            {"allocations", "allocations", "allocations"}, {"allocated", "allocated", "B"},
+                            {"build-time", "build_time", "s"}, {"file-size", "file_size", "B"})})};
 
 /* The schema has no place for a unit. Our own export puts it in `extra_info`, and others in the metric's
  * name. */

@@ -1,5 +1,5 @@
-/* Guesses a mapping for a file in no known format, from the numbers that stand beside units. A guess is only
- * ever shown to a person: no file is read by it until they give it as options. */
+/* Guesses a mapping for a file in no known format, from the numbers that stand beside units. A guess is for a
+ * person to check, in an error or in a new suite: nothing is gated by it until it is given as options. */
 #ifndef KERNLAP_FORMATS_PROPOSAL_H
 #define KERNLAP_FORMATS_PROPOSAL_H
 

@@ -21,16 +21,6 @@ EMBED_TEXT(pull_request_template, "tools/lib/init/pull-request.yml");
 
 enum { MOST_ROWS_SHOWN = 20, MOST_FILES_SHOWN = 5 };
 
-/* Tools that print a table for people, and have a flag for one that kernlap reads. */
-static const struct {
-    const char *sign, *advice;
-} known_tools[] = {
-    {"CPU   Iterations", "It looks like Google Benchmark: add --benchmark_format=json."},
-    {"Legend:", "It looks like pytest-benchmark: add --benchmark-json=results.json."},
-    {"Time (mean", "It looks like hyperfine: add --export-json results.json."},
-    {"| Samples |", "It looks like nvbench: add --json results.json."},
-};
-
 static void print_line(struct arena *arena, const char *indent, const char *text) {
     printf("%s%s\n", indent, text_printable(arena, text));
 }
@@ -42,7 +32,6 @@ static void explain_no_rows(struct arena *arena, const struct init_request *requ
         LIST_PUSH(arena, &typed, shell_word(arena, *word));
     const char *setup =
         request->setup ? arena_printf(arena, "--setup %s ", shell_word(arena, request->setup)) : "";
-    struct text log = {.arena = arena};
     puts(seen->output.count ? "\nThe command ended well, but reported no rows. Its last lines were:"
                             : "\nThe command ended well, but printed nothing and reported no rows.");
     EACH (line, &seen->output)
@@ -52,10 +41,10 @@ static void explain_no_rows(struct arena *arena, const struct init_request *requ
                    arena_printf(arena, "It wrote %s, which is in no format that kernlap knows.",
                                 seen->written.items[i]));
     puts("\nNothing was written. To go on, do one of these, and run `kernlap init` again:");
-    file_read(&log, seen->log, 1 << 20, &(struct error){0});
-    for (size_t i = 0; i < COUNT_OF(known_tools); i++)
-        if (strstr(text_string(&log), known_tools[i].sign))
-            print_line(arena, "- ", known_tools[i].advice);
+    if (seen->advice)
+        print_line(arena, "- ", seen->advice);
+    else
+        puts("- Have it print each result on standard output with its unit, as in \"gemm n=512: 1.25 ms\".");
     puts("- Have it append a line for each result to the file $KERNLAP_RESULTS, or print only such lines:\n"
          "  {\"row\": \"gemm\", \"value\": 1.25, \"unit\": \"ms\"}");
     print_line(arena, "- ",
@@ -82,7 +71,16 @@ static void show_rows(struct arena *arena, const struct observation_of_command *
     table_write(&out, &table, REPORT_TEXT);
     const char *place = seen->results ? seen->results : seen->format ? "what it printed" : "$KERNLAP_RESULTS";
     puts("");
-    if (!text_equal(seen->format, WALL_TIME_FORMAT))
+    if (seen->mapping.values.count) {
+        print_line(arena, "",
+                   arena_printf(arena, "No known format fits %s. This mapping is a guess:", place));
+        puts("");
+        char *lines = arena_copy(arena, init_format_text(arena, seen));
+        for (const char *line; (line = strsep(&lines, "\n")) && *line;)
+            print_line(arena, "  ", line);
+        printf("\nIt gives %zu row%s. Check them, and if need be mend the mapping in " DEFAULT_SUITE ":\n",
+               rows.count, plural(rows.count));
+    } else if (!text_equal(seen->format, WALL_TIME_FORMAT))
         print_line(arena, "",
                    arena_printf(arena, "Found %zu row%s in %s%s:", rows.count, plural(rows.count), place,
                                 seen->format ? arena_printf(arena, ", as %s", seen->format) : ""));

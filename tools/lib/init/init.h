@@ -3,6 +3,7 @@
 #define KERNLAP_INIT_INIT_H
 
 #include "flow/project.h"
+#include "formats/read_options.h"
 #include "model/row.h"
 
 struct init_request {
@@ -21,8 +22,10 @@ int init_run(struct arena *arena, const struct project *project, const struct in
 /* What one run of the command showed. */
 struct observation_of_command {
     struct rows rows;
-    const char *format;  /* NULL for result lines in $KERNLAP_RESULTS */
-    const char *results; /* the file that had the rows; NULL unless it was one of the command's own */
+    const char *format;          /* NULL for result lines in $KERNLAP_RESULTS */
+    const char *results;         /* the file that had the rows; NULL unless it was one of the command's own */
+    struct read_options mapping; /* a guess; it has no values unless the output is in no known format */
+    const char *advice;          /* how to make a known tool write its own format, or NULL */
     double seconds;
     const char *failure;    /* how it went wrong, or NULL */
     struct strings output;  /* its last lines */
@@ -42,6 +45,9 @@ struct build_proposal {
 };
 
 struct build_proposal init_propose_build(struct arena *arena, const struct strings *command);
+
+/* The suite's `format`, `results` and `format-options`. */
+const char *init_format_text(struct arena *arena, const struct observation_of_command *seen);
 
 const char *init_suite_text(struct arena *arena, const char *name, const struct build_proposal *build,
                             const struct observation_of_command *seen);

@@ -11,10 +11,20 @@
 #include "formats/formats.h"
 #include "run/log.h"
 
-enum { MOST_FILES_TRIED = 200, LINES_SHOWN = 8 };
+enum { MOST_FILES_TRIED = 200, LINES_SHOWN = 8, LARGEST_LOG_SEARCHED = 1 << 20 };
 
 /* A file's date comes from a clock that may lag the system's by a tick. */
 enum { CLOCK_TICK_MILLISECONDS = 20 };
+
+/* Tools that print a table for people, and have a flag for one that kernlap reads. */
+static const struct {
+    const char *sign, *advice;
+} known_tools[] = {
+    {"CPU   Iterations", "It looks like Google Benchmark: add --benchmark_format=json."},
+    {"Legend:", "It looks like pytest-benchmark: add --benchmark-json=results.json."},
+    {"Time (mean", "It looks like hyperfine: add --export-json results.json."},
+    {"| Samples |", "It looks like nvbench: add --json results.json."},
+};
 
 static bool is_worth_searching(const FTSENT *folder) {
     const char *name = folder->fts_name;
@@ -89,6 +99,52 @@ static void search_files(struct arena *arena, struct observation_of_command *see
     }
 }
 
+static const char *advice_for(struct arena *arena, const char *log_path) {
+    struct text log = {.arena = arena};
+    file_read(&log, log_path, LARGEST_LOG_SEARCHED, &(struct error){0});
+    for (size_t i = 0; i < COUNT_OF(known_tools); i++)
+        if (strstr(text_string(&log), known_tools[i].sign))
+            return known_tools[i].advice;
+    return NULL;
+}
+
+/* Takes the mapping that is proposed for a file in no known format, if that gives a measurement. */
+static bool try_mapping(struct arena *arena, struct observation_of_command *seen, const char *path,
+                        const char *title) {
+    struct read_report report = {0};
+    struct row_table table = {0};
+    struct error unused;
+    formats_read(arena, &(struct row_table){0}, path, NULL, &report, &unused);
+    struct read_options mapping = report.proposal;
+    mapping.default_row = title;
+    if (!mapping.values.count || formats_read(arena, &table, path, &mapping, &report, &unused))
+        return false;
+    struct rows rows = {0};
+    bool has_measurement = false;
+    EACH (item, &table) {
+        LIST_PUSH(arena, &rows, item->row);
+        has_measurement |= item->row.status == STATUS_OK;
+    }
+    if (has_measurement) {
+        seen->rows = rows;
+        seen->mapping = mapping;
+        seen->format = mapping.format;
+    }
+    return has_measurement;
+}
+
+/* A file that was written for programs has more digits and a steadier layout than what is printed. */
+static void guess_mapping(struct arena *arena, struct observation_of_command *seen, const char *output,
+                          const struct strings *command) {
+    const char *title = command_title(arena, command);
+    EACH (path, &seen->written)
+        if (format_takes_file(NULL, *path) && try_mapping(arena, seen, *path, title)) {
+            seen->results = pattern_for(arena, *path, command);
+            return;
+        }
+    try_mapping(arena, seen, output, title);
+}
+
 /* The masked copy of one of the attempt's files, which lie beside its log. */
 static const char *file_beside(struct arena *arena, const char *log, const char *ending) {
     return arena_printf(arena, "%.*s%s", (int)(strrchr(log, '.') - log), log, ending);
@@ -109,6 +165,9 @@ static void study(struct arena *arena, struct observation_of_command *seen, cons
     } else if (was_timed || !attempt->rows.count) {
         struct strings paths = files_written_since(arena, started - CLOCK_TICK_MILLISECONDS);
         search_files(arena, seen, &paths, &request->command);
+        seen->advice = advice_for(arena, seen->log);
+        if (!seen->rows.count && !seen->advice)
+            guess_mapping(arena, seen, file_beside(arena, seen->log, ".out"), &request->command);
     } else {
         const char *lines = file_beside(arena, seen->log, RESULTS_ENDING);
         bool wrote_lines = file_exists(lines);

@@ -85,6 +85,30 @@ static void add_rows(struct text *out, const struct observation_of_command *seen
                           strings_join(arena, &names, "\n  - ")));
 }
 
+/* Between single quotes a pattern's backslashes need not be doubled. */
+static void add_option(struct text *out, const char *start, const char *value) {
+    if (!value || !*value)
+        return;
+    bool fits_single_quotes =
+        strchr(value, '\\') && !strchr(value, '\'') && text_equal(text_printable(out->arena, value), value);
+    text_add(out, arena_printf(out->arena, "%s%s\n", start,
+                               fits_single_quotes ? arena_printf(out->arena, "'%s'", value)
+                                                  : scalar(out->arena, value)));
+}
+
+static void add_mapping(struct text *out, const struct read_options *mapping) {
+    text_add(out, "format-options:\n");
+    text_add(out, mapping->patterns.count ? "  patterns:\n" : "");
+    EACH (pattern, &mapping->patterns)
+        add_option(out, "    - ", *pattern);
+    add_option(out, "  records: ", mapping->records);
+    add_option(out, "  name: ", mapping->name);
+    add_option(out, "  params: ", strings_join(out->arena, &mapping->params, ","));
+    text_add(out, "  values:   # FIELD:METRIC:UNIT; a row's first is gated\n");
+    EACH (value, &mapping->values)
+        add_option(out, "    - ", *value);
+}
+
 static void add_format(struct text *out, const struct observation_of_command *seen) {
     struct arena *arena = out->arena;
     if (text_equal(seen->format, WALL_TIME_FORMAT))
@@ -93,11 +117,21 @@ static void add_format(struct text *out, const struct observation_of_command *se
         text_add(out, arena_printf(arena, "format: %s\n", seen->format));
     if (seen->results)
         text_add(out, arena_printf(arena, "results: %s\n", literal(arena, seen->results)));
+    if (seen->mapping.values.count) {
+        add_mapping(out, &seen->mapping);
+        return;
+    }
     EACH (row, &seen->rows)
         if (seen->format && row->value.known && !row->better) {
             text_add(out, "# format-options: {better: lower}   # or higher; a gated row needs a direction\n");
             return;
         }
+}
+
+const char *init_format_text(struct arena *arena, const struct observation_of_command *seen) {
+    struct text out = {.arena = arena};
+    add_format(&out, seen);
+    return text_string(&out);
 }
 
 const char *init_suite_text(struct arena *arena, const char *name, const struct build_proposal *build,
@@ -111,6 +145,8 @@ const char *init_suite_text(struct arena *arena, const char *name, const struct 
     text_add(&out, "\n# A bash script, which starts at the top of the checkout. It runs once for each "
                    "variant, as $variant.\n");
     add_script(&out, "command", shell_script_of(arena, &build->command));
+    if (seen->mapping.values.count)
+        text_add(&out, "# This mapping was guessed from one run. docs/mappings.md explains it.\n");
     add_format(&out, seen);
     text_add(&out, arena_printf(arena, "variants: [%s]\n", scalar(arena, variant)));
     add_rows(&out, seen, variant);
