@@ -102,7 +102,7 @@ def test_a_unit_from_an_option_replaces_a_guess_but_not_the_files_word(work):
 def test_a_cost_gets_a_direction_and_keeps_its_series(work):
     rows = convert(work, [{"name": "a", "value": 1, "unit": "B/op"}]).rows
     assert pick(rows, "metric", "better") == [("value", "lower")]
-    rows = convert(work, "N,Ours (MB),Torch (MB)\n64.0,1.5,2.5\n").rows
+    rows = convert(work, "N,Ours (MB),Torch (MB)\n64.000000,1.5,2.5\n").rows
     assert pick(rows[:1], "params", "metric", "unit", "better") == [
         ({"N": "64", "line": "Ours (MB)"}, "value", "", "lower")
     ]

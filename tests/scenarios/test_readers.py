@@ -248,7 +248,7 @@ def test_a_triton_matmul_has_three_axes_and_no_unit(work):
     ],
 )
 def test_triton_axes_that_are_in_doubt_must_be_named(work, table, axes, lines):
-    assert "--axis-columns" in convert(work, table, status=2).err
+    assert "--axis-columns" in convert(work, table, "--from", "triton", status=2).err
     assert [row["params"]["line"] for row in convert(work, table, "--axis-columns", axes).rows] == lines
 
 
@@ -261,7 +261,7 @@ def test_triton_lines_share_a_label_that_need_not_be_a_unit(work):
 
 
 def test_a_triton_line_may_stand_before_those_that_share_a_label(work):
-    rows = convert(work, "N,cuBLAS,Ours (FP8),Torch (FP8)\n64.0,3.6,4.1,5.2\n").rows
+    rows = convert(work, "N,cuBLAS,Ours (FP8),Torch (FP8)\n64.0,3.6,4.1,5.2\n", "--from", "triton").rows
     assert pick(rows, "value") == [(3.6,), (4.1,), (5.2,)]
 
 
@@ -333,7 +333,7 @@ def test_a_superbench_failure_is_never_a_measurement(work):
     [
         ("", [], "is empty"),
         ("Benchmark  Time\nBM_a  5 ns\n", [], "no format that can be recognised"),
-        ("command,mean,stddev\nsleep 1,1.01,0.02\n", [], "--from takes"),
+        ("command,mean,stddev\nsleep 1,1.01,0.02\n", [], "has no format's signature"),
         ({"timings": [1]}, [], "no known format"),
         (google_benchmark(), [], "holds no rows"),
         (google_benchmark(repetition("a", 1)), ["--from", "nvbench"], "holds google-benchmark, not nvbench"),

@@ -158,9 +158,8 @@ static int add_record(void *context, const struct csv_table *table, struct arena
         return fail_input(err, "%s has no value, and no status that says why", line.row.name);
     if (line.row.value.known && !line.row.unit && !line.row.metric && !line.row.better &&
         !table->reading->options->unit && !table->reading->options->better)
-        return fail_input(err,
-                          "%s has no unit, so nothing says whether it is a time; give --unit or --better",
-                          line.row.name);
+        reading_warn(table->reading, "%s has no unit, and is taken for a time; give --unit or --better",
+                     line.row.name);
     return row_complete(&line, err) ? -1 : reading_add_line(table->reading, &line, table->record_line, err);
 }
 
