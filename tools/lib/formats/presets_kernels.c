@@ -74,9 +74,11 @@ static bool adjust_liger(struct fields *record) {
         object = json_loads(settings, JSON_DECODE_INT_AS_REAL, NULL);
     if (!json_is_object(object))
         fields_set(record, "params.config", settings);
-    json_object_foreach (object, key, value)
-        fields_set(record, arena_printf(arena, "params.%s", key),
+    json_object_foreach (object, key, value) {
+        bool is_taken = text_equal(key, "mode") || text_equal(key, "provider"); /* by a column */
+        fields_set(record, arena_printf(arena, "params.%s%s", is_taken ? "config_" : "", key),
                    arena_copy(arena, value_label(arena, value)));
+    }
     json_decref(object);
     fields_set(record, fields_fill(record, "params.{x_name}"), fields_text(record, "x_value"));
     if (text_equal(fields_text(record, "metric_name"), "speed"))

@@ -36,7 +36,8 @@ static bool has_word(const char *name, const char *const *words) {
 bool name_is_incidental(const char *name) {
     return has_word(name, NAMES("pid", "id", "index", "seed", "date", "time", "timestamp", "host", "hostname",
                                 "iter", "iters", "iterations", "runs", "rounds", "samples", "calls", "commit",
-                                "version", "device", "err", "error", "diff", "speedup", "std", "stddev"));
+                                "warmup", "reps", "repeats", "version", "device", "err", "error", "diff",
+                                "speedup", "std", "stddev"));
 }
 
 static void note_field(struct field_survey *survey, const struct fields *record,
@@ -93,7 +94,8 @@ static bool propose_from(const struct field_survey *survey, struct read_options 
               arena_printf(arena, "%s:%s:%s", gated->name, unit_metric(gated->unit), gated->unit));
     EACH (each, survey) {
         const struct seen_field *field = *each;
-        const char *metric = text_slug(arena, field->name, 60);
+        const char *metric = text_equal(field->name, field->unit) ? metric_for_unit(field->unit)
+                                                                  : text_slug(arena, field->name, 60);
         bool is_setting = !field->has_long_fractions && !name_is_incidental(field->name) &&
                           (field->has_words || field->has_numbers) && !strpbrk(field->name, ",{");
         if (field->unit && field != gated)

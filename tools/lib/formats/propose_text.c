@@ -13,7 +13,7 @@
 enum { MOST_LINES = 5000, LONGEST_LINE_TRIED = 500, MOST_FAMILIES = 8, LONGEST_GROUP_NAME = 28 };
 
 #define NUMBER "\\d[\\d.,e+-]*"
-#define SETTING "\\[[^]]*]|\\([^)]*\\)|[^\\s,;)|]+"
+#define SETTING "\\[[^]]*]|\\([^)]*\\)|[^\\s,;:)|]+"
 #define WORD "[A-Za-z_][^\\s:=,|()]*+(?! *=)"
 
 /* A number, with the label before it and the word after it. */
@@ -124,7 +124,7 @@ static size_t find_measurements(struct text_survey *survey, struct parsed_line *
 static struct token token_of(struct arena *arena, const struct pairs *groups, bool may_be_name) {
     const char *key = pairs_get(groups, "key"), *setting = pairs_get(groups, "setting");
     if (key) {
-        const char *shape = *setting == '[' ? "\\[.*?]" : *setting == '(' ? "\\(.*?\\)" : "[^\\s,;)|]+";
+        const char *shape = *setting == '[' ? "\\[.*?]" : *setting == '(' ? "\\(.*?\\)" : "[^\\s,;:)|]+";
         bool is_fraction = isdigit((unsigned char)*setting) && strchr(setting, '.');
         return (struct token){is_fraction || name_is_incidental(key) ? TOKEN_NUMBER : TOKEN_SETTING,
                               key_pattern(arena, key, pairs_get(groups, "sign")), shape, key, setting};
@@ -194,10 +194,16 @@ static const char *new_name(struct arena *arena, struct strings *taken, const ch
     return name;
 }
 
-/* Go prints how often it ran a benchmark, which differs each time. */
 static bool needs_numbers(const struct family *family) {
-    return family->numbered_cases.count > family->cases.count &&
-           !text_starts_with(family->first.text, "Benchmark");
+    return family->numbered_cases.count > family->cases.count;
+}
+
+/* Padding beside a mark may be absent. But without the space between two fields, either could take a part of
+ * the other. */
+static bool is_needed_space(const struct parsed_line *line, const struct token *token) {
+    bool is_last = token == &line->items[line->count - 1];
+    return text_equal(token->before, "\\s*") && token > line->items && token[-1].kind != TOKEN_TEXT &&
+           (is_last || token[1].kind != TOKEN_TEXT);
 }
 
 static void add_tokens(struct text *pattern, struct family *family, struct strings *groups) {
@@ -206,7 +212,7 @@ static void add_tokens(struct text *pattern, struct family *family, struct strin
         bool is_field = token->kind == TOKEN_NAME || token->kind == TOKEN_SETTING ||
                         (token->varies && (token->kind == TOKEN_WORDS || needs_numbers(family)) &&
                          !name_is_incidental(token->key));
-        text_add(pattern, token->before);
+        text_add(pattern, is_needed_space(&family->first, token) ? "\\s+" : token->before);
         if (is_field)
             text_add(pattern,
                      arena_printf(arena, "(?<%s>%s)", new_name(arena, groups, token->key), token->shape));
@@ -224,9 +230,7 @@ static void describe_family(struct arena *arena, struct family *family) {
     add_tokens(&pattern, family, &groups);
     EACH (each, &family->first.measurements) {
         bool is_first = each == family->first.measurements.items;
-        const char *kind = unit_is_time_or_rate(each->unit) ? unit_metric(each->unit) : each->unit;
-        if (text_equal(kind, "throughput") && strstr(each->unit, "B/"))
-            kind = "bandwidth";
+        const char *kind = unit_is_time_or_rate(each->unit) ? metric_for_unit(each->unit) : each->unit;
         const char *metric =
             new_name(arena, &metrics,
                      each->label && !is_first ? arena_printf(arena, "%s_%s", each->label, kind) : kind);
@@ -247,29 +251,63 @@ static bool covers(struct arena *arena, const struct family *family, const struc
            pattern_search(pattern, other->first.text, &(struct error){0}) > 0;
 }
 
-/* The keys whose settings differ between the lines that have no measurement. */
-static struct map varying_keys(const struct text_survey *survey) {
+static const char *first_key(const struct parsed_line *line) {
+    EACH (token, line)
+        if (token->kind == TOKEN_SETTING)
+            return token->key;
+    return "";
+}
+
+/* Headings are of one kind if they start with the same key. A kind whose settings never change, such as a
+ * line of versions, tells no cases apart. Returns the first keys of the others. */
+static struct map varying_headings(const struct text_survey *survey) {
     struct map first = {.arena = survey->arena}, varying = {.arena = survey->arena};
-    EACH (line, &survey->headings)
+    EACH (line, &survey->headings) {
+        struct text settings = {.arena = survey->arena};
         EACH (token, line)
-            if (token->kind == TOKEN_SETTING && !map_add(&first, token->key, token->text) &&
-                !text_equal(map_get(&first, token->key), token->text))
-                map_add(&varying, token->key, "");
+            if (token->kind == TOKEN_SETTING)
+                text_add(&settings, arena_printf(survey->arena, "%s=%s\n", token->key, token->text));
+        if (settings.length && !map_add(&first, first_key(line), settings.bytes) &&
+            !text_equal(map_get(&first, first_key(line)), settings.bytes))
+            map_add(&varying, first_key(line), "");
+    }
     return varying;
 }
 
-/* A heading such as "shape=512 causal=True" gets a pattern for its keys that vary. All but the first may be
+/* The pattern for the first lines that differ only in whole numbers, as in "Batch size 8"; or NULL. */
+static const char *numbered_heading(const struct text_survey *survey) {
+    struct arena *arena = survey->arena;
+    struct map first = {.arena = arena};
+    EACH (line, &survey->headings) {
+        struct text shape = {.arena = arena};
+        for (const char *at = escaped(arena, line->text); *at;) {
+            size_t digits = strspn(at, "0123456789");
+            text_add(&shape, digits ? "\\d+" : (const char[]){*at, '\0'});
+            at += digits ? digits : 1;
+        }
+        const char *pattern = text_string(&shape);
+        bool is_steady =
+            !strstr(pattern, "\\d+\\.\\d+") && !strstr(pattern, "\\d+:\\d+"); /* no value or clock */
+        if (is_steady && !map_add(&first, pattern, line->text) &&
+            !text_equal(map_get(&first, pattern), line->text))
+            return arena_printf(arena, "^(?<section>%s)$", pattern);
+    }
+    return NULL;
+}
+
+/* A heading such as "shape=512 causal=True" gets a pattern for its keys. All but the first may be
  * absent, so the heading that has most serves for those that start with the same key. */
 static void add_heading_patterns(const struct text_survey *survey, struct strings *patterns) {
     struct arena *arena = survey->arena;
-    const struct map varying = varying_keys(survey);
+    const struct map varying = varying_headings(survey);
     struct pairs longest = {0};
     bool has_sections = false;
     EACH (line, &survey->headings) {
         struct text pattern = {.arena = arena};
         struct strings groups = {0};
+        bool varies = map_get(&varying, first_key(line)) != NULL;
         EACH (token, line) {
-            if (token->kind != TOKEN_SETTING || !map_get(&varying, token->key))
+            if (token->kind != TOKEN_SETTING || !varies)
                 continue;
             bool is_first = !groups.count;
             text_add(&pattern,
@@ -283,8 +321,9 @@ static void add_heading_patterns(const struct text_survey *survey, struct string
     }
     EACH (each, &longest)
         LIST_PUSH(arena, patterns, each->value);
-    if (!longest.count && has_sections)
-        LIST_PUSH(arena, patterns, "^(?<section>.+):$");
+    const char *section = has_sections ? "^(?<section>.+):$" : numbered_heading(survey);
+    if (!longest.count && section)
+        LIST_PUSH(arena, patterns, section);
 }
 
 static void survey_lines(struct text_survey *survey, const char *text) {
@@ -306,7 +345,24 @@ static void survey_lines(struct text_survey *survey, const char *text) {
     }
 }
 
+/* Go prints the number of CPUs and of iterations, which a guess would take for parts of the case. */
+static bool propose_for_go(struct arena *arena, struct read_options *proposal, const char *text) {
+    static const char *const values[] = {"ns:time:ns/op", "bytes:memory:B/op",
+                                         "allocs:allocations:allocs/op"};
+    if (!strstr(text, " ns/op") || !(text_starts_with(text, "Benchmark") || strstr(text, "\nBenchmark")))
+        return false;
+    *proposal = (struct read_options){.format = "text", .name = "name"};
+    LIST_PUSH(arena, &proposal->patterns,
+              "^(?<name>Benchmark\\S*?)(?:-\\d+)?\\s+\\d+\\s+(?<ns>\\S+) ns/op"
+              "(?:.*\\s(?<bytes>\\d+) B/op\\s+(?<allocs>\\d+) allocs/op)?");
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        LIST_PUSH(arena, &proposal->values, values[i]);
+    return true;
+}
+
 bool propose_for_text(struct arena *arena, struct read_options *proposal, const char *text) {
+    if (propose_for_go(arena, proposal, text))
+        return true;
     struct text_survey survey = {.arena = arena, .by_shape.arena = arena};
     survey_lines(&survey, text);
     EACH (family, &survey)

@@ -4,6 +4,7 @@
 
 #include "formats/csv.h"
 #include "formats/document.h"
+#include "formats/proposal.h"
 #include "formats/readers.h"
 #include "formats/triton_columns.h"
 
@@ -32,6 +33,11 @@ static bool is_header(const struct strings *cells, const struct strings *next, s
            (filled + (first > 0) >= widest || (filled == next->count && numbers == filled));
 }
 
+/* Triton names a column after what was run, as in "Torch (ms)", where others write "Time (ms)". */
+static bool names_a_measure(struct arena *arena, const char *header) {
+    return measure_kind_of(arena_copy_bytes(arena, header, strcspn(header, "("))) != MEASURE_UNKNOWN;
+}
+
 /* Triton prints even a whole axis with six decimals, and newer versions end each line's name with one unit.
  * Any other table of numbers may be anybody's, and its columns may hold anything. */
 static bool has_signature(const struct csv_table *table) {
@@ -40,7 +46,8 @@ static bool has_signature(const struct csv_table *table) {
     bool is_labelled = unit != NULL;
     EACH (name, &table->header) {
         const char *own = triton_header_unit(arena, *name);
-        is_labelled &= !own || text_equal(own, unit);
+        is_labelled &=
+            own ? text_equal(own, unit) && !names_a_measure(arena, *name) : !name_is_incidental(*name);
     }
     struct csv_table ahead = *table;
     struct strings cells;

@@ -51,3 +51,8 @@ const char *unit_in_name(struct arena *arena, const char *name) {
                        measure_kind_of(name) != MEASURE_TIME;
     return word_is_time_or_rate(last) && !is_in_doubt ? last : NULL;
 }
+
+const char *metric_for_unit(const char *unit) {
+    const char *metric = unit_metric(unit);
+    return text_equal(metric, "throughput") && strstr(unit, "B/") ? "bandwidth" : metric;
+}

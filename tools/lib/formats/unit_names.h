@@ -12,4 +12,7 @@ bool word_is_time_or_rate(const char *word);
  * NULL. */
 const char *unit_in_name(struct arena *arena, const char *name);
 
+/* As unit_metric, but "bandwidth" for a rate of bytes, so that it can stand beside another rate. */
+const char *metric_for_unit(const char *unit);
+
 #endif

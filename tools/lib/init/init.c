@@ -88,6 +88,8 @@ static void show_rows(struct arena *arena, const struct observation_of_command *
     fputs(text_string(&out), stdout);
     if (rows.count > MOST_ROWS_SHOWN)
         printf("and %zu more\n", rows.count - MOST_ROWS_SHOWN);
+    EACH (doubt, &seen->doubts)
+        print_line(arena, "warning: ", *doubt);
     puts("");
 }
 

@@ -25,6 +25,7 @@ struct observation_of_command {
     const char *format;          /* NULL for result lines in $KERNLAP_RESULTS */
     const char *results;         /* the file that had the rows; NULL unless it was one of the command's own */
     struct read_options mapping; /* a guess; it has no values unless the output is in no known format */
+    struct strings doubts;       /* the warnings of reading with that mapping */
     const char *advice;          /* how to make a known tool write its own format, or NULL */
     double seconds;
     const char *failure;    /* how it went wrong, or NULL */

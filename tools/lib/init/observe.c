@@ -128,6 +128,7 @@ static bool try_mapping(struct arena *arena, struct observation_of_command *seen
     if (has_measurement) {
         seen->rows = rows;
         seen->mapping = mapping;
+        seen->doubts = report.warnings;
         seen->format = mapping.format;
     }
     return has_measurement;

@@ -26,9 +26,11 @@ struct gathering {
 };
 
 static void note_fault(struct arena *arena, struct harvest *harvest, const char *message) {
-    const char *hint = strstr(message, " --") && !strstr(message, " --from")
-                           ? " (in a suite, under \"format-options\")"
-                           : "";
+    const char *hint = "";
+    if (strstr(message, " --from"))
+        hint = " (in a suite, \"format\" and \"format-options\")";
+    else if (strstr(message, " --"))
+        hint = " (in a suite, under \"format-options\")";
     if (!harvest->fault)
         harvest->fault = arena_printf(arena, "%s%s", message, hint);
 }
