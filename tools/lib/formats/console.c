@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define ESCAPE "\033"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define LINE_ENDS "\r\n"
 
 /* Colours and cursor moves are ESC [ ... LETTER. A title or a link is ESC ] ... and ends in a bell or ESC \.
@@ -19,14 +20,18 @@ static const char *after_escape(const char *at) {
 }
 
 const char *console_plain(struct arena *arena, const char *text) {
-    if (!strstr(text, ESCAPE))
+    if (!strstr(text, ESCAPE) && !strstr(text, NO_BREAK_SPACE))
         return text;
     char *plain = arena_alloc(arena, strlen(text) + 1, 1), *out = plain;
     while (*text) {
-        if (*text == *ESCAPE)
+        if (*text == *ESCAPE) {
             text = after_escape(text);
-        else
+        } else if (text_starts_with(text, NO_BREAK_SPACE)) {
+            *out++ = ' ';
+            text += strlen(NO_BREAK_SPACE);
+        } else {
             *out++ = *text++;
+        }
     }
     return plain;
 }

@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 
-/* The text without colours and other escape sequences. It is not copied if it has none. */
+/* The text without colours and other escape sequences, and with plain spaces where a log that was copied from
+ * a web page has no-break ones. It is not copied if it has neither. */
 const char *console_plain(struct arena *arena, const char *text);
 
 /* Where the next line starts. A carriage return ends a line too, as a progress bar's does. */

@@ -229,8 +229,11 @@ static int add_row(const struct mapped_rows *rows, struct mapped_row *held, stru
 /* Where a file has one device, its rows must continue the series of a run on the next one. */
 static void tell_devices_apart(struct mapped_rows *rows) {
     bool has_several = false;
-    EACH (held, rows)
-        has_several |= !text_equal((*held)->row.device, rows->items[0]->row.device);
+    const char *first = NULL;
+    EACH (held, rows) {
+        first = first ? first : (*held)->row.device;
+        has_several |= (*held)->row.device && !text_equal((*held)->row.device, first);
+    }
     EACH (held, rows)
         if (has_several && (*held)->row.device)
             pairs_set(rows->reading->arena, &(*held)->row.params, DEVICE_PARAM, (*held)->row.device);

@@ -52,6 +52,13 @@ static bool has_spaced_header(const struct table_walk *walk, const char *start) 
     return is_spaced && can_split;
 }
 
+/* The comma in a name such as "(M, N)" parts no cells. A CSV file would have it between quotes. */
+static const char *separators_for(const char *line) {
+    const char *first = line + strcspn(line, "(,\"\r\n");
+    bool is_in_brackets = *first == '(' && first[strcspn(first, ",)\r\n")] == ',';
+    return is_in_brackets ? "\t;|" : CSV_SEPARATORS;
+}
+
 static int refuse_twin_columns(const struct table_walk *walk, const struct csv_table *table,
                                struct error *err) {
     for (const char *const *name = walk->mapping->required; name && *name; name++) {
@@ -138,7 +145,8 @@ static int walk_lines(struct table_walk *walk, struct csv_table *table, bool is_
     while (*table->at && !(walk->found && !walk->visit)) {
         bool starts_with_bar = table->at[strspn(table->at, " \t")] == '|';
         bool is_candidate = may_be_header(walk, table->at);
-        if (is_candidate && csv_try_header(table, is_aligned ? "\t" : CSV_SEPARATORS, is_header, walk)) {
+        if (is_candidate &&
+            csv_try_header(table, is_aligned ? "\t" : separators_for(table->at), is_header, walk)) {
             open = (struct open_table){true, starts_with_bar, is_aligned, {.arena = table->reading->arena}};
             walk->found = true;
             if (walk->visit && refuse_twin_columns(walk, table, err))
