@@ -23,7 +23,16 @@ static bool take_options(struct trial *trial, struct read_options *options) {
             refused(trial, read_options_set(trial->arena, options, &option, &trial->err), NULL))
             return false;
     }
-    return true;
+    return !refused(trial, read_options_check(trial->arena, options, &trial->err), NULL);
+}
+
+static void require_valid_proposal(struct trial *trial, const char *path,
+                                   const struct read_options *proposal) {
+    REQUIRE_THAT(read_options_check(trial->arena, proposal, &trial->err) == 0, trial->err.message);
+    refused(trial,
+            formats_read(trial->arena, &(struct row_table){0}, path, proposal, &(struct read_report){0},
+                         &trial->err),
+            path);
 }
 
 /* The parts are a file, and its options. A target that is named after a reader names the format too. */
@@ -32,9 +41,13 @@ void fuzz_reader(struct trial *trial) {
     struct read_options options = {.format = reader_named(trial->target) ? trial->target : NULL};
     struct read_report report = {0};
     struct records runs = {0};
-    if (!take_options(trial, &options) ||
-        refused(trial, formats_read_runs(trial->arena, &runs, path, &options, &report, &trial->err), path))
+    if (!take_options(trial, &options))
         return;
+    if (refused(trial, formats_read_runs(trial->arena, &runs, path, &options, &report, &trial->err), path)) {
+        if (report.proposal.values.count)
+            require_valid_proposal(trial, path, &report.proposal);
+        return;
+    }
     REQUIRE(runs.count && reader_named(report.format));
     EACH (run, &runs)
         require_usable_record(trial, run);

@@ -20,7 +20,7 @@ static const struct {
     {"journal", fuzz_journal},
     {"store", fuzz_store},
     {"quantities", fuzz_quantities},
-    {"text", fuzz_text},
+    {"strings", fuzz_text},
     {"masking", fuzz_masking},
     {"options", fuzz_options},
     {"url", fuzz_url},
