@@ -106,7 +106,7 @@ def test_a_cost_gets_a_direction_and_keeps_its_series(work):
     assert pick(rows[:1], "params", "metric", "unit", "better") == [
         ({"N": "64", "line": "Ours (MB)"}, "value", "", "lower")
     ]
-    rows = convert(work, "N,Ours,Ours (low memory)\n64.0,1.5,2.5\n").rows
+    rows = convert(work, "N,Ours,Ours (low memory)\n64.0,1.5,2.5\n", "--from", "triton").rows
     assert pick(rows, "better") == [(None,), (None,)]
 
 

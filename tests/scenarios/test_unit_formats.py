@@ -217,6 +217,7 @@ def test_the_real_hyperfine(work):
 
 EXAMPLES = {
     "python-script": {(name, "time") for name in ("sort", "dedupe")},
+    "printing-script": {(name, metric) for name in ("sort", "sum") for metric in ("time", "throughput")},
     "google-benchmark": {
         (f"BM_{name}/{size}", "time") for name in ("copy", "sum") for size in (4096, 262144)
     },
