@@ -176,7 +176,12 @@ def test_a_slip_in_a_suites_mapping_is_found_before_anything_runs(work):
         ("Batch size 8\n  it's: 1.5 ms\nBatch size 16\n  it's: 2.4 ms\n", [1.5, 2.4]),
         ("op,n,Iterations,Time (ms)\nscan,8,1432,1.5\nscan,16,700,1.6\n", [1.5, 1.6]),
         (
-            {"results": {"a": {"min_ms": 1, "median_ms": 1.5}, "b": {"min_ms": 2, "median_ms": 2.5}}},
+            {
+                "results": {
+                    "a": {"timestamp_ms": 9, "min_ms": 1, "t_ms": 1.5},
+                    "b": {"min_ms": 2, "t_ms": 2.5},
+                }
+            },
             [1.5, 2.5],
         ),
     ],

@@ -188,7 +188,7 @@ static int add_series(const struct mapped_rows *rows, struct row row, const stru
         EACH (sample, &value->samples)
             LIST_PUSH(arena, &samples, unit_convert(*sample, value->is.unit, row.unit));
         if (value->samples.count)
-            LIST_PUSH(arena, &one_of_each, samples.items[samples.count - 1]);
+            LIST_PUSH(arena, &one_of_each, unit_convert(value->samples.items[0], value->is.unit, row.unit));
     }
     if (row.status == STATUS_OK && one_of_each.count > 1 && rows->mapping->repeats == REPEATS_CHECKED)
         check_repetitions(rows->reading, &row, &one_of_each);

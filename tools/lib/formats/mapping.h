@@ -104,9 +104,9 @@ bool json_has_required(const struct mapping *mapping, const json_t *document);
 /* Gathers records, and adds their rows to the reading once it has them all. */
 struct mapper;
 
-int mapper_start(struct mapper **mapper, struct reading *reading, const struct mapping *mapping,
+int mapper_start(struct mapper **started, struct reading *reading, const struct mapping *mapping,
                  struct error *err);
-int mapper_take(void *mapper, struct fields *record, struct error *err);
+int mapper_take(void *context, struct fields *record, struct error *err); /* a visitor, of the mapper */
 int mapper_finish(struct mapper *mapper, struct error *err);
 
 #endif

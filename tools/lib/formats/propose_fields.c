@@ -56,7 +56,7 @@ static void note_field(struct field_survey *survey, const struct fields *record,
     bool are_samples =
         json_is_number(json_array_get(field->json, 0)) && unit_in_name(record->arena, seen->name);
     bool is_number = cell_split_number(record->arena, are_samples ? "0" : text, &number, &unit);
-    if (is_number && !seen->unit)
+    if (is_number && !seen->unit && !has_word(seen->name, NAMES("timestamp", "timeout", "date")))
         seen->unit =
             arena_copy(arena, word_is_time_or_rate(unit) ? unit : unit_in_name(record->arena, seen->name));
     seen->has_words |= !is_number && !csv_is_no_number(text);

@@ -45,12 +45,12 @@ static int read_plot(struct reading *reading, const char **at, struct error *err
     *at = next_filled_line(*at);
     for (long row = -1; **at && (row < 0 || number_of_row(*at) == row); row++, *at = next_filled_line(*at))
         text_add(&frame, arena_printf(arena, "%s\n", console_line(arena, *at)));
-    if (strstr(frame.bytes, " ... ") || strstr(frame.bytes, " \\\n") || text_starts_with(*at, ".."))
+    const char *start = text_string(&frame);
+    if (strstr(start, " ... ") || strstr(start, " \\\n") || text_starts_with(*at, ".."))
         return fail_input(err,
                           "pandas has left out or wrapped a part of the table; give run() a save_path, and "
                           "read its CSV");
 
-    const char *start = frame.bytes;
     struct csv_table table = {.reading = reading, .line = 1};
     table.text = table.at = console_table_with_tabs(arena, &start);
     if (!csv_try_header(&table, "\t", NULL, NULL) || table.header.count < 2)
