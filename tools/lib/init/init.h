@@ -14,7 +14,7 @@ struct init_request {
 };
 
 /* Says what it found and wrote, on standard output. Returns an exit status, or -1. */
-int init_run(struct arena *arena, const struct project *project, const struct init_request *request,
+int init_run(struct arena *arena, const struct project *project, const struct init_request *typed,
              struct error *err);
 
 /* The rest is private to this folder. */

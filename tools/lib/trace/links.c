@@ -116,13 +116,13 @@ static void take_launch(struct linker *linker, const struct host_event *event) {
         return;
     }
     const struct host_event *innermost = &linker->open.items[linker->open.count - 1];
+    link.shape = innermost->shape;
     const struct host_event *matmul = open_matmul(linker);
     /* An operator that only has a matmul's name may do other work too, by way of other operators. */
     if (matmul && (matmul == innermost || matmul->shape->kind == OPERATOR_MATMUL)) {
         link.shape = matmul->shape;
         LIST_PUSH(&linker->arena, &linker->waiting, link);
     } else {
-        link.shape = innermost->shape;
         sorter_add(&linker->links, &link);
     }
 }

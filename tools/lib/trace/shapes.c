@@ -81,7 +81,7 @@ static size_t describe_sizes(char *text, size_t room, const struct extents *size
 }
 
 void shape_describe_inputs(char text[LONGEST_INPUTS], const struct trace_event *event) {
-    _Static_assert(LONGEST_INPUTS > MOST_INPUTS * MOST_DIMENSIONS * sizeof "x9223372036854775807" +
+    _Static_assert(LONGEST_INPUTS > sizeof "x9223372036854775807" * MOST_INPUTS * MOST_DIMENSIONS +
                                         MOST_INPUTS * sizeof "x...," + LONGEST_WORD,
                    "the longest description must fit");
     const struct operator_input *first = NULL;
