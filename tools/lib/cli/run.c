@@ -27,6 +27,7 @@ static const struct option_spec options[] = {
      "judge by history alone, and build no older commit"},
     INQUIRY_OPTIONS(AT(request.inquiry)),
     GATE_OPTIONS(AT(request.gate)),
+    ISSUES_OPTION(AT(request.issues)),
     REPORT_FORMAT_OPTION(AT(format)),
     {"report", "FILE", OPTION_TEXT, AT(report), "also write the report there, as Markdown",
      .takes = TAKES_FILE},

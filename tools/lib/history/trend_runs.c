@@ -4,9 +4,10 @@
 
 #include "base/quantile.h"
 
-/* For normal noise, three steps in four are smaller than this many standard deviations. */
-#define QUARTILE_DEVIATIONS 1.627
-#define BAND_DEVIATIONS 2.5
+/* For normal noise, four steps in five are smaller than this many standard deviations. */
+#define QUANTILE_DEVIATIONS 1.812
+/* That is 2.5 deviations of the difference between a run and a level, which is itself read from ten. */
+#define BAND_DEVIATIONS 2.7
 #define THRESHOLD_SHARE 0.25
 
 enum { ENOUGH_STEPS = 10 };
@@ -40,7 +41,7 @@ double runs_median(const double *costs, size_t first, size_t end) {
     return quantile_of_sorted(sorted, end - first, 0.5);
 }
 
-/* A change of level is only one step between neighbours, so it hardly moves their upper quartile. */
+/* A change of level is only one step between neighbours, so it hardly moves their 80th percentile. */
 double runs_noise(const double *costs, size_t end) {
     double steps[NOISE_STEPS];
     size_t count = 0;
@@ -48,7 +49,7 @@ double runs_noise(const double *costs, size_t end) {
         insert_sorted(steps, count++, fabs(costs[run] - costs[run - 1]));
     if (!count)
         return 0;
-    const double noise = steps[count - 1 - count / 4] / QUARTILE_DEVIATIONS;
+    const double noise = steps[count - 1 - count / 5] / QUANTILE_DEVIATIONS;
     /* A few steps may all be small by luck. */
     return count < ENOUGH_STEPS ? noise * sqrt(ENOUGH_STEPS / (double)count) : noise;
 }

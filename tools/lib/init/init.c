@@ -70,9 +70,8 @@ static void show_rows(struct arena *arena, const struct observation_of_command *
     }
     table_write(&out, &table, REPORT_TEXT);
     const char *place = seen->results ? seen->results : seen->format ? "what it printed" : "$KERNLAP_RESULTS";
-    puts("");
     if (seen->mapping.values.count) {
-        print_line(arena, "",
+        print_line(arena, "\n",
                    arena_printf(arena, "No known format fits %s. This mapping is a guess:", place));
         puts("");
         char *lines = arena_copy(arena, init_format_text(arena, seen));
@@ -81,7 +80,7 @@ static void show_rows(struct arena *arena, const struct observation_of_command *
         printf("\nIt gives %zu row%s. Check them, and if need be mend the mapping in " DEFAULT_SUITE ":\n",
                rows.count, plural(rows.count));
     } else if (!text_equal(seen->format, WALL_TIME_FORMAT))
-        print_line(arena, "",
+        print_line(arena, "\n",
                    arena_printf(arena, "Found %zu row%s in %s%s:", rows.count, plural(rows.count), place,
                                 seen->format ? arena_printf(arena, ", as %s", seen->format) : ""));
     puts("");
