@@ -56,7 +56,7 @@ void fuzz_comment(struct trial *trial) {
     const double longest_wait_for_one = 301;
     const char *token = set_token(trial->arena);
     size_t most_replies = trial->rest.length / strlen("\n====\n") + 1;
-    struct comment_target target = {{API, "owner/name", TOKEN_VARIABLE}, 1, .key = "key"};
+    struct comment_target target = {{API, "owner/name", TOKEN_VARIABLE, NULL}, 1, .key = "key"};
     enum comment_outcome outcome;
     offline_answer_from(trial, API);
     if (comment_publish(trial->arena, &target, "report", &outcome, &trial->err))
