@@ -23,7 +23,7 @@ struct row {
     enum status status;
     const char *reason, *device, *driver, *revision;
     struct pairs export_labels; /* what another tool's dashboard needs back; no part of the series' name */
-    struct pairs versions; /* only in a rows file, or imported from one. Otherwise the job has them */
+    struct pairs versions;      /* only in a rows file, or imported from one. Otherwise the job has them */
 };
 
 struct rows {
