@@ -32,6 +32,23 @@ def test_variables_from_setup_reach_its_own_suite_only_and_secrets_among_them_ar
     )
 
 
+def test_a_python_environment_that_setup_puts_on_path_is_the_one_that_each_side_runs(work):
+    own_python = "mkdir -p env; echo 'touch \"ran-$KERNLAP_SIDE\"' > env/python3; chmod +x env/python3"
+    setup = f'{own_python}; printf "%s\\n" "PATH=$PWD/env:$PATH" MODE=both >> "$KERNLAP_ENV"'
+    command = f'python3 -V; echo "$MODE" >> modes; {emit()}'
+    work.plan({"setup": setup, "command": command, "variants": ["a"]}, "--paired", "--pairs", 4)
+    work.run_shard("--head-env", f"PATH={work.env['PATH']}", "--head-env", "MODE=head")
+    assert (work / "ran-base").exists() and (work / "ran-head").exists()
+    assert set(work.lines("modes")) == {"both", "head"}
+
+
+def test_the_tools_folder_does_not_jump_the_queue_if_it_is_on_path_already(work):
+    work.script("env/convert-results", "touch mine")
+    work.plan({"command": f"convert-results --help; {emit()}", "variants": ["a"]})
+    work.run_shard(env={"PATH": f"{work / 'env'}:{work.build / 'bin'}:{work.env['PATH']}"})
+    assert (work / "mine").exists()
+
+
 @pytest.mark.parametrize(
     ("line", "cause"), [("export A=1", 'no "export"'), ("A = 1", "no space"), ("A<<EOF", "on one line")]
 )

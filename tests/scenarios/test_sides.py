@@ -93,6 +93,11 @@ def test_what_an_earlier_step_installed_is_imported_from_each_sides_folder(work,
     assert pair(work)["a"]["change"] == 1
 
 
+def test_a_path_from_setup_does_not_hide_what_an_earlier_step_installed(work, environment):
+    install_from_head(work, ".")
+    assert pair(work, setup='echo "PATH=$PWD/bin:$PATH" >> "$KERNLAP_ENV"')["a"]["change"] == 1
+
+
 @pytest.mark.parametrize("how", ["-e .", "."])
 def test_a_suite_that_goes_round_the_layer_still_has_two_sides(work, environment, how):
     python = work / "venv/bin/python"

@@ -40,23 +40,42 @@ const char *environment_get(const struct environment *environment, const struct 
     return value ? value : pairs_get(&environment->inherited, name);
 }
 
+/* A list that has the entry already keeps its order. Whoever put a folder before it, such as that of a Python
+ * environment before /usr/bin, meant that one to win. */
+static const char *put_first(struct arena *arena, const char *entry, const char *list) {
+    if (!list || !*list)
+        return entry;
+    const bool has_entry = strstr(arena_printf(arena, ":%s:", list), arena_printf(arena, ":%s:", entry));
+    return has_entry ? list : arena_printf(arena, "%s:%s", entry, list);
+}
+
+/* A side's own variables tell it from the other, so `setup` may only lengthen a search path among them. */
+static void add_from_setup(struct arena *arena, struct pairs *all, const struct overlay *side) {
+    EACH (variable, &side->from_setup) {
+        const char *of_side = pairs_get(&side->variables, variable->key);
+        const bool is_list = text_ends_with(variable->key, "PATH") || text_equal(variable->key, "LD_PRELOAD");
+        if (!of_side || (is_list && strstr(variable->value, of_side)))
+            pairs_set(arena, all, variable->key, variable->value);
+    }
+}
+
 char **environment_build(struct arena *arena, const struct environment *environment, const struct pairs *own,
                          const struct overlay *side, const char *stem) {
     struct pairs all = {0};
     pairs_set_all(arena, &all, &environment->inherited);
     pairs_set_all(arena, &all, &side->defaults);
     pairs_set_all(arena, &all, own);
-    pairs_set_all(arena, &all, &side->from_setup);
     pairs_set_all(arena, &all, &side->variables);
     pairs_set_all(arena, &all, &side->python);
+    add_from_setup(arena, &all, side);
     const char *path = pairs_get(&all, "PATH"), *tools = environment->tools;
     path = path && *path ? path : FALLBACK_PATH;
     /* A side's own PATH may be all that tells it from the other, so nothing goes before it. */
-    bool last = pairs_get(&side->variables, "PATH");
     if (tools)
-        path = arena_printf(arena, "%s:%s", last ? path : tools, last ? tools : path);
+        path = pairs_get(&side->variables, "PATH") ? arena_printf(arena, "%s:%s", path, tools)
+                                                   : put_first(arena, tools, path);
     if (side->first_on_path)
-        path = arena_printf(arena, "%s:%s", side->first_on_path, path);
+        path = put_first(arena, side->first_on_path, path);
     pairs_set(arena, &all, "PATH", path);
     const char *first = side->first_on_python_path, *rest = pairs_get(&all, "PYTHONPATH");
     if (first)

@@ -26,9 +26,9 @@ const char *environment_get(const struct environment *environment, const struct 
 /* What one side of a pair adds to the environment of its commands. A zeroed one adds nothing. */
 struct overlay {
     struct pairs defaults;   /* a command's own variables win over these */
-    struct pairs from_setup; /* what `setup` wrote to $KERNLAP_ENV wins over its own */
-    struct pairs variables;  /* and these win over that */
-    struct pairs python;     /* and these over all */
+    struct pairs variables;  /* these win over its own */
+    struct pairs python;     /* and these over those */
+    struct pairs from_setup; /* what `setup` wrote to $KERNLAP_ENV wins over all but `variables` */
     const char *first_on_path, *first_on_python_path;
 };
 

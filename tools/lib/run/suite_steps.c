@@ -65,7 +65,12 @@ static int run_for_python(struct job_state *state, struct stage *stage, const st
     struct step step = {
         .command = command, .limit = HEALTH_LIMIT, .deadline = state->deadline, .is_ours = true};
     isolation_use_python(state->arena, side, &state->environment, false);
-    if (start(state, &step, stage->fixture, stage->side, name, err))
+    /* The script must see the environment below the layer, and a PATH from `setup` leads into the layer. */
+    const struct pairs from_setup = side->overlay.from_setup;
+    side->overlay.from_setup = (struct pairs){0};
+    const int result = start(state, &step, stage->fixture, stage->side, name, err);
+    side->overlay.from_setup = from_setup;
+    if (result)
         return -1;
     stage->has_python = isolation_has_python(state->arena, side);
     isolation_use_python(state->arena, side, &state->environment, stage->has_python);
