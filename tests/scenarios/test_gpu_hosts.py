@@ -39,6 +39,7 @@ def ran(work):
         ({"CUDA_VISIBLE_DEVICES": "GPU-11"}, {"CUDA_VISIBLE_DEVICES": "1"}, True),
         ({"NVIDIA_VISIBLE_DEVICES": "0"}, {"NVIDIA_VISIBLE_DEVICES": "1"}, False),
         ({"NVIDIA_VISIBLE_DEVICES": "all"}, {"CUDA_VISIBLE_DEVICES": "1"}, True),
+        ({"CUDA_VISIBLE_DEVICES": "1,2", "ROCR_VISIBLE_DEVICES": "1,2"}, {"CUDA_VISIBLE_DEVICES": "1"}, True),
         ({"CUDA_VISIBLE_DEVICES": "MIG-aaa"}, {"CUDA_VISIBLE_DEVICES": "MIG-bbb"}, False),
         ({"CUDA_VISIBLE_DEVICES": "MIG-aaa"}, {"CUDA_VISIBLE_DEVICES": "2"}, True),
     ],
@@ -96,6 +97,13 @@ def test_a_platform_that_spreads_runs_a_unit_on_each_gpu_at_once_after_one_setup
     assert last == ["all", "0,1,3"] and work.lines("built") == ["x"]
     assert set(work.statuses().values()) == {"ok"}
     assert len({attempt["log"] for attempt in attempts(work)}) == 6
+
+
+def test_amds_variables_do_not_divide_nvidias_gpus(work):
+    nvidia_host(work, H100, H100, H100)
+    work.plan({"command": f"{NOTE_GPU}; {meet(2)}; {emit()}", "variants": ["a", "b"]})
+    work.run_shard("--spread", env={f"{kind}_VISIBLE_DEVICES": "1,2" for kind in ("CUDA", "HIP", "ROCR")})
+    assert sorted(gpu for _, gpu in ran(work)) == ["1", "2"]
 
 
 def test_units_that_leave_one_file_take_turns(work):

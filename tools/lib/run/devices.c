@@ -22,13 +22,32 @@ static struct strings given_to_container(struct arena *arena, const char *visibl
                                                                                : (struct strings){0};
 }
 
+static struct device_view view_by_cuda(struct arena *arena, const char *of_cuda, const char *of_container) {
+    const bool narrows = !text_equal(of_cuda, "all");
+    return (struct device_view){.variable = narrows ? CUDA_VARIABLE : NULL,
+                                .names = narrows && !hides_every_gpu(of_cuda) ? strings_split(arena, of_cuda)
+                                                                              : (struct strings){0},
+                                .outer = given_to_container(arena, of_container),
+                                .is_outer_applied = true};
+}
+
+static const struct device_view *view_for(const struct device_view *view, const struct gpus *listed) {
+    return view->of_nvidia && listed->count && !listed->items[0].folder ? view->of_nvidia : view;
+}
+
 struct device_view device_view_of(struct arena *arena, const struct environment *environment,
                                   const struct pairs *own) {
     /* The innermost comes first. */
     static const char *const variables[] = {"HIP_VISIBLE_DEVICES", CUDA_VARIABLE, ROCR_VARIABLE};
     const char *of_rocr = environment_get(environment, own, ROCR_VARIABLE);
-    struct device_view view = {.wants_gpu =
-                                   !hides_every_gpu(environment_get(environment, own, CUDA_VARIABLE))};
+    const char *of_cuda = environment_get(environment, own, CUDA_VARIABLE);
+    const char *of_container = environment_get(environment, own, "NVIDIA_VISIBLE_DEVICES");
+    struct device_view view = {.wants_gpu = !hides_every_gpu(of_cuda)};
+    if (of_cuda) {
+        struct device_view *of_nvidia = ARENA_NEW(arena, struct device_view);
+        *of_nvidia = view_by_cuda(arena, of_cuda, of_container);
+        view.of_nvidia = of_nvidia;
+    }
     for (size_t i = 0; i < COUNT_OF(variables) && !view.variable; i++) {
         const char *value = environment_get(environment, own, variables[i]);
         /* A job may hide NVIDIA's GPUs and still be given AMD's. */
@@ -40,14 +59,17 @@ struct device_view device_view_of(struct arena *arena, const struct environment 
     }
     view.is_outer_applied = !of_rocr;
     if (!of_rocr)
-        view.outer = given_to_container(arena, environment_get(environment, own, "NVIDIA_VISIBLE_DEVICES"));
+        view.outer = given_to_container(arena, of_container);
     else if (!text_equal(view.variable, ROCR_VARIABLE))
         view.outer = strings_split(arena, of_rocr);
     return view;
 }
 
 bool device_views_equal(struct arena *arena, const struct device_view *a, const struct device_view *b) {
-    return text_equal(a->variable, b->variable) && a->wants_gpu == b->wants_gpu &&
+    if (a->of_nvidia && b->of_nvidia && !device_views_equal(arena, a->of_nvidia, b->of_nvidia))
+        return false;
+    return !a->of_nvidia == !b->of_nvidia && text_equal(a->variable, b->variable) &&
+           a->wants_gpu == b->wants_gpu &&
            text_equal(strings_join(arena, &a->names, ","), strings_join(arena, &b->names, ",")) &&
            text_equal(strings_join(arena, &a->outer, ","), strings_join(arena, &b->outer, ","));
 }
@@ -96,6 +118,7 @@ static struct visible_devices all_devices(struct arena *arena, const struct devi
 struct visible_devices device_view_resolve(struct arena *arena, const struct device_view *view,
                                            const struct gpus *listed) {
     struct visible_devices devices = {0};
+    view = view_for(view, listed);
     if (!view->variable)
         return all_devices(arena, view, listed);
     EACH (name, &view->names) {
@@ -109,6 +132,7 @@ struct visible_devices device_view_resolve(struct arena *arena, const struct dev
 }
 
 const char *device_view_variable(const struct device_view *view, const struct gpus *listed) {
+    view = view_for(view, listed);
     return view->variable                             ? view->variable
            : listed->count && listed->items[0].folder ? ROCR_VARIABLE
                                                       : CUDA_VARIABLE;

@@ -12,6 +12,9 @@ struct device_view {
     struct strings outer;  /* what ROCR_ or NVIDIA_VISIBLE_DEVICES left, for those indices to count in */
     bool is_outer_applied; /* a container's runtime has done so already, if this runs in one */
     bool wants_gpu;        /* CUDA_VISIBLE_DEVICES does not hide them all */
+
+    /* The view of NVIDIA's GPUs, if CUDA's variable is set. Slurm sets AMD's too, on any host. */
+    const struct device_view *of_nvidia;
 };
 
 struct device_view device_view_of(struct arena *arena, const struct environment *environment,
