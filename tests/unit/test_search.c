@@ -9,6 +9,8 @@ enum { COMMITS = 200, MOST_STEPS = 2000 };
 struct world {
     double costs[COMMITS + 1];
     bool is_unbuildable[COMMITS + 1];
+    bool overlooks_changes; /* an incremental build leaves what was built before */
+    size_t built[2];
     double noise;
     uint64_t seed;
     struct chain chain;
@@ -52,7 +54,9 @@ static void serve(struct world *world, struct search *search, const struct need 
             search_add_unfit(search, commits[side], "setup failed");
             return;
         }
-        costs[side] = process(world, place);
+        if (need->needs_clean || !world->overlooks_changes)
+            world->built[side] = place;
+        costs[side] = process(world, world->built[side]);
     }
     search_add_pair(search, need, (struct pair_sample){{costs[0], costs[1]}, {costs[0], costs[1]}, 0});
 }
@@ -78,6 +82,15 @@ static const char *culprits_of(struct world *world) {
 TEST(each_commit_can_be_named) {
     for (int commit = 1; commit <= COMMITS; commit++) {
         struct world *world = world_of(1, 0);
+        slow_down(world, commit, 0.1);
+        assert_string_equal(culprits_of(world), arena_printf(arena, "%d", commit));
+    }
+}
+
+TEST(a_build_that_overlooks_changes_only_delays_the_search) {
+    for (int commit = 7; commit <= COMMITS; commit += 19) {
+        struct world *world = world_of(1, 0.002);
+        world->overlooks_changes = true;
         slow_down(world, commit, 0.1);
         assert_string_equal(culprits_of(world), arena_printf(arena, "%d", commit));
     }
@@ -169,6 +182,7 @@ TEST(a_nominee_that_looks_no_slower_costs_one_pair) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_commit_can_be_named),
+        cmocka_unit_test(a_build_that_overlooks_changes_only_delays_the_search),
         cmocka_unit_test(commits_that_do_not_build_are_named_with_the_first_that_does),
         cmocka_unit_test(three_culprits_are_found_in_any_order_of_size),
         cmocka_unit_test(a_small_step_does_not_hide_the_culprit),

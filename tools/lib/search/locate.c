@@ -17,7 +17,8 @@
 enum {
     MOST_PAIRS_OF_A_PROBE = 10,
     MOST_PROBE_PAIRS = 200,
-    MOST_REFUTED = 4, /* then the slowdown is taken to be spread over many commits */
+    REFUTED_TO_DISTRUST = 2, /* then the probes' incremental builds are taken to be stale */
+    MOST_REFUTED = 4,        /* then the slowdown is taken to be spread over many commits */
 };
 
 struct candidate {
@@ -93,6 +94,31 @@ static bool follow_tests(const struct search *search, const struct range *range,
     return is_promising;
 }
 
+static bool is_refuting(const struct search *search, const struct candidates *candidates,
+                        const struct search_step *step) {
+    EACH (candidate, candidates)
+        if (candidate->is_refuted && step->is_test &&
+            text_equal(step->base, search->chain->items[candidate->gap.parent]) &&
+            text_equal(step->head, search->chain->items[candidate->gap.last]))
+            return true;
+    return false;
+}
+
+/* A build that overlooks a changed header measures the commit that was built before it, and leads the search
+ * to innocent commits. So this drops the probes that were made before the search lost its trust in them. */
+static void forget_stale_probes(const struct search *search, const struct range *range,
+                                const struct candidates *candidates) {
+    struct evidence *evidence = &search->suspect->incident.evidence;
+    size_t kept = 0, refuted = 0;
+    EACH (step, &evidence->steps) {
+        refuted += is_refuting(search, candidates, step);
+        if (step->is_test || refuted >= REFUTED_TO_DISTRUST ||
+            !text_equal(step->base, search->chain->items[range->good]))
+            evidence->steps.items[kept++] = *step;
+    }
+    evidence->steps.count = kept;
+}
+
 /* Returns the likeliest, or NULL if all have been refuted. */
 static const struct candidate *weigh(struct arena *arena, const struct search *search,
                                      const struct range *range, struct candidates *candidates) {
@@ -162,14 +188,18 @@ static struct location locate_in(struct arena *arena, const struct search *searc
     const bool is_testing = follow_tests(search, range, &candidates, &location);
     if (location.is_found)
         return location;
+    const bool distrusts_builds = candidates.refuted >= REFUTED_TO_DISTRUST;
+    if (distrusts_builds)
+        forget_stale_probes(search, range, &candidates);
     const struct candidate *likeliest = weigh(arena, search, range, &candidates);
     if (!is_testing && (!likeliest || candidates.refuted >= MOST_REFUTED))
         return (struct location){.gap = {range->good, range->bad}};
     if (!is_testing) {
         const char *probe = likeliest->chance < LIKELY_ENOUGH ? next_probe(search, range, &candidates) : NULL;
-        location = probe
-                       ? (struct location){.need = {.base = search->chain->items[range->good], .head = probe}}
-                       : test_of(search, range, likeliest->gap);
+        location = probe ? (struct location){.need = {.base = search->chain->items[range->good],
+                                                      .head = probe,
+                                                      .needs_clean = distrusts_builds}}
+                         : test_of(search, range, likeliest->gap);
     }
     location.gap = still_in_question(range, &candidates);
     return location;

@@ -35,12 +35,6 @@ static double threshold_cost(const struct suspect *suspect) {
     return tolerance_of(suspect->threshold, 0, suspect->incident.series.better).worse;
 }
 
-/* The size that history gave it. */
-static double suspected_cost(const struct incident *incident) {
-    return cost_of(incident->after.value, incident->series.better) -
-           cost_of(incident->before.value, incident->series.better);
-}
-
 static bool is_cleared(const struct search *search, const struct search_step *step) {
     if (search->suspect->suspicion != SUSPICION_NOMINEE || !step || !step->samples.count)
         return false;
@@ -100,8 +94,7 @@ static struct need confirm(const struct search *search) {
         return (struct need){0};
     struct need need = need_of_test(search, (struct gap){0, search->chain->count - 1}, &result);
     need.is_confirming = true;
-    /* Most nominees are cleared, and for that an incremental build will do. */
-    need.needs_clean = !is_nominee || need.needs_new_build;
+    need.needs_clean = !starts_on_old_builds(suspect) || need.needs_new_build;
     return need;
 }
 

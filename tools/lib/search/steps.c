@@ -9,6 +9,9 @@ enum {
     RUNS_TO_SHOW_A_BREAK = 2, /* one failure may be chance */
 };
 
+/* A nominee that rose by this much is seldom cleared by a few pairs. */
+#define LARGE_RISE 0.3
+
 /* The share of the differences that is left out at each end. */
 #define TRIMMED_SHARE 0.2
 
@@ -55,14 +58,26 @@ struct step_level step_level(const struct search_step *step, bool by_best) {
     return level;
 }
 
-static struct pair_result test_for_break(const struct search_step *step) {
-    struct pair_result result = {.ruling = PAIRS_GO_ON, .estimate.count = (int)step->samples.count};
+/* A `setup` that failed is tried again only by another build. */
+static struct pair_result test_for_break(const struct search_step *step, bool is_in_setup) {
+    struct pair_result result = {.ruling = PAIRS_SAME, .estimate.count = (int)step->samples.count};
     EACH (sample, &step->samples)
         if (sample_difference(sample, false) <= 0)
-            result.ruling = PAIRS_SAME;
-    if (result.ruling == PAIRS_GO_ON && step->samples.count >= RUNS_TO_SHOW_A_BREAK)
-        result.ruling = PAIRS_SLOWER;
+            return result;
+    const int runs = is_in_setup ? step->samples.items[step->samples.count - 1].build : result.estimate.count;
+    result.ruling = runs >= RUNS_TO_SHOW_A_BREAK ? PAIRS_SLOWER
+                    : is_in_setup                ? PAIRS_BUILD_AGAIN
+                                                 : PAIRS_GO_ON;
     return result;
+}
+
+double suspected_cost(const struct incident *incident) {
+    return cost_of(incident->after.value, incident->series.better) -
+           cost_of(incident->before.value, incident->series.better);
+}
+
+bool starts_on_old_builds(const struct suspect *suspect) {
+    return suspect->suspicion == SUSPICION_NOMINEE && suspected_cost(&suspect->incident) < log1p(LARGE_RISE);
 }
 
 struct pair_result step_test(const struct search *search, const struct search_step *step, double least,
@@ -70,10 +85,13 @@ struct pair_result step_test(const struct search *search, const struct search_st
     if (!step || !step->samples.count)
         return (struct pair_result){.ruling = PAIRS_GO_ON};
     if (search->suspect->incident.kind == INCIDENT_BROKEN)
-        return test_for_break(step);
+        return test_for_break(step, search->suspect->broke_in_setup);
     /* A gain is of no interest here, so none is waited for. */
     struct pair_rules rules = pair_rules_of((struct tolerance){least, INFINITY}, false_alarm);
     rules.most_pairs = MOST_PAIRS_OF_A_BUILD;
+    /* An incremental build may be stale, so however slow it is, one from nothing must repeat that. */
+    if (starts_on_old_builds(search->suspect))
+        rules.gross = INFINITY;
     return pair_test(step->samples.items, step->samples.count, &rules);
 }
 

@@ -21,6 +21,12 @@ struct step_level {
 
 struct step_level step_level(const struct search_step *step, bool by_best);
 
+/* The size that history gave it. */
+double suspected_cost(const struct incident *incident);
+
+/* Most nominees are cleared, and for that an incremental build will do. */
+bool starts_on_old_builds(const struct suspect *suspect);
+
 /* Whether a step's head is slower by more than `least`, a cost. The step may be NULL. */
 struct pair_result step_test(const struct search *search, const struct search_step *step, double least,
                              double false_alarm);
