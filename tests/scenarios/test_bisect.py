@@ -62,6 +62,34 @@ def test_it_follows_first_parents_and_so_names_the_merge(library):
     assert (culprit["commits"], culprit["pull_request"], culprit["files"]) == ([merge], 7, ["cost"])
 
 
+def test_where_a_pull_made_the_good_commit_a_second_parent_its_merge_is_not_blamed(library):
+    library.git("branch", "laptop")
+    good = library.idle()
+    guilty = library.land({"cost": "120"})
+    library.git("checkout", "-q", "laptop")
+    library.commit({"notes": ""})
+    library.git("merge", "-q", "--no-edit", "main")
+    assert culprits(bisect(library, good)) == [[guilty]]
+
+
+def test_it_goes_back_past_a_variants_new_name(library):
+    good = library.idle()
+    guilty = library.land({"cost": "120"})
+    library.land({"kernlap.yml": library.suite | {"variants": [{"name": "matmul", "renamed-from": "gemm"}]}})
+    (culprit,) = bisect(library, good)["culprits"]
+    assert culprit["commits"] == [guilty]
+    assert library.judge(*shlex.split(culprit["reproduce"])[1:], status=1).verdict == "fail"
+
+
+def test_every_commit_gets_a_benchmark_that_was_never_committed(library):
+    good = library.idle()
+    guilty = library.land({"cost": "120"})
+    library.write({"mine.sh": REPORT % "$(cat cost)"})
+    (culprit,) = bisect(library, good, "--carry", "mine.sh", "--", "bash", "mine.sh")["culprits"]
+    assert culprit["commits"] == [guilty]
+    assert library.judge(*shlex.split(culprit["reproduce"])[1:], status=1).verdict == "fail"
+
+
 def test_it_sees_a_submodules_change(work):
     library = Library(work, setup="cp kernels/cost built")
     kernels = library.clone()

@@ -130,6 +130,13 @@ def test_historys_verdict_stands_where_the_old_commit_no_longer_builds(work):
     assert "could not be measured: setup failed" in nights[1]["reason"]
 
 
+def test_after_a_force_push_a_slowdown_is_confirmed_and_no_commit_is_named(library):
+    library.git("reset", "-q", "--hard", f"HEAD~{QUIET}")
+    library.commit({"cost": "120"})
+    night = library.night()["gemm"]
+    assert night["fails"] and night["confirmed"] and not culprits(night) and "force-push" in night["reason"]
+
+
 def test_a_unit_that_is_too_long_for_the_budget_is_left_to_history(work):
     library = settled(work, command="sleep 0.2; bash bench.sh")
     library.land({"cost": "150"})
@@ -187,6 +194,43 @@ def test_a_row_that_the_machine_broke_blames_no_commit(library):
     assert broken["verdict"] == "broken" and not culprits(broken) and not broken.get("confirmed")
 
 
+def test_a_setup_that_fails_by_chance_blames_no_commit(work):
+    flaky = 'if [ -e latest ] && rm "$(ls "$MACHINE"/outage-* | head -1)"; then exit 1; fi'
+    library = Library(work, setup=f"{flaky}; cp cost built")
+    library.night()
+    for outage in ("of-the-night", "of-the-pairs"):
+        work.write(f"machine/outage-{outage}", "")
+    library.write({"latest": ""})
+    broken = library.night()["gemm"]
+    assert broken["verdict"] == "broken" and not culprits(broken) and not broken.get("confirmed")
+
+
+def test_a_benchmark_that_fails_on_either_side_in_turn_is_given_up(work):
+    second_fails = '[ -z "${KERNLAP_SIDE-}" ] || ! rmdir "$MACHINE/port" || exit 1; mkdir -p "$MACHINE/port"'
+    library = settled(work, command=f"{second_fails}; bash bench.sh")
+    library.land({"cost": "150"})
+    (work / "machine/port").rmdir()
+    assert "could not be measured" in library.night()["gemm"]["reason"]
+
+
+def test_stale_builds_from_an_earlier_search_convict_nobody(work):
+    library = settled(work, setup='[ -n "${KERNLAP_SIDE-}" ] && [ -e built ] || cp cost built')
+    library.git("checkout", "-qb", "experiment")
+    library.commit({"cost": "200"})
+    library.judge("diff", status=1)
+    library.git("checkout", "-q", "main")
+    library.set_machine(110)
+    assert not library.night()["gemm"]["fails"]
+
+
+def test_a_slowdown_is_bisected_across_a_variants_new_name_and_new_axis(library):
+    guilty = library.land({"cost": "120"})
+    variant = {"name": "matmul", "renamed-from": "gemm", "axes": {"n": [1]}}
+    library.land({"kernlap.yml": library.suite | {"variants": [variant]}})
+    (series,) = library.night().series
+    assert series["fails"] and culprits(series) == [[guilty]]
+
+
 def test_a_profile_on_both_sides_names_the_kernels_that_changed(work):
     def profile(scan):
         return {"trace.json": trace([kernel("gemm_kernel", 0, 50), kernel("scan<64>", 100, scan)])}
@@ -210,14 +254,17 @@ class Workflow:
     def tool(self, *args, **options):
         return self.work.tool(*args, cwd=self.library.folder, **options)
 
-    def collect(self, *options):
+    def collect(self, *options, patch=None):
         self.library.idle()
         self.count += 1
         self.folder = self.work / f"night{self.count}"
         plan, results, outputs = self.folder / "plan.json", self.folder / "results", self.folder / "outputs"
         self.head = ["--plan", plan, "--results", results, "--store", self.library.store]
         self.tool("compute-matrix", "kernlap.yml", "--out", plan)
-        self.tool("run-shard", "--plan", plan, "--shard", "all", "--out", results)
+        self.library.write(patch or {})
+        job = {"GITHUB_ACTIONS": "true", "GITHUB_RUN_ID": "7"} if patch else {}
+        self.tool("run-shard", "--plan", plan, "--shard", "all", "--out", results, env=job)
+        self.library.git("checkout", "-q", ".")
         self.tool("upload-results", *self.head)
         outputs.touch()
         self.tool(
@@ -252,6 +299,14 @@ def test_the_small_tools_confirm_from_a_shallow_checkout_and_a_repeated_verdict_
     for _ in range(2):
         assert culprits(workflow.verdict(status=1)["gemm"]) == [[guilty]]
     assert len(library.incidents()) == 1
+
+
+def test_pairs_do_not_acquit_a_night_that_a_workflows_step_patched(library):
+    workflow = Workflow(library)
+    for status in (0, 1):
+        workflow.collect(patch={"cost": "150"})
+        workflow.inquire()
+        assert "changes that are in neither commit" in workflow.verdict(status)["gemm"]["reason"]
 
 
 def test_a_lost_job_leaves_historys_verdict_and_the_next_night_finds_the_culprit(library):

@@ -12,21 +12,28 @@ enum { MOST_FILES = 20, LONGEST_TEXT = 200, LARGEST_NUMBER = 100000000 };
 #define HIDDEN_ADDRESS "@users.noreply.github.com"
 
 struct strings commits_between(struct arena *arena, const char *top, const char *good, const char *bad) {
-    const char *range = arena_printf(arena, "%s..%s", good, bad);
-    /* git's two options together find nothing where `good` came in by a merge. */
-    const struct strings descendants =
-        git_lines(arena, top, GIT_WORDS("rev-list", "--ancestry-path", "--end-of-options", range));
-    const struct strings first_parents = git_lines(
-        arena, top, GIT_WORDS("rev-list", "--first-parent", "--reverse", "--end-of-options", range));
-    struct map descends = {.arena = arena};
-    struct strings commits = {0};
-    EACH (commit, &descendants)
-        map_add(&descends, *commit, *commit);
-    if (descendants.count)
+    const struct strings lines =
+        git_lines(arena, top,
+                  GIT_WORDS("rev-list", "--ancestry-path", "--parents", "--end-of-options",
+                            arena_printf(arena, "%s..%s", good, bad)));
+    struct map parents = {.arena = arena}; /* of each commit that descends from the good one */
+    EACH (line, &lines) {
+        char *rest = arena_copy(arena, *line);
+        const char *commit = strsep(&rest, " ");
+        map_add(&parents, commit, rest);
+    }
+    struct strings newest_first = {0}, commits = {0};
+    for (const char *commit = bad; commit && map_get(&parents, commit);) {
+        LIST_PUSH(arena, &newest_first, commit);
+        char *rest = arena_copy(arena, map_get(&parents, commit));
+        do
+            commit = strsep(&rest, " ");
+        while (commit && !text_equal(commit, good) && !map_get(&parents, commit));
+    }
+    if (newest_first.count)
         LIST_PUSH(arena, &commits, good);
-    EACH (commit, &first_parents)
-        if (map_get(&descends, *commit))
-            LIST_PUSH(arena, &commits, *commit);
+    for (size_t i = newest_first.count; i > 0; i--)
+        LIST_PUSH(arena, &commits, newest_first.items[i - 1]);
     return commits;
 }
 

@@ -4,8 +4,8 @@
 
 #include "model/evidence.h"
 
-/* `good`, and then each of the first parents of `bad` that descends from it, oldest first and ending in
- * `bad`. It is empty unless the checkout shows `bad` to descend from `good`. */
+/* The line of commits from `good` to `bad`, oldest first. It follows each commit's first parent, or the first
+ * that leads to `good`. It is empty unless the checkout shows `bad` to descend from `good`. */
 struct strings commits_between(struct arena *arena, const char *top, const char *good, const char *bad);
 
 /* A workflow checks out one commit. This gets the others from its remote, or warns that it cannot. */

@@ -15,6 +15,8 @@ struct settings {
 /* clang-format off */
 #define SHARED_OPTIONS \
     {"setup", "SCRIPT", OPTION_TEXT, AT(request.setup), "how to build each side, in place of the suite's setup"}, \
+    {"carry", "PATH", OPTION_REPEATED, AT(request.carry), \
+     "give both sides your copy of this, in place of the suite's carry; may be repeated", .takes = TAKES_FILE}, \
     SELECTION_OPTIONS(AT(request.plan.selection)), \
     {"pairs", "N", OPTION_COUNT, AT(request.plan.pairs), "the most pairs for a unit"}, \
     {"deadline", "TIME", OPTION_DURATION, AT(request.deadline_seconds), \
@@ -27,9 +29,6 @@ struct settings {
 static const struct option_spec diff_options[] = {
     {"base", "REV", OPTION_TEXT, AT(request.base), "default: where the head forked from the default branch"},
     {"head", "REV", OPTION_TEXT, AT(request.head), "default: the working tree, with its uncommitted changes"},
-    {"carry", "PATH", OPTION_REPEATED, AT(request.carry),
-     "give both sides your copy of this, in place of the suite's carry; may be repeated",
-     .takes = TAKES_FILE},
     SHARED_OPTIONS,
 };
 

@@ -28,13 +28,22 @@ static struct suspect suspect_of(const struct seeker *seeker, const struct findi
                             .node = finding->outcome->node};
 }
 
+/* The good commit's suite may have the unit under a former name. */
+static const struct unit_key *base_key(const struct plan *plan, const struct unit_key *head) {
+    EACH (unit, &plan->paired.base_units)
+        if (text_equal(unit->key.id, head->id))
+            return &unit->key;
+    return head;
+}
+
 /* The pairs that showed the slowdown also tell the search how large it is, and how noisy. */
 static void add_slowdown(struct seeker *seeker, const struct finding *finding) {
     struct arena *arena = seeker->arena;
     const struct outcome *outcome = finding->outcome;
     map_add(&seeker->tables, outcome->unit.id, ARENA_NEW(arena, struct sample_table));
     struct sample_table *table = map_get(&seeker->tables, outcome->unit.id);
-    samples_update(arena, table, &outcome->pairing, &outcome->unit, &outcome->unit);
+    samples_update(arena, table, &outcome->pairing, base_key(&seeker->bisection->run->plan, &outcome->unit),
+                   &outcome->unit);
     const struct series_pairs *pairs = map_get(&table->by_series, series_in_unit(arena, &finding->row));
     struct suspect suspect = suspect_of(seeker, finding);
     struct evidence *evidence = &suspect.incident.evidence;
@@ -80,6 +89,7 @@ void bisect_findings(struct judgement *judgement, const struct bisection *bisect
     struct inquiry inquiry = inquiry_of(arena, &bisection->run->plan, seeker.suspects,
                                         (struct inquiry_terms){bisection->seconds, true});
     inquiry.command = bisection->command;
+    inquiry.carry = bisection->carry;
     inquiry_take_answers(judgement, &inquiry,
                          local_run_inquire(arena, bisection->run, &inquiry, bisection->project, signals));
     EACH (suspect, &inquiry.suspects)

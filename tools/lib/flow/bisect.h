@@ -12,6 +12,7 @@ struct bisection {
     struct commit_range range;
     const struct policy *policy;
     struct strings command; /* in place of a suite, if it is set */
+    struct strings carry;   /* paths that every commit takes from the working files */
     double seconds;
 };
 

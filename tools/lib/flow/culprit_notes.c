@@ -23,10 +23,11 @@ static const char *reproducing_command(struct arena *arena, const struct inquiry
         text_add(&command, arena_printf(arena, " %s", shell_word(arena, suite->file)));
     text_add(&command,
              arena_printf(arena, " --base %.12s --head %.12s", culprit->parent, culprit_commit(culprit)));
-    if (!is_command) {
+    if (!is_command)
         add_option(&command, "platform", unit->key.platform);
+    /* The culprit may know the variant by a former name. */
+    if (!is_command && !unit->key.renamed_from.count)
         add_option(&command, "variants", unit->key.variant);
-    }
     EACH (axis, &unit->key.params)
         add_option(&command, "axis", arena_printf(arena, "%s=%s", axis->key, axis->value));
     if (suspect->threshold != DEFAULT_THRESHOLD && !unit->key.threshold.known && !unit->key.metrics.count)
@@ -34,6 +35,8 @@ static const char *reproducing_command(struct arena *arena, const struct inquiry
     if (plan->setup)
         add_option(&command, "setup", plan->setup);
     EACH (path, &suite->carry)
+        add_option(&command, "carry", *path);
+    EACH (path, &inquiry->carry)
         add_option(&command, "carry", *path);
     for (size_t i = 0; i < inquiry->command.count; i++)
         text_add(&command,

@@ -252,9 +252,12 @@ static int measure_and_judge(struct diff *diff, struct judgement *judgement, con
     add_notes(diff, judgement);
     if (!request->bisects)
         return 0;
-    EACH (suite, &run.plan.fixtures)
+    EACH (suite, &run.plan.fixtures) {
+        if (request->carry.count)
+            suite->carry = (struct strings){0};
         EACH (path, &diff->borrowed)
             LIST_PUSH(arena, &suite->carry, *path);
+    }
     const double seconds_left =
         request->deadline_seconds > 0 ? request->deadline_seconds - (clock_seconds() - started) : INFINITY;
     const struct bisection bisection = {&run,
@@ -262,6 +265,7 @@ static int measure_and_judge(struct diff *diff, struct judgement *judgement, con
                                         {diff->commits[SIDE_BASE], diff->commits[SIDE_HEAD]},
                                         &request->gate.policy,
                                         request->command,
+                                        request->carry,
                                         fmax(seconds_left, 0)};
     bisect_findings(judgement, &bisection, &signals);
     return 0;

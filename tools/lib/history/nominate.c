@@ -81,8 +81,7 @@ static void find_goods(struct arena *arena, struct nomination *nomination, const
         const struct point *point = track->items[after - 1];
         const struct unit_key *owner = point->conditions->owner;
         const bool is_first = nomination->goods.count == 0;
-        if (owner ? !text_equal(owner->variant, unit->variant) || pairs_compare(&owner->params, &unit->params)
-                  : !is_first)
+        if (owner ? !unit_succeeds(arena, unit, owner) : !is_first)
             return;
         slower_runs = !is_first && track->costs[after - 1] - rise->before > allowance ? slower_runs + 1 : 0;
         if (!slower_runs && point->run->commit) {

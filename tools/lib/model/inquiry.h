@@ -42,7 +42,10 @@ struct inquiry {
     struct plan plan;
     struct suspects suspects;
     struct inquiry_terms terms;
-    struct strings command; /* that `kernlap bisect` was given in place of a suite. No file keeps it */
+
+    /* What `kernlap bisect` was given, which no file keeps. */
+    struct strings command; /* in place of a suite */
+    struct strings carry;   /* paths that every commit takes from the working files */
 };
 
 /* Notes how the finding's unit broke. Returns false if no commit can be to blame, as for a job that was lost.

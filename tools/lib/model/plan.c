@@ -232,6 +232,13 @@ struct pairs unit_continue_params(struct arena *arena, const struct unit_key *ke
     return continued;
 }
 
+bool unit_succeeds(struct arena *arena, const struct unit_key *key, const struct unit_key *earlier) {
+    const struct pairs params = unit_continue_params(arena, key, &earlier->params);
+    return (text_equal(key->variant, earlier->variant) ||
+            strings_contain(&key->renamed_from, earlier->variant)) &&
+           pairs_compare(&key->params, &params) == 0;
+}
+
 const char *unit_on_node(struct arena *arena, const char *id, const char *node) {
     return node ? arena_printf(arena, "%s@%s", id, node) : id;
 }

@@ -176,6 +176,9 @@ void unit_copy_gating(struct arena *arena, struct unit_key *to, const struct uni
 /* "kda shape=B2", for a person. */
 const char *unit_label(struct arena *arena, const struct unit_key *key);
 
+/* Whether it is the same unit as one of an earlier suite, but for `renamed-from` and `continues`. */
+bool unit_succeeds(struct arena *arena, const struct unit_key *key, const struct unit_key *earlier);
+
 /* Params from before an axis was added, with the value that continues them. Others are returned as they are.
  */
 struct pairs unit_continue_params(struct arena *arena, const struct unit_key *key,

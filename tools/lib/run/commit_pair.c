@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "judge/lineage.h"
 #include "judge/pair_samples.h"
 #include "model/limits.h"
 
@@ -16,10 +17,10 @@ static struct task task_at(const struct slots *slots, const struct task *task, c
 }
 
 struct commit_pair commit_pair_of(const struct slots *slots, struct arena *arena, const struct task *task) {
-    struct commit_pair pair = {0};
+    struct commit_pair pair = {.variant = task->unit->key.variant};
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct slot *slot = &slots->sides[side];
-        pair.unfit[side] = slot->fault ? slot->fault : slot_unit(slot, task->unit, &pair.units[side]);
+        pair.unfit[side] = slot->fault ? slot->fault : slot_unit(arena, slot, task->unit, &pair.units[side]);
         pair.lines[side].arena = arena;
     }
     return pair;
@@ -48,6 +49,22 @@ int commit_pair_measure(struct slots *slots, struct arena *arena, struct task *t
     return 0;
 }
 
+/* The side's good line of a series that is named as in the plan, where its variant may have another name. */
+static const struct row *line_of(struct arena *arena, const struct commit_pair *pair, enum side side,
+                                 const struct row *wanted) {
+    const char *key = series_in_unit(arena, wanted), *former = pair->units[side].key.variant;
+    struct map names = {.arena = arena};
+    if (text_equal(former, pair->variant))
+        return map_get(&pair->lines[side], key);
+    map_add(&names, wanted->name, wanted->name);
+    EACH (line, &pair->attempts[side].rows) {
+        const struct row followed = lineage_follow_variant(arena, line, former, pair->variant, &names);
+        if (line->status == STATUS_OK && text_equal(series_in_unit(arena, &followed), key))
+            return line;
+    }
+    return NULL;
+}
+
 /* A row that is known by its metric is broken if it is absent. Otherwise the unit as a whole decides. */
 static struct pair_reading read_break(struct arena *arena, const struct slots *slots,
                                       const struct commit_pair *pair, const struct suspect *suspect) {
@@ -58,7 +75,7 @@ static struct pair_reading read_break(struct arena *arena, const struct slots *s
         if (suspect->broke_in_setup)
             is_broken[side] = slots->sides[side].stage.fault != NULL;
         else if (suspect->row.metric)
-            is_broken[side] = !map_get(&pair->lines[side], series_in_unit(arena, &suspect->row));
+            is_broken[side] = !line_of(arena, pair, side, &suspect->row);
         else
             is_broken[side] = attempt->unit &&
                               !status_is_fine(attempt_status(arena, attempt, &pair->units[side].key).status);
@@ -91,7 +108,7 @@ struct pair_reading commit_pair_read(struct arena *arena, const struct slots *sl
     if (pair->unfit[SIDE_BASE] || pair->unfit[SIDE_HEAD])
         return reading;
     for (int side = 0; side < SIDE_COUNT; side++) {
-        lines[side] = map_get(&pair->lines[side], series_in_unit(arena, wanted));
+        lines[side] = line_of(arena, pair, side, wanted);
         reading.faults[side] = why_no_value(arena, &pair->attempts[side], lines[side], wanted);
         reading.is_final[side] = pair->attempts[side].ending == STATUS_TIMEOUT;
     }

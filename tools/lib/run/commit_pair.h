@@ -7,6 +7,7 @@
 #include "run/slots.h"
 
 struct commit_pair {
+    const char *variant; /* the plan's name for it */
     struct unit units[SIDE_COUNT];
     struct attempt attempts[SIDE_COUNT];
     struct map lines[SIDE_COUNT];  /* the good ones, by series_in_unit */

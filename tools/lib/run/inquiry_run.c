@@ -18,7 +18,7 @@ struct pursuit {
     struct task *task;
     struct need need;
     int fillings_seen;      /* how many there had been at its last pair */
-    int misses[SIDE_COUNT]; /* pairs in a row in which that side had no value */
+    int misses[SIDE_COUNT]; /* pairs in which that side had no value, since the last whole one */
 };
 
 struct inquirer {
@@ -51,19 +51,19 @@ static const struct chain *chain_for(struct inquirer *inquirer, const struct com
     chain = ARENA_NEW(arena, struct chain);
     *chain = chain_of(arena, commits);
     if (!is_known)
-        chain->why_short = "the checkout has no line of commits from the good one to the bad one";
+        chain->why_short =
+            "the good commit is no ancestor of the bad one here, as after a force-push or in a shallow clone";
     map_add(&inquirer->chains, key, chain);
     return chain;
 }
 
 /* Where an earlier step built what is measured, every commit runs today's build and looks the same. */
-static const char *why_suite_cannot_acquit(const struct inquirer *inquirer, const struct fixture *suite,
-                                           bool leads_into_checkout) {
+static const char *why_suite_cannot_acquit(const struct fixture *suite, bool leads_into_checkout) {
     if (!command_is_set(&suite->setup))
         return "the suite has no `setup`, so both commits may have run one build";
-    if (leads_into_checkout)
-        return "the suite has a path into the checkout, so both commits may have run one build";
-    return inquirer->state->plan->run.dirty ? "the night ran with changes that are in neither commit" : NULL;
+    return leads_into_checkout
+               ? "the suite has a path into the checkout, so both commits may have run one build"
+               : NULL;
 }
 
 static void take_suspects(struct inquirer *inquirer) {
@@ -82,7 +82,7 @@ static void take_suspects(struct inquirer *inquirer) {
         struct pursuit pursuit = {
             {state->arena, suspect, chain_for(inquirer, &evidence->range), inquirer->inquiry->terms.bisects},
             task};
-        const char *doubt = why_suite_cannot_acquit(inquirer, task->fixture, leads_into_checkout);
+        const char *doubt = why_suite_cannot_acquit(task->fixture, leads_into_checkout);
         evidence->doubt = doubt ? doubt : evidence->doubt;
         EACH (step, &evidence->steps)
             EACH (sample, &step->samples) {
@@ -197,15 +197,18 @@ static void take_pair(struct inquirer *inquirer, struct arena *scratch, struct p
                       const struct need *need, const struct commit_pair *pair) {
     const struct pair_reading reading =
         commit_pair_read(scratch, &inquirer->slots, pair, pursuit->search.suspect);
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        pursuit->misses[side] = reading.faults[side] ? pursuit->misses[side] + 1 : 0;
-        if (reading.faults[side] && (reading.is_final[side] || pursuit->misses[side] >= MISSES_TO_GIVE_UP)) {
+    const bool is_whole = !reading.faults[SIDE_BASE] && !reading.faults[SIDE_HEAD];
+    bool starts_anew = is_whole;
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (reading.faults[side] &&
+            (++pursuit->misses[side] >= MISSES_TO_GIVE_UP || reading.is_final[side])) {
             search_add_unfit(&pursuit->search, inquirer->slots.sides[side].commit,
                              arena_copy(inquirer->state->arena, reading.faults[side]));
-            pursuit->misses[side] = 0;
+            starts_anew = true;
         }
-    }
-    if (!reading.faults[SIDE_BASE] && !reading.faults[SIDE_HEAD]) {
+    if (starts_anew)
+        pursuit->misses[SIDE_BASE] = pursuit->misses[SIDE_HEAD] = 0;
+    if (is_whole) {
         search_add_pair(&pursuit->search, need, reading.sample);
         pursuit->fillings_seen = inquirer->slots.fillings;
         if (need->is_confirming && pursuit->search.suspect->incident.kind != INCIDENT_BROKEN)
@@ -288,7 +291,7 @@ int inquiry_run(struct job_state *state, struct inquiry *inquiry, const struct p
     struct arena *arena = state->arena;
     struct inquirer inquirer = {state,
                                 inquiry,
-                                {state, project, .builds.arena = arena},
+                                {state, project, inquiry->carry, .builds.arena = arena},
                                 .chains.arena = arena,
                                 .profiles.arena = arena,
                                 .pairs_of_task = ARENA_ARRAY(arena, int, state->agenda.count)};

@@ -43,6 +43,8 @@ static int check_out(struct slots *slots, struct slot *slot, enum side side, str
     if (!text_equal(slot->commit, head) &&
         side_tree_carry(arena, slots->project, side, head, &slot->suite->carry, err))
         return -1;
+    if (side_tree_carry(arena, slots->project, side, NULL, &slots->carry, err))
+        return -1;
     if (!file_exists(slots->state->sides[side].folder))
         return fail_input(err, "it has no folder %s", slots->project->below + 1);
     if (read_own_suite(slots, slot, side, err))
@@ -88,23 +90,33 @@ int slots_empty(struct slots *slots, struct error *err) {
     return empty(slots, SIDE_BASE, result ? &later : err) | result;
 }
 
-const char *slot_unit(const struct slot *slot, const struct unit *planned, struct unit *unit) {
+/* A former name counts only where the commit does not have the present one. */
+static const struct unit *own_unit(struct arena *arena, const struct slot *slot,
+                                   const struct unit_key *planned) {
+    const struct unit *found = NULL;
+    EACH (own, &slot->own.units)
+        if (unit_succeeds(arena, planned, &own->key) &&
+            (!found || text_equal(own->key.variant, planned->variant)))
+            found = own;
+    return found;
+}
+
+const char *slot_unit(struct arena *arena, const struct slot *slot, const struct unit *planned,
+                      struct unit *unit) {
     *unit = *planned;
     if (!slot->own.fixtures.count)
         return NULL;
-    EACH (own, &slot->own.units) {
-        if (!text_equal(own->key.variant, planned->key.variant) ||
-            pairs_compare(&own->key.params, &planned->key.params))
-            continue;
-        if (own->skip)
-            return "its suite skips the unit";
-        if (!text_equal(own->key.revision, planned->key.revision))
-            return "its suite gives the unit another revision";
-        *unit = *own;
-        /* Only the planner knows how long the unit takes. */
-        unit->timeout_seconds = own->timeout_seconds > 0 ? own->timeout_seconds : planned->timeout_seconds;
-        unit->estimate_seconds = planned->estimate_seconds;
-        return NULL;
-    }
-    return "its suite does not have the unit";
+    const struct unit *own = own_unit(arena, slot, &planned->key);
+    if (!own)
+        return "its suite does not have the unit";
+    if (own->skip)
+        return "its suite skips the unit";
+    if (!text_equal(own->key.revision, planned->key.revision))
+        return "its suite gives the unit another revision";
+    *unit = *own;
+    unit->key.params = planned->key.params; /* so that its rows have an axis that came later */
+    /* Only the planner knows how long the unit takes. */
+    unit->timeout_seconds = own->timeout_seconds > 0 ? own->timeout_seconds : planned->timeout_seconds;
+    unit->estimate_seconds = planned->estimate_seconds;
+    return NULL;
 }

@@ -24,6 +24,7 @@ struct slot {
 struct slots {
     struct job_state *state;
     const struct project *project;
+    struct strings carry; /* paths that every commit takes from the working files */
     struct slot sides[SIDE_COUNT];
     int fillings;
     struct map builds; /* by commit: how often it has been set up */
@@ -41,6 +42,7 @@ int slots_empty(struct slots *slots, struct error *err);
 
 /* Sets `unit` to what the slot's commit runs for the plan's unit. Returns why it has nothing to compare with
  * that, or NULL. */
-const char *slot_unit(const struct slot *slot, const struct unit *planned, struct unit *unit);
+const char *slot_unit(struct arena *arena, const struct slot *slot, const struct unit *planned,
+                      struct unit *unit);
 
 #endif
