@@ -11,6 +11,7 @@ def run_step(work, secret_env, command="true", status=0, **env):
     work.plan({"command": f"{command}; {emit()}", "variants": ["a"]}, out="plan/plan.json")
     unused = ("BASE_DIR", "HEAD_DIR", "BASE_ENV", "HEAD_ENV", "BENCHMARK_PATH")
     variables = {f"KERNLAP_{name}": "" for name in unused} | {
+        "KERNLAP_MODE": "run",
         "KERNLAP_FOLDER": work.folder,
         "KERNLAP_BIN_DIR": work.build / "bin",
         "KERNLAP_SHARD": "all",

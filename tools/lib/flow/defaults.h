@@ -3,11 +3,11 @@
 #define KERNLAP_FLOW_DEFAULTS_H
 
 #include "checkout/project.h"
+#include "judge/waiver.h"
 #include "store/store.h"
 
-/* These are relative to the project's top. */
+/* It is relative to the project's top. */
 #define DEFAULT_SUITE "kernlap.yml"
-#define DEFAULT_WAIVERS ".github/benchmark-waivers.yml"
 
 /* Suites that are named must exist. If none is, this names the default one and moves to the top, where its
  * commands start. So make other paths absolute first. */
