@@ -43,6 +43,46 @@ def test_a_pattern_without_a_value_sets_fields_for_the_lines_below(work, content
     assert values(convert(work, content, *as_text(*PATTERNS))) == LOG_ROWS
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Op,N,T\nscan,8,12.5\nscan,16,1030\n",
+        "op,n,N,t\nscan,8,1,12.5\nscan,16,2,1030\n",
+        "op,n,t\n,elements,[usec]\nscan,8,12.5\nscan,16,1030\n",
+        "op,n,t\nscan,8,12.5\nscan,16,1030\nTotal:,,1042.5\nMean,-,521.25\nAverage,,521.25\n",
+        "| op | n | t |\n|--|--|--|\n| **scan** | 8 | 12.5 |\n| scan | 16 | 1030 |\n| **Total** | | 9 |\n",
+    ],
+)
+def test_a_table_that_was_edited_by_hand_gives_the_same_rows(work, content):
+    assert values(convert(work, content, "--from", "table", *TABLE_OPTIONS)) == TABLE_ROWS
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_message_does_not_end_a_markdown_table_but_another_header_does(work, line_end):
+    lines = ["| op | n | t |", "|--|--|--|", "compiling", "| scan | 8 | 12.5 |", "warning: slow, hot"]
+    lines += ["| scan | 16 | 1030 |", "Memory:", "| op | n | MB |", "|--|--|--|", "| scan | 32 | 7 |", ""]
+    assert (
+        values(convert(work, line_end.join(lines).encode(), "--from", "table", *TABLE_OPTIONS)) == TABLE_ROWS
+    )
+
+
+def test_a_column_that_names_another_unit_gets_a_warning(work):
+    ran = convert(work, "op,Time (us)\nscan,1.5\n", "--from", "table", "--value", "Time (us):time:ms")
+    assert '"Time (us)" is read as ms, but its name says us' in ran.err
+
+
+def test_a_line_of_units_must_agree_with_the_mapping(work):
+    said = convert(work, "op,n,t\n,,ms\nscan,8,12.5\n", "--from", "table", *TABLE_OPTIONS, status=2).err
+    assert ':2: this line of units has "t" in ms, but it is read as "us"' in said
+
+
+def test_a_kernel_is_not_taken_for_a_line_of_totals(work):
+    table = "op,n,t\nscan,8,1\ntotal,8,2\nsum,,3\nMean,8,4\nTotal,,10\n"
+    ran = convert(work, table, "--from", "table", *TABLE_OPTIONS)
+    assert [row["value"] for row in ran.rows] == [1, 2, 3, 4]
+    assert 'line 6, "Total", is taken to sum up the others' in ran.err
+
+
 def test_a_heading_does_not_inherit_what_it_lacks(work):
     options = as_text(r"^n=(?<n>\d+)( (?<mask>causal))?", PATTERNS[1])
     rows = convert(work, "n=1 causal\n a : 1 ms\nn=2\n a : 2 ms\n", *options).rows

@@ -153,6 +153,63 @@ def test_vllms_other_benchmarks_and_its_lost_requests(work):
     assert pick(convert(work, latency).rows, "metric", "value", "unit")[0] == ("time", 2, "s")
 
 
+@pytest.mark.parametrize("name", ["liger", "flashinfer", "cutlass", "ncu"])
+@pytest.mark.parametrize("retype", [str.upper, str.lower])
+def test_a_retyped_header_and_a_line_of_totals_change_nothing(work, name, retype):
+    text = PRESETS[name][0]
+    header, rest = text.split("\n", 2)[2].split("\n", 1) if name == "ncu" else text.split("\n", 1)
+    edited = f"{retype(header)}\n{rest}Total{',' * header.count(',')}\n"
+    assert convert(work, edited).rows == convert(work, text).rows
+
+
+def test_ncus_summary_gives_the_average_of_the_launches(work):
+    table = (
+        '"Process ID","Kernel Name","Invocations","Metric Name","Metric Unit","Minimum","Maximum","Average"\n'
+        '"47","k","14","Duration","us","2.00","9.00","3.50"\n'
+    )
+    assert pick(convert(work, table).rows, "row", "metric", "value", "unit") == [("k", "time", 3.5, "us")]
+
+
+def test_a_sweep_of_llama_bench_is_told_apart_by_its_setting(work):
+    ran = convert(work, json.dumps([LLAMA_BENCH | {"no_op_offload": setting} for setting in (0, 1)]))
+    assert [row["params"]["no_op_offload"] for row in of_metric(ran.rows)] == ["0", "1"] and not ran.err
+
+
+def v3_record(metric, model="m", kind="OSS model", **extra_info):
+    benchmark = {"name": "b", "extra_info": extra_info}
+    return {"benchmark": benchmark, "model": {"name": model, "type": kind}, "metric": metric}
+
+
+def test_torchinductors_checks_are_words(work):
+    records = [
+        v3_record({"name": "accuracy", "extra_info": {"benchmark_values": [outcome]}}, outcome)
+        for outcome in ("pass", "pass_due_to_skip", "fail_accuracy", "fail_to_run")
+    ]
+    rows = convert(work, "".join(json.dumps(record) + "\n" for record in records)).rows
+    assert pick(rows, "value", "status") == [(1, "ok"), (1, "ok"), (0, "incorrect"), (None, "failed")]
+
+
+def test_pytorchs_operator_benchmarks_keep_their_unit_and_their_mode(work):
+    metric = {"name": "latency", "unit": "us", "benchmark_values": [5]}
+    rows = convert(work, json.dumps([v3_record(metric, use_compile=mode) for mode in (False, True)])).rows
+    assert pick(rows, "params", "unit") == [({"use_compile": "false"}, "us"), ({"use_compile": "true"}, "us")]
+
+
+def test_tritonbenchs_upload_keeps_its_shapes_and_its_faults(work):
+    records = [
+        v3_record(
+            {"name": name, "benchmark_values": [value], "extra_info": {"input_shape": shape}},
+            kind="tritonbench-oss",
+        )
+        for name, shape, value in [("latency", "8", 2), ("latency", "16", 0), ("accuracy", "32", 0)]
+    ]
+    assert pick(convert(work, json.dumps(records)).rows, "params", "status") == [
+        ({"shape": "8"}, "ok"),
+        ({"shape": "16"}, "failed"),
+        ({"shape": "32"}, "incorrect"),
+    ]
+
+
 def test_our_own_pytorch_export_reads_back(work):
     row = {
         "row": "k",

@@ -146,6 +146,15 @@ def test_a_shift_and_what_never_failed_a_run_are_told_to_nobody(team):
     assert not team.github.requests and not team.messages()
 
 
+def test_a_slowdown_that_proves_to_be_a_shift_closes_its_issue(team):
+    team.tell(slowdown("gemm"))
+    shift = slowdown("gemm", kind="shift")
+    del shift["told"]
+    team.tell(shift)
+    assert team.states() == ["closed"]
+    assert [message.split(":")[0] for message in team.messages()] == ["New", "Over (put down to the machine)"]
+
+
 def test_an_issue_reopens_when_its_waiver_ends_unless_a_person_closed_it(team):
     for state, expected in [("open", "open"), ("waived", "closed"), ("open", "open")]:
         team.tell(slowdown("gemm", state=state))

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "formats/mapped_rows.h"
+#include "formats/unit_names.h"
 #include "pattern/pattern.h"
 
 enum { LONGEST_REASON = 200 };
@@ -20,6 +21,16 @@ struct mapper {
     struct mapped_rows rows;
 };
 
+static void warn_of_other_units(struct reading *reading, const struct mapping *mapping) {
+    for (const struct value_rule *value = mapping->values; value->field; value++) {
+        const char *named = unit_in_name(reading->arena, value->field);
+        const double theirs = named ? unit_seconds(named) : 0, ours = unit_seconds(value->unit);
+        if (theirs > 0 && ours > 0 && theirs != ours)
+            reading_warn(reading, "\"%s\" is read as %s, but its name says %s", value->field, value->unit,
+                         named);
+    }
+}
+
 int mapper_start(struct mapper **started, struct reading *reading, const struct mapping *mapping,
                  struct error *err) {
     struct arena *arena = reading->arena;
@@ -37,6 +48,8 @@ int mapper_start(struct mapper **started, struct reading *reading, const struct 
         mapper->default_name =
             mapping->fallback_name ? mapping->fallback_name : reading_file_stem(reading, "stdin");
 
+    if (mapping->is_users)
+        warn_of_other_units(reading, mapping);
     if (mapping->is_users)
         mapper->unseen = mapping_fields(arena, mapping, options);
     else if (options->name)

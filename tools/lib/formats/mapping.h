@@ -40,6 +40,10 @@ struct mapping {
     const char *signature;       /* a pattern that is found in a text or a table */
     bool (*is_document)(json_t *document);
 
+    /* The other columns of a preset that have capitals. In a header that was retyped, the rest lose theirs.
+     */
+    const char *const *capitalised;
+
     /* Where the records are. */
     const char *const *patterns;
     const char *noise;     /* a pattern for another program's message; only its group `kept` stays */

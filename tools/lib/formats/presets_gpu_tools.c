@@ -31,13 +31,16 @@ static double rescale_ncu(const char **unit) {
     return 1;
 }
 
-/* The details page has a line for each metric, and the raw page a column. */
+/* The details page has a line for each metric, and the raw page a column. With --print-summary, a line has
+ * the average of all launches. */
 static bool adjust_ncu(struct fields *record) {
     if (fields_find(record, "column")) {
         fields_set(record, "Metric Name", fields_text(record, "column"));
         fields_set(record, "Metric Unit", fields_text(record, fields_fill(record, UNIT_OF "{column}")));
         fields_set(record, "Metric Value", fields_text(record, "value"));
     }
+    if (!fields_find(record, "Metric Value"))
+        fields_set(record, "Metric Value", fields_text(record, "Average"));
     if (text_equal(fields_fill(record, "{Metric Name} {Metric Unit}"), "Memory Throughput %"))
         fields_set(record, "Metric Name", "Memory Throughput %"); /* another section has it in bytes */
     fields_set(record, "grid", fields_text(record, "Grid Size"));
@@ -46,7 +49,8 @@ static bool adjust_ncu(struct fields *record) {
 }
 
 #define NCU_ROWS                                                                                             \
-    .has_ragged_lines = true, .adjust = adjust_ncu, .name = "{Kernel Name}", .params = "^(grid|block)$",     \
+    .capitalised = NAMES("Grid Size", "Block Size"), .has_ragged_lines = true, .adjust = adjust_ncu,         \
+    .name = "{Kernel Name}", .params = "^(grid|block)$",                                                     \
     .values = VALUES({"Metric Value", "{Metric Name}", "{Metric Unit}"}),                                    \
     .metrics = METRICS({"gpu__time_duration.sum", "time"}, {"Duration", "time"}), .rescale = rescale_ncu,    \
     .repeats = REPEATS_POOLED
@@ -55,6 +59,7 @@ const struct reader ncu_reader = {
     "ncu", ".csv",
     .mappings = MAPPINGS(
         {FROM_TABLE, NAMES("Kernel Name", "Metric Name", "Metric Unit", "Metric Value"), NCU_ROWS},
+        {FROM_TABLE, NAMES("Kernel Name", "Metric Name", "Metric Unit", "Average"), NCU_ROWS},
         {FROM_TABLE, NAMES("Kernel Name", "Process ID"), .has_unit_line = true,
          .split = "^(?!device__|profiler__|numa__|nvlink__|c2clink__)(?<column>\\w+__\\S+)$", NCU_ROWS})};
 

@@ -115,8 +115,11 @@ const struct reader fla_reader = {
 const struct reader cutlass_reader = {
     "cutlass", ".csv",
     .mappings = MAPPINGS(
-        {FROM_TABLE, NAMES("Provider", "Operation", "Disposition", "Runtime"), .name = "{Operation}",
-         .params = "^(?!(Problem|OperationKind|Bytes|Flops.*|Runtime_\\d+|op_class|accum|stages|"
+        {FROM_TABLE, NAMES("Provider", "Operation", "Disposition", "Runtime"),
+         .capitalised = NAMES("Problem", "OperationKind", "Status", "A", "B", "C", "D", "Activation",
+                              "Filter", "Output", "Bytes", "Flops", "Flops/Byte"),
+         .name = "{Operation}",
+         .params = "^(?!(Problem|OperationKind|Bytes|Flops.*|[Rr]untime_\\d+|op_class|accum|stages|"
                    "(cta|warps|inst)_[mnk]|m(in|ax)_cc)$)",
          .values = VALUES({"Runtime", "time", "ms"}, {"GFLOPs", "throughput", "GFLOP/s"},
                           {"GB/s", "bandwidth", "GB/s"}),

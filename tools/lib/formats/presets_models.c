@@ -23,8 +23,10 @@ const struct reader llama_bench_reader = {
     .mappings = MAPPINGS(
         {FROM_JSON | FROM_TABLE, NAMES("n_prompt", "n_gen", "avg_ts"), .adjust = adjust_llama_bench,
          .name = "{test}", .device = "{gpu_info}",
-         .params = "^((?<param>model)_type|backends|n_u?batch|n_threads|type_[kv]|n_gpu_layers|n_cpu_moe|"
-                   "split_mode|tensor_split|no_kv_offload|flash_attn|use_mmap|embeddings)$",
+         .params =
+             "^((?<param>model)_type|backends|n_u?batch|n_threads|type_[kv]|n_gpu_layers|n_cpu_moe|"
+             "split_mode|tensor_split|tensor_buft_overrides|no_(kv|op)_offload|no_host|flash_attn|"
+             "use_mmap|use_direct_io|(load|lazy)_mode|embeddings|poll|cpu_strict|fit_(target|min_ctx))$",
          .values = VALUES({"avg_ts", "throughput", "tok/s"}, {"avg_ns", "time", "ns"})},
         {FROM_TABLE, NAMES("model", "backend", "test", "t/s"), .name = "{test}",
          .params = "^(?!(size|params|main_gpu|mg|dev)$)", .values = VALUES({"t/s", "throughput", "tok/s"})})};
@@ -90,10 +92,36 @@ const struct reader bencher_reader = {
                             {"allocations", "allocations", "allocations"}, {"allocated", "allocated", "B"},
                             {"build-time", "build_time", "s"}, {"file-size", "file_size", "B"})})};
 
-/* The schema has no place for a unit. Our own export puts it in `extra_info`, and others in the metric's
- * name. */
+static bool is_pytorch_v3_document(json_t *document) {
+    const json_t *first = json_is_array(document) ? json_array_get(document, 0) : document;
+    const json_t *metric = json_object_get(first, "metric");
+    return member_exists(metric, "benchmark_values") ||
+           member_exists(json_object_get(metric, "extra_info"), "benchmark_values");
+}
+
+/* The schema holds only numbers, so TorchInductor puts the outcome of its check, such as "fail_accuracy", in
+ * `extra_info`. tritonbench gives 1 or 0. */
+static void note_accuracy(struct fields *record) {
+    const struct named_field *words = fields_find(record, "metric.extra_info.benchmark_values");
+    const struct named_field *numbers = fields_find(record, "metric.benchmark_values");
+    const char *outcome = words ? json_string_value(json_array_get(words->json, 0)) : NULL;
+    const json_t *share = numbers ? json_array_get(numbers->json, 0) : NULL;
+    if (outcome) {
+        fields_set(record, "accuracy", outcome);
+        fields_set(record, "metric.benchmark_values", text_starts_with(outcome, "pass") ? "1" : "0");
+    } else if (text_equal(fields_text(record, "model.type"), "tritonbench-oss") && json_is_number(share) &&
+               json_number_value(share) < 1) {
+        fields_set(record, "accuracy", "fail_accuracy");
+    }
+}
+
+/* The schema has no place for a unit. Our own export puts it in `extra_info`, PyTorch's operator benchmarks
+ * in a key of their own, and others in the metric's name. */
 static bool adjust_pytorch_v3(struct fields *record) {
+    if (text_equal(fields_text(record, "metric.name"), "accuracy"))
+        note_accuracy(record);
     const char *unit = fields_text(record, "metric.extra_info.unit");
+    unit = *unit ? unit : fields_text(record, "metric.unit");
     const char *named = unit_in_name(record->arena, fields_text(record, "metric.name"));
     fields_set(record, "unit", *unit || !named ? unit : named);
     if (!*fields_text(record, "model.name"))
@@ -103,9 +131,13 @@ static bool adjust_pytorch_v3(struct fields *record) {
 
 const struct reader pytorch_v3_reader = {
     "pytorch-v3", ".json .jsonl",
-    .mappings = MAPPINGS({FROM_JSON, NAMES("benchmark", "metric.name", "metric.benchmark_values"),
+    .mappings = MAPPINGS({FROM_JSON, NAMES("benchmark", "metric.name"), .is_document = is_pytorch_v3_document,
                           .adjust = adjust_pytorch_v3, .name = "{model.name}",
                           .params = "^(benchmark\\.(?<param>mode|dtype)|model\\.(?<param>backend)|"
+                                    "benchmark\\.extra_info\\.(?<param>use_compile)|"
+                                    "metric\\.extra_info\\.input_(?<param>shape)|"
                                     "inputs\\.(params\\.extra_info\\.)?(?<param>.+))$",
                           .values = VALUES({"metric.benchmark_values", "{metric.name}", "{unit}",
-                                            "{metric.extra_info.better}"})})};
+                                            "{metric.extra_info.better}"}),
+                          .statuses = STATUSES({"accuracy", "^fail_accuracy", STATUS_INCORRECT},
+                                               {"accuracy", "^(?!pass)", STATUS_FAILED})})};

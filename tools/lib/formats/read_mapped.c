@@ -1,6 +1,7 @@
 #include "formats/read_mapped.h"
 
 #include "formats/proposal.h"
+#include "formats/table_edits.h"
 #include "pattern/pattern.h"
 
 const struct reader text_reader = {"text", ".txt .log", .users_source = FROM_TEXT};
@@ -45,7 +46,7 @@ static int refuse_without_header(struct reading *reading, const struct mapping *
     const struct strings header = propose_header(reading, text);
     struct strings wanted = {0};
     for (const char *const *name = mapping->required; *name; name++) {
-        if (header.count && !strings_contain(&header, *name))
+        if (header.count && !header_has_column(mapping, &header, *name))
             return fail_input(err, "%s: there is no column \"%s\"%s", reading->name, *name,
                               text_suggest(reading->arena, *name, &header));
         LIST_PUSH(reading->arena, &wanted, *name);

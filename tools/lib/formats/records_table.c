@@ -1,9 +1,12 @@
 /* The records of a table that may stand among other text: in CSV, in Markdown, or aligned with spaces. */
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "formats/console.h"
 #include "formats/csv.h"
 #include "formats/mapping.h"
+#include "formats/table_edits.h"
 #include "pattern/pattern.h"
 
 struct table_walk {
@@ -18,12 +21,14 @@ struct table_walk {
 struct open_table {
     bool is_open, is_markdown, is_aligned;
     struct fields units;
+    size_t lines; /* that have had cells, so far */
+    bool is_interrupted;
 };
 
 static bool is_header(void *context, const struct strings *cells) {
     const struct table_walk *walk = context;
     for (const char *const *name = walk->mapping->required; name && *name; name++)
-        if (!strings_contain(cells, *name))
+        if (!header_has_column(walk->mapping, cells, *name))
             return false;
     bool can_split = !walk->split;
     for (size_t i = 1; i < cells->count && !can_split; i++)
@@ -31,11 +36,19 @@ static bool is_header(void *context, const struct strings *cells) {
     return can_split;
 }
 
+static bool has_in_any_case(const char *line, size_t length, const char *word, size_t word_length) {
+    const int first = tolower((unsigned char)*word);
+    for (size_t i = 0; i + word_length <= length; i++)
+        if (tolower((unsigned char)line[i]) == first && strncasecmp(line + i, word, word_length) == 0)
+            return true;
+    return word_length == 0;
+}
+
 /* A cheap test, which spares most lines from being taken apart in several ways. */
 static bool may_be_header(const struct table_walk *walk, const char *line) {
     size_t length = strcspn(line, "\r\n");
     for (const char *const *name = walk->mapping->required; name && *name; name++)
-        if (!memmem(line, length, *name, strcspn(*name, "\"")))
+        if (!has_in_any_case(line, length, *name, strcspn(*name, "\"")))
             return false;
     return true;
 }
@@ -89,6 +102,30 @@ static void note_units(struct open_table *open, const struct csv_table *table, c
                    arena_copy(arena, cells->items[i]));
 }
 
+/* A script that prints the best of each table in bold would otherwise rename a series whenever that changes.
+ */
+static void remove_emphasis(struct arena *arena, struct strings *cells) {
+    EACH (cell, cells) {
+        size_t length = strlen(*cell), mark = strlen("**");
+        if (length > 2 * mark && strstr(*cell + mark, "**") == *cell + length - mark &&
+            text_starts_with(*cell, "**"))
+            *cell = arena_copy_bytes(arena, *cell + mark, length - 2 * mark);
+    }
+}
+
+/* Returns 1 for a line of units or of totals, 0 for any other, or -1. */
+static int pass_over_added_line(const struct mapping *mapping, const struct open_table *open,
+                                const struct csv_table *table, const struct strings *cells,
+                                struct error *err) {
+    if (open->lines == 1)
+        return mapping->has_unit_line ? 0 : table_line_gives_units(mapping, table, cells, err);
+    const char *label = table_summary_label(mapping, table, cells);
+    if (label && mapping->is_users)
+        reading_warn(table->reading, "line %zu, \"%s\", is taken to sum up the others, and is no row",
+                     table->record_line, label);
+    return label != NULL;
+}
+
 static int read_line(struct table_walk *walk, struct open_table *open, struct csv_table *table,
                      struct arena *scratch, struct error *err) {
     struct strings cells;
@@ -98,6 +135,14 @@ static int read_line(struct table_walk *walk, struct open_table *open, struct cs
     bool is_message = cells.count == 1 && table->raw_header.count > 1 && is_finished;
     if (is_message || !csv_filled_cells(&cells))
         return 0;
+    if (open->is_markdown)
+        remove_emphasis(scratch, &cells);
+    open->lines++;
+    int added = pass_over_added_line(walk->mapping, open, table, &cells, err);
+    if (added) {
+        table->records++; /* a spreadsheet numbers this line too */
+        return added < 0 ? -1 : 0;
+    }
     if (open->is_aligned || (walk->mapping->has_ragged_lines && is_finished))
         even_out(scratch, table, &cells);
     if (csv_keep_named(table, &cells, err))
@@ -114,6 +159,27 @@ static int read_line(struct table_walk *walk, struct open_table *open, struct cs
         if (!*fields_text(&record, table->header.items[i])) /* of two columns with one name, one is filled */
             fields_set(&record, table->header.items[i], cells.items[i]);
     return walk->visit(walk->context, &record, err);
+}
+
+/* A line with a rule below it is the header of another table. */
+static bool may_resume(const struct csv_table *table) {
+    struct arena scratch = {0};
+    struct csv_table ahead = *table;
+    struct strings cells;
+    bool fits = csv_take_cells(&ahead, &scratch, &cells, &(struct error){0}) == 0 &&
+                cells.count == table->raw_header.count && !console_is_rule(ahead.at);
+    arena_free(&scratch);
+    return fits;
+}
+
+/* A program's messages may fall between the lines of a Markdown table, which ends only at a blank line. */
+static void follow_markdown(struct open_table *open, const struct csv_table *table) {
+    const char first = table->at[strspn(table->at, " \t")];
+    if (strchr("\r\n", first))
+        open->is_open = false;
+    else if (first == '|' && open->is_interrupted)
+        open->is_open = may_resume(table);
+    open->is_interrupted = first != '|';
 }
 
 static int walk_lines(struct table_walk *walk, struct csv_table *table, bool is_aligned, struct error *err);
@@ -147,22 +213,26 @@ static int walk_lines(struct table_walk *walk, struct csv_table *table, bool is_
         bool is_candidate = may_be_header(walk, table->at);
         if (is_candidate &&
             csv_try_header(table, is_aligned ? "\t" : separators_for(table->at), is_header, walk)) {
-            open = (struct open_table){true, starts_with_bar, is_aligned, {.arena = table->reading->arena}};
+            open = (struct open_table){true, starts_with_bar, is_aligned, {.arena = table->reading->arena}, 0,
+                                       false};
             walk->found = true;
+            table_respell_header(walk->mapping, table);
             if (walk->visit && refuse_twin_columns(walk, table, err))
                 return -1;
             continue;
         }
         bool is_rule = console_is_rule(table->at);
-        open.is_open &= !open.is_markdown || starts_with_bar || is_rule;
+        if (open.is_open && open.is_markdown && !is_rule)
+            follow_markdown(&open, table);
         int read = 0;
-        if (open.is_open && !is_rule) {
+        if (open.is_open && !open.is_interrupted && !is_rule) {
             struct arena scratch = {0};
             read = read_line(walk, &open, table, &scratch, err) ? -1 : 1;
             arena_free(&scratch);
         } else if (is_candidate && misses < MOST_ALIGNED_MISSES && has_spaced_header(walk, table->at)) {
             read = try_aligned(walk, table, err);
             misses += read == 0;
+            open.is_open &= read == 0;
         }
         if (read < 0)
             return -1;
