@@ -5,11 +5,11 @@
 /* A commit is tested against its parent once it is this likely. Noise alone passes that test with this
  * chance.
  */
-#define LIKELY_ENOUGH 0.85
+#define LIKELY_ENOUGH 0.7
 #define FALSE_CULPRIT_CHANCE 0.005
 
 /* A build costs far more than a pair, so a commit gets pairs until it is this sure to be good or bad. */
-#define PROBE_CERTAINTY 0.9
+#define PROBE_CERTAINTY 0.8
 
 /* A commit that is this sure to be good or bad is not worth building, and is no longer in question. */
 #define SETTLED 0.99
