@@ -57,9 +57,9 @@ static const struct command_spec command = {
 static int publish(struct arena *arena, const struct settings *settings, const char *matrix, size_t count,
                    const struct advice *advice, struct error *err) {
     actions_warn(&advice->warnings);
-    puts(matrix);
     if (actions_set_matrix(arena, matrix, count, advice->max_parallel, err))
         return -1;
+    puts(matrix);
     return settings->strict && advice->warnings.count ? EXIT_VERDICT : EXIT_FINE;
 }
 

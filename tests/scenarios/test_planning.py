@@ -242,3 +242,27 @@ def test_outside_a_workflow_the_checkout_names_the_commit(work):
     work.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main", store=".")
     second = work.plan(suite)["run"]
     assert second["trial"] and "trial" not in first and second["id"] != first["id"]
+
+
+def test_a_long_job_limit_is_refused_only_where_github_would_end_the_job(work):
+    suite, in_workflow = {"command": "x", "variants": ["a"]}, {"GITHUB_ACTIONS": "true"}
+    work.plan(suite, "--job-limit", "12h")
+    work.plan(suite, "--job-limit", "12h", env=in_workflow, out="plan.json", status=2)
+    assert 'platform "local" has a job-limit of 12h' in work.planning.err
+    work.write("platforms.yml", {"local": {"runs-on": ["self-hosted", "ubuntu-22.04"], "job-limit": "5d"}})
+    work.plan(suite, env=in_workflow)
+
+
+def test_runners_whose_containers_would_share_a_gpu_are_warned_of(work):
+    for options, status in [("--gpus all -e CUDA_VISIBLE_DEVICES", 0), ("--gpus all", 1)]:
+        work.write("platforms.yml", {"local": {"runners": 8, "container": {"image": "x", "options": options}}})
+        work.plan({"command": "x", "variants": ["a"]}, "--strict", status=status)
+    assert 'add "-e CUDA_VISIBLE_DEVICES"' in work.planning.err
+
+
+def test_a_matrix_that_is_too_large_for_a_jobs_output_is_refused(work):
+    work.write("platforms.yml", {"local": {"container": {"image": "x", "options": "x" * 10_000}}})
+    suite = {"command": "x", "estimate": "4h", "variants": [f"v{number}" for number in range(50)]}
+    work.plan(suite, "--max-shards", "40")
+    work.plan(suite, env={"GITHUB_OUTPUT": "outputs"}, status=2)
+    assert "make fewer jobs with --max-shards" in work.planning.err and not work.lines("outputs")

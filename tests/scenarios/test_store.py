@@ -297,3 +297,13 @@ def test_harmless_extensions_are_no_obstacle(work):
     make_repository(work, *((f"extensions.{name}", value) for name, value in names.items()))
     import_rows(work, [{}])
     assert [row["value"] for row in work.rows(*STORE)] == [1]
+
+
+def test_a_run_too_large_for_one_file_on_github_is_kept_in_pieces(work):
+    names = [f"{number:03}" + "x" * 1_000_000 for number in range(101)]
+    work.write_rows("large", [{"row": name, "value": 1} for name in names])
+    work.tool("upload-results", "--rows", "large", "--store", "store")
+    month = work.git("for-each-ref", "--format=%(refname)", "refs/kernlap/2*")
+    sizes = work.git("ls-tree", "-r", "--format=%(objectsize)", month).split()
+    assert max(map(int, sizes)) <= 100_000_000
+    assert [row["row"] for row in work.rows("--store", "store")] == names

@@ -144,8 +144,14 @@ def test_a_bad_suite_is_refused_with_its_place_and_cause(work, text, message):
         ("h100: {runs_on: x}\n", 'did you mean "runs-on"?'),
         ("h200:\n", 'suite.yml:3:13: platform "h100" is not in platforms.yml'),
         ("h100:\n container:\n  image: x\n" + BOMB, "more than 2000000 values"),
+        ("h100: {container: {image: x, option: y}}\n", '1:30: unknown key "option" in "container"; did you'),
+        ("h100: {container: {image: x, volumes: /a}}\n", '"volumes" must be a list'),
+        ("h100: {container: {options: y}}\n", 'a map with an "image"'),
+        ("h100:\n container:\n  image: x\n  credentials:\n   password: ${{ secrets.X }}\n", "5:14: GitHub would not"),
+        ("h100: {job-limit: 121h}\n", "every job after 5 days"),
+        ("h100: {runs-on: [ubuntu-24.04-arm], job-limit: 361m}\n", "its own runners after 6h"),
     ],
-    ids=["duration", "reserve", "key", "name", "aliases"],
+    ids=lambda value: value[:40],
 )
 def test_a_bad_platforms_file_is_refused(work, text, message):
     work.write("platforms.yml", text)

@@ -1,5 +1,7 @@
 #include "actions/matrix.h"
 
+#include <string.h>
+
 #include "actions/outputs.h"
 #include "base/quantity.h"
 
@@ -30,6 +32,15 @@ const char *shards_matrix(struct arena *arena, const struct shards *jobs) {
 
 int actions_set_matrix(struct arena *arena, const char *matrix, size_t count, size_t max_parallel,
                        struct error *err) {
+    enum {
+        LONGEST_MATRIX = 490000
+    }; /* GitHub counts two bytes for a character, and a job has other outputs */
+    if (strlen(matrix) > LONGEST_MATRIX)
+        return fail_input(
+            err,
+            "the matrix of %zu jobs has %zu bytes, and a job's output holds %d; make fewer jobs "
+            "with --max-shards, or shorten the platforms' \"container\" and \"vars\"",
+            count, strlen(matrix), LONGEST_MATRIX);
     if (actions_set_output(arena, "matrix", matrix, err) || actions_set_count(arena, "count", count, err))
         return -1;
     return actions_set_count(arena, "max-parallel", max_parallel ? max_parallel : 1, err);

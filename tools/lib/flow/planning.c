@@ -5,6 +5,7 @@
 #include "actions/context.h"
 #include "actions/matrix.h"
 #include "actions/outputs.h"
+#include "actions/runners.h"
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/program.h"
@@ -15,6 +16,7 @@
 #include "plan/pair_budget.h"
 #include "plan/shards.h"
 #include "suite/base_suites.h"
+#include "suite/platforms.h"
 #include "suite/suite.h"
 
 /* These bound what is read of the store, so that planning does not slow as it ages. */
@@ -154,6 +156,10 @@ int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
         platform->max_shards = request->max_shards ? request->max_shards : platform->max_shards;
         platform->job_limit = request->job_limit > 0 ? request->job_limit : platform->job_limit;
         platform->earlier_steps = request->earlier_steps;
+        const bool may_be_local = request->job_limit > 0 || text_equal(platform->name, LOCAL_PLATFORM);
+        if (runners_check_job_limit(arena, platform, may_be_local, err))
+            return -1;
+        runners_check_container(arena, platform, &warnings);
     }
     if (request->only_lacking)
         durations_keep_lacking(&learner.history, &workload.units);

@@ -17,9 +17,10 @@ struct copying {
 int mask_copy_file(struct copying *copying, const char *from, const char *to, enum mask_style style,
                    struct error *err);
 
-/* The same for a folder, whose names are masked too. A link to a file becomes a copy, because an upload would
- * follow it to what is not masked. What cannot be read gets a warning. Files that are there already stay, so
- * a second call finishes what the first left. Nothing happens if `from` is absent. */
+/* The same for a folder, whose names are masked too, and made fit for an artifact. A link to a file becomes a
+ * copy, because an upload would follow it to what is not masked. What cannot be read gets a warning. Files
+ * that are there already stay, so a second call finishes what the first left. Nothing happens if `from` is
+ * absent. */
 int mask_copy_folder(struct arena *arena, struct copying *copying, const char *from, const char *to,
                      struct strings *warnings, struct error *err);
 

@@ -23,15 +23,18 @@ static enum mask_style style_of(const char *path) {
     return MASK_DATA;
 }
 
-/* An artifact's names may hold no star. The number keeps apart names that differed only in their secrets. */
-static const char *masked_name(const struct walk *walk, const char *name, size_t number) {
+/* One name that an artifact may not have would fail its whole upload. The number keeps apart names that
+ * differed only in their secrets, or in such characters. */
+static const char *published_name(const struct walk *walk, const char *name, size_t number) {
     enum { LONGEST_NAME = NAME_MAX - 32 };
-    const char *masked = mask_text(walk->arena, walk->copying->masker, MASK_NAME, name);
-    if (text_equal(masked, name))
+    static const char refused[] = "\":<>|*?\\\r\n";
+    const char *masked =
+        text_valid_utf8(walk->arena, mask_text(walk->arena, walk->copying->masker, MASK_NAME, name));
+    if (text_equal(masked, name) && !strpbrk(name, refused))
         return name;
     char *safe = arena_printf(walk->arena, "%zu-%s", number, text_shorten(walk->arena, masked, LONGEST_NAME));
-    for (char *star = safe; (star = strchr(star, '*'));)
-        *star = 'x';
+    for (char *bad = safe; (bad = strpbrk(bad, refused));)
+        *bad = *bad == '*' ? 'x' : '_';
     return safe;
 }
 
@@ -70,7 +73,7 @@ static int copy_contents(const struct walk *walk, const char *from, const char *
     if (folder_make(to, err))
         return -1;
     for (size_t i = 0; i < names.count; i++) {
-        const char *new_name = masked_name(walk, names.items[i], i + 1);
+        const char *new_name = published_name(walk, names.items[i], i + 1);
         if (copy_entry(walk, path_join(walk->arena, from, names.items[i]),
                        path_join(walk->arena, to, new_name), err))
             return -1;

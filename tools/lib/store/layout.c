@@ -10,6 +10,9 @@
 #define FORMAT_FILE "format.json"
 #define RUNS_FOLDER "runs"
 
+/* GitHub refuses a push with a file of over 100 MB, so a larger one is kept in pieces. */
+enum { LARGEST_PIECE = 100 * 1000 * 1000 };
+
 const char *layout_month_pattern(struct arena *arena, const char *prefix) {
     return arena_printf(arena, "%s/[0-9][0-9][0-9][0-9]-[0-9][0-9]", prefix);
 }
@@ -89,13 +92,55 @@ int layout_list_runs(struct arena *arena, struct repository *repository, const s
     return 0;
 }
 
+/* NAME, NAME.2, NAME.3 and so on. */
+static const char *piece_name(struct arena *arena, const char *name, int number) {
+    return number == 1 ? name : arena_printf(arena, "%s.%d", name, number);
+}
+
+static bool has_entry(struct repository *repository, const git_oid *root, const char *name) {
+    git_tree *tree = NULL;
+    bool found = git_tree_lookup(&tree, repository->git, root) == 0 && git_tree_entry_byname(tree, name);
+    git_tree_free(tree);
+    return found;
+}
+
+static int read_pieces(struct repository *repository, const git_oid *tree, const char *name,
+                       struct text *contents, struct error *err) {
+    for (int number = 1;; number++) {
+        const char *piece = piece_name(contents->arena, name, number);
+        if (number > 1 && !has_entry(repository, tree, piece))
+            return 0;
+        if (layout_read_file(repository, tree, piece, contents, err))
+            return -1;
+        if (contents->length > LARGEST_FILE)
+            return fail_system(err, "%s: %s is larger than the limit of 1 GiB", repository->name, name);
+    }
+}
+
+static int insert_pieces(git_treebuilder *builder, struct repository *repository, const char *name,
+                         const struct text *contents) {
+    if (contents->length <= LARGEST_PIECE || contents->length > LARGEST_FILE) /* which it refuses */
+        return object_insert_file(builder, repository, name, contents);
+    int result = 0, number = 1;
+    for (size_t at = 0; result == 0 && at < contents->length; number++) {
+        struct text piece = {.bytes = contents->bytes + at, .length = contents->length - at};
+        if (piece.length > LARGEST_PIECE) {
+            const char *last_break = memrchr(piece.bytes, '\n', LARGEST_PIECE);
+            piece.length = last_break ? (size_t)(last_break + 1 - piece.bytes) : LARGEST_PIECE;
+        }
+        result = object_insert_file(builder, repository, piece_name(contents->arena, name, number), &piece);
+        at += piece.length;
+    }
+    return result;
+}
+
 int layout_read_run(struct arena *arena, struct repository *repository, const struct run_folder *folder,
                     enum store_depth depth, struct record *record, struct error *err) {
     struct text files[RECORD_FILES];
     for (int i = 0; i < RECORD_FILES; i++) {
         files[i] = (struct text){.arena = arena};
         if ((i != RECORD_ROWS || depth == STORE_WITH_ROWS) &&
-            layout_read_file(repository, &folder->tree, record_file_names[i], &files[i], err))
+            read_pieces(repository, &folder->tree, record_file_names[i], &files[i], err))
             return fail_within(err, "run %s", folder->name);
     }
     if (record_files_read(arena, record, files, err) == 0)
@@ -112,7 +157,7 @@ int layout_write_run(struct repository *repository, const struct record *record,
     git_treebuilder *builder = NULL;
     int result = git_treebuilder_new(&builder, repository->git, NULL);
     for (int i = 0; result == 0 && i < RECORD_FILES; i++)
-        result = object_insert_file(builder, repository, record_file_names[i], &files[i]);
+        result = insert_pieces(builder, repository, record_file_names[i], &files[i]);
     if (result == 0)
         result = git_treebuilder_write(tree, builder);
     git_treebuilder_free(builder);

@@ -6,7 +6,7 @@
 
 #include "base/map.h"
 
-enum { LARGEST_OBJECT = 1 << 30, DEEPEST_TREE = 64 };
+enum { DEEPEST_TREE = 64 };
 
 static int refuse(const char *reason) {
     git_error_set_str(GIT_ERROR_OBJECT, reason);
@@ -15,7 +15,7 @@ static int refuse(const char *reason) {
 
 /* libgit2 unpacks an object whole, and a small one may unpack to any size. */
 static int check_size(size_t size) {
-    return size > LARGEST_OBJECT ? refuse("a file or folder is larger than the limit of 1 GiB") : 0;
+    return size > LARGEST_FILE ? refuse("a file or folder is larger than the limit of 1 GiB") : 0;
 }
 
 static int load(git_object **found, struct repository *repository, const git_oid *id, git_object_t type) {

@@ -40,6 +40,8 @@ void repository_error(const struct repository *repository, const char *doing, st
 
 /* A store's git objects, within limits of size and depth. Each returns libgit2's code. */
 
+enum { LARGEST_FILE = 1 << 30 };
+
 /* The object of that name in the tree or commit `root`. */
 int object_look_up(git_object **found, struct repository *repository, const git_oid *root, const char *name,
                    git_object_t type);

@@ -8,6 +8,7 @@
 
 #include "base/map.h"
 #include "base/quantity.h"
+#include "suite/job_keys.h"
 #include "suite/output.h"
 
 enum {
@@ -288,8 +289,7 @@ static int check_runs_on(const struct subject *subject, struct error *err) {
 }
 
 static int check_container(const struct subject *subject, struct error *err) {
-    bool usable = *subject->value->text || node_get(subject->value, "image");
-    return usable ? 0 : must_be(subject, "an image, or a map with an \"image\"", err);
+    return job_keys_check_container(subject->arena, subject->value, err);
 }
 
 static int check_format(const struct subject *subject, struct error *err) {

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/quantity.h"
+#include "suite/job_keys.h"
 #include "suite/keys.h"
 
 #define DEFAULT_JOB_LIMIT (6 * HOUR)
@@ -18,7 +19,7 @@ int platforms_load(struct arena *arena, struct platforms_file *file, const char 
     EACH (entry, file->root)
         if (keys_check(arena, entry->value, ON_PLATFORM, err))
             return -1;
-    return 0;
+    return job_keys_refuse_expressions(file->root, err);
 }
 
 /* A node of a fleet is picked by its name as one more label. */
