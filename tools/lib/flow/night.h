@@ -5,12 +5,14 @@
 #include "flow/defaults.h"
 #include "flow/inquiry.h"
 #include "flow/local_run.h"
+#include "flow/telling.h"
 
 struct night_request {
     struct plan_request plan;
     struct comparison_request gate; /* its policy, waivers and strictness */
     struct inquiry_options inquiry;
     double deadline_seconds;
+    bool issues; /* whether it keeps them on GitHub */
 };
 
 struct night {
