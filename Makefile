@@ -85,6 +85,7 @@ format:
 	find tools kernels tests \( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' \) -exec clang-format -i {} +
 	ruff format tests matrix kernels tools/lib
 	tools/scripts/lint-page format
+	tools/scripts/lint-action format
 
 clean:
 	rm -rf $(BUILD)

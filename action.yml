@@ -119,6 +119,12 @@ inputs:
   benchmarks:
     description: "run, inquire: true to put the shipped benchmarks on PATH, building them if need be."
     default: "false"
+  send-every:
+    description: "run, inquire: the minutes between two snapshots of the results, which are what a dead machine loses."
+    default: "3"
+  retention-days:
+    description: "plan, run, collect, inquire: how long artifacts are kept; 0 for as long as the repository allows."
+    default: "14"
   store:
     description: "all but run and inquire: the store's git URL or path, or none. By default, this repository."
     default: ""
@@ -189,12 +195,24 @@ runs:
         KERNLAP_NAME: ${{ inputs.name }}
         KERNLAP_SUITES: ${{ inputs.suites }}
         KERNLAP_SHARD: ${{ inputs.shard }}
+        KERNLAP_SEND_EVERY: ${{ inputs.send-every }}
+        KERNLAP_RETENTION_DAYS: ${{ inputs.retention-days }}
 
-    - name: Fetch the plan
+    # By a pattern, so that its absence reaches our own message.
+    - id: fetch-plan
+      name: Fetch the plan
       if: inputs.mode != 'plan' && inputs.mode != 'dashboard'
+      continue-on-error: true
       uses: actions/download-artifact@v8
       with:
-        # A pattern, so that its absence reaches our own message.
+        pattern: ${{ inputs.name }}-plan
+        merge-multiple: true
+        path: ${{ steps.prepare.outputs.folder }}/plan
+
+    - name: Fetch the plan again
+      if: steps.fetch-plan.outcome == 'failure'
+      uses: actions/download-artifact@v8
+      with:
         pattern: ${{ inputs.name }}-plan
         merge-multiple: true
         path: ${{ steps.prepare.outputs.folder }}/plan
@@ -248,24 +266,104 @@ runs:
         path: ${{ steps.prepare.outputs.folder }}/plan
         overwrite: true # when all jobs are run again
         if-no-files-found: error
+        retention-days: ${{ inputs.retention-days }}
 
-    - name: Fetch what this shard has already measured
-      if: inputs.mode == 'run' && github.run_attempt != '1'
-      continue-on-error: true # then it measures everything again
+    - id: inquiry
+      name: Fetch the inquiry
+      if: inputs.mode == 'inquire' || inputs.mode == 'verdict'
+      continue-on-error: true
       uses: actions/download-artifact@v8
       with:
-        pattern: ${{ inputs.name }}-results-${{ inputs.shard }}.*
+        pattern: ${{ inputs.name }}-inquiry
         merge-multiple: true
+        path: ${{ steps.prepare.outputs.folder }}/inquiry
+
+    - name: Fetch the inquiry again
+      if: steps.inquiry.outcome == 'failure'
+      continue-on-error: true # history alone can still give a verdict
+      uses: actions/download-artifact@v8
+      with:
+        pattern: ${{ inputs.name }}-inquiry
+        merge-multiple: true
+        path: ${{ steps.prepare.outputs.folder }}/inquiry
+
+    - id: answers
+      name: Fetch the answers
+      if: inputs.mode == 'verdict'
+      continue-on-error: true
+      uses: actions/download-artifact@v8
+      with:
+        pattern: ${{ inputs.name }}-answers-*
+        path: ${{ steps.prepare.outputs.folder }}/answers
+
+    - name: Fetch the answers that did not come that way
+      if: inputs.mode == 'verdict'
+      continue-on-error: true # for those that do not arrive, history's verdict stands
+      uses: actions/github-script@v8
+      with:
+        github-token: unused
+        script: await require(`${process.env.KERNLAP_SCRIPTS}/journals/receive.cjs`)()
+      env:
+        NODE_USE_ENV_PROXY: "1"
+        KERNLAP_SCRIPTS: ${{ steps.prepare.outputs.scripts }}
+        KERNLAP_PREFIX: ${{ inputs.name }}-answers-
+        KERNLAP_INTO: ${{ steps.prepare.outputs.folder }}/answers
+        KERNLAP_IS_DOWNLOADED: ${{ steps.answers.outcome == 'success' }}
+
+    # Every shard's, to judge them; or in a shard that is run again, its own, to resume.
+    - id: results
+      name: Fetch the results
+      if: steps.prepare.outputs.results-prefix
+      continue-on-error: true
+      uses: actions/download-artifact@v8
+      with:
+        pattern: ${{ steps.prepare.outputs.results-prefix }}*
+        merge-multiple: ${{ inputs.mode == 'run' }}
         path: ${{ steps.prepare.outputs.folder }}/results
 
-    # exec, because GitHub signals only a step's first process. No always(), or it would not be signalled at all.
-    - name: Run the shard
-      if: inputs.mode == 'run'
-      shell: bash
-      run: exec "$GITHUB_ACTION_PATH/.github/scripts/run"
+    - id: results-again
+      name: Fetch the results again
+      if: steps.results.outcome == 'failure'
+      continue-on-error: true
+      uses: actions/download-artifact@v8
+      with:
+        pattern: ${{ steps.prepare.outputs.results-prefix }}*
+        merge-multiple: ${{ inputs.mode == 'run' }}
+        path: ${{ steps.prepare.outputs.folder }}/results
+
+    - id: snapshots
+      name: Fetch the results that did not come that way
+      if: steps.prepare.outputs.results-prefix
+      # What did arrive is stored, and the rest is named as missing. But a verdict must not miss rows that are stored.
+      continue-on-error: ${{ inputs.mode != 'verdict' }}
+      uses: actions/github-script@v8
+      with:
+        github-token: unused
+        script: await require(`${process.env.KERNLAP_SCRIPTS}/journals/receive.cjs`)()
       env:
+        NODE_USE_ENV_PROXY: "1"
+        KERNLAP_SCRIPTS: ${{ steps.prepare.outputs.scripts }}
+        KERNLAP_PREFIX: ${{ steps.prepare.outputs.results-prefix }}
+        KERNLAP_INTO: ${{ steps.prepare.outputs.folder }}/results
+        KERNLAP_IS_DOWNLOADED: ${{ steps.results.outcome == 'success' || steps.results-again.outcome == 'success' }}
+
+    # No always(), or a cancelled run would not signal it.
+    - id: measure
+      name: Run the shard
+      if: inputs.mode == 'run' || inputs.mode == 'inquire'
+      uses: actions/github-script@v8
+      with:
+        github-token: unused
+        script: await require(`${process.env.KERNLAP_SCRIPTS}/journals/measure.cjs`)()
+      env:
+        NODE_USE_ENV_PROXY: "1"
+        KERNLAP_SCRIPTS: ${{ steps.prepare.outputs.scripts }}
         KERNLAP_MODE: ${{ inputs.mode }}
         KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
+        KERNLAP_OUT: ${{ steps.prepare.outputs.out }}
+        KERNLAP_ARTIFACT: ${{ steps.prepare.outputs.artifact }}
+        KERNLAP_SEND_EVERY: ${{ inputs.send-every }}
+        KERNLAP_RETENTION_DAYS: ${{ inputs.retention-days }}
         KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
         KERNLAP_BENCHMARK_PATH: ${{ steps.tools.outputs.benchmark-path }}
         KERNLAP_HEAD_DIR: ${{ inputs.head-dir }}
@@ -274,63 +372,16 @@ runs:
         KERNLAP_BASE_ENV: ${{ inputs.base-env }}
         KERNLAP_SECRET_ENV: ${{ inputs.secret-env }}
         KERNLAP_SHARD: ${{ inputs.shard }}
+        KERNLAP_CHECKOUT_TOKEN: ${{ inputs.mode == 'inquire' && (inputs.checkout-token || github.token) || '' }}
 
-    - name: Hand on the results
-      if: always() && inputs.mode == 'run' && steps.prepare.outcome == 'success'
+    - name: Hand on the results, with the logs and the units' files
+      if: always() && steps.prepare.outputs.artifact
+      continue-on-error: ${{ steps.measure.outputs.is-sent == 'true' }} # then no measurement depends on it
       uses: actions/upload-artifact@v7
       with:
-        # With the attempt, so that a re-run never replaces what an earlier one measured.
-        name: ${{ inputs.name }}-results-${{ inputs.shard }}.${{ github.run_attempt }}
-        path: ${{ steps.prepare.outputs.folder }}/results
-
-    - name: Fetch the inquiry
-      if: inputs.mode == 'inquire' || inputs.mode == 'verdict'
-      continue-on-error: true # history alone can still give a verdict
-      uses: actions/download-artifact@v8
-      with:
-        pattern: ${{ inputs.name }}-inquiry
-        merge-multiple: true
-        path: ${{ steps.prepare.outputs.folder }}/inquiry
-
-    - name: Measure the suspects against older commits
-      if: inputs.mode == 'inquire'
-      shell: bash
-      run: exec "$GITHUB_ACTION_PATH/.github/scripts/run"
-      env:
-        KERNLAP_MODE: ${{ inputs.mode }}
-        KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
-        KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
-        KERNLAP_BENCHMARK_PATH: ${{ steps.tools.outputs.benchmark-path }}
-        KERNLAP_HEAD_DIR: ${{ inputs.head-dir }}
-        KERNLAP_SECRET_ENV: ${{ inputs.secret-env }}
-        KERNLAP_SHARD: ${{ inputs.shard }}
-        KERNLAP_CHECKOUT_TOKEN: ${{ inputs.checkout-token || github.token }}
-
-    - name: Hand on the answers
-      if: always() && inputs.mode == 'inquire' && steps.prepare.outcome == 'success'
-      uses: actions/upload-artifact@v7
-      with:
-        name: ${{ inputs.name }}-answers-${{ inputs.shard }}
-        path: ${{ steps.prepare.outputs.folder }}/answers
-        overwrite: true # when the job is run again
-
-    - name: Fetch the answers
-      if: inputs.mode == 'verdict'
-      continue-on-error: true # for those that do not arrive, history's verdict stands
-      uses: actions/download-artifact@v8
-      with:
-        pattern: ${{ inputs.name }}-answers-*
-        path: ${{ steps.prepare.outputs.folder }}/answers
-
-    - id: results
-      name: Fetch the results
-      if: inputs.mode == 'collect' || inputs.mode == 'verdict' || inputs.mode == 'gate'
-      # What did arrive is stored, and the rest is named as missing. But a verdict must not miss rows that are stored.
-      continue-on-error: ${{ inputs.mode != 'verdict' }}
-      uses: actions/download-artifact@v8
-      with:
-        pattern: ${{ inputs.name }}-results-*
-        path: ${{ steps.prepare.outputs.folder }}/results
+        name: ${{ steps.prepare.outputs.artifact }}
+        path: ${{ steps.prepare.outputs.out }}
+        retention-days: ${{ inputs.retention-days }}
 
     - id: store
       name: Store
@@ -364,7 +415,7 @@ runs:
       if: >-
         always() && steps.tools.outcome == 'success' &&
         (inputs.mode == 'gate' || (inputs.mode == 'collect' && steps.judge.outputs.measured > 0) ||
-        (inputs.mode == 'verdict' && steps.results.outcome == 'success'))
+        (inputs.mode == 'verdict' && steps.snapshots.outcome == 'success'))
       shell: bash
       run: exec "$GITHUB_ACTION_PATH/.github/scripts/compare"
       env:
@@ -397,6 +448,7 @@ runs:
         path: ${{ steps.prepare.outputs.folder }}/inquiry
         overwrite: true # when the job is run again
         if-no-files-found: error
+        retention-days: ${{ inputs.retention-days }}
 
     # Whichever job gives the verdict also tells of it.
     - name: Tell

@@ -47,6 +47,7 @@ jobs:
         uses: ./
         with:
           mode: plan
+          retention-days: 0 # as long as the repository allows, for base-run
           name: gemm-sweep
           release: ${{ env.RELEASE }}
           suites: ${{ env.SUITE }}
@@ -80,6 +81,7 @@ jobs:
       - uses: ./
         with:
           mode: run
+          retention-days: 0
           name: gemm-sweep
           release: ${{ env.RELEASE }}
           shard: ${{ matrix.shard }}

@@ -133,7 +133,8 @@ jobs:
           lfs: ${{ inputs.lfs }}
           token: ${{ secrets.checkout-token || github.token }}
           persist-credentials: false
-      - uses: ./kernlap
+      - id: shard
+        uses: ./kernlap
         with:
           mode: run
           name: ${{ inputs.name }}
@@ -142,6 +143,11 @@ jobs:
           shard: ${{ matrix.shard }}
           benchmarks: ${{ inputs.benchmarks }}
           secret-env: ${{ secrets.secret-env }}
+      - name: Explain why kernlap did not start
+        if: failure() && job.container.id && steps.shard.outcome == 'failure' && !steps.shard.outputs.plan
+        run: >-
+          [ -z "${KUBERNETES_SERVICE_HOST-}" ] ||
+          echo "::error::kernlap: in Kubernetes mode a runner cannot load this workflow's action; see docs/runners.md"
 
   # With no suspects this job gives the verdict and tells of it, and the next two are skipped.
   collect: # zizmor: ignore[excessive-permissions] it needs contents, and uses issues only if the caller grants that
@@ -268,11 +274,15 @@ jobs:
           store: ${{ inputs.store }}
           store-refs: ${{ inputs.store-refs }}
           store-token: ${{ secrets.store-token }}
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           name: ${{ env.SITE_ARTIFACT }}
           path: ${{ steps.build.outputs.site }}
+      - name: Look for an earlier deployment of this commit
+        run: kernlap/.github/scripts/check-pages
+        env:
+          KERNLAP_JOB_TOKEN: ${{ github.token }}
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
         with:
           artifact_name: ${{ env.SITE_ARTIFACT }}

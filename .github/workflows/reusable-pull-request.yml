@@ -93,6 +93,7 @@ jobs:
         uses: ./kernlap
         with:
           mode: plan
+          retention-days: 7 # there is a run for each push
           name: ${{ inputs.name }}
           release: ${{ inputs.release }}
           paired: true
@@ -142,9 +143,11 @@ jobs:
           lfs: ${{ inputs.lfs }}
           token: ${{ secrets.checkout-token || github.token }}
           persist-credentials: false
-      - uses: ./kernlap
+      - id: shard
+        uses: ./kernlap
         with:
           mode: run
+          retention-days: 7
           name: ${{ inputs.name }}
           release: ${{ inputs.release }}
           head-dir: head
@@ -152,6 +155,11 @@ jobs:
           shard: ${{ matrix.shard }}
           benchmarks: ${{ inputs.benchmarks }}
           secret-env: ${{ secrets.secret-env }}
+      - name: Explain why kernlap did not start
+        if: failure() && job.container.id && steps.shard.outcome == 'failure' && !steps.shard.outputs.plan
+        run: >-
+          [ -z "${KUBERNETES_SERVICE_HOST-}" ] ||
+          echo "::error::kernlap: in Kubernetes mode a runner cannot load this workflow's action; see docs/runners.md"
 
   gate: # zizmor: ignore[excessive-permissions] the caller decides whether it may comment, and store the run
     name: Performance gate # users' branch rules require this name

@@ -255,7 +255,9 @@ def test_a_long_job_limit_is_refused_only_where_github_would_end_the_job(work):
 
 def test_runners_whose_containers_would_share_a_gpu_are_warned_of(work):
     for options, status in [("--gpus all -e CUDA_VISIBLE_DEVICES", 0), ("--gpus all", 1)]:
-        work.write("platforms.yml", {"local": {"runners": 8, "container": {"image": "x", "options": options}}})
+        work.write(
+            "platforms.yml", {"local": {"runners": 8, "container": {"image": "x", "options": options}}}
+        )
         work.plan({"command": "x", "variants": ["a"]}, "--strict", status=status)
     assert 'add "-e CUDA_VISIBLE_DEVICES"' in work.planning.err
 

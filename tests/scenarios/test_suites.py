@@ -147,7 +147,10 @@ def test_a_bad_suite_is_refused_with_its_place_and_cause(work, text, message):
         ("h100: {container: {image: x, option: y}}\n", '1:30: unknown key "option" in "container"; did you'),
         ("h100: {container: {image: x, volumes: /a}}\n", '"volumes" must be a list'),
         ("h100: {container: {options: y}}\n", 'a map with an "image"'),
-        ("h100:\n container:\n  image: x\n  credentials:\n   password: ${{ secrets.X }}\n", "5:14: GitHub would not"),
+        (
+            "h100:\n container:\n  image: x\n  credentials:\n   password: ${{ secrets.X }}\n",
+            "5:14: GitHub would not",
+        ),
         ("h100: {job-limit: 121h}\n", "every job after 5 days"),
         ("h100: {runs-on: [ubuntu-24.04-arm], job-limit: 361m}\n", "its own runners after 6h"),
     ],

@@ -67,7 +67,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(reply.body)
 
-    do_GET = do_POST = do_PATCH = serve
+    do_GET = do_POST = do_PUT = do_PATCH = serve
 
     def log_message(self, *_):
         pass

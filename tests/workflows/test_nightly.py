@@ -7,7 +7,7 @@ import signal
 
 import pytest
 from consumer import NIGHTLY, RELEASE_0_1
-from servers.base import Scripted
+from servers.base import Reply, Scripted
 from workspace import wait_until
 
 # A file in $SCRATCH, named for a variant, says how that variant goes wrong.
@@ -178,7 +178,8 @@ def test_every_job_uses_the_callers_store_and_its_token(repo, work, serve):
     repo.configure(NIGHTLY, secrets, store=other.store, post=endpoint.url, dashboard=True, name="second")
     night = dispatched(repo, 1, {"variants": "gla"})
     assert [night.results[job] for job in ("plan", "run", "collect", "dashboard")] == ["success"] * 4
-    assert len(work.rows("--store", other.repository)) == 2 and not repo.server.requests
+    assert len(work.rows("--store", other.repository)) == 2
+    assert all("/pages/" in request.path for request in repo.server.requests)
     assert [request.headers["Authorization"] for request in endpoint.requests] == ["Bearer sesame"]
     assert (repo.artifacts(1) / "second-plan").exists()
 
@@ -240,11 +241,14 @@ def test_a_night_with_every_shard_lost_is_stored_as_such(repo):
     assert repo.stored(1) == {"gla": "missing", "gla-bwd": "missing"}
 
 
-def test_the_dashboard_is_published_after_a_bad_night_too(repo, work):
+def test_the_dashboard_is_published_after_a_bad_night_too(repo, work, serve):
     repo.configure(NIGHTLY, dashboard=True)
     work.write("kda", "echo illegal address; exit 1")
-    night = dispatched(repo, 1, {"variants": "kda"})
+    api = serve(Scripted(Reply(body=b'{"status": "succeed"}')))
+    repo.configure(NIGHTLY, issues=False)
+    night = dispatched(repo, 1, {"variants": "kda"}, env={"GITHUB_API_URL": api.url})
     assert (night.results["collect"], night.results["dashboard"]) == ("failure", "success")
+    assert "Pages has already deployed this commit" in night.said("dashboard")
     assert (work / "pages/index.html").exists()
     assert "illegal address" in (work / "pages/data/cells-0.js").read_text()
 
@@ -260,6 +264,11 @@ def test_a_plan_that_fails_says_why_in_both_jobs(repo):
     assert (night.results["plan"], night.results["collect"]) == ("failure", "failure")
     assert 'did you mean "kda"' in night.errors("plan")
     assert "there is no plan" in night.errors("collect")
+
+
+def test_github_enterprise_server_is_refused_before_anything_is_measured(repo):
+    night = dispatched(repo, 1, {}, env={"GITHUB_API_URL": repo.server.url + "/api/v3"})
+    assert night.results["plan"] == "failure" and "GitHub Enterprise Server lacks" in night.errors("plan")
 
 
 def test_a_refused_upload_fails_the_night_and_the_rows_are_still_reported(repo):

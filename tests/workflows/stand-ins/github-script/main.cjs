@@ -1,0 +1,3 @@
+const AsyncFunction = (async () => {}).constructor;
+
+new AsyncFunction("require", process.env.INPUT_SCRIPT)(require);
