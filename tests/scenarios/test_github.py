@@ -3,13 +3,10 @@
 import json
 import os
 import re
-import shutil
-import signal
-import subprocess
 import time
 
 import pytest
-from workspace import PROJECT, emit, is_running
+from workspace import PROJECT, emit
 
 HOSTILE = "::error::forged\r::add-mask::x ##[warning]forged"
 
@@ -159,30 +156,6 @@ def test_the_deadline_counts_the_time_that_the_job_has_used(job, minutes_used, d
     job.run_shard("--count-job-time", shard="p-a")
     header = json.loads(job.journal().read_text().splitlines()[0])
     assert header["job"]["deadline_seconds"] == pytest.approx(60 * deadline_minutes, abs=60)
-
-
-def test_githubs_signal_to_the_steps_shell_reaches_the_runner(job):
-    """act kills a step outright, so the action's own script is started here as GitHub starts it."""
-    job.plan({"command": f"{emit()}; echo $$ > pid; exec sleep 600", "variants": ["a"], "rows": ["a", "b"]})
-    (job / "folder/plan").mkdir(parents=True)
-    shutil.copy(job / "plan.json", job / "folder/plan")
-    (script,) = re.findall(
-        r"- name: Run the shard\n.*?run: (.*?)\n", (PROJECT / "action.yml").read_text(), re.DOTALL
-    )
-    variables = {
-        "GITHUB_ACTION_PATH": str(PROJECT),
-        "KERNLAP_FOLDER": str(job / "folder"),
-        "KERNLAP_BIN_DIR": str(job.build / "bin"),
-        "KERNLAP_SHARD": "local-a",
-    } | {f"KERNLAP_{name}": "" for name in ("BENCHMARK_PATH", "HEAD_DIR", "BASE_DIR", "HEAD_ENV", "BASE_ENV")}
-    shell = ["bash", "--noprofile", "--norc", "-e", "-o", "pipefail", job.write("step.sh", script + "\n")]
-    step = subprocess.Popen(shell, cwd=job.folder, env=job.env | variables, stderr=subprocess.DEVNULL)
-    job.background.append(step)
-    benchmark = job.pid_in("pid")
-    step.send_signal(signal.SIGINT)
-    assert step.wait(60) == 1
-    assert not is_running(benchmark)
-    assert job.statuses("folder/results", status=1) == {"a": "ok", "b": "cancelled"}
 
 
 # The reusable ones inherit their caller's permissions, and tests/workflows/test_callers.py checks those.

@@ -265,7 +265,7 @@ def test_runners_whose_containers_would_share_a_gpu_are_warned_of(work):
 
 def test_a_matrix_that_is_too_large_for_a_jobs_output_is_refused(work):
     work.write("platforms.yml", {"local": {"container": {"image": "x", "options": "x" * 10_000}}})
-    suite = {"command": "x", "estimate": "4h", "variants": [f"v{number}" for number in range(50)]}
+    suite = {"command": "x", "estimate": "1h", "variants": [f"v{number}" for number in range(50)]}
     work.plan(suite, "--max-shards", "40")
     work.plan(suite, env={"GITHUB_OUTPUT": "outputs"}, status=2)
     assert "make fewer jobs with --max-shards" in work.planning.err and not work.lines("outputs")

@@ -12,8 +12,8 @@
 /* By one of GitHub's standard labels, standing alone. Its larger runners have names that their owner chose.
  */
 static bool is_hosted(const char *runs_on_json) {
-    return fnmatch("?(\\[)\"ubuntu-@(latest|slim|[0-9][0-9].04?(-arm))\"?(\\])", runs_on_json,
-                   FNM_EXTMATCH) == 0;
+    const char *label = runs_on_json + (*runs_on_json == '[');
+    return fnmatch("\"ubuntu-@(latest|slim|??.04|??.04-arm)\"?(])", label, FNM_EXTMATCH) == 0;
 }
 
 int runners_check_job_limit(struct arena *arena, const struct platform *platform, bool may_be_local,
