@@ -156,7 +156,7 @@ jobs:
           benchmarks: ${{ inputs.benchmarks }}
           secret-env: ${{ secrets.secret-env }}
       - name: Explain why kernlap did not start
-        if: failure() && job.container.id && steps.shard.outcome == 'failure' && !steps.shard.outputs.plan
+        if: failure() && matrix.container && steps.shard.outcome == 'failure' && !steps.shard.outputs.plan
         run: >-
           [ -z "${KUBERNETES_SERVICE_HOST-}" ] ||
           echo "::error::kernlap: in Kubernetes mode a runner cannot load this workflow's action; see docs/runners.md"
