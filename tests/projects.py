@@ -12,6 +12,7 @@ class Project:
         self.work, self.folder = work, work / name
         self.here = self.folder
         work.env |= {"HOME": str(work / "home"), "XDG_CACHE_HOME": "", "XDG_DATA_HOME": ""}
+        work.env["GIT_CONFIG_NOSYSTEM"] = "1"  # Debian's git-lfs switches itself on there
         if files is not None:
             self.folder.mkdir()
             self.git("init", "-q", "-b", "main")

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/program.h"
+#include "checkout/run_git.h"
 #include "results/results.h"
 #include "run/inquiry_run.h"
 #include "run/lanes.h"
@@ -208,6 +209,8 @@ int runner_run(struct arena *arena, const struct run_request *request, struct si
             request->folder);
     say_warnings(&earlier.warnings);
     agenda_fill(arena, &state.agenda, request->plan, &earlier.record);
+    pairs_set(arena, &state.environment.inherited, CHECKOUT_VARIABLE,
+              request->origin ? request->origin : sides[SIDE_HEAD].top);
     if (state.agenda.shard.node)
         pairs_set(arena, &state.environment.inherited, "KERNLAP_NODE", state.agenda.shard.node);
     state.latest_date = earlier.latest_date;
@@ -241,6 +244,6 @@ int runner_inquire(struct arena *arena, struct run_request request, struct inqui
         if (folder_make(request.sides[side].folder, err))
             return -1;
     }
-    side_trees_enter(project);
+    git_forget_repository();
     return runner_run(arena, &request, signals, &(struct strings){0}, err) < 0 ? -1 : 0;
 }

@@ -7,7 +7,6 @@
 #include "base/draft.h"
 #include "base/hash.h"
 #include "checkout/own_paths.h"
-#include "checkout/run_git.h"
 
 struct tree side_tree(struct arena *arena, const struct project *project, enum side side) {
     return (struct tree){path_join(arena, project->cache, side_names[side]), project->top};
@@ -18,11 +17,6 @@ struct side_options side_tree_options(struct arena *arena, const struct project 
     return (struct side_options){.folder = arena_printf(arena, "%s%s", folder, project->below),
                                  .env = own_paths_variables(arena, project, folder),
                                  .state = arena_printf(arena, "%s.state", folder)};
-}
-
-void side_trees_enter(const struct project *project) {
-    git_forget_repository();
-    setenv(CHECKOUT_VARIABLE, project->top, 1);
 }
 
 int side_tree_carry(struct arena *arena, const struct project *project, enum side side, const char *commit,

@@ -6,17 +6,11 @@
 #include "checkout/tree.h"
 #include "run/sides.h"
 
-/* Tells commands where the user's own checkout is, for the files that git ignores. */
-#define CHECKOUT_VARIABLE "KERNLAP_CHECKOUT"
-
 /* Both paths have one length, as a path that is compiled in can move the code after it. */
 struct tree side_tree(struct arena *arena, const struct project *project, enum side side);
 
 /* Its `folder` is the one of the tree that the user is in. */
 struct side_options side_tree_options(struct arena *arena, const struct project *project, enum side side);
-
-/* Sets our own environment for commands that run in the trees. */
-void side_trees_enter(const struct project *project);
 
 /* Gives the tree a commit's copy of these paths, which are relative to where commands start. With a NULL
  * commit they are the working files'. */
