@@ -22,7 +22,8 @@ struct row {
     enum direction better;
     enum status status;
     const char *reason, *device, *driver, *revision;
-    struct pairs versions; /* only in a rows file, or imported from one. Otherwise the job has them */
+    struct pairs export_labels; /* what another tool's dashboard needs back; no part of the series' name */
+    struct pairs versions;      /* only in a rows file, or imported from one. Otherwise the job has them */
 };
 
 struct rows {
