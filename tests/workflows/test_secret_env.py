@@ -15,7 +15,6 @@ def run_step(work, secret_env, command="true", status=0, **env):
         "KERNLAP_FOLDER": work.folder,
         "KERNLAP_BIN_DIR": work.build / "bin",
         "KERNLAP_SHARD": "all",
-        "KERNLAP_MODE": "run",
         "KERNLAP_OUT": work / "results",
         "KERNLAP_SECRET_ENV": secret_env,
     }
