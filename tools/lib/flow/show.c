@@ -32,7 +32,9 @@ static bool is_selected(const struct show_request *request, const struct pairs *
 int show_history(struct arena *arena, const char **text, const struct show_request *request,
                  struct error *err) {
     struct reading reading = {{.arena = arena}, {.arena = arena}};
-    const struct store_query query = {STORE_WITH_ROWS, RECENT_MONTHS, true};
+    struct ledger ledger = {0};
+    const struct store_query query = {STORE_WITH_ROWS, RECENT_MONTHS, true, .ledger = &ledger,
+                                      .ledger_arena = arena};
     struct pairs params = {0};
     if (pairs_parse(arena, &params, &request->params, "--param", err) ||
         store_read(&request->store, &query, add_run, &reading, err))
@@ -64,8 +66,12 @@ int show_history(struct arena *arena, const char **text, const struct show_reque
         text_add(&out,
                  "These runs are all trials, and no baseline: commit, and run on the default branch.\n\n");
     if (request->row && chosen.count <= MOST_PLOTS) {
-        EACH (series, &chosen)
-            series_plot(&out, *series, &request->policy);
+        const struct map incidents = incidents_by_series(arena, &ledger);
+        EACH (series, &chosen) {
+            const struct series_changes changes =
+                series_changes_of(arena, *series, &request->policy, &incidents);
+            series_plot(&out, *series, &changes);
+        }
     } else {
         series_table(&out, &chosen, &request->policy);
         text_add(&out, request->row

@@ -1,14 +1,18 @@
 #include "history/incident_keeper.h"
 
-struct incident_keeper keeper_of(const struct lineage *lineage, const struct ledger *ledger) {
-    struct arena *arena = lineage->arena;
-    struct incident_keeper keeper = {arena, lineage, ledger, .by_series.arena = arena};
+struct map incidents_by_series(struct arena *arena, const struct ledger *ledger) {
+    struct map by_series = {.arena = arena};
     EACH (incident, &ledger->incidents) {
         const char *key = row_series_key(arena, &incident->series);
-        map_add(&keeper.by_series, key, ARENA_NEW(arena, struct incidents));
-        LIST_PUSH(arena, (struct incidents *)map_get(&keeper.by_series, key), *incident);
+        map_add(&by_series, key, ARENA_NEW(arena, struct incidents));
+        LIST_PUSH(arena, (struct incidents *)map_get(&by_series, key), *incident);
     }
-    return keeper;
+    return by_series;
+}
+
+struct incident_keeper keeper_of(const struct lineage *lineage, const struct ledger *ledger) {
+    struct arena *arena = lineage->arena;
+    return (struct incident_keeper){arena, lineage, ledger, .by_series = incidents_by_series(arena, ledger)};
 }
 
 void keeper_change(struct incident_keeper *keeper, struct incident incident) {

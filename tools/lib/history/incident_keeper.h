@@ -5,6 +5,9 @@
 #include "history/past.h"
 #include "history/slowdowns.h"
 
+/* Leads from a row_series_key to its struct incidents. */
+struct map incidents_by_series(struct arena *arena, const struct ledger *ledger);
+
 struct incident_keeper {
     struct arena *arena;
     const struct lineage *lineage;

@@ -113,35 +113,25 @@ static void draw(struct text *out, const struct series *series) {
     text_add(out, arena_printf(arena, "%*s  %s\n\n", AXIS_WIDTH, "", text_printable(arena, span)));
 }
 
-static void list_changes(struct text *out, const struct series *series, const struct policy *policy) {
+static void list_changes(struct text *out, const struct series_changes *changes) {
     static const struct column columns[] = {
-        {"since", false}, {"verdict", false}, {"change", true}, {"commits", false}};
+        {"since", false}, {"became", false}, {"change", true}, {"commits", false}, {"detail", false}};
     struct arena *arena = out->arena;
     struct table table = {arena, columns, COUNT_OF(columns), {0}};
-    const struct finding *findings = history_replay(arena, series, policy);
-    const char *listed = NULL;
-    for (size_t i = 0; i < series->count; i++) {
-        const struct finding *finding = &findings[i];
-        bool is_newest = i + 1 == series->count;
-        bool lasted = finding->since && !text_equal(finding->since, series->items[i].run->id);
-        if (!finding->since || !(lasted || is_newest) || text_equal(finding->since, listed))
-            continue;
-        listed = finding->since;
-        size_t first = i;
-        while (first && !text_equal(series->items[first].run->id, listed))
-            first--;
-        const char *commits = finding->before && finding->after
-                                  ? arena_printf(arena, "%.10s..%.10s", finding->before, finding->after)
-                                  : NULL;
-        table_add_row(&table, (const char *[]){day_of(arena, series->items[first].run),
-                                               verdict_names[finding->verdict],
-                                               change_text(arena, finding->change), commits});
+    EACH (change, changes) {
+        const struct commit_range *range = &change->commits;
+        const char *commits =
+            range->good && range->bad ? arena_printf(arena, "%.10s..%.10s", range->good, range->bad) : NULL;
+        const char *detail = series_change_detail(arena, change);
+        table_add_row(&table,
+                      (const char *[]){day_of(arena, change->since->run), change->word,
+                                       change_text(arena, change->size), commits, *detail ? detail : NULL});
     }
     table_write(out, &table, REPORT_TEXT);
     text_add(out, table.cells.count ? "\n" : "No change has been found.\n\n");
 }
 
-void series_plot(struct text *out, const struct series *series, const struct policy *policy) {
+void series_plot(struct text *out, const struct series *series, const struct series_changes *changes) {
     struct arena *arena = out->arena;
     const enum direction better = series->items[series->count - 1].conditions->better;
     const char *title =
@@ -149,5 +139,5 @@ void series_plot(struct text *out, const struct series *series, const struct pol
                      better ? arena_printf(arena, ", %s is better", direction_names[better]) : "");
     text_add(out, arena_printf(arena, "%s\n\n", text_printable(arena, title)));
     draw(out, series);
-    list_changes(out, series, policy);
+    list_changes(out, changes);
 }

@@ -2,12 +2,13 @@
 #ifndef KERNLAP_REPORT_SERIES_REPORT_H
 #define KERNLAP_REPORT_SERIES_REPORT_H
 
+#include "history/changes.h"
 #include "history/judge_history.h"
 
 /* A line for each series, with its newest value and a tiny plot. */
 void series_table(struct text *out, struct series_list *list, const struct policy *policy);
 
 /* A plot of the series' recent runs, and a table of its changes. */
-void series_plot(struct text *out, const struct series *series, const struct policy *policy);
+void series_plot(struct text *out, const struct series *series, const struct series_changes *changes);
 
 #endif
