@@ -55,6 +55,7 @@ static const struct field unit_key_fields[] = {
     FIELD("competitors", LISTS, OPTIONAL, competitors),
     FIELD("min_speedup", NUMBER, OPTIONAL, min_speedup),
     FIELD("renamed_from", STRINGS, OPTIONAL, renamed_from),
+    FIELD("declared_timeout_seconds", SECONDS, OPTIONAL, declared_timeout),
 };
 const struct schema unit_key_schema = CHECKED_SCHEMA(unit_key_fields, check_unit_key);
 #undef RECORD

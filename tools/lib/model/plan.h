@@ -44,6 +44,7 @@ struct unit_key {
     struct named_lists competitors; /* params, each with the values that mark a competitor's row */
     struct number min_speedup;      /* over the best of those */
     struct strings renamed_from;    /* the variant's earlier names */
+    double declared_timeout;        /* the suite's own `timeout` in seconds, or 0 */
 };
 
 enum estimate_source { ESTIMATE_DECLARED, ESTIMATE_MEASURED, ESTIMATE_AT_LEAST };

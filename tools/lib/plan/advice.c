@@ -1,50 +1,37 @@
 #include "plan/advice.h"
 
 #include "base/quantity.h"
-#include "model/limits.h"
 #include "model/row.h"
-#include "plan/estimate.h"
+#include "plan/forecast.h"
 #include "plan/shard_times.h"
-
-#define FULL_SHARE 0.95
-
-/* The two halves of a window lie five runs apart, so this looks about fifteen runs ahead. */
-#define GROWTH_HORIZON 3
 
 #define WARN(...) LIST_PUSH(arena, &advice->warnings, arena_printf(arena, __VA_ARGS__))
 
 static void advise_unit(struct arena *arena, struct advice *advice, const struct unit *unit, double budget,
                         const struct durations *history) {
-    const struct unit_durations *past = durations_of_unit(history, &unit->key);
-    double seconds = unit->estimate_seconds, growth = past ? estimate_growth(durations_evidence(past)) : 0;
-    int processes = unit_processes(unit);
-    bool by_timeout = unit->timeout_seconds > 0 && unit->timeout_seconds * processes < budget;
-    double limit = by_timeout ? unit->timeout_seconds * processes : budget;
-    growth *= processes;
-    bool declared = unit->estimate_source == ESTIMATE_DECLARED;
-    bool near_timeout = by_timeout && (declared ? seconds > limit && seconds != DEFAULT_ESTIMATE * processes
-                                                : seconds > TIGHT_SHARE * limit);
-    if (seconds <= TIGHT_SHARE * budget && !near_timeout &&
-        (growth == 0 || seconds + GROWTH_HORIZON * growth <= limit))
+    const struct forecast forecast = unit_forecast(unit, budget, history);
+    const double seconds = forecast.seconds, limit = forecast.limit;
+    const int processes = unit_processes(unit);
+    if (forecast.outlook == OUTLOOK_FITS)
         return;
     const char *needs = arena_printf(
         arena, "%s on %s needs %s%s%s", unit_label(arena, &unit->key), unit->key.platform,
         unit->estimate_source == ESTIMATE_AT_LEAST ? "at least " : "", duration_text(arena, seconds),
         processes > 1 ? arena_printf(arena, " for %d pairs", processes / 2) : "");
-    if (seconds > budget)
+    if (forecast.outlook == OUTLOOK_OVER)
         WARN("%s, more than the %s that a shard has for it; it gets a shard to itself and will time out "
              "unless you split it along an axis or raise job-limit",
              needs, duration_text(arena, budget));
-    else if (seconds > TIGHT_SHARE * budget)
+    else if (forecast.outlook == OUTLOOK_TIGHT && !forecast.by_timeout)
         WARN("%s, %.0f%% of the %s that a shard has for it; split it along an axis or raise job-limit", needs,
              100 * seconds / budget, duration_text(arena, budget));
-    else if (near_timeout)
+    else if (forecast.outlook == OUTLOOK_TIGHT)
         WARN("%s, and its timeout is %s; set a longer \"timeout\" unless it hangs", needs,
              duration_text(arena, limit));
     else
         WARN("%s, and its headroom is shrinking: it grew by %s over its last runs, and is heading for its %s "
              "of %s",
-             needs, duration_text(arena, growth), by_timeout ? "timeout" : "budget",
+             needs, duration_text(arena, forecast.growth), forecast.by_timeout ? "timeout" : "budget",
              duration_text(arena, limit));
 }
 
@@ -99,7 +86,8 @@ static void advise_full_shards(struct arena *arena, struct advice *advice, const
         size_t running = 0;
         EACH (unit, &shard->units)
             running += !unit->skip;
-        if (running > 1 && shard->estimate_seconds > FULL_SHARE * shard->budget_seconds)
+        const struct forecast sum = {.seconds = shard->estimate_seconds};
+        if (running > 1 && shard_forecast(sum, shard->budget_seconds).outlook != OUTLOOK_FITS)
             WARN("shard %s needs %s of its %s, so a slow night will cut its last unit; ask for more shards "
                  "with --max-shards, or raise job-limit",
                  shard->id, duration_text(arena, shard->estimate_seconds),

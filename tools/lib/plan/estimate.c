@@ -49,6 +49,12 @@ double estimate_growth(const struct observations *evidence) {
     return newer[0] > before ? quantile_of_sorted(newer, half, 0.5) - before : 0;
 }
 
+double estimate_growth_per_run(const struct observations *evidence) {
+    double seconds[RECENT_OBSERVATIONS];
+    const size_t count = gather(seconds, evidence, true), runs_apart = count - count / 2;
+    return count ? estimate_growth(evidence) / (double)runs_apart : 0;
+}
+
 void estimate_units(struct units *units, const struct durations *history) {
     EACH (unit, units) {
         const struct unit_durations *past = durations_of_unit(history, &unit->key);

@@ -15,6 +15,9 @@ struct estimate estimate_from(const struct observations *evidence, double declar
 /* How far the newer half of the complete durations lies above the older half; 0 unless it is steady. */
 double estimate_growth(const struct observations *evidence);
 
+/* The same, over the number of runs that the two halves lie apart. */
+double estimate_growth_per_run(const struct observations *evidence);
+
 /* Sets each unit's estimate and turn, and its timeout where the suite gave none. */
 void estimate_units(struct units *units, const struct durations *history);
 
