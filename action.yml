@@ -311,6 +311,7 @@ runs:
         KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
         KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
         KERNLAP_COMPARE: ${{ inputs.compare }}
+        KERNLAP_KEEP: ${{ inputs.keep }}
         KERNLAP_GOLDEN: ${{ inputs.golden }}
         KERNLAP_RULES: ${{ inputs.rules }}
         KERNLAP_THRESHOLD: ${{ inputs.threshold }}

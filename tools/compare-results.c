@@ -32,6 +32,8 @@ static const struct option_spec options[] = {
     {"golden", "FILE", OPTION_TEXT, AT(request.golden), "compare with reviewed values", .takes = TAKES_FILE},
     {"update-golden", NULL, OPTION_FLAG, AT(update_golden), "record the head's values there instead"},
     STORE_OPTIONS(AT(request.store), "compare with the earlier runs in this store"),
+    {"keep", "STORE", OPTION_TEXT, AT(request.keep), "store a paired run there, with its verdicts",
+     .takes = TAKES_FOLDER},
     {"history", "FILE", OPTION_TEXT, AT(request.history), "compare with the earlier runs in this file",
      .takes = TAKES_FILE},
     {"dry-run", NULL, OPTION_FLAG, AT(request.dry_run),
@@ -90,6 +92,9 @@ static int check_sources(const struct settings *settings, struct error *err) {
         return fail_input(err, "name the head as either --head FILE or --plan PLAN --results DIR");
     if (baselines > 1)
         return fail_input(err, "choose one of --base, --golden or --fleet, --store and --history");
+    if (request->keep && (baselines || !request->plan))
+        return fail_input(err,
+                          "--keep is for a paired run: give --plan and --results, and no other baseline");
     if (settings->replay && (!past || has_head || request->waivers || request->strict))
         return fail_input(err,
                           "--replay needs --store or --history, and takes no head, --waivers or --strict");

@@ -64,7 +64,8 @@ check_store_lasts() {
     fi
 }
 
-# Adds the store's options, and leaves its token in KERNLAP_STORE_TOKEN.
+# Adds the store's options, and leaves its token in KERNLAP_STORE_TOKEN. $1 names the option, if it is not --store.
+# shellcheck disable=SC2120 # most callers need no argument
 add_store() {
     local store=${KERNLAP_STORE:-$GITHUB_SERVER_URL/$GITHUB_REPOSITORY}
     check_store_lasts "$store"
@@ -74,7 +75,7 @@ add_store() {
     fi
     export TMPDIR=$RUNNER_TEMP # which is emptied even if the job is killed
     if [ "$store" != none ]; then
-        add_option store "$store"
+        add_option "${1:-store}" "$store"
         add_option store-refs "$KERNLAP_STORE_REFS"
     fi
 }

@@ -108,6 +108,7 @@ struct run_trigger actions_describe_run(struct arena *arena, struct run_info *ru
     const char *server = text_hide_url_secrets(arena, variable("GITHUB_SERVER_URL", "https://github.com"));
     if (id && repository)
         run->url = arena_printf(arena, "%s/%s/actions/runs/%s", server, repository, id);
+    run->pull_request = read_event(arena).pull_request.number;
     bool is_side_branch = false;
     const char *why = why_trial(arena, run->event, ref, &is_side_branch);
     return (struct run_trigger){.is_workflow = ref || run->event,

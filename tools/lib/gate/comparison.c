@@ -2,8 +2,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/program.h"
 #include "formats/formats.h"
 #include "gate/files.h"
+#include "gate/kept_report.h"
 #include "gate/past_runs.h"
 #include "gate/run_file.h"
 #include "history/judge_history.h"
@@ -256,6 +258,16 @@ static int check_metrics(const struct comparer *comparer, struct error *err) {
     return 0;
 }
 
+/* A fork's token cannot write, and the gate's status is its verdict and nothing else. */
+static void keep_verdicts(const struct comparer *comparer) {
+    const struct comparison_request *request = comparer->request;
+    const struct store_address store = {request->keep, request->store.refs};
+    struct error fault;
+    if (kept_report_store(&store, comparer->judgement, &comparer->index, &comparer->plan, &request->policy,
+                          &fault))
+        say("warning: the verdicts were not stored, so the dashboard will lack them: %s", fault.message);
+}
+
 int comparison_judge(struct judgement *judgement, const struct comparison_request *request,
                      struct error *err) {
     struct comparer comparer = {.arena = judgement->arena, .request = request, .judgement = judgement};
@@ -279,6 +291,8 @@ int comparison_judge(struct judgement *judgement, const struct comparison_reques
     if (request->fleet)
         defects_summarise(judgement);
     judgement_conclude(judgement, request->strict);
+    if (request->keep)
+        keep_verdicts(&comparer);
     return 0;
 }
 

@@ -12,6 +12,7 @@ struct comparison_request {
     const char *head, *plan, *results;
     const char *base, *golden, *history;
     struct store_address store;
+    const char *keep; /* a store, under the same refs, that gets a paired run with its verdicts */
     bool fleet;
     const char *rules, *waivers;
     const char *base_folder; /* a pull request's base, which has the golden file that counts */

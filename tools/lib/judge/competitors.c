@@ -45,9 +45,8 @@ static const struct unit_key *terms_of(const struct contest *contest, const stru
     return policy_terms(contest->policy, group->outcome ? &group->outcome->unit : NULL);
 }
 
-/* Equal for a row and its competitors. With `any_variant`, also for those that another variant measured. */
-static const char *contest_key(struct arena *arena, const struct row *row, const struct unit_key *terms,
-                               bool any_variant) {
+const char *contest_key(struct arena *arena, const struct row *row, const struct unit_key *terms,
+                        bool any_variant) {
     struct row common = *row;
     EACH (param, &terms->competitors)
         common.params = pairs_with(arena, &common.params, param->name, NULL);

@@ -6,6 +6,10 @@
 #include "judge/run_index.h"
 #include "model/finding.h"
 
+/* Equal for a row and its competitors. With `any_variant`, also for those that another variant measured. */
+const char *contest_key(struct arena *arena, const struct row *row, const struct unit_key *terms,
+                        bool any_variant);
+
 /* Makes the finding `waived` if it is about a competitor's row, and could fail. `unit` is the head's, or
  * NULL. */
 void competitor_waive(struct arena *arena, struct finding *finding, const struct policy *policy,

@@ -9,6 +9,7 @@ static const struct field outcome_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, unit, &unit_key_schema),
     FIELD("shard", TEXT, OPTIONAL, shard),
     FIELD("node", TEXT, OPTIONAL, node),
+    FIELD("setup_estimate_seconds", SECONDS, OPTIONAL, setup_estimate_seconds),
     FIELD_OF("status", CHOICE, REQUIRED, result.status, status_names),
     FIELD("reason", TEXT, OPTIONAL, result.reason),
     FIELD_OF("attempt", OBJECT, REQUIRED, attempt, &attempt_schema),
@@ -151,9 +152,25 @@ static struct rows merge_imported(struct arena *arena, const struct record *reco
     return merged;
 }
 
+static struct kept_gates merge_gates(struct arena *arena, const struct kept_gates *old,
+                                     const struct kept_gates *more) {
+    struct kept_gates merged = {0};
+    EACH (gate, old) {
+        bool is_replaced = false;
+        EACH (newer, more)
+            is_replaced |= text_equal(gate->units, newer->units);
+        if (!is_replaced)
+            LIST_PUSH(arena, &merged, *gate);
+    }
+    EACH (gate, more)
+        LIST_PUSH(arena, &merged, *gate);
+    return merged;
+}
+
 void record_merge(struct arena *arena, struct record *record, const struct record *more) {
     if (!record->outcomes.count && more->outcomes.count)
         record->release = more->release;
+    record->gates = merge_gates(arena, &record->gates, &more->gates);
     record->jobs = merge_jobs(arena, &record->jobs, &more->jobs);
     record->outcomes = merge_outcomes(arena, &record->outcomes, &more->outcomes);
     if (record->imported.count || more->imported.count)

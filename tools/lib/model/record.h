@@ -11,6 +11,7 @@
 struct outcome {
     struct unit_key unit;
     const char *shard, *node;
+    double setup_estimate_seconds; /* what the plan set aside for its suite's setup */
     struct explained_status result;
     struct attempt attempt;
     struct pairing pairing; /* from a paired run's results folder; the store does not keep it */
@@ -20,12 +21,23 @@ struct outcomes {
     LIST_OF(struct outcome);
 };
 
+/* What one gate said of a paired run. A workflow may call several, which share the run. */
+struct kept_gate {
+    const char *units;  /* a hash of those that it judged */
+    const char *report; /* JSON, which model/gate_report.h reads */
+};
+
+struct kept_gates {
+    LIST_OF(struct kept_gate);
+};
+
 struct record {
     struct run_info run;
     struct jobs jobs;
     struct outcomes outcomes;
     struct rows imported; /* from a rows file, so no unit owes them */
     const char *release;  /* of the kernlap that accounted for its units; 0.1 and imports name none */
+    struct kept_gates gates;
 };
 
 struct records {

@@ -8,11 +8,20 @@ static const struct schema no_fields = {0};
 
 const char *const record_file_names[RECORD_FILES] = {"run.json", "units.jsonl", "rows.jsonl"};
 
+#define RECORD kept_gate
+static const struct field gate_fields[] = {
+    FIELD("units", TEXT, REQUIRED, units),
+    FIELD("report", JSON, REQUIRED, report),
+};
+static const struct schema gate_schema = SCHEMA(gate_fields);
+#undef RECORD
+
 #define RECORD record
 static const struct field run_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, run, &run_info_schema),
     FIELD("release", TEXT, OPTIONAL, release),
     FIELD_OF("jobs", LIST, OPTIONAL, jobs, &job_schema),
+    FIELD_OF("gates", LIST, OPTIONAL, gates, &gate_schema),
 };
 static const struct schema run_schema = SCHEMA(run_fields);
 #undef RECORD

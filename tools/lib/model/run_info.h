@@ -14,6 +14,7 @@ struct run_info {
     bool partial; /* it holds a selection of its suites' units */
     bool dirty;   /* tracked files differed from the commit's */
     const char *commit, *branch, *event, *url;
+    int pull_request;      /* its number; 0 if the run is for none */
     const char *discarded; /* why a store hands it out as a trial, though it was stored as none */
 };
 

@@ -139,8 +139,11 @@ static struct attempts attempts_at(struct loader *loader, const struct shard *sh
     return attempts;
 }
 
-static struct outcome outcome_of(struct loader *loader, const struct shard *shard, const struct unit *unit) {
+static struct outcome outcome_of(struct loader *loader, const struct plan *plan, const struct shard *shard,
+                                 const struct unit *unit) {
+    const struct fixture *fixture = fixture_of(&plan->fixtures, &unit->key);
     struct outcome outcome = {.unit = unit->key, .shard = shard->id, .node = shard->node};
+    outcome.setup_estimate_seconds = fixture ? fixture->setup_estimate_seconds : 0;
     struct attempts attempts = attempts_at(loader, shard, unit);
     const struct attempt *counted = NULL;
     EACH (attempt, &attempts)
@@ -183,7 +186,7 @@ int results_load(struct arena *arena, struct results *results, const struct plan
     record_merge(arena, &results->record, &(struct record){.jobs = loader.jobs}); /* drops copies */
     EACH (shard, &plan->shards)
         EACH (unit, &shard->units)
-            LIST_PUSH(arena, &results->record.outcomes, outcome_of(&loader, shard, unit));
+            LIST_PUSH(arena, &results->record.outcomes, outcome_of(&loader, plan, shard, unit));
     return 0;
 }
 
