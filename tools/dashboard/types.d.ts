@@ -20,6 +20,11 @@ interface Run {
   discarded?: string;
   dirty?: boolean;
   partial?: boolean;
+  /** The newest earlier run that shares its series. */
+  base?: number;
+  pullRequest?: number;
+  /** What its gate concluded, if that was kept. It then has a PullFile. */
+  verdict?: string;
 }
 
 /** data/index.js */
@@ -27,8 +32,11 @@ interface Index {
   title: string;
   repository: string;
   threshold: number;
-  /** With --metrics, a row has a cell for each of them. */
-  metricsNamed?: boolean;
+  /** The newest few that are open, each with its first rows. */
+  stories: Story[];
+  openStoryCount: number;
+  pullCount: number;
+  jobs: string[];
   runCount: number;
   pageCount: number;
   platforms: string[];
@@ -52,8 +60,9 @@ type StoredCell = [
   unit: string,
   change: number | null,
   spark: string,
+  job: number,
   reason?: string,
-  shard?: string,
+  incident?: string,
   commitBefore?: string,
   commitAfter?: string,
 ];
@@ -68,41 +77,160 @@ interface Catalogue {
     revision: string,
     kind: string,
     size: number,
+    gated: boolean,
   ][];
   rows: [key: string, name: StoredName][];
 }
 
 /** data/runs/N.js */
 interface RunFile {
-  /** Threes: a row and a measure of the catalogue, and a value. A row's gated metric comes first. */
+  /** Threes: a row and a measure of the catalogue, and a value. */
   values: number[];
   gaps: StoredGap[];
 }
 
-interface StoredMetric {
-  metric: string;
+interface Scale {
   unit: string;
+  /** Units of one kind convert by their sizes. */
+  kind: string;
+  size: number;
+}
+
+/** A change of level, or of what the row was measured under. */
+interface StoredEvent {
+  point: number;
+  kind: string;
+  text: string;
+  change?: number | null;
+  commits?: [good: string, bad: string];
+  /** The last point of a drift. */
+  until?: number;
+  incident?: string;
+}
+
+interface StoredMetric extends Scale {
+  metric: string;
   better: string;
   /** Fours, oldest first: a run, its value, and the ends of its band. */
   points: (number | null)[];
   /** The points whose unit cannot be converted to `unit`. */
   otherUnits: [point: number, unit: string][];
-  events: [point: number, kind: string, change: number | null, text: string][];
+  /** The points at which another device takes over. */
+  devices: [point: number, device: string][];
+  events: StoredEvent[];
 }
 
 /** data/rows/KEY.js */
 interface RowFile {
   name: StoredName;
+  competitors: string[];
   metrics: StoredMetric[];
   gaps: StoredGap[];
 }
 
-/** data/capacity.js is a list of these. Entries are newest first. */
+interface Forecast {
+  outlook: string;
+  seconds: number;
+  limit: number;
+  runsLeft: number | null;
+}
+
+interface UnitForecast extends Forecast {
+  label: string;
+  byTimeout: boolean;
+  timedOut: boolean;
+}
+
+/** data/capacity.js is a list of these. Entries are newest first. `units` are those near a limit. */
 type StoredShard = [
-  shard: string,
-  suites: string,
-  entries: [run: number, seconds: number | null, budget: number | null, stopped: string][],
+  shard: {
+    name: string;
+    suites: string;
+    current: boolean;
+    forecast?: Forecast;
+    longest?: UnitForecast;
+    units?: UnitForecast[];
+  },
+  entries: [run: number, seconds: number | null, budget: number | null, stopped: string, timeouts: string][],
 ];
+
+/** data/incidents.js is a list of these: open ones first, and then the newest. */
+interface Story {
+  verdict: string;
+  open: boolean;
+  state: string;
+  since: Run;
+  /** Whether the commits are a measured culprit's. One that is a single commit has no `good`. */
+  traced: boolean;
+  good: string;
+  bad: string;
+  subject: string;
+  reason: string;
+  gradual: boolean;
+  rowCount: number;
+  /** The worst first. */
+  rows: { id: string; key: string; name: StoredName; metric: string; change: number | null; job: string }[];
+}
+
+interface Paired {
+  change: number | null;
+  low: number | null;
+  high: number | null;
+  pairs: number;
+}
+
+interface Evidence {
+  state: string;
+  before: number | null;
+  after: number | null;
+  unit: string;
+  reason: string;
+  ruling: string;
+  search: string;
+  paired: Paired;
+  steps: [base: string, head: string, isTest: boolean, result: Paired][];
+  unfit: [commit: string, reason: string][];
+  kernels: [name: string, baseMicroseconds: number, headMicroseconds: number][];
+}
+
+/** data/incidents/N.js, for the story at that place in the list. */
+interface StoryFile {
+  culprit: {
+    author: string;
+    handle: string;
+    pullRequest: number;
+    files: string[];
+    fileCount: number;
+    reproduce: string;
+  } | null;
+  /** For each of its rows. */
+  evidence: Evidence[];
+  versions: [platform: string, name: string, before: string, after: string][];
+  lastGood: Run | null;
+  issue: [number: number, url: string];
+  waivers: string;
+  waiversAreBroad: boolean;
+}
+
+interface PullSeries extends Paired {
+  key: string;
+  name: StoredName;
+  metric: string;
+  unit: string;
+  gated: boolean;
+  verdict: string;
+  reason: string;
+  base: number | null;
+  head: number | null;
+}
+
+/** data/runs/N-verdicts.js */
+interface PullFile {
+  base: string;
+  notes: string[];
+  review: string[];
+  series: PullSeries[];
+}
 
 interface RowName {
   suite: string;
@@ -124,20 +252,18 @@ interface Cell extends RowName {
   spark: string;
   reason: string;
   shard: string;
+  incident: string;
   commitBefore: string;
   commitAfter: string;
 }
 
-interface Measurement {
+interface Measurement extends Scale {
   metric: string;
   value: number;
-  unit: string;
   better: string;
   device: string;
   revision: string;
-  /** Units of one kind convert by their sizes. */
-  kind: string;
-  size: number;
+  gated: boolean;
 }
 
 /** One row in one run. */
@@ -165,20 +291,27 @@ interface ChartLine {
   colour: string;
   dash?: number[];
   plain?: boolean;
+  /** Where it has no value, a line stops if this is true, and otherwise runs through. */
+  breaks?: boolean[];
 }
 
 interface ChartMark {
   at: number;
-  /** A sign stands at the first line's value, or at the bottom. A word labels a vertical rule. */
+  until?: number;
+  value?: number | null;
+  /** A sign stands at the value, or at the bottom. A word labels a vertical rule. */
   sign?: string;
   word?: string;
   colour: string;
 }
 
 interface ChartSpec {
+  id: string;
   label: string;
   xLabels: string[];
-  yText: (value: number) => string;
+  /** What the address calls each point. */
+  xKeys: string[];
+  yText: (value: number, largest: number) => string;
   lines: ChartLine[];
   band?: [low: (number | null)[], high: (number | null)[]];
   marks?: ChartMark[];

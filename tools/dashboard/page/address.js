@@ -67,6 +67,16 @@ function searchTest() {
 }
 
 /**
+ * Whether it passes the menus for these three.
+ * @param {{suite: string, platform: string, verdict?: string}} item
+ */
+function isChosen(item) {
+  return Object.entries({ suite: item.suite, platform: item.platform, verdict: item.verdict }).every(
+    ([name, value]) => value === undefined || !setting(name) || setting(name) === value,
+  );
+}
+
+/**
  * The first few of a long list, and a link to more.
  * @template Item
  * @param {string} name

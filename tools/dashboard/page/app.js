@@ -1,18 +1,38 @@
 // Shows the view that the address names, and wires up the header.
 "use strict";
 
+const CHARTS = ["uplot/uPlot.iife.min", "chart"];
+
+/**
+ * `make` is there once the `code` has been loaded. A view with no title stands `under` another's.
+ * @type {Map<string, {title?: string, under?: string, code: string[], make: () => (index: Index) => Promise<View>}>}
+ */
 const VIEWS = new Map([
-  ["", { title: "Overview", make: overview }],
-  ["series", { title: "", make: series }],
-  ["compare", { title: "Compare", make: compare }],
-  ["capacity", { title: "Capacity", make: capacity }],
-  ["sweeps", { title: "Sweeps", make: sweeps }],
+  ["", { title: "Overview", code: [], make: () => overview }],
+  ["series", { code: [...CHARTS, "series"], make: () => series }],
+  ["incidents", { title: "Incidents", code: ["incidents"], make: () => incidents }],
+  ["incident", { under: "incidents", code: [...CHARTS, "series", "incidents"], make: () => incident }],
+  ["pulls", { title: "PRs", code: ["pulls"], make: () => pulls }],
+  ["pull", { under: "pulls", code: ["pulls"], make: () => pull }],
+  ["compare", { title: "Compare", code: ["compare"], make: () => compare }],
+  ["capacity", { title: "Capacity", code: [...CHARTS, "capacity"], make: () => capacity }],
+  ["sweeps", { title: "Sweeps", code: [...CHARTS, "sweeps"], make: () => sweeps }],
 ]);
 
 const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 const darkByDefault = matchMedia("(prefers-color-scheme: dark)");
 let latestShowing = 0;
-let shownPage = "";
+
+/**
+ * What must be stopped when the view is replaced.
+ * @type {{holder: HTMLElement, stop: () => void}[]}
+ */
+let liveParts = [];
+
+function stopDetachedParts() {
+  for (const part of liveParts) if (!part.holder.isConnected) part.stop();
+  liveParts = liveParts.filter((part) => part.holder.isConnected);
+}
 
 /** @param {Index} index */
 function emptyStore(index) {
@@ -53,8 +73,11 @@ async function makeView(name) {
     /** @type {Index} */
     const index = await load("index");
     document.title = byId("title").textContent = index.title || "Benchmarks";
-    const hasData = index.pageCount || (index.runCount && name === "compare");
-    return hasData ? await (VIEWS.get(name)?.make ?? overview)(index) : { content: emptyStore(index) };
+    const hasData = index.pageCount || (index.runCount && ["compare", "pulls", "pull"].includes(name));
+    const view = VIEWS.get(name);
+    if (!hasData || !view) return { content: emptyStore(index) };
+    await Promise.all(view.code.map(loadCode));
+    return await view.make()(index);
   } catch (error) {
     return {
       content: el(
@@ -73,28 +96,25 @@ async function show() {
   main.ariaBusy = "true";
   const view = await makeView(name);
   if (showing !== latestShowing) return;
-  const focused = document.activeElement?.id ?? "";
+  const before = whereabouts();
+  const current = VIEWS.get(name)?.under ?? name;
   const links = [...VIEWS].map(
     ([each, { title }]) =>
       title &&
       el(
         "a",
-        { id: `view-${title}`, href: addressOf({ view: each }), "aria-current": each === name && "page" },
+        { id: `view-${title}`, href: addressOf({ view: each }), "aria-current": each === current && "page" },
         title,
       ),
   );
   fill(byId("views"), links);
   fill(main, view.content);
-  stopDetachedCharts();
+  stopDetachedParts();
   searchBox.hidden = !view.searchable;
   if (document.activeElement !== searchBox) searchBox.value = setting("q");
   byId("download").hidden = !view.csv;
   byId("download").onclick = async () => view.csv && saveCsv(name || "overview", await view.csv());
-  // What had the focus has just been replaced.
-  const page = `${name} ${setting("row")}`;
-  (document.getElementById(focused) ?? (shownPage ? main : null))?.focus({ preventScroll: true });
-  if (shownPage && page !== shownPage) scrollTo(0, 0);
-  shownPage = page;
+  restoreFocus(before, `${name} ${setting("row")} ${name === "pull" ? setting("head") : setting("culprit")}`);
   main.ariaBusy = "false";
   main.dataset.address = location.hash;
 }
@@ -103,7 +123,7 @@ async function show() {
 function setTheme(theme) {
   const dark = theme ? theme === "dark" : darkByDefault.matches;
   document.documentElement.dataset.theme = dark ? "dark" : "light";
-  byId("theme").textContent = dark ? "Light theme" : "Dark theme";
+  fill(byId("theme"), [dark ? "Light" : "Dark", el("span", { class: "wordy" }, " theme")]);
   show();
 }
 
@@ -120,6 +140,7 @@ function rememberedTheme(theme) {
 byId("theme").onclick = () =>
   setTheme(rememberedTheme(document.documentElement.dataset.theme === "dark" ? "light" : "dark"));
 darkByDefault.onchange = () => setTheme(rememberedTheme());
+history.scrollRestoration = "manual";
 searchBox.oninput = () => location.replace(addressWith({ q: searchBox.value }));
 addEventListener("hashchange", show);
 addEventListener("keydown", (event) => {

@@ -4,20 +4,41 @@
 const CHART_HEIGHT = 220;
 const LETTER_WIDTH = 7.2;
 
-/** @type {Set<{holder: HTMLElement, stop: () => void}>} */
-const liveCharts = new Set();
+const LINE_COLOURS = 6;
+const LEAST_ZOOMED_POINTS = 3;
 
-function stopDetachedCharts() {
-  for (const live of liveCharts)
-    if (!live.holder.isConnected) {
-      live.stop();
-      liveCharts.delete(live);
-    }
+/**
+ * The point that each chart last described, by its key, as zooming makes the chart anew.
+ * @type {Map<string, string>}
+ */
+const describedPoints = new Map();
+
+/** @param {number} at */
+function lineColour(at) {
+  return `line-${at % LINE_COLOURS}`;
+}
+
+/** @param {Run[]} runs oldest first */
+function runLabels(runs) {
+  const withinADay = runs[runs.length - 1].date - runs[0].date < DAY;
+  return runs.map((run) => (withinADay && run.date ? timeText(run).slice(11, 16) : dayText(run)));
 }
 
 /** @param {string} name */
 function colourOf(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+/**
+ * A bar along the top, for what went on over several points.
+ * @param {import("uplot")} plot
+ * @param {number} from
+ * @param {number} to
+ */
+function drawStretch({ ctx, bbox }, from, to) {
+  const left = Math.max(from, bbox.left);
+  const width = Math.min(to, bbox.left + bbox.width) - left;
+  if (width > 0) ctx.fillRect(left, bbox.top, width, 3 * devicePixelRatio);
 }
 
 /**
@@ -30,9 +51,10 @@ function drawMarks(plot, spec) {
   ctx.save();
   for (const mark of [...(spec.marks ?? [])].sort((a, b) => a.at - b.at)) {
     const x = plot.valToPos(mark.at, "x", true);
-    const value = spec.lines[0].values[mark.at];
-    if (x < bbox.left || x > bbox.left + bbox.width) continue;
+    const value = mark.value ?? null;
     ctx.fillStyle = ctx.strokeStyle = colourOf(mark.colour);
+    if (mark.until) drawStretch(plot, x, plot.valToPos(mark.until, "x", true));
+    if (x < bbox.left || x > bbox.left + bbox.width) continue;
     ctx.font = `${mark.word ? "" : "bold"} ${(mark.word ? 11 : 14) * devicePixelRatio}px system-ui, sans-serif`;
     ctx.textAlign = "center";
     ctx.textBaseline = "bottom";
@@ -73,9 +95,10 @@ function heightRange(low, high, fromZero) {
  * @param {ChartSpec} spec
  * @param {number} width
  * @param {(index: number) => void} point
+ * @param {Zoom} zoom
  * @returns {import("uplot").Options}
  */
-function chartOptions(spec, width, point) {
+function chartOptions(spec, width, point, zoom) {
   const grid = { stroke: colourOf("rule"), width: 1 };
   const axis = { stroke: colourOf("quiet"), grid, ticks: grid, font: "12px system-ui, sans-serif" };
   const longest = (/** @type {string[]} */ texts) =>
@@ -88,9 +111,14 @@ function chartOptions(spec, width, point) {
     height: CHART_HEIGHT,
     padding: [16, Math.max(12, longest(labels) / 2), 0, 0],
     legend: { show: false },
-    cursor: { y: false, points: { show: false } },
+    cursor: {
+      y: false,
+      points: { show: false },
+      drag: { x: true, y: false, setScale: false },
+      bind: { dblclick: () => () => (zoom.reset(), null) },
+    },
     scales: {
-      x: { time: false, range: (_, low, high) => [low - 0.3, high + 0.3] },
+      x: { time: false, min: zoom.first, max: zoom.last, range: () => [zoom.first - 0.3, zoom.last + 0.3] },
       y: spec.logarithmic ? { distr: 3 } : { range: (_, low, high) => heightRange(low, high, spec.fromZero) },
     },
     axes: [
@@ -104,7 +132,10 @@ function chartOptions(spec, width, point) {
       {
         ...axis,
         size: (_, texts) => 22 + longest(texts ?? []),
-        values: (_, ticks) => ticks.map((tick) => (tick === null ? "" : spec.yText(tick))),
+        values: (_, ticks) => {
+          const largest = Math.max(...ticks.map(Math.abs));
+          return ticks.map((tick) => (tick === null ? "" : spec.yText(tick, largest)));
+        },
       },
     ],
     series: [
@@ -113,17 +144,68 @@ function chartOptions(spec, width, point) {
         stroke: colourOf(line.colour),
         width: 1.6,
         dash: line.dash,
-        spanGaps: true,
-        points: { show: !line.plain && line.values.length <= 120, size: 4, fill: colourOf(line.colour) },
+        spanGaps: !line.breaks,
+        points: { show: !line.plain && zoom.last - zoom.first < 120, size: 4, fill: colourOf(line.colour) },
       })),
       ...(spec.band ? [edge, edge] : []),
     ],
     bands: spec.band ? [{ series: [count + 2, count + 1], fill: colourOf("band") }] : [],
     hooks: {
       draw: [(plot) => drawMarks(plot, spec)],
+      setSelect: [
+        (plot) => {
+          const { left, width: dragged } = plot.select;
+          if (dragged > 0) zoom.to(plot.posToIdx(left), plot.posToIdx(left + dragged));
+        },
+      ],
       setCursor: [(plot) => typeof plot.cursor.idx === "number" && point(plot.cursor.idx)],
     },
   };
+}
+
+/**
+ * The points that a chart shows. The address names them by their keys, so that a link outlives later runs.
+ * @param {ChartSpec} spec
+ */
+function zoomOf({ id, xKeys }) {
+  const end = xKeys.length - 1;
+  const [from, until] = [`from-${id}`, `to-${id}`].map((name) => xKeys.indexOf(setting(name)));
+  const [first, last] = from >= 0 && until > from ? [from, until] : [0, end];
+  const to = (/** @type {number} */ low, /** @type {number} */ high) => {
+    const span = Math.min(Math.max(Math.round(high - low), LEAST_ZOOMED_POINTS - 1), end);
+    const start = Math.min(Math.max(Math.round(low), 0), end - span);
+    const ends = span === end ? ["", ""] : [xKeys[start], xKeys[start + span]];
+    location.replace(addressWith({ [`from-${id}`]: ends[0], [`to-${id}`]: ends[1] }));
+  };
+  return {
+    first,
+    last,
+    to,
+    reset: () => to(0, end),
+    scale: (/** @type {number} */ factor, /** @type {number} */ centre) => {
+      const reach = (factor * (last - first)) / 2;
+      to(centre - reach, centre + reach);
+    },
+    move: (/** @type {number} */ points) => to(first + points, last + points),
+  };
+}
+
+/** @typedef {ReturnType<typeof zoomOf>} Zoom */
+
+/**
+ * Each is a button, and most are a key too.
+ * @param {Zoom} zoom
+ * @param {() => number} current the point that is described
+ */
+function zoomActions(zoom, current) {
+  const half = Math.ceil((zoom.last - zoom.first) / 2);
+  return [
+    { name: "Zoom in", sign: "+", keys: ["+", "="], act: () => zoom.scale(1 / 2, current()) },
+    { name: "Zoom out", sign: "−", keys: ["-"], act: () => zoom.scale(2, current()) },
+    { name: "Move left", sign: "‹", keys: ["PageUp"], act: () => zoom.move(-half) },
+    { name: "Move right", sign: "›", keys: ["PageDown"], act: () => zoom.move(half) },
+    { name: "Show all", sign: "All", keys: ["0"], act: zoom.reset },
+  ];
 }
 
 /**
@@ -131,63 +213,68 @@ function chartOptions(spec, width, point) {
  * @param {ChartSpec} spec
  */
 function chart(spec) {
-  const label = `${spec.label}. The arrow keys move from point to point.`;
-  const holder = el("div", { class: "chart", tabindex: "0", role: "img", "aria-label": label });
+  const label = `${spec.label}. The arrow keys move from point to point, and plus and minus zoom.`;
+  const holder = el("div", {
+    id: `chart-${spec.id}`,
+    class: "chart",
+    tabindex: "0",
+    role: "img",
+    "aria-label": label,
+  });
   const readout = el("p", { class: "readout", "aria-live": "polite" });
-  const last = spec.xLabels.length - 1;
+  const zoom = zoomOf(spec);
+  const within = (/** @type {number} */ index) => Math.min(Math.max(index, zoom.first), zoom.last);
   let current = -1;
   /** @type {import("uplot") | undefined} */
   let plot;
   const point = (/** @type {number} */ index) => {
     if (index !== current) fill(readout, spec.describe((current = index)));
+    describedPoints.set(spec.id, spec.xKeys[index]);
   };
-  point(last);
+  const remembered = spec.xKeys.indexOf(describedPoints.get(spec.id) ?? "");
+  point(remembered < 0 ? zoom.last : within(remembered));
+  const actions = zoomActions(zoom, () => current);
   holder.onkeydown = (event) => {
-    const wanted = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[event.key];
-    // With Alt or Meta an arrow is the browser's Back or Forward.
-    if (wanted === undefined || !plot || event.altKey || event.metaKey) return;
+    const wanted = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: zoom.first, End: zoom.last }[
+      event.key
+    ];
+    const action = actions.find(({ keys }) => keys.includes(event.key));
+    // With one of these the key is the browser's: Back, Forward, or its own zoom.
+    if ((wanted === undefined && !action) || event.altKey || event.metaKey || event.ctrlKey) return;
     event.preventDefault();
-    const index = Math.min(Math.max(wanted, 0), last);
-    plot.setCursor({ left: plot.valToPos(index, "x"), top: 1 });
+    if (wanted === undefined) return action?.act();
+    const index = Math.min(Math.max(wanted, 0), spec.xKeys.length - 1);
+    if (index !== within(index)) zoom.move(index - within(index));
+    else plot?.setCursor({ left: plot.valToPos(index, "x"), top: 1 });
     point(index);
   };
+  const buttons = actions.map(({ name, sign, act }) => {
+    const button = el("button", { type: "button", title: name, "aria-label": name, tabindex: "-1" }, sign);
+    button.onclick = act;
+    return button;
+  });
   const observer = new ResizeObserver(() => {
     const width = holder.clientWidth;
-    const columns = [...spec.lines.map((line) => line.values), ...(spec.band ?? [])];
+    // uPlot draws a line through what is undefined, and stops it at null.
+    const lines = spec.lines.map(({ values, breaks }) =>
+      values.map((value, at) => value ?? (breaks?.[at] ? null : undefined)),
+    );
+    const columns = [...lines, ...(spec.band ?? [])];
     if (plot) plot.setSize({ width, height: CHART_HEIGHT });
     else if (width)
-      plot = new uPlot(chartOptions(spec, width, point), [spec.xLabels.map((_, x) => x), ...columns], holder);
+      plot = new uPlot(
+        chartOptions(spec, width, point, zoom),
+        [spec.xLabels.map((_, x) => x), ...columns],
+        holder,
+      );
   });
   observer.observe(holder);
-  liveCharts.add({ holder, stop: () => (observer.disconnect(), plot?.destroy()) });
-  return [holder, readout];
-}
-
-/**
- * @param {[number, number][]} points
- * @param {number} width
- * @param {number} height
- */
-function drawing(points, width, height) {
-  const space = "http://www.w3.org/2000/svg";
-  const svg = document.createElementNS(space, "svg");
-  const line = svg.appendChild(document.createElementNS(space, "polyline"));
-  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  svg.setAttribute("width", String(width));
-  svg.setAttribute("height", String(height));
-  svg.setAttribute("aria-hidden", "true");
-  line.setAttribute("points", points.join(" "));
-  return svg;
-}
-
-/** @param {string} letters "a" for the lowest value, to "z" */
-function sparkline(letters) {
-  const left = 62 - 2 * letters.length;
-  return drawing(
-    [...letters].map((letter, at) => [left + 2 * at, 21 - 0.8 * (letter.charCodeAt(0) - 97)]),
-    62,
-    22,
-  );
+  liveParts.push({ holder, stop: () => (observer.disconnect(), plot?.destroy()) });
+  const canZoom = spec.xKeys.length > LEAST_ZOOMED_POINTS;
+  return [
+    holder,
+    el("div", { class: "under-chart" }, readout, canZoom && el("div", { class: "zoom" }, buttons)),
+  ];
 }
 
 /** @param {ChartLine} line */

@@ -1,94 +1,131 @@
-// Any two runs, or two platforms, side by side.
+// Any two runs, or two platforms, side by side. Every change is head / base - 1, whichever way is better.
 "use strict";
 
+/** No metric is called this, as the others in the menu are told by a prefix. */
+const ALL_METRICS = "all";
+const METRIC_PREFIX = "=";
+
 /**
- * @typedef {object} Difference
+ * @typedef {object} Pairing one series on both sides
  * @property {Result} name
  * @property {Result | undefined} base
  * @property {Result | undefined} head
  * @property {Measurement | undefined} before
  * @property {Measurement | undefined} after
- * @property {number | null} change head / base - 1
- * @property {number | null} loss the logarithm of how many times worse the head is; null if that cannot be said
+ */
+
+/**
+ * @typedef {object} Outcome
  * @property {string} verdict for its sign and colour
  * @property {string} word
- * @property {string} note
+ * @property {string} [note]
+ * @property {number | null} [change]
+ * @property {number} [loss] the logarithm of how many times worse the head is, where that can be said
  */
+
+/** @typedef {Pairing & Outcome} Difference */
 
 /**
  * @param {Result | undefined} base
  * @param {Result | undefined} head
- * @param {boolean} acrossPlatforms
- * @param {number} threshold
- * @returns {Difference}
+ * @param {(measurement: Measurement) => boolean} isWanted
+ * @returns {Pairing[]}
  */
-function differenceOf(base, head, acrossPlatforms, threshold) {
-  const after = head?.measurements[0];
-  const before = base?.measurements.find((each) => !after || each.metric === after.metric);
+function pairingsOf(base, head, isWanted) {
   const name = /** @type {Result} */ (head ?? base);
-  const told = (/** @type {string} */ verdict, /** @type {string} */ word, note = "") => ({
-    name,
-    base,
-    head,
-    before,
-    after,
-    change: null,
-    loss: null,
-    verdict,
-    word,
-    note,
-  });
-  if (!head) return told("removed", "only in base");
-  if (!after) return told(head.status === "skipped" ? "skipped" : "broken", head.status, head.reason);
-  if (!before)
-    return told(
-      "new",
-      "only in head",
-      base && base.status !== "ok" ? `in the base, ${base.status}: ${base.reason}` : "",
+  const measured = [...(head?.measurements ?? []), ...(base?.measurements ?? [])];
+  if (!measured.length) return [{ name, base, head, before: undefined, after: undefined }];
+  return [...new Set(measured.filter(isWanted).map((each) => each.metric))].map((metric) => {
+    const [before, after] = [base, head].map((side) =>
+      side?.measurements.find((each) => each.metric === metric),
     );
-  const from = valueLike(before, after);
-  if (from === null) return told("incomparable", "other unit");
-  if (before.revision !== after.revision) return told("incomparable", "other revision");
-  if (!acrossPlatforms && before.device && after.device && before.device !== after.device)
-    return told("incomparable", "other device", `${before.device}, then ${after.device}`);
-  const ratio = after.value === from ? 1 : after.value / from;
-  const change = Number.isFinite(ratio) ? ratio - 1 : null;
-  if (!after.better || from <= 0 || after.value <= 0 || change === null)
-    return { ...(ratio === 1 ? told("same", "equal") : told("inconclusive", "changed")), change };
-  const loss = (after.better === "lower" ? 1 : -1) * Math.log(ratio);
-  const beyond = Math.abs(change) > threshold + 1e-9;
-  return {
-    ...(!beyond ? told("same", "close") : loss > 0 ? told("slower", "worse") : told("faster", "better")),
-    change,
-    loss,
-  };
+    return { name, base, head, before, after };
+  });
 }
 
 /**
- * Only what both sides measured counts, so that a row's absence can never read as a gain.
+ * @param {Pairing} pairing that lacks a value on one side or both
+ * @returns {Outcome}
+ */
+function absenceOf({ base, head, after }) {
+  const inBase = base && base.status !== "ok" ? `in the base, ${base.status}: ${base.reason}` : "";
+  if (!head || (!after && head.status === "ok"))
+    return { verdict: "removed", word: "only in base", note: inBase };
+  if (after) return { verdict: "new", word: "only in head", note: inBase };
+  if (head.status === "skipped") return { verdict: "skipped", word: head.status, note: head.reason };
+  if (inBase && base?.status !== "skipped")
+    return {
+      verdict: "incomparable",
+      word: "broken in both",
+      note: `${head.status}: ${head.reason}; ${inBase}`,
+    };
+  return { verdict: "broken", word: head.status, note: head.reason };
+}
+
+/**
+ * @param {Pairing} pairing
+ * @param {boolean} acrossPlatforms
+ * @param {number} threshold
+ * @returns {Outcome}
+ */
+function outcomeOf(pairing, acrossPlatforms, threshold) {
+  const { before, after } = pairing;
+  if (!before || !after) return absenceOf(pairing);
+  const from = valueLike(before, after);
+  if (from === null) return { verdict: "incomparable", word: "other unit" };
+  if (before.revision !== after.revision) return { verdict: "incomparable", word: "other revision" };
+  if (!acrossPlatforms && before.device && after.device && before.device !== after.device)
+    return { verdict: "incomparable", word: "other device", note: `${before.device}, then ${after.device}` };
+  const ratio = after.value === from ? 1 : after.value / from;
+  const change = Number.isFinite(ratio) ? ratio - 1 : null;
+  if (!after.better || from <= 0 || after.value <= 0 || change === null)
+    return ratio === 1
+      ? { verdict: "same", word: "equal", change }
+      : { verdict: "inconclusive", word: "changed", change };
+  const loss = (after.better === "lower" ? 1 : -1) * Math.log(ratio);
+  if (Math.abs(change) <= threshold + 1e-9) return { verdict: "same", word: "close", change, loss };
+  return loss > 0
+    ? { verdict: "slower", word: "worse", change, loss }
+    : { verdict: "faster", word: "better", change, loss };
+}
+
+/** @param {Difference[]} differences of one metric and direction, each with a loss */
+function meanOf(differences) {
+  const { metric, better } = /** @type {Measurement} */ (differences[0].after);
+  const loss = differences.reduce((sum, each) => sum + Number(each.loss), 0) / differences.length;
+  const change = changeText(Math.expm1(better === "lower" ? loss : -loss));
+  const words = change === changeText(0) ? "level" : `${change}, ${loss > 0 ? "worse" : "better"}`;
+  const basis = `, by the geometric mean of the ${counted(differences.length, "series")} that both have.`;
+  return { loss, line: el("p", {}, `${metric}: `, el("b", {}, words), basis) };
+}
+
+/**
+ * Only what both sides measured counts, so that a row's absence can never read as a gain. Each metric has its
+ * own mean, so that a gain in one cannot hide a loss in another.
  * @param {Difference[]} differences
  */
 function aggregate(differences) {
-  const losses = differences.flatMap(({ loss }) => (loss === null ? [] : [loss]));
+  const means = groupsOf(
+    differences.filter(({ loss }) => loss !== undefined),
+    ({ after }) => [after?.metric, after?.better],
+  ).map(meanOf);
   const left = groupsOf(
-    differences.filter(({ loss }) => loss === null),
+    differences.filter(({ loss }) => loss === undefined),
     ({ word }) => word,
   );
-  const mean = losses.reduce((sum, loss) => sum + loss, 0) / losses.length;
-  const size = Math.exp(Math.abs(mean));
-  const amount = size >= 2 ? `${size.toFixed(2)} times` : `${(100 * (size - 1)).toFixed(1)}%`;
+  const [shown, more] = firstOf(
+    "means",
+    means.sort((a, b) => b.loss - a.loss),
+    5,
+  );
+  const nothing =
+    setting("q") && !differences.length
+      ? "No row matches the search."
+      : "They have no measurement in common.";
   return el(
     "div",
     { id: "aggregate" },
-    losses.length
-      ? el(
-          "p",
-          {},
-          "The head is ",
-          el("b", {}, amount === "0.0%" ? "level" : `${amount} ${mean > 0 ? "worse" : "better"}`),
-          `, by the geometric mean of the ${counted(losses.length, "series")} that both have.`,
-        )
-      : el("p", {}, "They have no measurement in common."),
+    means.length ? [shown.map(({ line }) => line), more] : el("p", {}, nothing),
     left.length > 0 &&
       el(
         "p",
@@ -100,26 +137,17 @@ function aggregate(differences) {
 }
 
 /** @param {Run} run */
+function runKind(run) {
+  if (run.pullRequest) return `pull request #${run.pullRequest}`;
+  if (run.event?.startsWith("pull_request")) return "pull request";
+  if (run.discarded) return `discarded: ${run.discarded}`;
+  return run.trial ? "trial" : run.partial && "partial";
+}
+
+/** @param {Run} run */
 function runChoice(run) {
-  const kind = run.event?.startsWith("pull_request")
-    ? "pull request"
-    : run.trial
-      ? run.discarded
-        ? `discarded: ${run.discarded}`
-        : "trial"
-      : run.partial && "partial";
-  return [
-    timeText(run).slice(0, 16),
-    run.id,
-    run.suites,
-    run.platforms,
-    run.branch,
-    run.commit?.slice(0, 7),
-    run.dirty && "edited",
-    kind,
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  const code = [run.branch, run.commit?.slice(0, 7), run.dirty && "edited", runKind(run)];
+  return [timeText(run).slice(0, 16), run.id, run.suites, run.platforms, ...code].filter(Boolean).join(" · ");
 }
 
 /**
@@ -140,17 +168,22 @@ async function sideOf(side, runs, fallback) {
   return { number, run: runs[number], platforms, platform, sole, results: all };
 }
 
+/** @typedef {Awaited<ReturnType<typeof sideOf>>} Side */
+
 /**
- * The last whole run of the same suites and platforms, or else the nearest thing to it.
+ * The base that follows the head, where the user has chosen none.
  * @param {Run[]} runs
- * @param {number} head
+ * @param {Side} head
  */
 function usualBase(runs, head) {
-  const earlier = runs.slice(head + 1);
-  const whole = earlier.filter((run) => !run.trial && !run.partial);
-  const alike = whole.filter((run) => run.suites === runs[head].suites);
-  const twin = alike.find((run) => run.platforms === runs[head].platforms);
-  return runs.indexOf(twin ?? alike[0] ?? whole[0] ?? earlier[0] ?? runs[head]);
+  const platform = setting("base-platform");
+  const isOtherPlatform = platform && head.sole && platform !== head.sole;
+  if (isOtherPlatform && head.platforms.includes(platform)) return head.number;
+  const earlier = runs.slice(head.number + 1);
+  const hasPlatform = (/** @type {Run} */ run) => !run.trial && run.platforms.split(", ").includes(platform);
+  const elsewhere = isOtherPlatform && (earlier.find(hasPlatform) ?? runs.findLast(hasPlatform));
+  if (elsewhere) return runs.indexOf(elsewhere);
+  return head.run.base ?? runs.indexOf(earlier.find((run) => !run.trial) ?? earlier[0] ?? head.run);
 }
 
 /**
@@ -171,6 +204,106 @@ function byPairingKey(results, acrossPlatforms) {
 }
 
 /**
+ * The worst first.
+ * @param {Side} base
+ * @param {Side} head
+ * @param {boolean} across
+ * @param {string} metric as in its menu
+ * @param {number} threshold
+ * @returns {Difference[]}
+ */
+function differencesOf(base, head, across, metric, threshold) {
+  const matches = searchTest();
+  const [before, after] = [base, head].map(({ results, sole }) => {
+    const place = across ? sole : base.platform || head.platform;
+    const isThere = (/** @type {Result} */ each) =>
+      !place || [each.platform, placeText(each)].includes(place);
+    return byPairingKey(results.filter(isThere), across);
+  });
+  const isWanted = (/** @type {Measurement} */ each) =>
+    metric ? [ALL_METRICS, METRIC_PREFIX + each.metric].includes(metric) : each.gated;
+  return [...new Set([...after.keys(), ...before.keys()])]
+    .flatMap((key) => pairingsOf(before.get(key), after.get(key), isWanted))
+    .map((pairing) => ({ ...pairing, ...outcomeOf(pairing, across, threshold) }))
+    .filter((each) => matches(`${searchText(each.name)} ${metricOf(each)} ${each.word}`))
+    .sort((a, b) => rankOf(a.verdict) - rankOf(b.verdict) || Math.abs(b.loss ?? 0) - Math.abs(a.loss ?? 0));
+}
+
+/** @param {Pairing} pairing */
+function metricOf({ before, after }) {
+  return (after ?? before)?.metric ?? "";
+}
+
+/**
+ * @param {Index} index
+ * @param {Run[]} runs
+ * @param {Side} base
+ * @param {Side} head
+ */
+function sideMenus(index, runs, base, head) {
+  /** @type {[string, string][]} */
+  const options = runs.map((run) => [run.key, runChoice(run)]);
+  /** @type {[string, string]} */
+  const following = ["", `Follows the head${setting("base") ? "" : `: ${runChoice(base.run)}`}`];
+  const basePlatforms = setting("base")
+    ? base.platforms
+    : [...new Set([...base.platforms, ...index.platforms])];
+  // The head is named from the first change on, or a shared link would move with the next night.
+  const pinned = { head: head.run.key };
+  return [
+    controls(
+      menu("head", "Head", options, head.run.key),
+      menu("head-platform", "Head's platform", optionsOf(head.platforms, "All"), head.platform, pinned),
+    ),
+    controls(
+      menu("base", "Base", [following, ...options], setting("base"), pinned),
+      menu(
+        "base-platform",
+        "Base's platform",
+        optionsOf(basePlatforms.sort(byName), "All"),
+        base.platform,
+        pinned,
+      ),
+    ),
+  ];
+}
+
+/**
+ * @param {Difference[]} differences
+ * @param {Side} base
+ * @param {Side} head
+ * @returns {CsvValue[][]}
+ */
+function differencesCsv(differences, base, head) {
+  const sideTitles = (/** @type {string} */ side) => [
+    `${side}_run`,
+    `${side}_platform`,
+    `${side}_node`,
+    side,
+    `${side}_unit`,
+  ];
+  return [
+    [
+      "suite",
+      "row",
+      "params",
+      "metric",
+      ...sideTitles("base"),
+      ...sideTitles("head"),
+      "change",
+      "head_is",
+      "note",
+    ],
+    ...differences.map((each) => [
+      ...[each.name.suite, each.name.row, paramsText(each.name.params), metricOf(each)],
+      ...[base.run.id, each.base?.platform, each.base?.node, each.before?.value, each.before?.unit],
+      ...[head.run.id, each.head?.platform, each.head?.node, each.after?.value, each.after?.unit],
+      ...[each.change, each.word, each.note],
+    ]),
+  ];
+}
+
+/**
  * @param {Index} index
  * @returns {Promise<View>}
  */
@@ -178,29 +311,24 @@ async function compare(index) {
   /** @type {Run[]} */
   const runs = await load("runs");
   const head = await sideOf("head", runs, index.sources[0]?.[0] ?? 0);
-  const base = await sideOf("base", runs, usualBase(runs, head.number));
-  const only = base.platform || head.platform;
+  const base = await sideOf("base", runs, usualBase(runs, head));
   const across = Boolean(base.sole && head.sole && base.sole !== head.sole);
-  const matches = searchTest();
-  const [before, after] = [base, head].map(({ results, sole }) => {
-    const place = across ? sole : only;
-    const isThere = (/** @type {Result} */ each) =>
-      !place || [each.platform, placeText(each)].includes(place);
-    return byPairingKey(
-      results.filter((each) => isThere(each) && matches(searchText(each))),
-      across,
-    );
-  });
-  const sideLine = (/** @type {typeof base} */ side) => [
-    across && [el("b", {}, side.sole), " in "],
-    runLine(index, side.run),
+  const metrics = [
+    ...new Set(
+      [...head.results, ...base.results].flatMap((each) => each.measurements.map(({ metric }) => metric)),
+    ),
   ];
-  const differences = [...new Set([...after.keys(), ...before.keys()])].map((key) =>
-    differenceOf(before.get(key), after.get(key), across, index.threshold),
+  /** @type {[string, string][]} */
+  const metricOptions = [
+    ["", "Those that are gated"],
+    [ALL_METRICS, "All"],
+  ];
+  for (const each of metrics) metricOptions.push([METRIC_PREFIX + each, each]);
+  const metric = chosen(
+    "metric",
+    metricOptions.map(([value]) => value),
   );
-  differences.sort(
-    (a, b) => rankOf(a.verdict) - rankOf(b.verdict) || Math.abs(b.loss ?? 0) - Math.abs(a.loss ?? 0),
-  );
+  const differences = differencesOf(base, head, across, metric, index.threshold);
   const [shown, more] = firstOf("rows", differences, 200);
   const text = (/** @type {Measurement | undefined} */ each) => each && valueText(each.value, each.unit);
   const rows = shown.map((each) => [
@@ -208,62 +336,54 @@ async function compare(index) {
     index.suites.length > 1 && each.name.suite,
     rowLink(each.name),
     across ? each.name.node : placeText(each.name),
+    metrics.length > 1 && metricOf(each),
     text(each.before),
     text(each.after),
-    changeText(each.change),
+    changeText(each.change ?? null),
     each.note,
   ]);
-  // Both are named from the first change on, or the other would move with it.
-  const pinned = { base: base.run.key, head: head.run.key };
-  const menus = Object.entries({ Base: base, Head: head }).map(([title, side]) =>
-    controls(
-      menu(
-        title.toLowerCase(),
-        title,
-        runs.map((run) => [run.key, runChoice(run)]),
-        side.run.key,
-        pinned,
-      ),
-      menu(
-        `${title.toLowerCase()}-platform`,
-        `${title}'s platform`,
-        optionsOf(side.platforms, "All"),
-        side.platform,
-        pinned,
-      ),
-    ),
+  const titles = [
+    "Head is",
+    "Suite",
+    "Row",
+    across ? "Node" : "Platform",
+    "Metric",
+    ">+Base",
+    ">+Head",
+    ">Change",
+    "Note",
+  ];
+  const sideLine = (/** @type {Side} */ side) => [
+    across && [el("b", {}, side.sole), " in "],
+    runLine(index, side.run),
+  ];
+  const gateLink = el(
+    "a",
+    { id: "gate", href: addressOf({ view: "pull", head: head.run.key }) },
+    "its gate's verdicts",
   );
   return {
     searchable: true,
     content: [
       el("h2", {}, "Compare"),
-      menus,
-      el("p", {}, "From ", sideLine(base), " to ", sideLine(head), "."),
+      sideMenus(index, runs, base, head),
+      metrics.length > 1 && controls(menu("metric", "Metric", metricOptions, metric)),
+      el("p", { id: "sides" }, "From ", sideLine(base), " to ", sideLine(head), "."),
+      head.run.verdict &&
+        el(
+          "p",
+          { class: "notice" },
+          "The head was also measured in pairs, which say more: see ",
+          gateLink,
+          ".",
+        ),
       aggregate(differences),
       remark(
         `Each side is one value, so a change beyond ${+(100 * index.threshold).toFixed(2)}% may still be noise. To compare two platforms, give each side its own.`,
       ),
-      rows.length > 0 &&
-        table(
-          "differences",
-          ["Head is", "Suite", "Row", across ? "Node" : "Platform", ">Base", ">Head", ">Change", "Note"],
-          rows,
-        ),
+      rows.length > 0 && table("differences", titles, rows),
       more,
     ],
-    csv: async () => [
-      [...NAME_TITLES, "metric", "base", "base_unit", "head", "head_unit", "change", "head_is", "note"],
-      ...differences.map(({ name, before: from, after: to, change, word, note }) => [
-        ...nameColumns(name),
-        (to ?? from)?.metric,
-        from?.value,
-        from?.unit,
-        to?.value,
-        to?.unit,
-        change,
-        word,
-        note,
-      ]),
-    ],
+    csv: async () => differencesCsv(differences, base, head),
   };
 }

@@ -17,14 +17,36 @@ function receive(name, build, content) {
   arrivals.set(name, { build, content });
 }
 
-/** @param {string} name */
-async function request(name) {
-  const script = el("script", { src: `data/${name}.js?${ownBuild || Date.now()}` });
-  await new Promise((settle) => {
-    script.onload = script.onerror = settle;
+/**
+ * @param {string} path
+ * @returns {Promise<boolean>} whether it arrived
+ */
+async function runScript(path) {
+  const script = el("script", { src: `${path}?${ownBuild || Date.now()}` });
+  const arrived = await new Promise((settle) => {
+    script.onload = () => settle(true);
+    script.onerror = () => settle(false);
     document.head.append(script);
   });
   script.remove();
+  return arrived;
+}
+
+/**
+ * The overview needs neither the charts nor the other views, so those come when they are first shown.
+ * @param {string} name
+ */
+async function loadCode(name) {
+  const path = `page/${name}.js`;
+  if (!requests.has(path)) requests.set(path, runScript(path));
+  if (await requests.get(path)) return;
+  requests.delete(path);
+  throw new Error(`${path} cannot be loaded. Reload the page.`);
+}
+
+/** @param {string} name */
+async function request(name) {
+  await runScript(`data/${name}.js`);
   const arrival = arrivals.get(name);
   if (!arrival) {
     requests.delete(name);
@@ -63,12 +85,25 @@ function nameOf([suite, platform, node, row, params]) {
 async function loadCells(index, pageCount = index.pageCount) {
   /** @type {StoredCell[][]} */
   const pages = await Promise.all(Array.from({ length: pageCount }, (_, page) => load(`cells-${page}`)));
-  return pages.flat().map(([key, name, source, verdict, metric, value, unit, change, spark, ...rest]) => {
-    const [reason = "", shard = "", commitBefore = "", commitAfter = ""] = rest;
-    const [runNumber, run] = index.sources[source];
-    const told = { verdict, metric, value, unit, change, spark, reason, shard, commitBefore, commitAfter };
-    return { ...nameOf(name), key, runNumber, run, ...told };
-  });
+  return pages
+    .flat()
+    .map(([key, name, source, verdict, metric, value, unit, change, spark, job, ...rest]) => {
+      const [reason = "", incident = "", commitBefore = "", commitAfter = ""] = rest;
+      const [runNumber, run] = index.sources[source];
+      const told = {
+        verdict,
+        metric,
+        value,
+        unit,
+        change,
+        spark,
+        reason,
+        incident,
+        commitBefore,
+        commitAfter,
+      };
+      return { ...nameOf(name), key, runNumber, run, shard: index.jobs[job], ...told };
+    });
 }
 
 /**
@@ -87,7 +122,8 @@ async function loadResults(runNumber) {
     return result;
   };
   for (let at = 0; at < file.values.length; at += 3) {
-    const [metric, unit, better, device, revision, kind, size] = catalogue.measures[file.values[at + 1]];
+    const [metric, unit, better, device, revision, kind, size, gated] =
+      catalogue.measures[file.values[at + 1]];
     resultOf(file.values[at]).measurements.push({
       metric,
       unit,
@@ -96,6 +132,7 @@ async function loadResults(runNumber) {
       revision,
       kind,
       size,
+      gated,
       value: file.values[at + 2],
     });
   }
@@ -104,8 +141,8 @@ async function loadResults(runNumber) {
 }
 
 /**
- * @param {Measurement} measurement
- * @param {Measurement} like
+ * @param {Scale & {value: number}} measurement
+ * @param {Scale} like
  * @returns {number | null} its value in the other's unit, if there is such a thing
  */
 function valueLike(measurement, like) {

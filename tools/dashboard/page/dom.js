@@ -50,7 +50,8 @@ function outsideLink(url, text) {
 }
 
 /**
- * A title that starts with ">" is that of a column of numbers. A column with nothing in it is left out.
+ * A title that starts with ">" is that of a column of numbers. On a phone a line's cells run on without their
+ * titles, but for those marked with "+". A column with nothing in it is left out.
  * @param {string} name
  * @param {string[]} titles
  * @param {Child[][]} rows
@@ -58,13 +59,14 @@ function outsideLink(url, text) {
 function table(name, titles, rows) {
   const used = titles.map((_, column) => column).filter((column) => rows.some((row) => row[column]));
   const kind = (/** @type {number} */ column) => titles[column].startsWith(">") && "number";
-  const title = (/** @type {number} */ column) => titles[column].replace(/^>/, "");
+  const title = (/** @type {number} */ column) => titles[column].replace(/^>?\+?/, "");
+  const label = (/** @type {number} */ column) => /^>?\+/.test(titles[column]) && title(column);
   const head = used.map((column) => el("th", { scope: "col", class: kind(column) }, title(column)));
   const body = rows.map((row) =>
     el(
       "tr",
       {},
-      used.map((column) => el("td", { class: kind(column), "data-title": title(column) }, row[column])),
+      used.map((column) => el("td", { class: kind(column), "data-title": label(column) }, row[column])),
     ),
   );
   return el(
@@ -95,4 +97,21 @@ function groupsOf(items, keyOf) {
     else groups.set(key, [item]);
   }
   return [...groups.values()];
+}
+
+/**
+ * @param {[number, number][]} points
+ * @param {number} width
+ * @param {number} height
+ */
+function drawing(points, width, height) {
+  const space = "http://www.w3.org/2000/svg";
+  const svg = document.createElementNS(space, "svg");
+  const line = svg.appendChild(document.createElementNS(space, "polyline"));
+  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  svg.setAttribute("width", String(width));
+  svg.setAttribute("height", String(height));
+  svg.setAttribute("aria-hidden", "true");
+  line.setAttribute("points", points.join(" "));
+  return svg;
 }

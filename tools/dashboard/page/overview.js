@@ -1,4 +1,4 @@
-// The latest verdict on every expected row: problems first, and then a grid of rows by platforms.
+// The open incidents, any other problems, and then the latest verdict on every row in a grid by platforms.
 "use strict";
 
 const OVERDUE_DAYS = 3;
@@ -67,11 +67,10 @@ function allClear({ counts }) {
  * @param {number} unloaded
  */
 function problemList(index, cells, unloaded) {
-  const problems = cells.filter((cell) => styleOf(cell.verdict).problem);
+  const problems = [...cells];
   problems.sort(
     (a, b) => rankOf(a.verdict) - rankOf(b.verdict) || Math.abs(b.change ?? 0) - Math.abs(a.change ?? 0),
   );
-  if (!problems.length) return allClear(index);
   const groups = groupsOf(problems, (cell) =>
     cell.change === null
       ? [cell.verdict, cell.suite, placeText(cell), cell.shard, cell.reason, cell.runNumber]
@@ -89,9 +88,12 @@ function problemList(index, cells, unloaded) {
       index.suites.length > 1 && cell.suite,
       [names([cell]), folded],
       placeText(cell),
-      index.metricsNamed && cell.metric,
+      notableMetric(cell.metric),
       changeText(cell.change),
-      cell.commitAfter ? cell.reason.replace(/; commits \S+?\.\.[^;]+/, "") : cell.reason,
+      [
+        cell.commitAfter ? cell.reason.replace(/; commits \S+?\.\.[^;]+/, "") : cell.reason,
+        cell.incident && [" ", incidentLink(cell.incident)],
+      ],
       commitLink(index, cell.commitAfter, cell.commitBefore),
       outsideLink(cell.run.url, cell.shard || `run\u00a0${cell.run.id}`),
     ];
@@ -106,15 +108,33 @@ function problemList(index, cells, unloaded) {
   ];
 }
 
-/** @param {Cell} cell */
-function gridCell(cell) {
+/** @param {string} letters "a" for the lowest value, to "z" */
+function sparkline(letters) {
+  const left = 62 - 2 * letters.length;
+  return drawing(
+    [...letters].map((letter, at) => [left + 2 * at, 21 - 0.8 * (letter.charCodeAt(0) - 97)]),
+    62,
+    22,
+  );
+}
+
+/**
+ * @param {Cell} cell
+ * @param {boolean} namesMetric
+ */
+function gridCell(cell, namesMetric) {
   const status = cell.verdict === "broken" && /^[a-z-]+(?=:|$)/.exec(cell.reason)?.[0];
   const verdict = cell.verdict !== "same" && badge(cell.verdict, status || cell.verdict);
   const content = [
     el("span", { class: "value" }, cell.value === null ? verdict : valueText(cell.value, cell.unit)),
     el("span", { class: "change" }, changeText(cell.change)),
     sparkline(cell.spark),
-    cell.value !== null && verdict,
+    el(
+      "span",
+      {},
+      cell.value !== null && verdict,
+      namesMetric && [" ", el("span", { class: "quiet" }, cell.metric)],
+    ),
   ];
   const href = cell.key ? addressOf({ view: "series", row: cell.key }) : undefined;
   return el(
@@ -134,8 +154,17 @@ function suiteGrid(lines) {
     const detail =
       !isBackward && el("span", { class: "quiet" }, [paramsText(params), node].filter(Boolean).join(" on "));
     const cells = platforms.map((platform) => {
-      const cell = line.find((each) => each.platform === platform);
-      return el("td", { "data-title": platform }, cell && gridCell(cell));
+      const own = line.filter((each) => each.platform === platform);
+      return el(
+        "td",
+        { "data-title": platform },
+        own.length > 0 &&
+          el(
+            "div",
+            {},
+            own.map((cell) => gridCell(cell, own.length > 1)),
+          ),
+      );
     });
     return el("tr", { class: isBackward && "backward" }, el("th", { scope: "row" }, row, " ", detail), cells);
   });
@@ -203,6 +232,28 @@ async function earlierRows(index) {
 }
 
 /**
+ * The index has only the first few, and only the first rows of each.
+ * @param {Index} index
+ * @param {boolean} narrowed
+ * @returns {Promise<Child>}
+ */
+async function openIncidents(index, narrowed) {
+  /** @type {Story[] | false} */
+  const all = Boolean(narrowed || setting("incidents")) && (await load("incidents"));
+  const stories = all ? all.filter((story) => story.open).flatMap(narrowStory) : index.stories;
+  const [shown, more] = firstOf("incidents", stories, 10, all ? 0 : index.openStoryCount - stories.length);
+  return stories.length > 0 && [el("h2", {}, "Open incidents"), storyList(index, shown), more];
+}
+
+/**
+ * Whether the line of an open incident tells of it.
+ * @param {Cell} cell
+ */
+function isInIncident(cell) {
+  return Boolean(cell.incident) && ["slower", "broken"].includes(cell.verdict);
+}
+
+/**
  * @param {Index} index
  * @returns {Promise<View>}
  */
@@ -211,13 +262,10 @@ async function overview(index) {
   const whole = narrowed || setting("rows") || setting("problems");
   const all = await loadCells(index, whole ? index.pageCount : 1);
   const matches = searchTest();
-  const passes = (/** @type {Cell} */ cell, /** @type {"suite" | "platform" | "verdict"} */ name) =>
-    !setting(name) || setting(name) === cell[name];
   const isInScope = (/** @type {Cell} */ cell) =>
-    passes(cell, "suite") &&
-    passes(cell, "platform") &&
-    matches(`${searchText(cell)} ${cell.verdict} ${cell.reason}`);
-  const isWanted = (/** @type {Cell} */ cell) => isInScope(cell) && passes(cell, "verdict");
+    isChosen({ ...cell, verdict: undefined }) &&
+    matches(`${searchText(cell)} ${cell.metric} ${cell.verdict} ${cell.reason} ${cell.shard}`);
+  const isWanted = (/** @type {Cell} */ cell) => isInScope(cell) && isChosen(cell);
   const cells = all.filter(isWanted);
   const byVerdict = groupsOf(all.filter(isInScope), (cell) => cell.verdict);
   const counts = narrowed
@@ -227,28 +275,27 @@ async function overview(index) {
     Object.entries(index.counts).reduce((sum, [verdict, count]) => sum + (test(verdict) ? count : 0), 0) -
     all.filter((cell) => test(cell.verdict)).length;
   const isProblem = (/** @type {string} */ verdict) => styleOf(verdict).problem;
-  const hasProblems = cells.some((cell) => isProblem(cell.verdict));
+  const problems = cells.filter((cell) => isProblem(cell.verdict) && !isInIncident(cell));
+  const unloadedProblems = unloaded(isProblem);
+  const stories = await openIncidents(index, narrowed);
   return {
     searchable: true,
     content: [
-      el(
-        "p",
-        {},
-        "Latest: ",
-        runLine(index, index.sources[0][1]),
-        ". A change is from the row's own recent level.",
-      ),
+      el("p", {}, "Latest: ", runLine(index, index.sources[0][1]), "."),
       overdueNotices(index),
+      stories,
+      (problems.length > 0 || unloadedProblems > 0) && [
+        el("h2", {}, stories ? "Other problems" : "Problems"),
+        problemList(index, problems, unloadedProblems),
+      ],
+      !narrowed && !stories && !problems.length && allClear(index),
       gateNotes(index),
       tallies(counts),
       controls(
         menu("suite", "Suite", optionsOf([...index.suites].sort(byName), "All")),
         menu("platform", "Platform", optionsOf([...index.platforms].sort(byName), "All")),
       ),
-      (hasProblems || !narrowed) && [
-        el("h2", {}, "Problems"),
-        problemList(index, cells, unloaded(isProblem)),
-      ],
+      remark("A change is from the row's own recent level."),
       cells.length
         ? grids(
             cells,

@@ -1,10 +1,10 @@
 // One row's latest values across its axes, as lines or as a heat map.
 "use strict";
 
-const LINE_COLOURS = 6;
 const DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3]];
 const MOST_LINES = 12;
 const TABLE_LINES = 100;
+const SIZE_PREFIXES = "KMGTP";
 
 /**
  * @typedef {object} Sweep
@@ -13,6 +13,16 @@ const TABLE_LINES = 100;
  * @property {{label: string, values: (number | null)[], statuses: string[]}[]} tracks
  * @property {Measurement} like gives the unit and the direction
  */
+
+/**
+ * "64K" and "1.5GiB" as numbers, and NaN for what is none. Only their order matters.
+ * @param {string} stop
+ */
+function sizeOf(stop) {
+  const [, digits, prefix] = /^([\d.]+) ?([KMGTP]?)(?:i?B|i)?$/i.exec(stop) ?? [];
+  if (!digits) return Number(stop);
+  return Number(digits) * 1024 ** (prefix ? 1 + SIZE_PREFIXES.indexOf(prefix.toUpperCase()) : 0);
+}
 
 /**
  * Sparse: axes that move together, as a model's M, N and K do, leave nearly all of the grid empty.
@@ -24,15 +34,16 @@ function pointsOf(results, axis, like) {
   const points = results.map((result) => {
     const measurement = result.measurements.find((each) => each.metric === like.metric);
     const others = paramsText(result.params.filter(([name]) => name !== axis));
+    const value = measurement ? valueLike(measurement, like) : null;
     return {
       label: [placeText(result), others].filter(Boolean).join(" ") || like.metric,
       stop: result.params.find(([name]) => name === axis)?.[1] ?? "none",
-      value: measurement ? valueLike(measurement, like) : null,
-      status: result.status,
+      value,
+      status: measurement && value === null ? "incomparable" : result.status,
     };
   });
-  const numeric = points.every(({ stop }) => Number.isFinite(Number(stop)));
-  points.sort((a, b) => (numeric ? Number(a.stop) - Number(b.stop) : byName(a.stop, b.stop)));
+  const numeric = points.every(({ stop }) => Number.isFinite(sizeOf(stop)));
+  points.sort((a, b) => (numeric ? sizeOf(a.stop) - sizeOf(b.stop) : byName(a.stop, b.stop)));
   return {
     stops: [...new Set(points.map(({ stop }) => stop))],
     lines: groupsOf(points, ({ label }) => label).sort((a, b) => byName(a[0].label, b[0].label)),
@@ -72,20 +83,26 @@ function absence(status) {
 function sweepLines(sweep) {
   const { axis, stops, tracks, like } = sweep;
   const [low, high] = extremesOf(sweep);
-  const lines = tracks.map(({ label, values }, at) => {
+  const logarithmic = low > 0 && high > 50 * low;
+  const lines = tracks.map(({ label, values, statuses }, at) => {
     const dash = DASHES[at % DASHES.length];
-    return { label, values, colour: `line-${at % LINE_COLOURS}`, dash };
+    return { label, values, colour: lineColour(at), dash, breaks: statuses.map((status) => status !== "ok") };
   });
   return el(
     "section",
     { class: "card" },
     el("p", {}, lines.map(lineSample)),
     chart({
+      id: "sweep",
       label: `${like.metric} by ${axis}`,
       xLabels: stops,
-      yText: (value) => valueText(value, like.unit),
+      xKeys: stops,
+      yText: (value, largest) => valueText(value, like.unit, logarithmic ? Math.sqrt(low * high) : largest),
       lines,
-      logarithmic: low > 0 && high > 50 * low,
+      marks: lines.flatMap(({ colour, breaks }) =>
+        breaks.flatMap((isBroken, at) => (isBroken ? [{ at, sign: "✕", colour }] : [])),
+      ),
+      logarithmic,
       fromZero: low >= 0,
       describe: (at) => [
         el("b", {}, `${axis}=${stops[at]} `),
@@ -140,7 +157,9 @@ function sweepTable(sweep, shaded) {
 
 /** @param {Cell[]} cells */
 async function latestResults(cells) {
-  const perRun = groupsOf(cells, (cell) => cell.runNumber).map(async (group) => {
+  // A row has a cell for each metric that is gated.
+  const rows = groupsOf(cells, (cell) => cell.key).map(([cell]) => cell);
+  const perRun = groupsOf(rows, (cell) => cell.runNumber).map(async (group) => {
     const results = new Map((await loadResults(group[0].runNumber)).map((result) => [result.key, result]));
     // A point that the run lacks altogether has a cell and no result.
     return group.map((cell) => {

@@ -44,13 +44,15 @@ function badge(verdict, word = verdict) {
 /**
  * @param {number | null} value
  * @param {string} unit
+ * @param {number} [largest] of the values that must be in one unit with it, as on an axis
  */
-function valueText(value, unit) {
+function valueText(value, unit, largest) {
   if (value === null) return "";
   let step = TIME_UNITS.indexOf(unit);
-  for (; step >= 0 && step < TIME_UNITS.length - 1 && value >= 10000; value /= 1000)
+  let guide = largest ?? value;
+  for (; step >= 0 && step < TIME_UNITS.length - 1 && guide >= 10000; guide /= 1000, value /= 1000)
     unit = TIME_UNITS[++step];
-  for (; step > 0 && value > 0 && value < 0.1; value *= 1000) unit = TIME_UNITS[--step];
+  for (; step > 0 && guide > 0 && guide < 0.1; guide *= 1000, value *= 1000) unit = TIME_UNITS[--step];
   const size = Math.abs(value);
   const digits =
     size && (size < 1e-4 || size >= 1e9)
@@ -67,6 +69,24 @@ function changeText(change) {
   if (change === null || !Number.isFinite(change)) return "";
   const percent = Math.round(1000 * change) / 10;
   return `${percent < 0 ? "−" : "+"}${Math.abs(percent).toFixed(1)}%`;
+}
+
+/** @param {{low: number | null, high: number | null}} interval */
+function intervalText({ low, high }) {
+  return low === null || high === null ? "" : `[${changeText(low)}, ${changeText(high)}]`;
+}
+
+/** @param {string} clause */
+function sentence(clause) {
+  return `${clause[0].toUpperCase()}${clause.slice(1)}.`;
+}
+
+/**
+ * A row is taken to be a time unless it says otherwise.
+ * @param {string} metric
+ */
+function notableMetric(metric) {
+  return metric === "time" ? "" : metric;
 }
 
 /** @param {number} seconds */
@@ -113,6 +133,22 @@ function timeText(run) {
 
 /**
  * @param {Index} index
+ * @param {string} path
+ */
+function repositoryUrl({ repository }, path) {
+  return repository && `${repository.replace(/(\.git)?\/*$/, "")}/${path}`;
+}
+
+/**
+ * @param {Index} index
+ * @param {number} number
+ */
+function pullLink(index, number) {
+  return outsideLink(repositoryUrl(index, `pull/${number}`), `#${number}`);
+}
+
+/**
+ * @param {Index} index
  * @param {string | undefined} commit
  * @param {string | undefined} [before] for the range that leads to it
  * @returns {Child}
@@ -121,8 +157,11 @@ function commitLink(index, commit, before) {
   if (!commit) return "";
   const ends = before && before !== commit ? [before, commit] : [commit];
   const path = `${ends.length > 1 ? "compare" : "commit"}/${ends.map(encodeURIComponent).join("...")}`;
-  const url = index.repository && `${index.repository.replace(/(\.git)?\/*$/, "")}/${path}`;
-  return el("code", {}, outsideLink(url, ends.map((end) => end.slice(0, 7)).join("..")));
+  return el(
+    "code",
+    {},
+    outsideLink(repositoryUrl(index, path), ends.map((end) => end.slice(0, 7)).join("..")),
+  );
 }
 
 /**

@@ -49,12 +49,12 @@ int dashboard_build(struct arena *arena, const struct dashboard_request *request
     if ((request->waivers && waivers_load(arena, &settings.waivers, request->waivers, err)) ||
         site_folder_open(arena, &site, request->out, err))
         return -1;
-    int result = site_data_read(arena, &data, &site, &request->store, err);
+    int result = site_data_read(arena, &data, &site, &request->store, &settings.policy, err);
     if (result == 0 && !data.runs.count)
         result = check_empty_store(arena, request, &site, err);
     if (result == 0) {
-        row_files_write(&data, &settings.policy);
-        capacity_write(&site, &data.capacity);
+        row_files_write(&data);
+        capacity_write(&site, &data.capacity, &data.latest, &data.ledger);
         overview_write(&data, &settings);
     }
     return site_folder_close(arena, &site, result, err);

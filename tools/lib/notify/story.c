@@ -216,3 +216,64 @@ struct stories stories_arrange(struct arena *arena, struct ledger *ledger, const
         LIST_PUSH(arena, &stories, story_of(&arranger, notice));
     return stories;
 }
+
+static void file_under(struct arena *arena, struct map *by_key, struct notices *notices, const char *key,
+                       const char *culprit, const struct incident *incident) {
+    if (map_add(by_key, key, &notices->items[notices->count]))
+        notices->items[notices->count++] = (struct notice){.id = key, .culprit = culprit};
+    struct notice *notice = map_get(by_key, key);
+    LIST_PUSH(arena, &notice->incidents, incident->id);
+}
+
+static struct notices notices_of_all(struct arena *arena, const struct ledger *ledger) {
+    size_t most = ledger->incidents.count;
+    EACH (incident, &ledger->incidents)
+        most += incident->evidence.culprits.count;
+    struct notices notices = {.items = ARENA_ARRAY(arena, struct notice, most)};
+    struct map by_key = {.arena = arena};
+    EACH (incident, &ledger->incidents)
+        EACH (culprit, &incident->evidence.culprits) {
+            const char *commit = culprit_commit(culprit);
+            file_under(arena, &by_key, &notices, commit, commit, incident);
+            map_add(&by_key, onset_of(arena, incident), map_get(&by_key, commit));
+        }
+    EACH (incident, &ledger->incidents) {
+        const char *onset = onset_of(arena, incident);
+        const char *key = incident->kind == INCIDENT_SHIFT ? arena_printf(arena, "shift, %s", onset) : onset;
+        if (!incident->evidence.culprits.count)
+            file_under(arena, &by_key, &notices, key, NULL, incident);
+    }
+    return notices;
+}
+
+static const char *telling_key(struct arena *arena, const char *incident, const struct notice *notice) {
+    return arena_printf(arena, "%s %s", incident, notice->culprit ? notice->culprit : "");
+}
+
+struct stories stories_of_all(struct arena *arena, const struct ledger *ledger,
+                              const struct map *newest_runs) {
+    struct ledger own = *ledger;
+    struct arranger arranger = {arena, &own, newest_runs, .incidents.arena = arena};
+    struct map told = {.arena = arena}; /* by incident and culprit, and by incident alone */
+    EACH (incident, &ledger->incidents)
+        map_add(&arranger.incidents, incident->id, incident);
+    EACH (notice, &ledger->notices)
+        EACH (id, &notice->incidents) {
+            map_add(&told, telling_key(arena, *id, notice), notice);
+            map_add(&told, *id, notice);
+        }
+    own.notices = notices_of_all(arena, ledger);
+    struct stories stories = {0};
+    EACH (notice, &own.notices) {
+        EACH (id, &notice->incidents) {
+            const struct notice *kept = map_get(&told, telling_key(arena, *id, notice));
+            kept = kept ? kept : map_get(&told, *id);
+            if (kept && !notice->issue.number) {
+                notice->issue = kept->issue;
+                notice->credit = kept->credit;
+            }
+        }
+        LIST_PUSH(arena, &stories, story_of(&arranger, notice));
+    }
+    return stories;
+}

@@ -41,6 +41,11 @@ struct stories {
  * of its newest run, and is needed only for places that have been retired. */
 struct stories stories_arrange(struct arena *arena, struct ledger *ledger, const struct map *newest_runs);
 
+/* A story for each culprit, and for the other incidents that began together, be they news or not. Each has a
+ * notice of its own, with the issue and the credit of the ledger's notice if there is one. */
+struct stories stories_of_all(struct arena *arena, const struct ledger *ledger,
+                              const struct map *newest_runs);
+
 bool story_is_over(const struct story *story);
 
 #endif

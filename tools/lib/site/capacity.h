@@ -1,19 +1,23 @@
-/* How long each shard took, run by run, against its limit. */
+/* How long each shard took, run by run, and the planner's forecast for it and for its units. */
 #ifndef KERNLAP_SITE_CAPACITY_H
 #define KERNLAP_SITE_CAPACITY_H
 
-#include "base/map.h"
-#include "model/record.h"
+#include "model/ledger.h"
+#include "plan/durations.h"
 #include "site/folder.h"
 
-/* A zeroed one is empty. */
+/* Start with `{.by_name.arena = arena, .durations.by_id.arena = arena}`. */
 struct capacity {
     LIST_OF(struct shard_log *);
     struct map by_name;
+    struct durations durations;
 };
 
-void capacity_add(struct arena *arena, struct capacity *capacity, const struct record *record,
-                  size_t run_number);
-void capacity_write(struct site_folder *site, const struct capacity *capacity);
+/* Runs come newest first. */
+void capacity_add(struct capacity *capacity, const struct record *record, size_t run_number);
+
+/* The `latest` runs, newest first, say which units each shard has now. */
+void capacity_write(struct site_folder *site, const struct capacity *capacity, const struct records *latest,
+                    const struct ledger *ledger);
 
 #endif

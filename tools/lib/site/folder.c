@@ -28,6 +28,10 @@ struct page_file {
     DO(csv, "page/csv.js") \
     DO(chart, "page/chart.js") \
     DO(overview, "page/overview.js") \
+    DO(stories, "page/stories.js") \
+    DO(focus, "page/focus.js") \
+    DO(incidents, "page/incidents.js") \
+    DO(pulls, "page/pulls.js") \
     DO(series, "page/series.js") \
     DO(compare, "page/compare.js") \
     DO(capacity, "page/capacity.js") \
@@ -67,7 +71,8 @@ int site_folder_open(struct arena *arena, struct site_folder *site, const char *
     site->turn_fd = folder_lock(root);
     folder_remove(site->staging); /* a killed build's */
     if (folder_make(path_join(arena, site->staging, "runs"), err) ||
-        folder_make(path_join(arena, site->staging, "rows"), err))
+        folder_make(path_join(arena, site->staging, "rows"), err) ||
+        folder_make(path_join(arena, site->staging, "incidents"), err))
         return site_folder_close(arena, site, -1, err);
     return 0;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "judge/cost.h"
-#include "site/overview_cells.h"
+#include "site/incident_files.h"
 
 enum { PAGE_BYTES = 1000000, SPARK_RUNS = 30, SPARK_LEVELS = 26, LONGEST_REASON = 500, MOST_NOTES = 50 };
 
@@ -37,34 +37,54 @@ static const char *sparkline(struct arena *arena, const struct known_row *row, c
     return letters;
 }
 
-static void add_cell(struct text *out, const struct site_data *data, const struct overview_cell *cell) {
+/* Cells name their jobs by number, as thousands share one. */
+struct job_names {
+    struct strings names;
+    struct map numbers;
+};
+
+static int job_number(struct job_names *jobs, const struct outcome *outcome) {
+    struct arena *arena = jobs->numbers.arena;
+    const char *name = outcome && outcome->shard ? outcome->shard : "";
+    int *number = map_get(&jobs->numbers, name);
+    if (!number) {
+        number = ARENA_NEW(arena, int);
+        *number = (int)jobs->names.count;
+        map_add(&jobs->numbers, name, number);
+        LIST_PUSH(arena, &jobs->names, name);
+    }
+    return *number;
+}
+
+static void add_cell(struct text *out, const struct site_data *data, const struct overview_cell *cell,
+                     struct job_names *jobs) {
     const struct finding *finding = &cell->finding;
     const struct row *row = &finding->row;
     const struct known_row *known = map_get(&data->rows_by_key, row_key(out->arena, row));
-    json_t *values =
-        json_pack("[soisooooo]", known && known->in_nightly ? known->key : "", site_row_json(row),
-                  (int)cell->source, verdict_names[finding->verdict], json_of_text(row->metric),
-                  json_of_rounded(row->value), json_of_text(row->unit), json_of_rounded(finding->change),
-                  json_of_text(sparkline(out->arena, known, row->metric)));
+    json_t *values = json_pack(
+        "[soisoooooi]", known && known->in_nightly ? known->key : "", site_row_json(row), (int)cell->source,
+        verdict_names[finding->verdict], json_of_text(row->metric), json_of_rounded(row->value),
+        json_of_text(row->unit), json_of_rounded(finding->change),
+        json_of_text(sparkline(out->arena, known, row->metric)), job_number(jobs, finding->outcome));
     if (finding->verdict != VERDICT_SAME || finding->reason) {
         const char *reason =
             finding->reason ? text_shorten(out->arena, finding->reason, LONGEST_REASON) : NULL;
-        const char *details[] = {reason, finding->outcome ? finding->outcome->shard : NULL, finding->before,
-                                 finding->after};
+        const char *details[] = {reason, finding->incident, finding->before, finding->after};
         for (size_t i = 0; i < COUNT_OF(details); i++)
             json_array_append_new(values, json_of_text(details[i]));
     }
     json_put(out, values);
 }
 
-static int write_pages(const struct site_data *data, const struct overview_cells *cells) {
+static int write_pages(const struct site_data *data, const struct overview_cells *cells,
+                       struct job_names *jobs) {
     int pages = 0;
     for (size_t next = 0; next < cells->count; pages++) {
         struct arena scratch = {0};
         struct text out = {.arena = &scratch};
         text_add(&out, "[");
         do
-            add_cell(&out, data, &cells->items[next++]);
+            add_cell(&out, data, &cells->items[next++], jobs);
         while (next < cells->count &&
                (out.length < PAGE_BYTES ||
                 (out.length < PAGE_BYTES * 5 / 4 &&
@@ -144,17 +164,26 @@ static json_t *notes_json(struct arena *arena, const struct strings *notes) {
     return array;
 }
 
+static json_int_t count_pulls(const struct site_data *data) {
+    json_int_t count = 0;
+    EACH (run, &data->runs)
+        count += run->conclusion || run->info->pull_request;
+    return count;
+}
+
 void overview_write(const struct site_data *data, const struct site_settings *settings) {
     struct overview_cells cells = cells_judge(data, &settings->policy, &settings->waivers);
     const char *repository = settings->repository ? settings->repository : repository_of(data);
+    struct job_names jobs = {.numbers.arena = data->arena};
     json_t *index = json_object(), *sources = json_array();
     json_object_set_new(index, "title", json_of_text(settings->title));
     json_object_set_new(index, "repository", json_of_text(repository));
     json_object_set_new(index, "threshold", json_of_number(threshold_for(&settings->policy, NULL, NULL)));
-    if (settings->policy.metrics.count)
-        json_object_set_new(index, "metricsNamed", json_true());
     json_object_set_new(index, "runCount", json_integer((json_int_t)data->runs.count));
-    json_object_set_new(index, "pageCount", json_integer(write_pages(data, &cells)));
+    json_object_set_new(index, "pullCount", json_integer(count_pulls(data)));
+    json_object_set_new(index, "pageCount", json_integer(write_pages(data, &cells, &jobs)));
+    json_object_set_new(index, "jobs", json_of_strings(&jobs.names));
+    incident_files_write(data, &cells, index);
     set_totals(data->arena, index, &cells);
     json_object_set_new(index, "places", places_json(data->arena, &cells));
     json_object_set_new(index, "notes", notes_json(data->arena, &cells.notes));

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "history/judge_history.h"
+#include "site/overview_incidents.h"
 
 struct cell_gatherer {
     const struct site_data *data;
@@ -12,6 +13,7 @@ struct cell_gatherer {
     struct map speakers, closers; /* the run that has the last word on a row, and on a place */
     struct map runners;           /* the newest run of each unit */
     struct row_keeper keeper;
+    struct incident_updates incidents;
 };
 
 static const char *family_of(struct arena *arena, const struct row *row) {
@@ -85,9 +87,20 @@ static bool keep_findings(struct cell_gatherer *gatherer, const struct record *r
                                      .family = family_of(arena, &finding->row)};
         cell.finding.row = row_keep(arena, &gatherer->keeper, &finding->row);
         cell.finding.reason = arena_copy(arena, finding->reason ? finding->reason : finding->row.reason);
+        cell.finding.incident = arena_copy(arena, finding->incident);
         LIST_PUSH(arena, &gatherer->cells, cell);
     }
     return current;
+}
+
+/* The cells from `first` on are those of the run that was just judged. */
+static void keep_incidents(struct cell_gatherer *gatherer, size_t first, const struct incidents *changes,
+                           struct arena *scratch) {
+    const size_t count = gatherer->cells.count - first;
+    struct finding **findings = ARENA_ARRAY(scratch, struct finding *, count);
+    for (size_t i = 0; i < count; i++)
+        findings[i] = &gatherer->cells.items[first + i].finding;
+    incident_updates_add(&gatherer->incidents, findings, count, changes);
 }
 
 static void keep_notes(struct cell_gatherer *gatherer, const struct record *record,
@@ -127,21 +140,28 @@ struct overview_cells cells_judge(const struct site_data *data, const struct pol
                                      .series_by_place = series_by_place(data->arena, &data->timeline),
                                      .speakers.arena = data->arena,
                                      .closers.arena = data->arena,
-                                     .runners.arena = data->arena};
+                                     .runners.arena = data->arena,
+                                     .incidents = incident_updates_of(data)};
     EACH (record, &data->latest) {
         struct arena scratch = {0};
         struct judgement judgement = {.arena = &scratch};
         struct run_index index = run_index_of(&scratch, record);
         struct timeline history = history_of(&scratch, &gatherer, &index);
-        judge_history(&judgement, &index, &(struct history){&history, .ledger = &data->ledger}, policy,
-                      waivers);
+        const size_t first_cell = gatherer.cells.count;
+        const struct history_news news = judge_history(
+            &judgement, &index, &(struct history){&history, .ledger = &data->ledger}, policy, waivers);
         waivers_apply(&judgement, waivers, date_now());
         if (keep_findings(&gatherer, record, &judgement)) {
             keep_notes(&gatherer, record, &judgement.notes);
             keep_notes(&gatherer, record, &judgement.review);
         }
+        keep_incidents(&gatherer, first_cell, &news.changes.incidents, &scratch);
+        if (news.changes.incidents.count) /* which point into it */
+            arena_take(data->arena, &scratch);
         arena_free(&scratch);
     }
+    gatherer.cells.ledger = data->ledger;
+    ledger_merge(data->arena, &gatherer.cells.ledger, &gatherer.incidents.changes);
     put_worst_first(data->arena, &gatherer.cells);
     return gatherer.cells;
 }

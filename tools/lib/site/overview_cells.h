@@ -16,6 +16,7 @@ struct overview_cell {
 struct overview_cells {
     LIST_OF(struct overview_cell);
     struct strings notes; /* what the gate says of a run as a whole */
+    struct ledger ledger; /* the store's, with what the gate would record of the latest runs */
 };
 
 /* The families with the worst problems come first. */

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "gate/run_file.h"
 #include "model/record_files.h"
+#include "site/pull_files.h"
 
 enum { LONGEST_REASON = 500, LONGEST_NAME_LIST = 60 };
 
@@ -30,10 +31,11 @@ static struct known_row *known_row(struct site_data *data, struct arena *scratch
     return known;
 }
 
-static size_t measure_number(struct site_data *data, struct arena *scratch, const struct row *line) {
+static size_t measure_number(struct site_data *data, struct arena *scratch, const struct row *line,
+                             bool gated) {
     const char *const parts[] = {line->metric, line->unit, direction_names[line->better], line->device,
                                  line->revision};
-    uint64_t hash = HASH_START;
+    uint64_t hash = hash_add(HASH_START, gated ? "gated" : NULL);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = hash_add(hash, parts[i]);
     const size_t *known = map_get(&data->measure_numbers, hash_text(scratch, hash));
@@ -47,6 +49,7 @@ static size_t measure_number(struct site_data *data, struct arena *scratch, cons
     const struct unit_scale scale = unit_scale_of(scratch, line->unit);
     json_array_append_new(measure, json_of_text(scale.kind));
     json_array_append_new(measure, json_of_number(scale.size));
+    json_array_append_new(measure, json_boolean(gated));
     json_put(&data->measures, measure);
     return number;
 }
@@ -60,6 +63,20 @@ static void add_gap(struct site_data *data, struct text *gaps, struct known_row 
         LIST_PUSH(data->arena, &row->gaps,
                   (struct gap){data->runs.count, line->status,
                                row_keep(data->arena, &data->timeline.keeper, &told).reason});
+}
+
+/* A run's base is the newest earlier run that measured one of its rows, and is no trial. A whole run waits
+ * for a whole one. */
+static void offer_as_base(struct site_data *data, struct known_row *row, const struct run_info *offered) {
+    size_t kept = 0;
+    EACH (number, &row->baseless_runs) {
+        struct listed_run *later = &data->runs.items[*number];
+        if (!later->base && (!offered->partial || later->info->partial))
+            later->base = data->runs.count;
+        if (!later->base)
+            row->baseless_runs.items[kept++] = *number;
+    }
+    row->baseless_runs.count = kept;
 }
 
 /* Returns true if this run is the newest result of at least one row. */
@@ -77,11 +94,17 @@ static bool write_run(struct site_data *data, struct arena *scratch, const struc
         row->in_nightly |= !run->trial;
         if (!group->lead || !status_is_fine(group->worst->status)) {
             add_gap(data, &gaps, row, group->worst, run->trial);
+            LIST_PUSH(data->arena, &row->baseless_runs, data->runs.count);
             continue;
         }
+        if (!run->trial)
+            offer_as_base(data, row, run);
+        LIST_PUSH(data->arena, &row->baseless_runs, data->runs.count);
+        const struct unit_key *unit = group->outcome ? &group->outcome->unit : NULL;
         EACH (line, &group->measured) {
+            const bool gated = policy_gates(data->policy, unit, (*line)->metric, *line == group->lead);
             json_put_count(&values, row->number);
-            json_put_count(&values, measure_number(data, scratch, *line));
+            json_put_count(&values, measure_number(data, scratch, *line, gated));
             json_put_rounded(&values, (*line)->value);
         }
     }
@@ -91,11 +114,15 @@ static bool write_run(struct site_data *data, struct arena *scratch, const struc
     return has_news;
 }
 
-static void keep_as_latest(struct site_data *data, const struct run_index *index) {
+static void keep_as_latest(struct site_data *data, const struct run_index *index,
+                           const struct run_info *run) {
     LIST_PUSH(data->arena, &data->latest, *index->record);
-    if (!index->record->run.partial)
-        EACH (group, index)
-            map_add(&data->closed_places, place_key(data->arena, (*group)->worst), "");
+    EACH (group, index) {
+        const char *place = place_key(data->arena, (*group)->worst);
+        if (!index->record->run.partial)
+            map_add(&data->closed_places, place, "");
+        map_add(&data->newest_runs, place, &run->date);
+    }
 }
 
 static const char *suite_of(const struct row *row) {
@@ -118,24 +145,45 @@ static const char *names_in(struct arena *arena, const struct run_index *index,
     return text_shorten(arena, strings_join(arena, &names, ", "), LONGEST_NAME_LIST);
 }
 
+static void note_version(struct arena *arena, struct pairs *versions, const char *name, const char *value) {
+    if (value && !pairs_get(versions, name))
+        pairs_set(arena, versions, arena_copy(arena, name), arena_copy(arena, value));
+}
+
+static struct map versions_in(struct arena *arena, const struct record *record) {
+    struct map by_platform = {.arena = arena};
+    EACH (job, &record->jobs) {
+        if (!job->platform || (!job->host.driver && !job->versions.count))
+            continue;
+        if (!map_get(&by_platform, job->platform))
+            map_add(&by_platform, arena_copy(arena, job->platform), ARENA_NEW(arena, struct pairs));
+        struct pairs *versions = map_get(&by_platform, job->platform);
+        note_version(arena, versions, "driver", job->host.driver);
+        EACH (version, &job->versions)
+            note_version(arena, versions, version->key, version->value);
+    }
+    return by_platform;
+}
+
 static bool visit(void *context, const struct record *record, struct arena *memory) {
     struct site_data *data = context;
     struct arena scratch = {0};
     struct record placed = without_lone_nodes(memory, record);
     struct run_index index = run_index_of(&scratch, &placed);
+    const struct run_info *run = run_keep(data->arena, &data->timeline.keeper, &record->run);
     if (write_run(data, &scratch, &index)) {
-        keep_as_latest(data, &index);
+        keep_as_latest(data, &index, run);
         arena_take(data->arena, memory);
     }
-    if (!record->run.trial) {
+    if (!record->run.trial)
         timeline_add(&data->timeline, &index, NULL);
-        capacity_add(data->arena, &data->capacity, record, data->runs.count);
-    }
+    capacity_add(&data->capacity, record, data->runs.count);
     map_add(&data->run_numbers, run_key(data->arena, &record->run), boxed(data->arena, data->runs.count));
     LIST_PUSH(data->arena, &data->runs,
-              (struct listed_run){run_keep(data->arena, &data->timeline.keeper, &record->run),
-                                  arena_copy(data->arena, names_in(&scratch, &index, suite_of)),
-                                  arena_copy(data->arena, names_in(&scratch, &index, platform_of))});
+              (struct listed_run){run, arena_copy(data->arena, names_in(&scratch, &index, suite_of)),
+                                  arena_copy(data->arena, names_in(&scratch, &index, platform_of)),
+                                  .conclusion = pull_file_write(data->site, &placed, data->runs.count),
+                                  .versions = versions_in(data->arena, record)});
     arena_free(&scratch);
     return !data->site->failed;
 }
@@ -147,6 +195,14 @@ size_t site_run_number(const struct site_data *data, const struct run_info *run)
     return *number;
 }
 
+const struct listed_run *site_run_at(const struct site_data *data, const struct run_mark *mark) {
+    struct arena scratch = {0};
+    const struct run_info run = {.id = mark->id, .commit = mark->commit};
+    const size_t *number = map_get(&data->run_numbers, run_key(&scratch, &run));
+    arena_free(&scratch);
+    return number ? &data->runs.items[*number] : NULL;
+}
+
 json_t *site_run_json(const struct listed_run *listed) {
     struct arena scratch = {0};
     const struct run_info *run = listed->info;
@@ -154,12 +210,16 @@ json_t *site_run_json(const struct listed_run *listed) {
                                  {"commit", run->commit},         {"branch", run->branch},
                                  {"event", run->event},           {"url", run->url},
                                  {"suites", listed->suites},      {"platforms", listed->platforms},
-                                 {"discarded", run->discarded}};
+                                 {"discarded", run->discarded},   {"verdict", listed->conclusion}};
     json_t *object = json_object();
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (texts[i].value)
             json_object_set_new(object, texts[i].key, json_of_text(texts[i].value));
     json_object_set_new(object, "date", json_integer(run->undated ? 0 : run->date));
+    if (listed->base)
+        json_object_set_new(object, "base", json_integer((json_int_t)listed->base));
+    if (run->pull_request)
+        json_object_set_new(object, "pullRequest", json_integer(run->pull_request));
     if (run->trial)
         json_object_set_new(object, "trial", json_true());
     if (run->dirty)
@@ -202,11 +262,12 @@ static void write_lists(const struct site_data *data) {
 }
 
 int site_data_read(struct arena *arena, struct site_data *data, struct site_folder *site,
-                   const struct store_address *store, struct error *err) {
-    *data =
-        (struct site_data){.arena = arena, .site = site, .timeline.arena = arena, .measures.arena = arena};
+                   const struct store_address *store, const struct policy *policy, struct error *err) {
+    *data = (struct site_data){
+        .arena = arena, .site = site, .policy = policy, .timeline.arena = arena, .measures.arena = arena};
     data->rows_by_key.arena = data->run_numbers.arena = data->measure_numbers.arena =
-        data->closed_places.arena = arena;
+        data->closed_places.arena = data->newest_runs.arena = arena;
+    data->capacity = (struct capacity){.by_name.arena = arena, .durations.by_id.arena = arena};
     const struct store_query query = {STORE_WITH_ROWS, STORE_ALL_MONTHS, true, .ledger = &data->ledger,
                                       .ledger_arena = arena};
     if (store_read(store, &query, visit, data, err))

@@ -15,7 +15,8 @@ struct site_settings {
 /* Writes the first file that the page loads, and the pages of cells, those with problems first. */
 void overview_write(const struct site_data *data, const struct site_settings *settings);
 
-/* Writes a file for each row, with the history of each of its metrics as the gate saw it. */
-void row_files_write(const struct site_data *data, const struct policy *policy);
+/* Writes a file for each row, with its competitors, and the history and the changes of each of its metrics.
+ */
+void row_files_write(const struct site_data *data);
 
 #endif
