@@ -12,6 +12,7 @@ struct night_request {
     struct comparison_request gate; /* its policy, waivers and strictness */
     struct inquiry_options inquiry;
     double deadline_seconds;
+    bool spread;
     bool issues; /* whether it keeps them on GitHub */
 };
 
