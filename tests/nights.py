@@ -1,6 +1,7 @@
 """Stores that real runs of a scripted suite have filled."""
 
 import json
+from datetime import UTC, datetime, timedelta
 
 COMMAND = '. "./script/$platform $variant $shape"'
 
@@ -47,6 +48,16 @@ class Nights:
     def repeat(self, count, **platforms):
         for _ in range(count):
             self.run(**platforms)
+
+
+def imported(work, nights_of_rows, days_ago=0):
+    start = datetime.now(UTC) - timedelta(days=len(nights_of_rows) + days_ago)
+    rows = [
+        {"run": f"r{night}", "commit": f"c{night}", "date": (start + timedelta(days=night)).isoformat()} | row
+        for night, some in enumerate(nights_of_rows)
+        for row in some
+    ]
+    work.tool("upload-results", "--rows", work.write_rows("past", rows), "--store", "store")
 
 
 def report(value, **fields):

@@ -69,9 +69,6 @@ static int load(struct arena *arena, struct sweep *sweep, const struct sweep_sou
     if (sweep_load(arena, sweep, source, ranking, err))
         return -1;
     say_warnings(&sweep->warnings);
-    /* With other cells there is still a report to write, in which this one shows as failed. */
-    if (sweep->faults.count && sweep->cells.count == 1)
-        return fail_input(err, "%s", sweep->faults.items[0]);
     return 0;
 }
 
@@ -101,6 +98,9 @@ static int analyse(struct arena *arena, struct settings *settings, struct error 
     if (check_settings(settings, err) || load(arena, &head, &settings->head, ranking, err) ||
         (has_base && load(arena, &base, &settings->base, ranking, err)))
         return -1;
+    /* With other cells, or a base, there is still a report to write, in which this one shows as failed. */
+    if (head.faults.count && head.cells.count == 1 && !has_base)
+        return fail_input(err, "%s", head.faults.items[0]);
     struct survey survey = survey_of(arena, &head, has_base ? &base : NULL,
                                      settings->top ? (size_t)settings->top : USUAL_TOP, ranking);
     if (settings->summary && actions_add_summary(arena, trace_report_markdown(arena, &survey), err))

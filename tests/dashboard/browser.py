@@ -75,6 +75,44 @@ class Page:
         self.driver.switch_to.active_element.send_keys(*keys)
         return self.settle()
 
+    def back(self):
+        before = self.address()
+        self.driver.back()
+        wait_until(lambda: self.address() != before, "the way back")
+        return self.settle()
+
+    def focused(self):
+        return self.driver.switch_to.active_element
+
+    def links(self, selector):
+        return [link.get_attribute("href") for link in self.all(selector)]
+
+    def edges(self, selector, side):
+        script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.getBoundingClientRect())"
+        return [box[side] for box in self.driver.execute_script(script, selector)]
+
+    def evaluate(self, expression):
+        return self.driver.execute_script(f"return {expression}")
+
+    def watch_canvas(self):
+        """From now on, notes each text that a chart draws, and keeps each chart in `plots`."""
+        self.driver.execute_script(
+            """const draw = CanvasRenderingContext2D.prototype.fillText;
+            window.drawn = [];
+            window.plots = [];
+            CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+                drawn.push(text);
+                draw.call(this, text, ...rest);
+            };
+            const construct = (real, args) => (plots.push(new real(...args)), plots.at(-1));
+            if (window.uPlot) uPlot = new Proxy(uPlot, {construct});"""
+        )
+        return self
+
+    def drawn_texts(self):
+        wait_until(lambda: self.evaluate("drawn.length"), "the chart")
+        return self.evaluate("drawn")
+
     def address(self):
         return self.driver.current_url.partition("#")[2]
 

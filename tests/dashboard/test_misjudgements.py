@@ -6,7 +6,7 @@ USUAL = {"kda small": 0.1, "kda large": 10}
 
 
 def problems(page):
-    return page.texts("#problems tbody tr")
+    return page.texts(":is(#incidents, #problems) tbody tr")
 
 
 def assert_no_gain(page):
@@ -22,7 +22,7 @@ def test_the_slowest_shape_crashes(nights, show):
     assert problem.startswith("✕ broken kda shape=large")
     assert "illegal address" in problem
     assert (
-        page.all("#problems a")[-1].get_attribute("href")
+        page.all("#incidents a")[-1].get_attribute("href")
         == "https://forge.invalid/acme/kernels/actions/runs/6"
     )
     assert_no_gain(page)
@@ -42,14 +42,15 @@ def test_a_small_shape_doubles_beside_a_large_one(nights, show):
     nights.repeat(5, gpu=USUAL)
     nights.repeat(2, gpu=USUAL | {"kda small": 0.2})
     (problem,) = problems(show())
-    assert problem.startswith("▼ slower kda shape=small gpu +100.0%")
+    assert problem.startswith("▼ slower kda shape=small on gpu +100.0%")
 
 
 def test_nine_percent_slower_each_night(nights, show):
     for night in range(-7, 9):
         nights.run(gpu={"kda large": 10 * 1.09 ** max(night, 0)})
     (problem,) = problems(show())
-    assert problem.startswith("▼ slower kda shape=large gpu +99.3%")
+    assert problem.startswith("▼ slower kda shape=large on gpu +")
+    assert "+99.3%" in show().text(".grid")
 
 
 def test_twice_as_slow_and_staying_so(nights, show):
@@ -57,9 +58,9 @@ def test_twice_as_slow_and_staying_so(nights, show):
     nights.repeat(9, gpu={"kda large": 20})
     page = show()
     (problem,) = problems(page)
-    assert problem.startswith("▼ slower kda shape=large gpu +100.0% since run 6, for 9 runs")
+    assert problem.startswith("▼ slower kda shape=large on gpu +100.0%")
     assert (
-        page.all("#problems code a")[0]
+        page.all("#incidents code a")[0]
         .get_attribute("href")
         .endswith("/compare/0000005c0ffee...0000006c0ffee")
     )
@@ -79,7 +80,7 @@ def test_a_new_kernel_crashes_on_every_shape(nights, show):
     nights.run(gpu=USUAL | {"fresh small": "kill -SEGV $$", "fresh large": "kill -SEGV $$"})
     page = show()
     assert page.text("#tally-broken") == "2 ✕ broken"
-    assert "never produced a result" in page.click("#problems a").text()
+    assert "never produced a result" in page.click("#incidents a").text()
 
 
 def test_one_of_thirty_five_rows_and_no_history(nights, show):

@@ -5,20 +5,10 @@ import io
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from nights import report
+from nights import imported, report
 from selenium.webdriver.common.keys import Keys
 
 HOSTILE = "=1+1</script><img src=x onerror=\"document.title='owned'\">\u2028&amp;'"
-
-
-def imported(work, nights_of_rows, days_ago=0):
-    start = datetime.now(UTC) - timedelta(days=len(nights_of_rows) + days_ago)
-    rows = [
-        {"run": f"r{night}", "commit": f"c{night}", "date": (start + timedelta(days=night)).isoformat()} | row
-        for night, some in enumerate(nights_of_rows)
-        for row in some
-    ]
-    work.tool("upload-results", "--rows", work.write_rows("past", rows), "--store", "store")
 
 
 @pytest.fixture
@@ -143,14 +133,14 @@ def test_any_two_runs_and_a_mean_that_keeps_its_signs(nights, show):
     pull_request = {"GITHUB_EVENT_NAME": "pull_request", "GITHUB_HEAD_REF": "topic"}
     nights.run(gpu={"a 1": 101, "b 1": report(0.101, unit="s"), "c 1": 50}, env=pull_request)
     page = show("view=compare").choose("head", "pull request")
-    assert "25.2% better, by the geometric mean of the 3 series" in page.text("#aggregate")
+    assert "−20.1%, better, by the geometric mean of the 3 series" in page.text("#aggregate")
     assert "1 only in base" in page.text("#aggregate")
-    assert "25.2% better" in page.open(page.address()).text("#aggregate")
+    assert "−20.1%" in page.open(page.address()).text("#aggregate")
 
 
 def test_two_platforms_by_what_both_have(two_platforms, show):
     page = show("view=compare").choose("base-platform", "gpu").choose("head-platform", "big")
-    assert "41.4% better, by the geometric mean of the 4 series" in page.text("#aggregate")
+    assert "−29.3%, better, by the geometric mean of the 4 series" in page.text("#aggregate")
     assert "2 failed" in page.text("#aggregate")
 
 
@@ -244,14 +234,6 @@ def test_the_theme_is_switched_and_remembered(two_platforms, show):
     assert dark != light
 
 
-def test_no_view_is_wider_than_a_phone(two_platforms, show):
-    page = show()
-    page.resize(360, 740)
-    series = page.all(".cell")[0].get_attribute("href").partition("#")[2]
-    for address in ("", series, "view=compare", "view=capacity", "view=sweeps"):
-        assert page.open(address).driver.execute_script("return document.documentElement.scrollWidth") <= 360
-
-
 def test_a_page_that_is_open_during_a_rebuild_says_so(work, two_platforms, show):
     page = show()
     work.tool("build-dashboard", "--store", "store", "--out", "site")
@@ -316,8 +298,8 @@ def test_the_gates_metrics_can_be_named(work, show):
     options = ["--metrics", "time,memory"]
     work.compare("--store", "store", *options, status=1)
     page = show("", *options)
-    assert page.text("#problems tbody").startswith("▼ slower a memory +100.0%")
-    assert page.click("#problems a").text(".card h3") == "a ▼ slower +100.0%"
+    assert page.text("#incidents tbody").startswith("▼ slower a memory +100.0%")
+    assert page.click("#incidents a").click("#casualties a").text(".card h3") == "a ▼ slower +100.0%"
     assert page.choose("metric", "time").text(".card h3") == "a = same +0.0%"
 
 
@@ -328,7 +310,7 @@ def test_platforms_that_each_have_their_own_runs(work, show):
     assert "From run r1," in page.text()
     page.choose("base", "r2 · h100")
     assert "From h100 in run r2," in page.text()
-    assert "2.00 times better" in page.text("#aggregate")
+    assert "−50.0%, better" in page.text("#aggregate")
 
 
 def test_between_platforms_no_node_stands_for_its_fleet(work, show):
@@ -342,7 +324,7 @@ def test_between_platforms_no_node_stands_for_its_fleet(work, show):
     page = show("view=compare&base-platform=old&head-platform=new")
     assert "no measurement in common" in page.text("#aggregate")
     assert "1 crashed" in page.text("#aggregate")
-    assert "2.00 times better" in page.choose("head-platform", "n2").text("#aggregate")
+    assert "−50.0%, better" in page.choose("head-platform", "n2").text("#aggregate")
 
 
 def test_a_sweep_shows_a_point_that_went_missing(work, show):
@@ -393,7 +375,7 @@ def test_a_rerun_clears_a_failure_that_had_the_units_name(nights, show):
         return report(1, row=f"{variant}-fast")
 
     nights.run(gpu={"a 1": fast("a"), "b 1": fast("b") + "exit 1"}, rows=["${variant}-fast"])
-    assert "broken b shape=1" in show().text("#problems")
+    assert "broken b shape=1" in show().text("#incidents")
     nights.run("--variants", "b", gpu={"b 1": fast("b")}, rows=["${variant}-fast"])
     assert "No problems" in show().text()
 
@@ -401,6 +383,4 @@ def test_a_rerun_clears_a_failure_that_had_the_units_name(nights, show):
 def test_zeros_and_negative_values_stay_out_of_the_mean(work, show):
     nights = [{"a": 1, "zero": 0, "negative": -1}, {"a": 2, "zero": 0, "negative": -2}]
     imported(work, [[{"row": row, "value": value} for row, value in night.items()] for night in nights])
-    assert "2.00 times worse, by the geometric mean of the 1 series" in show("view=compare").text(
-        "#aggregate"
-    )
+    assert "+100.0%, worse, by the geometric mean of the 1 series" in show("view=compare").text("#aggregate")

@@ -239,3 +239,17 @@ def test_a_journal_cannot_name_traces_outside_the_folder(work):
 def test_a_summary_of_too_many_cells_is_refused(work):
     work.write("sweep/nccl_thread_sweep_summary_1.txt", "".join(f"{i} 1 FAILED\n" for i in range(4097)))
     assert "more than 4096 cells" in work.tool("top-kernels", "sweep", status=2).err
+
+
+def test_a_truncated_base_still_gives_the_heads_report(work):
+    work.write("head.json", trace(calls(10, 20)))
+    work.write("base.json", (work / "head.json").read_text()[:99])
+    ran = work.tool("top-kernels", "head.json", "--base", "base.json", "--format", "json", status=2)
+    found = json.loads(ran.out)
+    assert [cell["status"] for cell in found["cells"] + found["base_cells"]] == ["ok", "failed"]
+    assert found["cells"][0]["kernels"] and "base.json: the trace is truncated" in ran.err
+    for form in ("text", "html"):
+        assert (
+            "failed"
+            in work.tool("top-kernels", "head.json", "--base", "base.json", "--format", form, status=2).out
+        )

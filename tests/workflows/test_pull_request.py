@@ -3,6 +3,7 @@
 import pytest
 from consumer import GATE, RELEASE_0_1, Consumer
 from gitea import Gitea
+from site_files import site_file
 from source_copy import copy_source
 
 LAUNCH = "pool_run(state->cpu->pool, run_head, &(struct call){state, kernels->forward, training}, tasks);"
@@ -123,6 +124,13 @@ def test_each_side_has_its_own_submodules_and_the_callers_settings_count(repo, g
     assert sorted(work.lines("sides")) == ["base true madeup", "head true madeup"]
     assert repo.stored(1) == {"gemm": "ok", "softmax": "ok"}
     assert gitea.comments(repo.number) == []
+    work.tool("build-dashboard", "--store", repo.server.repository, "--out", "site")
+    (run,) = site_file(work, "runs")
+    assert (run["verdict"], run["pullRequest"]) == ("fail", repo.number)
+    assert [series["verdict"] for series in site_file(work, "runs/0-verdicts")["series"]] == [
+        "slower",
+        "same",
+    ]
 
 
 def test_a_pull_request_cannot_loosen_its_own_gate_unseen(scripted, gitea):

@@ -38,8 +38,10 @@ static void add_problems(struct text *page, const struct survey *survey) {
 static void add_change(struct text *page, const struct survey *survey, const struct contrast *contrast,
                        const char *label) {
     const struct matmul *matmul = cell_matmul(contrast->cell, label);
+    const char *column = html_text(page->arena, contrast->cell->label); /* which a phone shows in the cell */
     if (!matmul) {
-        html_add(page, "<td class=\"number absent\">%s</td>", absence_word(contrast->cell));
+        html_add(page, "<td class=\"number absent\" data-cell=\"%s\">%s</td>", column,
+                 absence_word(contrast->cell));
         return;
     }
     struct number change = contrast_change(contrast, label);
@@ -48,8 +50,8 @@ static void add_change(struct text *page, const struct survey *survey, const str
                                 ? arena_printf(page->arena, "base: %s", absence_word(contrast->reference))
                             : contrast->reference ? "no reference"
                                                   : "reference";
-    html_add(page, "<td class=\"number%s\">%s<small>%s µs, range %s</small></td>", style,
-             change.known ? change_text(page->arena, change) : unchanged,
+    html_add(page, "<td class=\"number%s\" data-cell=\"%s\">%s<small>%s µs, range %s</small></td>", style,
+             column, change.known ? change_text(page->arena, change) : unchanged,
              microseconds_text(page->arena, matmul->calls.us[Q_MEDIAN]),
              microseconds_text(page->arena, matmul_range(matmul)));
 }
@@ -120,6 +122,20 @@ static void add_slowest(struct text *page, const struct survey *survey, const ch
     html_add(page, "</p>\n");
 }
 
+/* A library may choose another kernel for the same shape, on the other side or in another cell. */
+static void add_kernel_names(struct text *page, const struct sweep *sweep, const char *side,
+                             const char *label) {
+    struct strings names = {0};
+    EACH (cell, &sweep->cells) {
+        const struct matmul *matmul = cell_matmul(cell, label);
+        if (!matmul || strings_contain(&names, matmul->kernel))
+            continue;
+        LIST_PUSH(page->arena, &names, matmul->kernel);
+        const char *name = html_text(page->arena, matmul->kernel);
+        html_add(page, "<p class=\"kernel\" title=\"%s\">%s%s</p>\n", name, side, name);
+    }
+}
+
 static void add_calls(struct text *page, const struct survey *survey) {
     struct arena *arena = page->arena;
     html_add(
@@ -129,9 +145,11 @@ static void add_calls(struct text *page, const struct survey *survey) {
         "are the median.</p>\n",
         survey->top, survey->ranking == BY_RANGE ? "range" : "total time");
     EACH (shown, &survey->shown) {
-        html_add(page, "<h3 id=\"matmul-%td\">%s</h3>\n<p class=\"kernel\" title=\"%s\">%s</p>\n",
-                 shown - survey->shown.items, html_text(arena, short_name(arena, shown->label)),
-                 html_text(arena, shown->kernel), html_text(arena, shown->kernel));
+        html_add(page, "<h3 id=\"matmul-%td\">%s</h3>\n", shown - survey->shown.items,
+                 html_text(arena, short_name(arena, shown->label)));
+        if (survey->base)
+            add_kernel_names(page, survey->base, "Base: ", shown->label);
+        add_kernel_names(page, survey->head, survey->base ? "Head: " : "", shown->label);
         figure_of_calls(page, survey, shown->label);
         add_slowest(page, survey, shown->label);
     }
