@@ -136,8 +136,8 @@ def timed_night(work, number, seconds, crashes=False):
     work.run_shard(out=results, status=int(crashes))
     events = [json.loads(line) for line in work.journal(results).read_text().splitlines()]
     for event in events:
-        if "ending" in event.get("attempt", {}):
-            event["attempt"]["seconds"] = seconds
+        if event.get("event") == "end":
+            event["seconds"] = seconds
     work.journal(results).write_text("".join(json.dumps(event) + "\n" for event in events))
     work.upload(results)
     return suite
