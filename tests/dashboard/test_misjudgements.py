@@ -49,8 +49,7 @@ def test_nine_percent_slower_each_night(nights, show):
     for night in range(-7, 9):
         nights.run(gpu={"kda large": 10 * 1.09 ** max(night, 0)})
     (problem,) = problems(show())
-    assert problem.startswith("▼ slower kda shape=large on gpu +")
-    assert "+99.3%" in show().text(".grid")
+    assert problem.startswith("▼ slower kda shape=large on gpu +99.3%")
 
 
 def test_twice_as_slow_and_staying_so(nights, show):

@@ -43,12 +43,17 @@ function pairingsOf(base, head, isWanted) {
   });
 }
 
+/** @param {Result} result */
+function faultText({ status, reason }) {
+  return [status, reason].filter(Boolean).join(": ");
+}
+
 /**
  * @param {Pairing} pairing that lacks a value on one side or both
  * @returns {Outcome}
  */
 function absenceOf({ base, head, after }) {
-  const inBase = base && base.status !== "ok" ? `in the base, ${base.status}: ${base.reason}` : "";
+  const inBase = base && base.status !== "ok" ? `in the base, ${faultText(base)}` : "";
   if (!head || (!after && head.status === "ok"))
     return { verdict: "removed", word: "only in base", note: inBase };
   if (after) return { verdict: "new", word: "only in head", note: inBase };
@@ -57,7 +62,7 @@ function absenceOf({ base, head, after }) {
     return {
       verdict: "incomparable",
       word: "broken in both",
-      note: `${head.status}: ${head.reason}; ${inBase}`,
+      note: `${faultText(head)}; ${inBase}`,
     };
   return { verdict: "broken", word: head.status, note: head.reason };
 }

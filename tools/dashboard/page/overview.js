@@ -99,11 +99,12 @@ function problemList(index, cells, unloaded) {
     ];
   });
   return [
-    table(
-      "problems",
-      ["Verdict", "Suite", "Row", "Platform", "Metric", ">Change", "Reason", "Commits", "Job"],
-      rows,
-    ),
+    rows.length > 0 &&
+      table(
+        "problems",
+        ["Verdict", "Suite", "Row", "Platform", "Metric", ">Change", "Reason", "Commits", "Job"],
+        rows,
+      ),
     more,
   ];
 }
@@ -276,7 +277,7 @@ async function overview(index) {
     all.filter((cell) => test(cell.verdict)).length;
   const isProblem = (/** @type {string} */ verdict) => styleOf(verdict).problem;
   const problems = cells.filter((cell) => isProblem(cell.verdict) && !isInIncident(cell));
-  const unloadedProblems = unloaded(isProblem);
+  const unloadedProblems = unloaded((verdict) => isProblem(verdict) && verdict !== "slower");
   const stories = await openIncidents(index, narrowed);
   return {
     searchable: true,

@@ -161,12 +161,10 @@ function eventMarks(moments) {
  */
 function historyChart(index, { key, name, metric }, moments, rivals) {
   const ownLines = deviceLines(moments);
-  const lines = [...ownLines, ...rivals.map((rival) => ({ ...rival, dash: [6, 4], plain: true }))].map(
-    (line, at) => ({
-      ...line,
-      colour: lineColour(at),
-    }),
-  );
+  const lines = [...ownLines, ...rivals.map((rival) => ({ ...rival, dash: [6, 4] }))].map((line, at) => ({
+    ...line,
+    colour: lineColour(at),
+  }));
   const highest = moments.reduce((most, { value }) => Math.max(most, value ?? 0), 0);
   // A band far wider than the values would flatten them.
   const capped = (/** @type {number | null} */ edge) =>
@@ -218,7 +216,7 @@ function eventList(index, { key, moments }, first, open) {
         badge(event.kind, event.word),
         changeText(event.change ?? null),
         commitLink(index, bad, good),
-        [event.text, event.incident && [" ", incidentLink(event.incident)]],
+        event.incident ? [event.text, " ", incidentLink(event.incident)] : event.text,
       ];
     });
   });

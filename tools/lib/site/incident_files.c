@@ -24,11 +24,15 @@ static json_t *mark_json(const struct site_data *data, const struct run_mark *ma
                                 : &(struct listed_run){.info = &pruned, .suites = "", .platforms = ""});
 }
 
-/* A culprit's own size, as one incident may have several. */
-static struct number size_of(const struct casualty *casualty) {
+/* A culprit's own size, as one incident may have several. Otherwise what the gate says of it now, as a drift
+ * may have gone on since it was recorded. */
+static struct number size_of(const struct story_writer *writer, const struct casualty *casualty) {
     const struct incident *incident = casualty->incident;
+    const struct overview_cell *cell = map_get(&writer->cells_by_incident, incident->id);
     if (casualty->culprit && casualty->culprit->paired.change.known)
         return casualty->culprit->paired.change;
+    if (cell && cell->finding.verdict == VERDICT_SLOWER)
+        return cell->finding.change;
     return (struct number){incident->after.value / incident->before.value - 1,
                            incident->before.known && incident->after.known};
 }
@@ -44,7 +48,7 @@ static json_t *casualty_json(const struct story_writer *writer, const struct cas
     return json_pack("{sosssosososo}", "id", json_of_text(incident->id), "key",
                      known && known->in_nightly ? known->key : "", "name", site_row_json(&incident->series),
                      "metric", json_of_text(incident->series.metric), "change",
-                     json_of_rounded(size_of(casualty)), "job",
+                     json_of_rounded(size_of(writer, casualty)), "job",
                      json_of_text(outcome ? outcome->shard : NULL));
 }
 
@@ -109,7 +113,8 @@ static json_t *culprit_json(const struct story *story) {
                      json_of_text(culprit->reproduce));
 }
 
-static json_t *evidence_json(struct arena *arena, const struct casualty *casualty) {
+static json_t *evidence_json(const struct story_writer *writer, const struct casualty *casualty) {
+    struct arena *arena = writer->arena;
     const struct incident *incident = casualty->incident;
     const struct evidence *evidence = &incident->evidence;
     json_t *steps = json_array(), *unfit = json_array(), *kernels = json_array();
@@ -128,8 +133,13 @@ static json_t *evidence_json(struct arena *arena, const struct casualty *casualt
                                "unfit", unfit, "kernels", kernels);
     json_object_set_new(object, "paired",
                         paired_json(casualty->culprit ? &casualty->culprit->paired : &evidence->paired));
-    json_object_set_new(object, "before", json_of_rounded(incident->before));
-    json_object_set_new(object, "after", json_of_rounded(incident->after));
+    /* The levels between several culprits are not known. */
+    const struct number size = size_of(writer, casualty);
+    const struct number before = {incident->before.value,
+                                  incident->before.known && evidence->culprits.count <= 1};
+    const struct number after = {before.value * (1 + size.value), true};
+    json_object_set_new(object, "before", json_of_rounded(before));
+    json_object_set_new(object, "after", json_of_rounded(size.known ? after : incident->after));
     json_object_set_new(object, "unit", json_of_text(incident->series.unit));
     json_object_set_new(object, "reason", short_text_json(arena, incident->reason));
     json_object_set_new(object, "ruling", json_of_text(evidence_ruling_text(arena, evidence)));
@@ -173,7 +183,7 @@ static void write_story(const struct story_writer *writer, const struct story *s
     struct text out = {.arena = arena};
     json_t *evidence = json_array();
     EACH (casualty, story)
-        json_array_append_new(evidence, evidence_json(arena, casualty));
+        json_array_append_new(evidence, evidence_json(writer, casualty));
     json_t *file = json_pack("{sososo}", "culprit", culprit_json(story), "evidence", evidence, "versions",
                              versions_json(writer, story));
     json_object_set_new(file, "lastGood", mark_json(writer->data, &first_incident(story)->last_good));
