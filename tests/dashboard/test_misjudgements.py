@@ -48,8 +48,12 @@ def test_a_small_shape_doubles_beside_a_large_one(nights, show):
 def test_nine_percent_slower_each_night(nights, show):
     for night in range(-7, 9):
         nights.run(gpu={"kda large": 10 * 1.09 ** max(night, 0)})
-    (problem,) = problems(show())
-    assert problem.startswith("▼ slower kda shape=large on gpu +99.3%")
+    page = show()
+    assert {problem.partition(" +")[0] for problem in problems(page)} == {"▼ slower kda shape=large on gpu"}
+    page.click(".cell")
+    assert "82.8% worse in all" in page.text()
+    (event,) = page.texts("details tbody tr")
+    assert "+99.3%" in event and "a drift" in event
 
 
 def test_twice_as_slow_and_staying_so(nights, show):

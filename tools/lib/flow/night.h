@@ -12,8 +12,8 @@ struct night_request {
     struct comparison_request gate; /* its policy, waivers and strictness */
     struct inquiry_options inquiry;
     double deadline_seconds;
-    bool spread;
     bool issues; /* whether it keeps them on GitHub */
+    bool spread;
 };
 
 struct night {
