@@ -81,6 +81,15 @@ def test_what_pairs_measured_overrides_the_fit(work):
     assert "Use fp32" in library.kernlap("show", "gemm", "--store", library.store).out
 
 
+def test_plotted_values_keep_seven_digits_at_any_size(work):
+    values = [0, 1, 1000, 0.1, 123.4567, 9.9999999, -2.5, 1.234567e-30, 7e120]
+    imported(work, [[{"row": "a", "metric": "loss", "unit": "", "value": value}] for value in values])
+    build_site(work)
+    ((key, _),) = site_file(work, "catalogue")["rows"]
+    plotted = site_file(work, f"rows/{key}")["metrics"][0]["points"][1::4]
+    assert plotted == [float(f"{value:.7g}") for value in values]
+
+
 def test_a_retired_platform_has_no_open_incident_and_no_shard(work):
     nights = Nights(work)
     nights.run(gpu={"a 1": "exit 1"}, old={"a 1": "exit 1"})

@@ -1,6 +1,5 @@
 #include "base/hash.h"
 
-#include <inttypes.h>
 #include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,7 +22,13 @@ uint64_t hash_mix(uint64_t hash) {
 }
 
 const char *hash_text(struct arena *arena, uint64_t hash) {
-    return arena_printf(arena, "%016" PRIx64, hash_mix(hash));
+    /* Every row of a store is keyed this way several times over, which is too often for printf. */
+    enum { DIGITS = 16 };
+    char *text = arena_alloc(arena, DIGITS + 1, 1);
+    hash = hash_mix(hash);
+    for (int i = DIGITS; i--; hash >>= 4)
+        text[i] = "0123456789abcdef"[hash & 15];
+    return text;
 }
 
 uint64_t hash_unique(void) {

@@ -143,8 +143,10 @@ struct series_changes series_changes_of(struct arena *arena, const struct series
     const bool is_pool = has_several_devices(series);
     /* A point that names no device goes with any, so in a pool it must not gather them all on one track. */
     for (size_t last = series->count; last--;) {
+        if (finder.is_done[last])
+            continue;
         const struct row row = point_row(series, &series->items[last]);
-        if (!finder.is_done[last] && !why_no_cost(&row) && (row.device || !is_pool))
+        if (!why_no_cost(&row) && (row.device || !is_pool))
             follow_track(&finder, &series->items[last], policy);
     }
     EACH (change, &finder.changes)

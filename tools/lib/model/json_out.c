@@ -71,8 +71,19 @@ void json_put_count(struct text *out, size_t count) {
     text_add(out, digits);
 }
 
+/* A whole number and an exponent take printf a third of the time of a fraction. */
 void json_put_rounded(struct text *out, struct number number) {
     char digits[LONGEST_NUMBER];
+    const double size = fabs(number.value);
     start_value(out);
-    text_add(out, rounded_digits(digits, number) ? digits : "null");
+    if (!number.known || !(size > 1e-99 && size < 1e99)) {
+        text_add(out, rounded_digits(digits, number) ? digits : "null");
+        return;
+    }
+    int exponent = (int)floor(log10(size)) - 6;
+    int whole = (int)lround(number.value / pow(10, exponent));
+    for (; whole % 10 == 0; whole /= 10)
+        exponent++;
+    snprintf(digits, sizeof digits, "%de%d", whole, exponent);
+    text_add(out, digits);
 }
