@@ -89,13 +89,14 @@ static void add_measured(struct change_finder *finder, const struct track *track
 /* The points up to `last` that can be held against it. */
 static struct track track_ending_at(struct arena *arena, const struct series *series,
                                     const struct point *last, const struct policy *policy) {
-    struct track track = {.like = point_row(series, last),
+    struct track track = {.items = ARENA_ARRAY(arena, const struct point *, series->count),
+                          .like = point_row(series, last),
                           .threshold = threshold_for(policy, last->conditions->owner, series->name.metric),
                           .costs = ARENA_ARRAY(arena, double, series->count)};
     for (const struct point *point = series->items; point <= last; point++)
         if (track_takes(arena, series, point, &track.like)) {
             track.costs[track.count] = track_cost(&track, point->value, point->conditions->unit);
-            LIST_PUSH(arena, &track, point);
+            track.items[track.count++] = point;
         }
     return track;
 }
