@@ -423,6 +423,7 @@ runs:
         KERNLAP_FOLDER: ${{ steps.prepare.outputs.folder }}
         KERNLAP_BIN_DIR: ${{ steps.tools.outputs.bin-dir }}
         KERNLAP_COMPARE: ${{ inputs.compare }}
+        KERNLAP_KEEP: ${{ inputs.keep }}
         KERNLAP_IS_STORED: ${{ steps.store.outcome == 'success' }}
         KERNLAP_CONFIRM: ${{ inputs.confirm }}
         KERNLAP_CONFIRM_TIME: ${{ inputs.confirm-time }}

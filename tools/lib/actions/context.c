@@ -113,6 +113,7 @@ struct run_trigger actions_describe_run(struct arena *arena, struct run_info *ru
     run->event = variable("GITHUB_EVENT_NAME", NULL);
     if (id && repository)
         run->url = arena_printf(arena, "%s/actions/runs/%s", repository_page(arena, repository), id);
+    run->pull_request = read_event(arena).pull_request.number;
     bool is_side_branch = false;
     const char *why = why_trial(arena, run->event, ref, &is_side_branch);
     return (struct run_trigger){.is_workflow = ref || run->event,
