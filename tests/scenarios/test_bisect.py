@@ -138,3 +138,9 @@ def test_commits_that_are_missing_or_in_the_wrong_order_are_refused(library):
         (["HEAD~1", "--good", "HEAD~2"], "name revisions with --good and --bad"),
     ]:
         assert message in library.kernlap("bisect", *options, status=2).err
+
+
+def test_a_subject_that_github_would_link_stays_text(library):
+    good = library.idle()
+    library.land({"cost": "150"}, "Mend GH-12")
+    assert "`Mend GH-12`" in library.kernlap("bisect", "--good", good, "--format", "markdown", status=1).out

@@ -351,3 +351,13 @@ def test_a_search_that_is_stopped_stores_what_is_left_and_goes_on_the_next_night
 )
 def test_options_for_an_inquiry_that_do_not_fit_are_refused(work, options, message):
     assert message in work.tool("compare-results", "--store", "store", *options, status=2).err
+
+
+def test_a_trial_of_an_older_commit_is_not_confirmed_and_names_no_range(work):
+    library = Library(work)
+    old = library.commit({"cost": "150"})
+    library.commit({"cost": "100"})
+    library.nights(QUIET)
+    library.git("checkout", "-q", old)
+    trial = library.judge("run", "--store", library.store)["gemm"]
+    assert trial["verdict"] == "suspect" and f"commit {old[:10]} against" in trial["reason"]

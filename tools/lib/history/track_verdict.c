@@ -33,11 +33,15 @@ static const char *driver_change(struct arena *arena, const struct track *track,
     return "";
 }
 
-static const char *commits_between(struct arena *arena, const char *before, const char *after, bool dirty) {
+static const char *commits_between(struct arena *arena, const char *before, const char *after,
+                                   const struct run_info *first) {
     if (!before || !after)
         return "";
     if (text_equal(before, after))
-        return dirty ? "; tracked files differ from the commit's" : "; the commit did not change";
+        return first->dirty ? "; tracked files differ from the commit's" : "; the commit did not change";
+    /* A trial's commit need not come after the other. */
+    if (first->trial)
+        return arena_printf(arena, "; commit %.*s against %.*s", SHORT_COMMIT, after, SHORT_COMMIT, before);
     return arena_printf(arena, "; commits %.*s..%.*s", SHORT_COMMIT, before, SHORT_COMMIT, after);
 }
 
@@ -58,10 +62,10 @@ static void set_onset(struct arena *arena, struct finding *finding, const struct
     finding->since = onset->first.id;
     finding->before = onset->last_good.commit;
     finding->after = onset->first.commit;
-    finding->reason = arena_printf(
-        arena, "%s%s%s", when,
-        commits_between(arena, finding->before, finding->after, track->items[onset->since]->run->dirty),
-        driver_change(arena, track, onset->since, now));
+    finding->reason =
+        arena_printf(arena, "%s%s%s", when,
+                     commits_between(arena, finding->before, finding->after, track->items[onset->since]->run),
+                     driver_change(arena, track, onset->since, now));
 }
 
 static void point_verdict(struct arena *arena, struct finding *finding, const struct track *track,

@@ -16,7 +16,8 @@ const char *markdown_text(struct arena *arena, const char *text) {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 ,.;=%()'\"-+/";
     text = text_printable(arena, text);
-    if (!text[strspn(text, plain)] && !strcasestr(text, "www."))
+    /* GitHub makes links of these two, though they are plain words. */
+    if (!text[strspn(text, plain)] && !strcasestr(text, "www.") && !strcasestr(text, "GH-"))
         return text;
     size_t longest_run = 0;
     struct text inside = {.arena = arena};

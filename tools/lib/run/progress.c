@@ -136,7 +136,10 @@ void progress_round_starts(struct progress *progress, struct round_news news) {
     progress->round_units = news.open;
     snprintf(progress->round, sizeof progress->round, "%sround %d",
              news.build > 1 ? arena_printf(&scratch, "build %d, ", news.build) : "", news.round);
-    if (!display.live)
+    /* On a person's own machine the deadline is only a workflow's limit, and says nothing of the wait. */
+    if (display.brief && !display.live)
+        say("%s: %zu unit%s undecided", progress->round, news.open, plural(news.open));
+    else if (!display.live)
         say("%s: %zu unit%s undecided; the deadline is in %s", progress->round, news.open, plural(news.open),
             duration_text(&scratch, progress->deadline - now));
     arena_free(&scratch);
