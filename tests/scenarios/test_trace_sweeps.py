@@ -166,7 +166,8 @@ def test_two_sweeps_are_compared_cell_by_cell(work):
     assert list(changes(found).values()) == [[pytest.approx(0.1)], [None], [-0.5], []]
     assert found["cells"][-1]["reason"] == "only the base has this cell"
     page = work.tool("top-kernels", "after", "--base", "before", "--format", "html").out
-    assert 'slower">+10.0%' in page and 'faster">-50.0%' in page and "no such cell" in page
+    assert re.search(r'slower"[^>]*>\+10.0%', page) and re.search(r'faster"[^>]*>-50.0%', page)
+    assert "no such cell" in page
 
 
 def test_a_base_shows_the_kernels_of_any_kind_whose_total_changed(work):

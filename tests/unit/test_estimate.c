@@ -103,20 +103,6 @@ TEST(steady_growth_is_told_from_noise) {
     assert_near(noisy, 0);
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(measured_durations_replace_the_declared_one_and_set_the_timeout),
-        cmocka_unit_test(one_slow_night_in_ten_is_not_the_rule_unless_it_is_the_newest),
-        cmocka_unit_test(old_durations_are_forgotten),
-        cmocka_unit_test(a_crash_is_no_evidence),
-        cmocka_unit_test(a_timeout_only_raises_the_estimate_and_never_the_limit),
-        cmocka_unit_test(trial_runs_speak_only_where_no_other_has),
-        cmocka_unit_test(what_was_cut_goes_first_unless_it_used_up_the_time),
-        cmocka_unit_test(steady_growth_is_told_from_noise),
-    };
-    return RUN_TESTS(tests);
-}
-
 TEST(growth_that_began_lately_or_comes_in_steps_is_seen) {
     assert_near(growth(NIGHTS(OK(260), OK(220), OK(180), OK(140), OK(100), OK(100), OK(100), OK(100), OK(100),
                               OK(100))),
@@ -130,4 +116,19 @@ TEST(growth_that_began_lately_or_comes_in_steps_is_seen) {
     assert_near(growth(NIGHTS(OK(100), OK(180), OK(100), OK(140), OK(100), OK(100), OK(100), OK(100), OK(100),
                               OK(100))),
                 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(measured_durations_replace_the_declared_one_and_set_the_timeout),
+        cmocka_unit_test(one_slow_night_in_ten_is_not_the_rule_unless_it_is_the_newest),
+        cmocka_unit_test(old_durations_are_forgotten),
+        cmocka_unit_test(a_crash_is_no_evidence),
+        cmocka_unit_test(a_timeout_only_raises_the_estimate_and_never_the_limit),
+        cmocka_unit_test(trial_runs_speak_only_where_no_other_has),
+        cmocka_unit_test(what_was_cut_goes_first_unless_it_used_up_the_time),
+        cmocka_unit_test(steady_growth_is_told_from_noise),
+        cmocka_unit_test(growth_that_began_lately_or_comes_in_steps_is_seen),
+    };
+    return RUN_TESTS(tests);
 }

@@ -188,8 +188,8 @@ static int read_recognised_text(struct intake *intake, struct error *err) {
         return fail_input(err, "%s:%zu: has more than %d columns", reading->name, reading->crowded_line,
                           MOST_COLUMNS);
     if (intake->reader)
-        return fail_input(err, "%s: has no header of a %s table, with rows below it", reading->name,
-                          intake->reader->name);
+        return fail_input(err, "%s: has no header of a %s table in its first %d lines, with rows below it",
+                          reading->name, intake->reader->name, MOST_TITLE_LINES);
     if (!propose_for_table(reading, &intake->proposal, plain))
         propose_for_text(reading->arena, &intake->proposal, plain);
     bool is_table = propose_header(reading, plain).count > 0;

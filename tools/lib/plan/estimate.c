@@ -38,8 +38,8 @@ struct estimate estimate_from(const struct observations *evidence, double declar
     return estimate;
 }
 
-/* Growth that began lately, or comes in steps, sets one record after another. Noise seldom does, and one step
- * sets only one. Returns the seconds for each run since the last before those records, or 0. */
+/* Growth that began lately, or comes in steps, sets one record after another. Noise falls back between them,
+ * and one step sets only one. Returns the seconds for each run since the last before those records, or 0. */
 static double pace_of_records(const double *newest_first, size_t count) {
     size_t records = 0, runs = 0;
     double highest = fmax(newest_first[count - 1], newest_first[count - 2]), start = 0;
@@ -49,10 +49,11 @@ static double pace_of_records(const double *newest_first, size_t count) {
             start = highest;
             runs = age;
         }
+        if (records && RECORD_MARGIN * seconds < highest)
+            records = 0;
         highest = fmax(highest, seconds);
     }
-    const bool has_lasted = RECORD_MARGIN * newest_first[0] >= highest;
-    return records >= 2 && has_lasted ? (highest - start) / (double)runs : 0;
+    return records >= 2 ? (highest - start) / (double)runs : 0;
 }
 
 double estimate_growth(const struct observations *evidence) {
