@@ -25,19 +25,25 @@ function parseSnapshotName(name) {
 }
 
 /**
- * The files with the rows that the running unit has written so far, which the journal gets only at its end.
+ * The files with the rows that running units have written so far, which the journal gets only at a unit's end.
+ * A job that spreads runs several at once.
  * @param {Buffer} journal
  * @returns {string[]}
  */
-function linesOfRunningUnit(journal) {
-  const end = journal.lastIndexOf("\n");
-  try {
-    /** @type {{event?: string, lines?: string}} */
-    const last = JSON.parse(journal.toString("utf8", journal.lastIndexOf("\n", end - 1) + 1, end));
-    return last.event === "start" && last.lines ? [last.lines, `rescued-${last.lines}`] : [];
-  } catch {
-    return []; // the journal has only just been made
+function linesOfRunningUnits(journal) {
+  /** @type {Set<string>} */
+  const running = new Set();
+  for (let start = 0, end; (end = journal.indexOf("\n", start)) >= 0; start = end + 1) {
+    try {
+      /** @type {{event?: string, lines?: string}} */
+      const { event, lines } = JSON.parse(journal.toString("utf8", start, end));
+      if (lines && event === "start") running.add(lines);
+      if (lines && event === "end") running.delete(lines);
+    } catch {
+      // The journal's readers pass over a damaged line too.
+    }
   }
+  return [...running].flatMap((lines) => [lines, `rescued-${lines}`]);
 }
 
 /**
@@ -56,7 +62,7 @@ function takeSnapshot(root, leftOut, folder = "") {
       ? [{ name: path.join(folder, name), bytes: fs.readFileSync(path.join(root, folder, name)) }]
       : [];
   const journals = read(JOURNAL);
-  const lines = journals.flatMap((journal) => linesOfRunningUnit(journal.bytes)).flatMap(read);
+  const lines = journals.flatMap((journal) => linesOfRunningUnits(journal.bytes)).flatMap(read);
   const below = entries
     .filter((entry) => entry.isDirectory() && !entry.name.endsWith(".files"))
     .map((entry) => path.join(folder, entry.name))
