@@ -254,13 +254,24 @@ def test_a_long_job_limit_is_refused_only_where_github_would_end_the_job(work):
     work.plan(suite, env=in_workflow)
 
 
-def test_runners_whose_containers_would_share_a_gpu_are_warned_of(work):
-    for options, status in [("--gpus all -e CUDA_VISIBLE_DEVICES", 0), ("--gpus all", 1)]:
-        work.write(
-            "platforms.yml", {"local": {"runners": 8, "container": {"image": "x", "options": options}}}
-        )
-        work.plan({"command": "x", "variants": ["a"]}, "--strict", status=status)
-    assert 'add "-e CUDA_VISIBLE_DEVICES"' in work.planning.err
+@pytest.mark.parametrize(
+    ("runners", "options", "added"),
+    [
+        (8, "--gpus all", " -e CUDA_VISIBLE_DEVICES"),
+        (8, '--gpus=all --label "a b"', " -e CUDA_VISIBLE_DEVICES"),
+        (8, "--device /dev/kfd --device /dev/dri", " -e ROCR_VISIBLE_DEVICES"),
+        (8, "--device /dev/kfd --device /dev/dri/renderD129", ""),
+        (8, "--gpus all -e CUDA_VISIBLE_DEVICES", ""),
+        (8, "--gpus device=1", ""),
+        (1, "--gpus all", ""),
+    ],
+)
+def test_a_runners_choice_of_gpu_reaches_a_container_that_has_them_all(work, runners, options, added):
+    container = {"image": "x", "options": options, "volumes": ["/a:/b"]}
+    work.write("platforms.yml", {"local": {"runners": runners, "container": container}})
+    work.plan({"command": "x", "variants": ["a"]}, "--strict")
+    (job,) = json.loads(work.planning.out)["include"]
+    assert job["container"] == container | {"options": options + added}
 
 
 def test_a_matrix_that_is_too_large_for_a_jobs_output_is_refused(work):

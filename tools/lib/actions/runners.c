@@ -1,6 +1,8 @@
 #include "actions/runners.h"
 
 #include <fnmatch.h>
+#include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "actions/context.h"
@@ -28,18 +30,27 @@ int runners_check_job_limit(struct arena *arena, const struct platform *platform
                              : "every job after 5 days; lower it");
 }
 
-void runners_check_container(struct arena *arena, const struct platform *platform, struct strings *warnings) {
-    const char *container = platform->container;
-    if (!container || platform->runners < 2 || strstr(container, "_VISIBLE_DEVICES"))
+/* The variable that picks a GPU in a container that is given all of the host's, or NULL. One that is given
+ * some numbers them anew, so the runner's choice would hide them. */
+static const char *choosing_variable(const char *options) {
+    if (fnmatch("*--gpus[ =]all?( *)", options, FNM_EXTMATCH) == 0)
+        return "CUDA_VISIBLE_DEVICES";
+    return strstr(options, "/dev/kfd") && !strstr(options, "renderD") ? "ROCR_VISIBLE_DEVICES" : NULL;
+}
+
+void runners_pass_gpu_to_container(struct arena *arena, struct platform *platform) {
+    if (!platform->container || platform->runners < 2 || strstr(platform->container, "_VISIBLE_DEVICES"))
         return;
-    const char *variable = strstr(container, "--gpus")     ? "CUDA_VISIBLE_DEVICES"
-                           : strstr(container, "/dev/kfd") ? "ROCR_VISIBLE_DEVICES"
-                                                           : NULL;
-    if (variable)
-        LIST_PUSH(
-            arena, warnings,
-            arena_printf(arena,
-                         "platform \"%s\": a runner's .env does not reach a container, so runners on one "
-                         "host would all use its first GPU; add \"-e %s\" to the container's \"options\"",
-                         platform->name, variable));
+    json_t *container = json_loads(platform->container, 0, NULL);
+    const char *options = json_string_value(json_object_get(container, "options"));
+    const char *variable = options ? choosing_variable(options) : NULL;
+    if (variable) {
+        json_object_set_new(container, "options", json_sprintf("%s -e %s", options, variable));
+        char *json = json_dumps(container, JSON_COMPACT);
+        if (!json)
+            abort();
+        platform->container = arena_copy(arena, json);
+        free(json);
+    }
+    json_decref(container);
 }

@@ -9,7 +9,8 @@
 int runners_check_job_limit(struct arena *arena, const struct platform *platform, bool may_be_local,
                             struct error *err);
 
-/* Warns if runners that have a GPU each would all use the first. */
-void runners_check_container(struct arena *arena, const struct platform *platform, struct strings *warnings);
+/* A runner's .env does not reach a container, so runners that have a GPU each would all use the first. This
+ * adds the option that passes the runner's choice on, which does nothing on a runner that has made none. */
+void runners_pass_gpu_to_container(struct arena *arena, struct platform *platform);
 
 #endif

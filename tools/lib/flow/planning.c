@@ -188,7 +188,7 @@ int planning_make(struct arena *arena, struct plan *plan, struct advice *advice,
         const bool may_be_local = request->job_limit > 0 || text_equal(platform->name, LOCAL_PLATFORM);
         if (runners_check_job_limit(arena, platform, may_be_local, err))
             return -1;
-        runners_check_container(arena, platform, &warnings);
+        runners_pass_gpu_to_container(arena, platform);
         if (platform->spread && !platform->gpus)
             platform->gpus = durations_gpus(&learner.history, platform->name);
     }
