@@ -16,6 +16,7 @@ from checkouts import (
     night,
     side,
 )
+from site_files import build_site, events_by_row
 from workspace import emit, units_of
 
 METRICS = {"time": "3%", "memory": "1%", "compile_time": "30%"}
@@ -246,6 +247,46 @@ def test_a_variant_that_is_selected_by_its_new_name_is_paired_with_its_old_one(w
     report = work.compare(*options, status=1)
     assert set(report.verdicts.values()) == {"slower"}
     assert "compared with the base's gemm" in report.review
+
+
+def shown(work):
+    """The cells of each line of `kernlap show`."""
+    listing = work.tool("kernlap", "show", "--store", "store").out.partition("\n\n")[0]
+    return [text.split() for text in listing.splitlines()[1:]]
+
+
+def test_show_the_replay_and_the_dashboard_follow_a_variant_through_two_renames(work):
+    for number in range(3):
+        night(work, f"quiet{number}", named_after("gemm"))
+    night(work, "renamed", named_after("mm", **{"renamed-from": "gemm"}))
+    for name in ("first", "second"):
+        night(work, name, named_after("matmul", 20, **{"renamed-from": ["mm", "gemm"]}))
+    slower = ["extra-matmul", "gemm-like", "matmul", "matmul-bwd"]
+
+    listed = [(cells[2], cells[4], cells[-2]) for cells in shown(work)]
+    assert listed == [*((row, "6", "slower") for row in slower), ("other", "6", "same")]
+    replay = json.loads(work.tool("compare-results", "--store", "store", "--replay", "--format", "json").out)
+    assert sorted(alarm["row"] for alarm in replay["alarms"]) == slower
+    build_site(work)
+    changes = {row: [(e["point"], e["change"]) for e in some] for row, some in events_by_row(work).items()}
+    assert [changes[row] for row in slower] == [[(4, 1)]] * 4
+    assert changes["gemm"] == []
+
+
+def test_a_former_name_that_comes_back_is_a_series_of_its_own(work):
+    night(work, "old", named_after("gemm"))
+    night(work, "renamed", named_after("matmul", **{"renamed-from": "gemm"}))
+    night(work, "reverted", named_after("gemm"))
+    runs = {cells[2]: cells[4] for cells in shown(work)}
+    assert (runs["gemm"], runs["matmul"]) == ("2", "1")
+
+
+def test_show_waives_a_slower_competitor_as_the_gate_does(work):
+    base, head = (side([line("ours", value), line("torch", value)], **RIVALS) for value in (10, 20))
+    report = work.compare(*by_nights(work, base, head), status=1)
+    listed = {cells[3]: cells[-2] for cells in shown(work) if cells[2] == "gemm"}
+    assert listed == {f"line={name}": verdict for name, verdict in by_line(report)}
+    assert listed == {"line=ours": "slower", "line=torch": "waived"}
 
 
 def test_a_renamed_variant_keeps_its_durations(work):

@@ -38,6 +38,23 @@ def test_a_rows_changes_have_their_own_sizes_and_commits_in_the_site_and_in_show
     assert shown.split()[-3:] == ["faster", "-16.7%", "c19..c20"]
 
 
+def test_show_calls_a_series_that_is_too_wild_to_judge_inconclusive(work):
+    imported(work, [[{"row": "a", "value": value}] for value in [10, 6, 11, 6, 7, 11, 6, 10, 6, 11, 14]])
+    assert " inconclusive " in work.tool("kernlap", "show", "--store", "store").out
+
+
+def test_show_gives_the_verdicts_that_pairs_have_settled(work):
+    library = Library(work)
+    library.nights(QUIET)
+    library.set_machine(120)
+    verdicts = [library.nights(2)[-1]["verdict"]]
+    listings = [library.kernlap("show", "--store", library.store).out]
+    library.land({"cost": "110"})
+    verdicts.append(library.night()["gemm"]["verdict"])
+    listings.append(library.kernlap("show", "--store", library.store).out)
+    assert [listing.splitlines()[1].split()[-2] for listing in listings] == verdicts == ["shifted", "slower"]
+
+
 def test_devices_that_take_turns_each_have_their_own_change(work):
     def night(n):
         machine = {"device": "AB"[n % 2], "driver": "AB"[n % 2]}

@@ -1,6 +1,7 @@
 #include "flow/show.h"
 
 #include "gate/run_file.h"
+#include "history/renames.h"
 #include "report/series_report.h"
 
 enum { RECENT_MONTHS = 24, MOST_PLOTS = 6 };
@@ -45,10 +46,11 @@ int show_history(struct arena *arena, const char **text, const struct show_reque
                           request->store.location);
     timeline_reverse(timeline);
 
+    const struct series_list all = series_across_renames(arena, timeline, FORMER_NAMES_DROPPED);
     struct series_list chosen = {0};
     struct strings names = {0};
     struct map seen = {.arena = arena};
-    EACH (series, timeline) {
+    EACH (series, &all) {
         const char *name = (*series)->name.name;
         if (map_add(&seen, name, name))
             LIST_PUSH(arena, &names, name);
@@ -73,7 +75,7 @@ int show_history(struct arena *arena, const char **text, const struct show_reque
             series_plot(&out, *series, &changes);
         }
     } else {
-        series_table(&out, &chosen, &request->policy);
+        series_table(&out, &chosen, &request->policy, &ledger);
         text_add(&out, request->row
                            ? "\nFor a plot, choose among them with --platform or --param NAME=VALUE.\n"
                            : "\n`kernlap show ROW` plots one, and lists its changes.\n");

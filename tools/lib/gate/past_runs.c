@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "gate/run_file.h"
 #include "history/judge_history.h"
+#include "history/track.h"
 #include "model/record_files.h"
 #include "store/placement.h"
 

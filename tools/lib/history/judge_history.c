@@ -3,9 +3,6 @@
 #include "history/breaks.h"
 #include "history/track_verdict.h"
 
-#define WIDEST_BAND_IN_THRESHOLDS 2.0
-#define ROUNDING 1e-6
-
 struct history_context {
     struct arena *arena;
     const struct record *head;
@@ -15,21 +12,6 @@ struct history_context {
     struct incident_keeper keeper;
     struct nominator nominator;
 };
-
-/* A band that is far wider than the threshold would let a real slowdown read `same`. So would any band, on a
- * night when the value has moved by more than the threshold. */
-static void doubt_wide_band(struct arena *arena, struct finding *finding, double threshold) {
-    if (finding->verdict != VERDICT_SAME || !finding->low.known || !finding->high.known)
-        return;
-    double least_shown = finding->row.better == BETTER_HIGHER ? -finding->low.value : finding->high.value;
-    if (least_shown <= WIDEST_BAND_IN_THRESHOLDS * threshold + ROUNDING &&
-        finding_loss(finding) <= threshold + ROUNDING)
-        return;
-    finding->verdict = VERDICT_INCONCLUSIVE;
-    finding->reason =
-        arena_printf(arena, "too noisy to show a change under %.0f%%, though its threshold is %g%%",
-                     100 * least_shown, 100 * threshold);
-}
 
 /* What the runs that bind the head say of a series, under the head's revision. */
 struct precedent {
@@ -101,21 +83,12 @@ static void tell_other_conditions(struct arena *arena, struct finding *finding, 
     }
 }
 
-/* Keeps only the newest runs of a track whose earlier slowdowns the ledger remembers. */
-static void cut_to_window(struct track *track) {
-    if (track->count <= HISTORY_WINDOW)
-        return;
-    track->items += track->count - HISTORY_WINDOW;
-    track->count = HISTORY_WINDOW;
-    track->is_cut = true;
-}
-
 /* The track's last point is the head's. */
 static void judge_track(struct history_context *history, struct arena *scratch, struct finding *finding,
                         const struct past_series *past, struct track *track) {
     const struct history *source = history->source;
     if (source->ledger)
-        cut_to_window(track);
+        track_cut_to_window(track);
     track_follow(scratch, track);
     const struct incidents stored = keeper_incidents(&history->keeper, past, &finding->row);
     struct slowdowns slowdowns =

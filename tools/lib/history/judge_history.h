@@ -8,9 +8,6 @@
 #include "judge/waiver.h"
 #include "model/inquiry.h"
 
-/* How many runs of a series are looked at where a ledger remembers the rest. */
-enum { HISTORY_WINDOW = TREND_LOOKBACK + 30 };
-
 struct history {
     /* Only its runs that are older than the head and no trials are used. It may hold the head too. */
     const struct timeline *timeline;

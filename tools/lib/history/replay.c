@@ -1,6 +1,8 @@
 #include "history/replay.h"
 
+#include "history/renames.h"
 #include "history/track_verdict.h"
+#include "judge/competitors.h"
 
 static bool is_gated(const struct series *series, const struct point *point, const struct policy *policy) {
     const struct unit_key *owner = point->conditions->owner;
@@ -38,18 +40,22 @@ static void add_alarms(const struct replayer *replayer, const struct track *trac
     }
 }
 
+static struct track track_up_to(struct arena *arena, const struct series *series, const struct point *last,
+                                const struct policy *policy) {
+    struct track track = {.like = point_row(series, last),
+                          .threshold = threshold_for(policy, last->conditions->owner, series->name.metric)};
+    for (const struct point *point = series->items; point <= last; point++)
+        if (!point->run->trial && track_takes(arena, series, point, &track.like))
+            LIST_PUSH(arena, &track, point);
+    return track;
+}
+
 /* Judges the point at `last`, and each earlier one that was measured under the same conditions. */
 static void replay_track(const struct replayer *replayer, size_t last) {
     const struct series *series = replayer->series;
     const struct policy *policy = replayer->policy;
     struct arena scratch = {0};
-    struct track track = {
-        .like = replayer->findings[last].row,
-        .threshold = threshold_for(policy, series->items[last].conditions->owner, series->name.metric)};
-    EACH (point, series)
-        if (!point->run->trial && point <= &series->items[last] &&
-            track_takes(&scratch, series, point, &track.like))
-            LIST_PUSH(&scratch, &track, point);
+    struct track track = track_up_to(&scratch, series, &series->items[last], policy);
     track_follow(&scratch, &track);
     struct slowdowns slowdowns = slowdowns_replayed(replayer->arena, &track);
     for (size_t now = 0; now < track.count; now++) {
@@ -88,6 +94,27 @@ struct finding *history_replay(struct arena *arena, const struct series *series,
     return replay_series((struct replayer){.arena = arena, .series = series, .policy = policy});
 }
 
+struct finding history_newest(struct arena *arena, const struct series *series, const struct policy *policy,
+                              const struct ledger *ledger, const struct incidents *incidents) {
+    const struct point *newest = &series->items[series->count - 1];
+    struct finding finding = {.row = point_row(series, newest), .verdict = VERDICT_NEW};
+    if (newest->run->trial || why_no_cost(&finding.row))
+        return finding;
+    struct track track = track_up_to(arena, series, newest, policy);
+    track_cut_to_window(&track);
+    track_follow(arena, &track);
+    struct incidents comparable = {0};
+    for (size_t i = 0; incidents && i < incidents->count; i++)
+        if (incidents->items[i].kind != INCIDENT_BROKEN &&
+            !why_incomparable(arena, &incidents->items[i].series, &finding.row))
+            LIST_PUSH(arena, &comparable, incidents->items[i]);
+    struct slowdowns slowdowns = slowdowns_of(arena, &track, ledger, &comparable, false);
+    track_verdict(arena, &finding, &track, &slowdowns, track.count - 1, NULL);
+    doubt_wide_band(arena, &finding, track.threshold);
+    competitor_waive(arena, &finding, policy, newest->conditions->owner);
+    return finding;
+}
+
 static int compare_alarms(const void *left, const void *right) {
     const struct alarm *a = left, *b = right;
     int order = COMPARE(a->run->date, b->run->date);
@@ -98,7 +125,8 @@ static int compare_alarms(const void *left, const void *right) {
 
 struct replay replay_of(struct arena *arena, const struct timeline *timeline, const struct policy *policy) {
     struct replay replay = {.run_count = timeline->runs.count};
-    EACH (each, timeline) {
+    const struct series_list all = series_across_renames(arena, timeline, FORMER_NAMES_DROPPED);
+    EACH (each, &all) {
         const struct series *series = *each;
         struct arena scratch = {0};
         const struct finding *findings = NULL;

@@ -11,6 +11,8 @@ static const struct unit_key *keep_owner(struct timeline *timeline, struct arena
                                        unit->threshold.value));
     EACH (name, &unit->rows)
         hash = hash_add(hash, *name);
+    EACH (name, &unit->renamed_from)
+        hash = hash_add(hash_add(hash, NULL), *name);
     hash = pairs_hash(hash, &unit->continues);
     hash = unit_gating_hash(hash, unit);
     struct unit_key *kept = map_get(&timeline->owners, hash_text(scratch, hash));
@@ -29,6 +31,8 @@ static const struct unit_key *keep_owner(struct timeline *timeline, struct arena
     unit_copy_gating(arena, kept, unit);
     EACH (name, &unit->rows)
         LIST_PUSH(arena, &kept->rows, arena_copy(arena, *name));
+    EACH (name, &unit->renamed_from)
+        LIST_PUSH(arena, &kept->renamed_from, arena_copy(arena, *name));
     map_add(&timeline->owners, kept->id, kept);
     return kept;
 }

@@ -18,6 +18,14 @@ struct tolerance track_tolerance(const struct track *track) {
     return tolerance_of(track->threshold, track->threshold, track->like.better);
 }
 
+void track_cut_to_window(struct track *track) {
+    if (track->count <= HISTORY_WINDOW)
+        return;
+    track->items += track->count - HISTORY_WINDOW;
+    track->count = HISTORY_WINDOW;
+    track->is_cut = true;
+}
+
 void track_follow(struct arena *arena, struct track *track) {
     track->costs = ARENA_ARRAY(arena, double, track->count);
     for (size_t i = 0; i < track->count; i++)

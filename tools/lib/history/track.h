@@ -5,6 +5,9 @@
 #include "history/timeline.h"
 #include "history/trend.h"
 
+/* How many runs of a series are looked at where a ledger remembers the rest. */
+enum { HISTORY_WINDOW = TREND_LOOKBACK + 30 };
+
 struct track {
     LIST_OF(const struct point *); /* oldest first */
     struct row like;               /* the series' name, and the unit and direction of the costs */
@@ -29,5 +32,8 @@ struct number track_value(const struct track *track, double cost);
 
 /* How many of the points are from before that date. */
 size_t track_count_before(const struct track *track, int64_t date);
+
+/* Keeps only the newest runs of a track whose earlier slowdowns the ledger remembers. */
+void track_cut_to_window(struct track *track);
 
 #endif

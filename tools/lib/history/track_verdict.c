@@ -6,6 +6,9 @@
 
 enum { SHORT_COMMIT = 10 };
 
+#define WIDEST_BAND_IN_THRESHOLDS 2.0
+#define ROUNDING 1e-6
+
 /* Sets the numbers: a change of cost from `level`, and the band of the point at `now`. */
 static void set_numbers(struct finding *finding, const struct track *track, size_t now, double level,
                         double change) {
@@ -233,4 +236,17 @@ void track_verdict(struct arena *arena, struct finding *finding, const struct tr
     }
     if (is_worse_again && finding->verdict == VERDICT_SLOWER)
         finding_add_reason(arena, finding, "this run is worse again");
+}
+
+void doubt_wide_band(struct arena *arena, struct finding *finding, double threshold) {
+    if (finding->verdict != VERDICT_SAME || !finding->low.known || !finding->high.known)
+        return;
+    double least_shown = finding->row.better == BETTER_HIGHER ? -finding->low.value : finding->high.value;
+    if (least_shown <= WIDEST_BAND_IN_THRESHOLDS * threshold + ROUNDING &&
+        finding_loss(finding) <= threshold + ROUNDING)
+        return;
+    finding->verdict = VERDICT_INCONCLUSIVE;
+    finding->reason =
+        arena_printf(arena, "too noisy to show a change under %.0f%%, though its threshold is %g%%",
+                     100 * least_shown, 100 * threshold);
 }

@@ -14,4 +14,8 @@ void track_verdict(struct arena *arena, struct finding *finding, const struct tr
 void slowdown_verdict(struct arena *arena, struct finding *finding, const struct track *track,
                       const struct slowdowns *slowdowns, const struct slowdown *slowdown, size_t now);
 
+/* A band that is far wider than the threshold would let a real slowdown read `same`. So would any band, on a
+ * night when the value has moved by more than the threshold. */
+void doubt_wide_band(struct arena *arena, struct finding *finding, double threshold);
+
 #endif

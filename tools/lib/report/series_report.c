@@ -63,25 +63,28 @@ static int compare_series(const void *left, const void *right) {
                              &(*(const struct series *const *)right)->name);
 }
 
-void series_table(struct text *out, struct series_list *list, const struct policy *policy) {
+void series_table(struct text *out, struct series_list *list, const struct policy *policy,
+                  const struct ledger *ledger) {
     static const struct column columns[] = {{"suite", false},   {"platform", false}, {"node", false},
                                             {"row", false},     {"params", false},   {"metric", false},
                                             {"runs", true},     {"newest", true},    {"recent", false},
                                             {"verdict", false}, {"change", true}};
     struct arena *arena = out->arena;
     struct table table = {arena, columns, COUNT_OF(columns), {0}};
+    const struct map incidents = incidents_by_series(arena, ledger);
     LIST_SORT(list, compare_series);
     EACH (each, list) {
         const struct series *series = *each;
         struct arena scratch = {0};
-        const struct finding *newest = &history_replay(&scratch, series, policy)[series->count - 1];
-        const struct row *row = &newest->row;
+        const struct finding newest = history_newest(
+            &scratch, series, policy, ledger, map_get(&incidents, row_series_key(&scratch, &series->name)));
+        const struct row *row = &newest.row;
         table_add_row(&table, (const char *[]){row->suite, row->platform, row->node, row->name,
                                                pairs_text(arena, &row->params), row->metric,
                                                arena_printf(arena, "%zu", series->count),
                                                value_text(arena, row->value, row->unit, row->value.value),
-                                               sparkline(arena, series), verdict_names[newest->verdict],
-                                               change_text(arena, newest->change)});
+                                               sparkline(arena, series), verdict_names[newest.verdict],
+                                               change_text(arena, newest.change)});
         arena_free(&scratch);
     }
     table_write(out, &table, REPORT_TEXT);

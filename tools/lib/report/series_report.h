@@ -6,7 +6,8 @@
 #include "history/judge_history.h"
 
 /* A line for each series, with its newest value and a tiny plot. */
-void series_table(struct text *out, struct series_list *list, const struct policy *policy);
+void series_table(struct text *out, struct series_list *list, const struct policy *policy,
+                  const struct ledger *ledger);
 
 /* A plot of the series' recent runs, and a table of its changes. */
 void series_plot(struct text *out, const struct series *series, const struct series_changes *changes);

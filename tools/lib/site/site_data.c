@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "gate/run_file.h"
+#include "history/renames.h"
 #include "model/record_files.h"
 #include "site/pull_files.h"
 
@@ -273,7 +274,9 @@ int site_data_read(struct arena *arena, struct site_data *data, struct site_fold
     if (store_read(store, &query, visit, data, err))
         return -1;
     timeline_reverse(&data->timeline);
-    EACH (series, &data->timeline) {
+    /* Older runs still link to the page of a former name. */
+    const struct series_list all = series_across_renames(arena, &data->timeline, FORMER_NAMES_KEPT);
+    EACH (series, &all) {
         struct known_row *row = known_row(data, arena, &(*series)->name);
         LIST_PUSH(arena, &row->metrics, *series);
     }
