@@ -1,6 +1,7 @@
 """The shipped GEMM sweep workflow, with the shipped suites."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -69,7 +70,8 @@ def test_a_sweep_is_stored_and_published_and_a_later_one_is_compared_with_it(rep
 
     second = dispatch(repo, 2, {"channels": "28", "threads": "512", "base-run": "1"}, env={"SLOWDOWN": 3})
     assert second.results["report"] == "success" and stored_cells(repo, 2) == {("28", "512"): "ok"}
-    assert 'slower">+200.0%' in page(repo, 2) and "only the base has this cell" in page(repo, 2)
+    assert re.search(r'slower"[^>]*>\+200.0%', page(repo, 2))
+    assert "only the base has this cell" in page(repo, 2)
     limits = [
         json.loads(n.outputs("plan")["matrix"])["include"][0]["timeout-minutes"] for n in (first, second)
     ]
