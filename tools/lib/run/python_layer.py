@@ -58,8 +58,8 @@ def packages_of(layer: Path) -> Path:
 
 
 def name_of(distribution: importlib.metadata.Distribution) -> str:
-    metadata = distribution.metadata
-    return re.sub(r"[-_.]+", "_", metadata["Name"] if "Name" in metadata else "").lower()
+    names = distribution.metadata.get_all("Name") or [""]
+    return re.sub(r"[-_.]+", "_", names[0]).lower()
 
 
 def installed_in(layer: Path) -> set[str]:
