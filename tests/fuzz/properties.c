@@ -8,6 +8,7 @@
 #include "formats/formats.h"
 #include "formats/writers.h"
 #include "judge/match.h"
+#include "model/impossible_value.h"
 #include "model/record_files.h"
 #include "report/reports.h"
 
@@ -87,8 +88,11 @@ void require_reportable(struct judgement *judgement) {
 void require_usable_record(struct trial *trial, const struct record *record) {
     struct rows rows = record_rows(trial->arena, record);
     struct row_table table = {0};
-    EACH (row, &rows)
+    EACH (row, &rows) {
+        /* A store of release 0.1 may hold a time of zero, which a file that is read back rightly fails. */
+        row_fail_if_impossible(trial->arena, row);
         row_table_add(trial->arena, &table, row, &record->run);
+    }
     require_writable(trial, &table);
     require_storable(trial, record);
     struct judgement judgement = {.arena = trial->arena, .baseline = AGAINST_FILE};
