@@ -10,6 +10,15 @@ from pathlib import Path
 PROJECT = Path(__file__).parent.parent
 SANITIZER_STATUS = 86
 
+# A file in $SCRATCH, named for a variant, says what else that variant does between its two rows.
+TWO_ROW_BENCHMARK = """\
+echo "$variant" >> "$SCRATCH/started"
+row() { echo "{\\"row\\": \\"$1\\", \\"value\\": 2.5, \\"unit\\": \\"ms\\"}" >> "$KERNLAP_RESULTS"; }
+row "$variant"
+if [ -e "$SCRATCH/$variant" ]; then . "$SCRATCH/$variant"; fi
+row "$variant-bwd"
+"""
+
 
 def emit(**fields):
     """A shell command that writes one result line."""

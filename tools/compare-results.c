@@ -148,17 +148,18 @@ static int nominate(struct judgement *judgement, const struct settings *settings
         return -1;
     const char *path = path_join(arena, settings->nominate, INQUIRY_NAME);
     const struct shards *jobs = &inquiry.plan.shards;
+    const char *matrix = shards_matrix(arena, jobs);
     *is_put_off = jobs->count > 0;
     if (*is_put_off) {
         if (inquiry_save(&inquiry, path, err))
             return -1;
         say("%zu suspect%s must be measured against older commits, so the verdict comes later",
             inquiry.suspects.count, plural(inquiry.suspects.count));
-        puts(shards_matrix(arena, jobs));
+        puts(matrix);
     } else {
         unlink(path); /* an earlier night's must not pass for this one's */
     }
-    return actions_set_matrix(arena, shards_matrix(arena, jobs), jobs->count, jobs->count, err);
+    return actions_set_matrix(arena, matrix, jobs->count, jobs->count, err);
 }
 
 static int judge(struct judgement *judgement, const struct settings *settings, bool *is_put_off,

@@ -1,16 +1,8 @@
 """The jobs of one run of a workflow. The runner knows a job at a time, so their order is the test's."""
 
 from worker import Job
-from workspace import wait_until
+from workspace import TWO_ROW_BENCHMARK, wait_until
 
-# A file in $SCRATCH, named for a variant, says what else that variant does between its two rows.
-BENCHMARK = """\
-echo "$variant" >> "$SCRATCH/started"
-row() { echo "{\\"row\\": \\"$1\\", \\"value\\": 2.5, \\"unit\\": \\"ms\\"}" >> "$KERNLAP_RESULTS"; }
-row "$variant"
-if [ -e "$SCRATCH/$variant" ]; then . "$SCRATCH/$variant"; fi
-row "$variant-bwd"
-"""
 SUITE = {
     "command": ["bash", "measure.sh"],
     "rows": ["${variant}", "${variant}-bwd"],
@@ -23,7 +15,7 @@ class WorkflowRun:
     def __init__(self, work, service, kit):
         self.work, self.service, self.kit = work, service, kit
         work.write("suite.yml", SUITE)
-        work.write("measure.sh", BENCHMARK)
+        work.write("measure.sh", TWO_ROW_BENCHMARK)
 
     def start(self, mode, attempt=1, **inputs):
         usual = {"mode": mode, "head_dir": self.work.folder, "bin_dir": self.work.build / "bin"}

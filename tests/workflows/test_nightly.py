@@ -8,16 +8,8 @@ import signal
 import pytest
 from consumer import NIGHTLY, RELEASE_0_1
 from servers.base import Reply, Scripted
-from workspace import wait_until
+from workspace import TWO_ROW_BENCHMARK, wait_until
 
-# A file in $SCRATCH, named for a variant, says how that variant goes wrong.
-BENCHMARK = """\
-echo "$variant" >> "$SCRATCH/started"
-row() { echo "{\\"row\\": \\"$1\\", \\"value\\": 2.5, \\"unit\\": \\"ms\\"}" >> "$KERNLAP_RESULTS"; }
-row "$variant"
-if [ -e "$SCRATCH/$variant" ]; then . "$SCRATCH/$variant"; fi
-row "$variant-bwd"
-"""
 SUITE = {
     "command": ["bash", "bench/measure.sh"],
     "rows": ["${variant}", "${variant}-bwd"],
@@ -34,7 +26,7 @@ def repo(consumer):
     consumer.workflow = NIGHTLY
     consumer.write("bench/suite.yml", SUITE)
     consumer.write("bench/platforms.yml", {"gpu": {"runs-on": ["self-hosted", "gpu"]}})
-    consumer.write("bench/measure.sh", BENCHMARK)
+    consumer.write("bench/measure.sh", TWO_ROW_BENCHMARK)
     consumer.head = consumer.commit()
     return consumer
 

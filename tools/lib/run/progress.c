@@ -88,11 +88,16 @@ struct progress progress_begin(const struct agenda *agenda, const struct job *jo
     return progress;
 }
 
-bool progress_has_time_for(const struct progress *progress, const struct task *task, double seconds) {
+/* The tasks' estimates, with the declared ones corrected by how those have fared so far. */
+static double seconds_to_come(const struct progress *progress) {
     const double pace = progress->declared_done > 0 ? progress->declared_took / progress->declared_done : 1;
-    const double to_come = progress->measured_left + pace * progress->declared_left;
+    return progress->measured_left + pace * progress->declared_left;
+}
+
+bool progress_has_time_for(const struct progress *progress, const struct task *task, double seconds) {
     /* A paired unit's estimate is of many pairs, and its rounds share out the time themselves. */
-    const double of_others = task->terms.base ? 0 : fmax(to_come - task->unit->estimate_seconds, 0);
+    const double of_others =
+        task->terms.base ? 0 : fmax(seconds_to_come(progress) - task->unit->estimate_seconds, 0);
     return clock_seconds() + seconds + of_others / fmax((double)progress->lanes, 1) < progress->deadline;
 }
 
@@ -102,8 +107,7 @@ static const char *retry_note(struct arena *arena, const struct unit *unit, int 
 
 void progress_task_starts(const struct progress *progress, const struct task *task, int retry) {
     struct arena scratch = {0};
-    double pace = progress->declared_done > 0 ? progress->declared_took / progress->declared_done : 1;
-    double left = progress->measured_left + pace * progress->declared_left;
+    double left = seconds_to_come(progress);
     double allowed = progress->deadline - clock_seconds();
     /* Until a unit has been timed, a declared estimate is only a guess. */
     bool is_known = progress->declared_done > 0 || progress->declared_left <= 0;
