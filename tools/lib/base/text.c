@@ -249,8 +249,13 @@ static size_t edit_distance(const char *a, const char *b) {
 
 const char *text_nearest(const char *word, const struct strings *choices) {
     const char *nearest = NULL;
-    size_t least = strlen(word) / 3 + 1;
+    const size_t length = strlen(word);
+    size_t least = length / 3 + 1;
     EACH (choice, choices) {
+        /* Two words are at least as far apart as their lengths, and readers ask this of every row. */
+        const size_t other = strlen(*choice);
+        if ((other > length ? other - length : length - other) >= least)
+            continue;
         size_t distance = edit_distance(word, *choice);
         if (distance < least) {
             least = distance;
