@@ -1,4 +1,4 @@
-# Kernels beside an all-reduce, and a product sharded over every device. See docs/collectives.md.
+# Kernels beside an all-reduce, and a product sharded over every device. See docs/benchmarks/collectives.md.
 suite: collectives
 command: ["kernlap-collectives-${backend}", "${variant}", --shape, "${shape}", --max-time, 10s]
 estimate: 1m

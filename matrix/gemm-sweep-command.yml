@@ -1,6 +1,6 @@
 # gemm-sweep.yml for your own profiled training command. Set it in the job's environment, or under `env` here:
 #   SWEEP_COMMAND   a line of bash, which leaves a profiler trace for each rank in the folder $KERNLAP_FILES
-# See docs/gemm-sweep.md.
+# See docs/benchmarks/gemm-sweep.md.
 suite: gemm-sweep-command
 variants: [training]
 format: wall-time # so the command need write no result line

@@ -1,5 +1,5 @@
 # GEMMs beside all-reduces, under each of the collective library's settings. Every cell leaves a trace for each
-# rank, for top-kernels. gemm-sweep-command.yml does the same for your own command. See docs/gemm-sweep.md.
+# rank, for top-kernels. gemm-sweep-command.yml does the same for your own command. See docs/benchmarks/gemm-sweep.md.
 suite: gemm-sweep
 variants: [layer]
 command: ["kernlap-collectives-${backend}", layer, --max-time, 5s]
@@ -10,7 +10,7 @@ timeout: 10m
 setup-estimate: 1s
 setup: |
   command -v "kernlap-collectives-$backend" >/dev/null || {
-    echo "kernlap-collectives-$backend is not built; docs/collectives.md lists the libraries that it needs." >&2
+    echo "kernlap-collectives-$backend is not built; docs/benchmarks/collectives.md lists the libraries that it needs." >&2
     exit 1
   }
 

@@ -1,4 +1,4 @@
-# Thirteen PyTorch models, each with an inference and a training row in every precision. See docs/models.md.
+# Thirteen PyTorch models, each with an inference and a training row in every precision. See docs/benchmarks/models.md.
 suite: models
 command: [kernlap-models, --backend, "${backend}", --variant, "${variant}", --precision, "${precision}",
           --batch, "${batch}", --size, "${size}"]

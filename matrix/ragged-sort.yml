@@ -1,4 +1,4 @@
-# Mixture-of-experts dispatch and combine on part of the device, beside an all-gather. See docs/ragged-sort.md.
+# Mixture-of-experts dispatch and combine on part of the device, beside an all-gather. See docs/benchmarks/ragged-sort.md.
 # One unit takes every budget, because they can only be compared within one process.
 suite: ragged-sort
 command:

@@ -2,7 +2,7 @@
 #   SERVING_URL           its endpoint, such as http://127.0.0.1:8000/v1/completions
 #   SERVING_WORKERS       how many workers it has; or SERVING_WORKER_URLS, their own endpoints
 #   SERVING_COMMAND       starts it; leave it unset for a server that is running already
-#   SERVING_MODEL, SERVING_PROMPTS, SERVING_EXTRA   optional; see docs/serving.md
+#   SERVING_MODEL, SERVING_PROMPTS, SERVING_EXTRA   optional; see docs/benchmarks/serving.md
 suite: serving
 revision: 2
 variants: [completions]

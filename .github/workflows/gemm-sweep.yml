@@ -23,7 +23,7 @@ on:
 
 env:
   SUITE: matrix/gemm-sweep.yml # or, for your own training command, matrix/gemm-sweep-command.yml
-  SWEEP_COMMAND: "" # that command; see docs/gemm-sweep.md
+  SWEEP_COMMAND: "" # that command; see docs/benchmarks/gemm-sweep.md
   PLATFORM: mi350x # its runner must see at least two GPUs
   SHIPPED_BENCHMARKS: true # false with your own command
   RELEASE: "" # from the notes of a kernlap release, to use its programs; empty to build them

@@ -1,4 +1,4 @@
-/* What the timed rounds come to. docs/serving.md defines each figure. */
+/* What the timed rounds come to. docs/benchmarks/serving.md defines each figure. */
 #ifndef KERNLAP_SERVING_FIGURES_H
 #define KERNLAP_SERVING_FIGURES_H
 

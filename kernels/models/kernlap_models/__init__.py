@@ -1,1 +1,1 @@
-"""Times the training and inference steps of PyTorch models. docs/models.md is the manual."""
+"""Times the training and inference steps of PyTorch models. docs/benchmarks/models.md is the manual."""
