@@ -1,5 +1,5 @@
 # `make` builds the tools into build/bin. `make help` lists the other targets.
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 JOBS ?= $(shell nproc)
 
@@ -47,7 +47,7 @@ help:
 	  "make" "build the tools into $(BUILD)/bin" \
 	  "make setup" "install the missing Debian or Ubuntu packages" \
 	  "make demo" "run the linear-attention suite on the CPU, from plan to dashboard" \
-	  "make test" "run the tests under ASan and UBSan" \
+	  "make test" "run the tests under ASan and UBSan; TESTS=store runs those with that name" \
 	  "make install" "install in PREFIX, by default /usr/local; make uninstall undoes it" \
 	  "make dist, make deb" "make a binary tarball, or a Debian package, in $(BUILD)" \
 	  "make bench" "measure the manual's figures" \
@@ -68,7 +68,7 @@ demo:
 
 test:
 	@$(MAKE) $(parallel) BUILD=$(BUILD)/sanitize SANITIZE=1 test-programs
-	@tests/run $(BUILD)/sanitize
+	@tests/run $(BUILD)/sanitize $(if $(TESTS),-k '$(TESTS)')
 
 test-workflows:
 	@$(MAKE) $(parallel) tools $(BUILD)/bin/kernlap-cpu
