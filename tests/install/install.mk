@@ -20,4 +20,4 @@ test-libgit2: $(LIBGIT2_PREFIX)/include/git2.h
 
 DEBIAN_RELEASE ?= bookworm
 test-fresh-root:
-	@tests/install/fresh-root '$(or $(MIRROR),$(error set MIRROR to the URL of a Debian mirror))' $(DEBIAN_RELEASE)
+	@tests/install/fresh-root '$(or $(MIRROR),$(error set MIRROR to the URL of a Debian mirror))' $(DEBIAN_RELEASE) '$(TESTS)'
