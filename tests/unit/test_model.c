@@ -64,9 +64,10 @@ TEST(unusable_lines_are_refused_with_the_cause) {
 TEST(any_value_is_written_so_that_it_reads_back_exactly) {
     for (uint64_t seed = 1; seed < 3000; seed++) {
         uint64_t bits = hash_mix(seed) & ~(UINT64_C(1) << 52); /* an even exponent is never infinity's */
-        struct row row = {.name = "r", .value.known = true};
+        double value;
+        memcpy(&value, &bits, sizeof bits);
+        struct row row = {.name = "r", .value = {value, true}};
         struct text json = {.arena = arena};
-        memcpy(&row.value.value, &bits, sizeof bits);
         row_write(&json, &row, &(struct run_info){0});
         assert_true(result(json.bytes).value.value == row.value.value);
     }

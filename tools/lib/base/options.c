@@ -132,8 +132,7 @@ static int store_value(struct arena *arena, const struct option_spec *option, co
     case OPTION_DURATION:
         return duration_parse_positive(field, value, err);
     case OPTION_PERCENT:
-        ((struct number *)field)->known = true;
-        return percent_parse(&((struct number *)field)->value, value, err);
+        return percent_parse_number(field, value, err);
     case OPTION_NAMES:
         *list = strings_split(arena, arena_printf(arena, "%s,%s", strings_join(arena, list, ","), value));
         return list->count ? 0 : fail_input(err, "the list is empty");

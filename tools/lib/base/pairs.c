@@ -55,6 +55,11 @@ struct pairs pairs_with(struct arena *arena, const struct pairs *pairs, const ch
     return copy;
 }
 
+const struct pairs *pairs_or_none(const struct pairs *pairs) {
+    static const struct pairs none = {0};
+    return pairs ? pairs : &none;
+}
+
 const char *pairs_get(const struct pairs *pairs, const char *key) {
     size_t at = position_of(pairs, key);
     return at < pairs->count && strcmp(pairs->items[at].key, key) == 0 ? pairs->items[at].value : NULL;

@@ -37,6 +37,9 @@ int pairs_parse(struct arena *arena, struct pairs *pairs, const struct strings *
 /* A copy in which `key` has this value, or is absent if the value is NULL. */
 struct pairs pairs_with(struct arena *arena, const struct pairs *pairs, const char *key, const char *value);
 
+/* An empty list in place of NULL. */
+const struct pairs *pairs_or_none(const struct pairs *pairs);
+
 const char *pairs_get(const struct pairs *pairs, const char *key);
 int pairs_compare(const struct pairs *a, const struct pairs *b);
 uint64_t pairs_hash(uint64_t hash, const struct pairs *pairs);

@@ -85,3 +85,10 @@ int percent_parse(double *fraction, const char *text, struct error *err) {
     *fraction = value / 100;
     return 0;
 }
+
+int percent_parse_number(struct number *fraction, const char *text, struct error *err) {
+    double value = 0;
+    const int result = percent_parse(&value, text, err);
+    *fraction = (struct number){value, result == 0};
+    return result;
+}

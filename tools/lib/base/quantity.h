@@ -12,8 +12,9 @@
 #define DAY_MILLISECONDS INT64_C(86400000)
 #define LONGEST_DURATION (365 * 24 * HOUR)
 
-/* A number that may be absent, where zero is a value like any other. */
-struct number {
+/* A number that may be absent, where zero is a value like any other. It is packed because each of a million
+ * rows has five, so never take the address of `value`. */
+struct __attribute__((packed)) number {
     double value;
     bool known;
 };
@@ -31,5 +32,8 @@ const char *duration_text(struct arena *arena, double seconds);
 
 /* Reads "3%" as 0.03. A bare number is refused: 0.5 could mean a half or half a percent. */
 int percent_parse(double *fraction, const char *text, struct error *err);
+
+/* The same, for a number that is known only if this succeeds. */
+int percent_parse_number(struct number *fraction, const char *text, struct error *err);
 
 #endif

@@ -247,14 +247,29 @@ static size_t edit_distance(const char *a, const char *b) {
     return cost[rows][columns];
 }
 
+/* A bit for each letter, whatever its case. Other bytes share those bits. */
+static uint32_t letters_of(const char *word) {
+    uint32_t letters = 0;
+    for (; *word; word++)
+        letters |= UINT32_C(1) << (*word & 31);
+    return letters;
+}
+
+static bool has_fewer_bits(uint32_t bits, size_t limit) {
+    for (; bits && limit; limit--)
+        bits &= bits - 1;
+    return limit > 0;
+}
+
 const char *text_nearest(const char *word, const struct strings *choices) {
     const char *nearest = NULL;
-    const size_t length = strlen(word);
-    size_t least = length / 3 + 1;
+    const uint32_t letters = letters_of(word);
+    size_t least = strlen(word) / 3 + 1;
     EACH (choice, choices) {
-        /* Two words are at least as far apart as their lengths, and readers ask this of every row. */
-        const size_t other = strlen(*choice);
-        if ((other > length ? other - length : length - other) >= least)
+        /* Readers ask this of every row. Each letter that only one of the words has costs an edit, which
+         * rules out most choices at little cost. */
+        const uint32_t other = letters_of(*choice);
+        if (!has_fewer_bits(letters & ~other, least) || !has_fewer_bits(other & ~letters, least))
             continue;
         size_t distance = edit_distance(word, *choice);
         if (distance < least) {

@@ -90,7 +90,10 @@ bool csv_is_no_number(const char *cell);
 #define PARAM_PREFIX "params." /* each param has a column, named with this in front */
 #define LABEL_PREFIX "export_labels."
 
-/* Their offsets are in a struct row_line. The one FIELD_PAIRS stands for the params' columns. */
+/* Whether the field stands for a column for each of its names, as the params and the labels do. */
+bool csv_spans_columns(const struct field *field);
+
+/* Their offsets are in a struct row_line. */
 extern const struct schema csv_columns;
 
 #endif

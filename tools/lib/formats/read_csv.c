@@ -44,8 +44,8 @@ static struct csv_column column_named(const struct csv_table *table, const char 
     const char *slug = text_slug(table->reading->arena, name, 20);
     for (const struct field *field = csv_columns.fields; field < csv_columns.fields + csv_columns.count;
          field++)
-        if (field->kind != FIELD_PAIRS && (strcasecmp(name, field->name) == 0 ||
-                                           (field->kind == FIELD_COUNT && text_equal(slug, "sample-count"))))
+        if (!csv_spans_columns(field) && (strcasecmp(name, field->name) == 0 ||
+                                          (field->kind == FIELD_COUNT && text_equal(slug, "sample-count"))))
             return (struct csv_column){.field = field};
     LIST_PUSH(table->reading->arena, unknown, name);
     return (struct csv_column){.param = name, .is_unknown = true};
@@ -134,6 +134,7 @@ static bool is_slip_for_status(const char *column, const char *cell) {
 static int add_record(void *context, const struct csv_table *table, struct arena *scratch,
                       const struct strings *cells, struct error *err) {
     const struct csv_layout *layout = context;
+    struct pairs labels = {0};
     struct row_line line = {0};
     for (size_t i = 0; i < cells->count; i++) {
         const struct field *field = layout->columns[i].field;
@@ -146,12 +147,13 @@ static int add_record(void *context, const struct csv_table *table, struct arena
             return fail_input(err, "the column \"%s\" is unknown; did you mean \"status\"?",
                               layout->columns[i].param);
         if (*cell && layout->columns[i].label)
-            pairs_set(scratch, &line.row.export_labels, layout->columns[i].label, csv_unguard(cell));
+            pairs_set(scratch, &labels, layout->columns[i].label, csv_unguard(cell));
         else if (*cell && !field)
             set_param(table->reading, scratch, &line.row, layout->columns[i].param, cell, layout->mark);
         else if (*cell && read_cell(field, (char *)&line + field->offset, cell, layout->mark, err))
             return fail_within(err, "\"%s\"", field->name);
     }
+    line.row.export_labels = labels.count ? &labels : NULL;
     if (!line.row.name)
         return fail_input(err, "\"row\" is empty");
     if (!line.row.value.known && line.row.status == STATUS_OK)

@@ -64,15 +64,15 @@ static struct pairs params_of_shape(struct arena *arena, struct map *counts, con
 }
 
 /* Helion's dashboard files a row by its backend, and counts it as a win only if it has no baseline_label. */
-static struct pairs labels_of(struct arena *arena, const json_t *benchmark) {
+static const struct pairs *labels_of(struct arena *arena, const json_t *benchmark) {
     const json_t *info = json_object_get(benchmark, "extra_info");
     const struct pair found[] = {{TITLE_LABEL, member_text(benchmark, "name")},
                                  {"backend", member_text(info, "backend")},
                                  {"baseline_label", member_text(info, "baseline_label")}};
-    struct pairs labels = {0};
+    struct pairs *labels = ARENA_NEW(arena, struct pairs);
     for (size_t i = 0; i < COUNT_OF(found); i++)
         if (found[i].value && *found[i].value)
-            pairs_set(arena, &labels, found[i].key, found[i].value);
+            pairs_set(arena, labels, found[i].key, found[i].value);
     return labels;
 }
 

@@ -100,17 +100,17 @@ static int add_cell(struct reading *reading, struct row row, const struct triton
     row.metric = unit_metric(row.unit);
     if (unit_direction(row.unit))
         row.better = unit_direction(row.unit);
-    if (column->role == COLUMN_SPREAD) {
-        bool is_number = csv_number(&row.value.value, cell, mark);
-        return is_number && row.value.value > 0
-                   ? reading_add_metric(reading, &row, column->metric, row.value.value, column->unit, err)
+    double number = 0;
+    const bool is_number = csv_number(&number, cell, mark);
+    if (column->role == COLUMN_SPREAD)
+        return is_number && number > 0
+                   ? reading_add_metric(reading, &row, column->metric, number, column->unit, err)
                    : 0;
-    }
     if (!row.better && !reading->options->better)
         reading_warn(reading,
                      "nothing says whether more or less is better for \"%s\"; give --unit or --better",
                      column->name);
-    row.value.known = csv_number(&row.value.value, cell, mark);
+    row.value = (struct number){number, is_number};
     if (!row.value.known && !csv_is_no_number(cell))
         return fail_input(err,
                           "\"%s\": \"%.40s\" is not a number; if the column is an axis, give --axis-columns",

@@ -24,7 +24,7 @@ static const struct field columns[] = {
     FIELD("device", TEXT, OPTIONAL, row.device),
     FIELD("driver", TEXT, OPTIONAL, row.driver),
     FIELD("revision", TEXT, OPTIONAL, row.revision),
-    FIELD("export_labels", PAIRS, OPTIONAL, row.export_labels),
+    FIELD("export_labels", RARE_PAIRS, OPTIONAL, row.export_labels),
     FIELD("run", TEXT, OPTIONAL, run.id),
     FIELD("commit", TEXT, OPTIONAL, run.commit),
     FIELD("branch", TEXT, OPTIONAL, run.branch),
@@ -34,6 +34,10 @@ static const struct field columns[] = {
     FIELD_OF("status", CHOICE, ALWAYS, row.status, status_names),
 };
 const struct schema csv_columns = SCHEMA(columns);
+
+bool csv_spans_columns(const struct field *field) {
+    return field->kind == FIELD_PAIRS || field->kind == FIELD_RARE_PAIRS;
+}
 
 /* Quotes for every usual separator, as a spreadsheet picks its own by the user's region. */
 static void add_cell(struct strings *line, struct arena *arena, const char *cell) {
@@ -72,7 +76,8 @@ static const char *cell_of(struct arena *arena, const struct field *field, const
 }
 
 static const struct pairs *pairs_in(const struct row_line *line, const struct field *field) {
-    return (const struct pairs *)((const char *)line + field->offset);
+    const void *member = (const char *)line + field->offset;
+    return field->kind == FIELD_PAIRS ? member : pairs_or_none(*(const struct pairs *const *)member);
 }
 
 /* `all` has the params and labels of every row. With a NULL line, it writes the header. */
@@ -81,7 +86,7 @@ static void write_line(FILE *out, const struct row_line *all, const struct row_l
     struct strings cells = {0};
     for (const struct field *field = csv_columns.fields; field < csv_columns.fields + csv_columns.count;
          field++) {
-        if (field->kind != FIELD_PAIRS) {
+        if (!csv_spans_columns(field)) {
             add_cell(&cells, &arena, line ? cell_of(&arena, field, line) : field->name);
             continue;
         }
@@ -96,11 +101,12 @@ static void write_line(FILE *out, const struct row_line *all, const struct row_l
 }
 
 static int write_table(struct writing *writing, struct error *err) {
-    struct row_line all = {0};
+    struct pairs labels = {0};
+    struct row_line all = {.row.export_labels = &labels};
     EACH (item, writing->rows) {
         pairs_set_all(writing->arena, &all.row.params, &item->row.params);
-        pairs_set_all(writing->arena, &all.row.export_labels, &item->row.export_labels);
-        if (all.row.params.count + all.row.export_labels.count + csv_columns.count > MOST_COLUMNS)
+        pairs_set_all(writing->arena, &labels, pairs_or_none(item->row.export_labels));
+        if (all.row.params.count + labels.count + csv_columns.count > MOST_COLUMNS)
             return fail_input(err, "the params would need more than %d columns", MOST_COLUMNS);
     }
     write_line(writing->out, &all, NULL);

@@ -171,7 +171,7 @@ static const struct row *labelled_line(const struct grid_row *row) {
     const struct row *measured = NULL;
     EACH (point, row)
         EACH (line, *point) {
-            if ((*line)->export_labels.count)
+            if (pairs_or_none((*line)->export_labels)->count)
                 return *line;
             if (!measured && (*line)->value.known)
                 measured = *line;

@@ -26,9 +26,9 @@ struct strings writer_names(struct arena *arena) {
 
 struct benchmark_labels writing_labels(struct arena *arena, const struct writing *writing,
                                        const struct row *row) {
-    struct benchmark_labels labels = {
-        .title = writing->title ? writing->title : pairs_get(&row->export_labels, TITLE_LABEL),
-        .extra_info = pairs_with(arena, &row->export_labels, TITLE_LABEL, NULL)};
+    const struct pairs *own = pairs_or_none(row->export_labels);
+    struct benchmark_labels labels = {.title = writing->title ? writing->title : pairs_get(own, TITLE_LABEL),
+                                      .extra_info = pairs_with(arena, own, TITLE_LABEL, NULL)};
     pairs_set_all(arena, &labels.extra_info, &writing->extra_info);
     return labels;
 }

@@ -40,10 +40,8 @@ static int read_key(struct arena *arena, struct waiver *waiver, const char *key,
         *texts[i] = text_equal(key, names[i]) ? value->text : *texts[i];
     if (text_equal(key, "until"))
         return date_parse(&waiver->until, value->text, err);
-    if (text_equal(key, "up-to")) {
-        waiver->up_to.known = true;
-        return percent_parse(&waiver->up_to.value, value->text, err);
-    }
+    if (text_equal(key, "up-to"))
+        return percent_parse_number(&waiver->up_to, value->text, err);
     if (!text_equal(key, "verdict"))
         return 0;
     for (int scope = 0; waiver_scope_names[scope]; scope++)

@@ -108,11 +108,14 @@ static struct past_series *series_named(struct builder *builder, const struct ro
 /* Returns the conditions under the head's name for their device. */
 static const struct conditions *note_device(struct builder *builder, const struct series *series,
                                             const struct conditions *conditions) {
+    const char *device = device_name(&builder->lineage->same_device, conditions->device);
+    map_add(&builder->past.devices, device_key(builder->arena, series->name.platform, device, NULL),
+            conditions);
+    if (text_equal(device, conditions->device))
+        return conditions;
     struct conditions *renamed = ARENA_NEW(builder->arena, struct conditions);
     *renamed = *conditions;
-    renamed->device = device_name(&builder->lineage->same_device, conditions->device);
-    map_add(&builder->past.devices, device_key(builder->arena, series->name.platform, renamed->device, NULL),
-            renamed);
+    renamed->device = device;
     return renamed;
 }
 
@@ -124,6 +127,21 @@ static void note_run(const struct builder *builder, struct place_dates *dates, c
         dates->newest = point->run->date;
     if (!point->conditions->accounted && point->run->date > dates->newest_unaccounted)
         dates->newest_unaccounted = point->run->date;
+}
+
+/* A store's points may be millions, so a past borrows the timeline's for as long as they follow each other
+ * there, unchanged and in order. A borrowed list has no spare room, so the first push copies it. */
+static void add_point(struct arena *arena, struct series *past, struct point *point,
+                      const struct conditions *conditions) {
+    const bool can_borrow = conditions == point->conditions &&
+                            (!past->count || (past->items + past->count == point &&
+                                              point_compare(&past->items[past->count - 1], point) < 0));
+    if (can_borrow) {
+        past->items = point - past->count;
+        past->capacity = ++past->count;
+    } else {
+        LIST_PUSH(arena, past, (struct point){point->value, conditions, point->run, point->leads});
+    }
 }
 
 static void add_series(struct builder *builder, const struct series *series, struct place_dates *dates) {
@@ -142,16 +160,9 @@ static void add_series(struct builder *builder, const struct series *series, str
             if (!strings_contain(&target->keys, stored_key))
                 LIST_PUSH(builder->arena, &target->keys, stored_key);
         }
-        struct point point = *each;
-        point.conditions = renamed;
-        note_run(builder, dates, &point);
-        LIST_PUSH(builder->arena, &target->series, point);
+        note_run(builder, dates, each);
+        add_point(builder->arena, &target->series, each, renamed);
     }
-}
-
-static int compare_points(const void *left, const void *right) {
-    const struct run_info *a = ((const struct point *)left)->run, *b = ((const struct point *)right)->run;
-    return a->date != b->date ? COMPARE(a->date, b->date) : text_compare(a->id, b->id);
 }
 
 static const char *key_of_owner(const struct builder *builder, const struct series *series) {
@@ -182,7 +193,7 @@ static bool was_reverted(const struct builder *builder, const struct series *ser
 }
 
 static void survey_series(struct builder *builder, struct series *series) {
-    LIST_SORT(series, compare_points);
+    LIST_SORT(series, point_compare);
     note_device_pairs(builder, series);
     if (!is_in_head(builder, series))
         return;

@@ -47,14 +47,9 @@ static const struct series *heir_of(const struct timeline *timeline, const struc
     return heir && heir->items[0].run->date > newest_of(series)->run->date ? heir : NULL;
 }
 
-static int compare_points(const void *left, const void *right) {
-    const struct run_info *a = ((const struct point *)left)->run, *b = ((const struct point *)right)->run;
-    return a->date != b->date ? COMPARE(a->date, b->date) : text_compare(a->id, b->id);
-}
-
 static int compare_ends(const void *left, const void *right) {
-    return compare_points(newest_of(*(const struct series *const *)left),
-                          newest_of(*(const struct series *const *)right));
+    return point_compare(newest_of(*(const struct series *const *)left),
+                         newest_of(*(const struct series *const *)right));
 }
 
 /* `joined` leads from a series' key to its longer copy. */
@@ -77,7 +72,7 @@ static void hand_on(struct arena *arena, struct map *joined, const struct series
     }
     EACH (point, former)
         LIST_PUSH(arena, copy, *point);
-    LIST_SORT(copy, compare_points);
+    LIST_SORT(copy, point_compare);
 }
 
 struct series_list series_across_renames(struct arena *arena, const struct timeline *timeline,

@@ -127,6 +127,11 @@ void timeline_reverse(struct timeline *timeline) {
         REVERSE(*series)
 }
 
+int point_compare(const void *left, const void *right) {
+    const struct run_info *a = ((const struct point *)left)->run, *b = ((const struct point *)right)->run;
+    return a->date != b->date ? COMPARE(a->date, b->date) : text_compare(a->id, b->id);
+}
+
 struct row point_row(const struct series *series, const struct point *point) {
     const struct conditions *conditions = point->conditions;
     struct row row = series->name;

@@ -51,6 +51,9 @@ const struct run_info *timeline_add(struct timeline *timeline, const struct run_
                                     const struct map *places);
 void timeline_reverse(struct timeline *timeline);
 
+/* Orders points by their runs, oldest first. */
+int point_compare(const void *left, const void *right);
+
 /* The row that a point stands for. */
 struct row point_row(const struct series *series, const struct point *point);
 

@@ -11,24 +11,25 @@
 
 /* Each kind, with the type of its member. */
 enum field_kind {
-    FIELD_TEXT,    /* const char * */
-    FIELD_LABEL,   /* const char *, which the input may also give as a number */
-    FIELD_JSON,    /* const char *: any value, kept as its JSON text */
-    FIELD_BOOL,    /* bool */
-    FIELD_COUNT,   /* int, not negative */
-    FIELD_SECONDS, /* double, not negative, written to the millisecond */
-    FIELD_REAL,    /* double */
-    FIELD_NUMBER,  /* struct number */
-    FIELD_NUMBERS, /* struct numbers */
-    FIELD_DATE,    /* int64_t */
-    FIELD_CHOICE,  /* an enum, named by `detail` */
-    FIELD_STRINGS, /* struct strings */
-    FIELD_PAIRS,   /* struct pairs; numbers and booleans are read as strings */
-    FIELD_LISTS,   /* struct named_lists; a list of one is written as its string */
-    FIELD_OBJECT,  /* a struct, described by `detail` */
-    FIELD_INLINE,  /* the same, but its fields stand among the parent's */
-    FIELD_LIST,    /* a LIST_OF such structs */
-    FIELD_SLIPS,   /* struct slips: the keys that look misspelt, going by the names in `detail`. Only read */
+    FIELD_TEXT,       /* const char * */
+    FIELD_LABEL,      /* const char *, which the input may also give as a number */
+    FIELD_JSON,       /* const char *: any value, kept as its JSON text */
+    FIELD_BOOL,       /* bool */
+    FIELD_COUNT,      /* int, not negative */
+    FIELD_SECONDS,    /* double, not negative, written to the millisecond */
+    FIELD_REAL,       /* double */
+    FIELD_NUMBER,     /* struct number */
+    FIELD_NUMBERS,    /* struct numbers */
+    FIELD_DATE,       /* int64_t */
+    FIELD_CHOICE,     /* an enum, named by `detail` */
+    FIELD_STRINGS,    /* struct strings */
+    FIELD_PAIRS,      /* struct pairs; numbers and booleans are read as strings */
+    FIELD_RARE_PAIRS, /* const struct pairs *, which stays NULL if the field is absent */
+    FIELD_LISTS,      /* struct named_lists; a list of one is written as its string */
+    FIELD_OBJECT,     /* a struct, described by `detail` */
+    FIELD_INLINE,     /* the same, but its fields stand among the parent's */
+    FIELD_LIST,       /* a LIST_OF such structs */
+    FIELD_SLIPS, /* struct slips: the keys that look misspelt, going by the names in `detail`. Only read */
 };
 
 enum field_presence {

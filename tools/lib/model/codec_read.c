@@ -182,6 +182,9 @@ static int read_member(struct arena *arena, const struct field *field, void *mem
         return read_strings(arena, member, value, err);
     case FIELD_PAIRS:
         return read_pairs(arena, member, value, err);
+    case FIELD_RARE_PAIRS:
+        *(struct pairs **)member = ARENA_NEW(arena, struct pairs);
+        return read_pairs(arena, *(struct pairs **)member, value, err);
     case FIELD_LISTS:
         return read_lists(arena, member, value, err);
     case FIELD_OBJECT:

@@ -106,6 +106,8 @@ static json_t *from_member(struct encoder *encoder, const struct field *field, c
         return json_of_strings(member);
     case FIELD_PAIRS:
         return from_pairs(member);
+    case FIELD_RARE_PAIRS:
+        return *(const struct pairs *const *)member ? from_pairs(*(const struct pairs *const *)member) : NULL;
     case FIELD_LISTS:
         return from_lists(member);
     case FIELD_OBJECT:

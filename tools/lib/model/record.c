@@ -93,7 +93,7 @@ struct rows record_rows(struct arena *arena, const struct record *record) {
         const struct job *job =
             each->outcome->attempt.job ? map_get(&jobs, each->outcome->attempt.job) : NULL;
         if (job)
-            each->row.versions = job->versions;
+            each->row.versions = &job->versions;
         LIST_PUSH(arena, &rows, each->row);
     }
     EACH (row, &record->imported)

@@ -37,8 +37,8 @@ static const struct field row_fields[] = {
     FIELD("device", LABEL, OPTIONAL, device),
     FIELD("driver", LABEL, OPTIONAL, driver),
     FIELD("revision", LABEL, OPTIONAL, revision),
-    FIELD("export_labels", PAIRS, OPTIONAL, export_labels),
-    FIELD("versions", PAIRS, OPTIONAL, versions),
+    FIELD("export_labels", RARE_PAIRS, OPTIONAL, export_labels),
+    FIELD("versions", RARE_PAIRS, OPTIONAL, versions),
 };
 const struct schema row_schema = CHECKED_SCHEMA(row_fields, check_kept_row);
 /* Its samples are yet to come. It lacks `versions`, which a benchmark may use as a key of its own. */
@@ -57,7 +57,7 @@ static const struct field line_fields[] = {
     FIELD_OF("", INLINE, ALWAYS, row, &unchecked_row_schema),
     FIELD("samples", NUMBERS, OPTIONAL, samples),
     FIELD_OF("", SLIPS, OPTIONAL, slips, &line_key_list),
-    FIELD("versions", PAIRS, OPTIONAL, row.versions),
+    FIELD("versions", RARE_PAIRS, OPTIONAL, row.versions),
     FIELD("run", LABEL, OPTIONAL, run.id),
     FIELD("commit", LABEL, OPTIONAL, run.commit),
     FIELD("date", DATE, OPTIONAL, run.date),
@@ -125,7 +125,7 @@ size_t row_text_length(const struct row *row) {
         length += texts[i] ? strlen(texts[i]) : 0;
     EACH (param, &row->params)
         length += strlen(param->key) + strlen(param->value);
-    EACH (label, &row->export_labels)
+    EACH (label, pairs_or_none(row->export_labels))
         length += strlen(label->key) + strlen(label->value);
     return length;
 }

@@ -22,8 +22,10 @@ struct row {
     enum direction better;
     enum status status;
     const char *reason, *device, *driver, *revision;
-    struct pairs export_labels; /* what another tool's dashboard needs back; no part of the series' name */
-    struct pairs versions;      /* only in a rows file, or imported from one. Otherwise the job has them */
+    /* Few rows have these two, and an import holds a million rows at once. Each may be NULL. */
+    const struct pairs
+        *export_labels;           /* what another tool's dashboard needs back; no part of the series' name */
+    const struct pairs *versions; /* only in a rows file, or imported from one. Otherwise the job has them */
 };
 
 struct rows {

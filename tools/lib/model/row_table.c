@@ -17,12 +17,13 @@ static void share_text(struct arena *arena, struct row_keeper *keeper, const cha
     *text = known;
 }
 
-static struct pairs share_params(struct arena *arena, struct row_keeper *keeper, const struct pairs *params) {
+static const struct pairs *share_pairs(struct arena *arena, struct row_keeper *keeper,
+                                       const struct pairs *params) {
     char key[KEY_BYTES];
     snprintf(key, sizeof key, "%" PRIx64, pairs_hash(HASH_START, params));
     struct pairs *kept = map_get(&keeper->params, key);
     if (kept && pairs_compare(kept, params) == 0)
-        return *kept;
+        return kept;
     kept = ARENA_NEW(arena, struct pairs);
     *kept = (struct pairs){ARENA_ARRAY(arena, struct pair, params->count), params->count, params->count};
     for (size_t i = 0; i < params->count; i++) {
@@ -32,7 +33,7 @@ static struct pairs share_params(struct arena *arena, struct row_keeper *keeper,
     }
     keeper->params.arena = arena;
     map_add(&keeper->params, arena_copy(arena, key), kept);
-    return *kept;
+    return kept;
 }
 
 struct row row_keep(struct arena *arena, struct row_keeper *keeper, const struct row *row) {
@@ -41,11 +42,11 @@ struct row row_keep(struct arena *arena, struct row_keeper *keeper, const struct
                             &kept.unit,  &kept.reason,   &kept.device, &kept.driver, &kept.revision};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         share_text(arena, keeper, texts[i]);
-    kept.params = share_params(arena, keeper, &row->params);
-    if (row->export_labels.count)
-        kept.export_labels = share_params(arena, keeper, &row->export_labels);
-    if (row->versions.count)
-        kept.versions = share_params(arena, keeper, &row->versions);
+    kept.params = *share_pairs(arena, keeper, &row->params);
+    if (row->export_labels)
+        kept.export_labels = share_pairs(arena, keeper, row->export_labels);
+    if (row->versions)
+        kept.versions = share_pairs(arena, keeper, row->versions);
     return kept;
 }
 

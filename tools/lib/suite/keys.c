@@ -418,9 +418,9 @@ int key_count(const struct node *node) {
 }
 
 struct number key_percent(const struct node *node) {
-    struct error unused;
     struct number fraction = {0};
-    fraction.known = node && percent_parse(&fraction.value, node->text, &unused) == 0;
+    if (node)
+        percent_parse_number(&fraction, node->text, &(struct error){0});
     return fraction;
 }
 
