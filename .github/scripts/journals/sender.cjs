@@ -1,6 +1,6 @@
 // Keeps the latest snapshot of a running job as an artifact. No fault in doing so disturbs the job.
 const fs = require("node:fs");
-const { retry } = require("./service.cjs");
+const { askedPause, retry } = require("./service.cjs");
 const { snapshotName, takeSnapshot } = require("./snapshot.cjs");
 const { annotate, reasonOf } = require("./step.cjs");
 const { pack } = require("./zip.cjs");
@@ -10,10 +10,13 @@ const { pack } = require("./zip.cjs");
 // A job may make 500 artifacts, and those that it has deleted may count.
 const MOST_SNAPSHOTS = 400;
 const LAST_TRIES = 3;
+// Whatever the service asks for, results must not stay on this machine alone for longer.
+const LONGEST_SILENCE_MS = 30 * 60_000;
 
 class Sender {
   #count = 0;
   #isFailing = false;
+  #askedPauseMs = 0;
   /** @type {{name: string, archive: Buffer} | undefined} */
   #stored;
   #latest = Promise.resolve(true);
@@ -42,7 +45,7 @@ class Sender {
         await this.send();
         if (this.#timer && this.#count < MOST_SNAPSHOTS) this.#schedule();
       },
-      Math.max(this.settings.intervalMs, spread),
+      Math.max(this.settings.intervalMs, spread, Math.min(this.#askedPauseMs, LONGEST_SILENCE_MS)),
     );
   }
 
@@ -69,9 +72,11 @@ class Sender {
       try {
         await retry(tries, () => this.#sendIfChanged());
         this.#isFailing = false;
+        this.#askedPauseMs = 0;
       } catch (error) {
         if (!this.#isFailing) annotate("warning", `the results so far were not sent (${reasonOf(error)})`);
         this.#isFailing = true;
+        this.#askedPauseMs = askedPause(error);
       }
       return !this.#isFailing;
     });

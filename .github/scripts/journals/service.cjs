@@ -10,8 +10,30 @@ const { variable } = require("./step.cjs");
 const CALLS = "/twirp/github.actions.results.api.v1.ArtifactService/";
 const PATIENCE_MS = 30_000;
 const SLOWEST_BYTES_PER_MS = 100;
+const LONGEST_PAUSE_MS = 60_000;
 const DAY_MS = 24 * 3600 * 1000;
 const LONGEST_JOB_MS = 5 * DAY_MS;
+
+/** A reply that is no success. */
+class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {string | null} retryAfter the header, which holds seconds or a date
+   */
+  constructor(message, retryAfter) {
+    super(message);
+    const asked = Number(retryAfter) * 1000 || Date.parse(retryAfter ?? "") - Date.now();
+    this.pauseMs = asked > 0 ? asked : 0;
+  }
+}
+
+/**
+ * @param {unknown} error
+ * @returns {number} how long the service has asked to be left alone, in milliseconds
+ */
+function askedPause(error) {
+  return error instanceof Refusal ? error.pauseMs : 0;
+}
 
 /**
  * An error never quotes the URL, which may be signed.
@@ -25,11 +47,13 @@ async function request(purpose, url, options, expectedBytes = 0) {
   const signal = AbortSignal.timeout(Math.ceil(PATIENCE_MS + expectedBytes / SLOWEST_BYTES_PER_MS));
   const response = await fetch(url, { ...options, signal });
   const body = Buffer.from(await response.arrayBuffer());
-  if (!response.ok) throw new Error(`${purpose}: HTTP ${response.status} ${body.toString("utf8", 0, 200)}`);
-  return body;
+  if (response.ok) return body;
+  const message = `${purpose}: HTTP ${response.status} ${body.toString("utf8", 0, 200)}`;
+  throw new Refusal(message, response.headers.get("retry-after"));
 }
 
 /**
+ * It gives up at once if it is asked to wait for long, as the job's next step is waiting too.
  * @template T
  * @param {number} tries
  * @param {() => Promise<T>} work
@@ -40,8 +64,8 @@ async function retry(tries, work) {
     try {
       return await work();
     } catch (error) {
-      if (failures + 1 >= tries) throw error;
-      await sleep(500 * 3 ** failures);
+      if (failures + 1 >= tries || askedPause(error) > LONGEST_PAUSE_MS) throw error;
+      await sleep(Math.max(500 * 3 ** failures, askedPause(error)));
     }
   }
 }
@@ -124,4 +148,4 @@ class ArtifactService {
   }
 }
 
-module.exports = { ArtifactService, retry };
+module.exports = { ArtifactService, askedPause, retry };
