@@ -13,6 +13,7 @@ PUT = '>> "$KERNLAP_RESULTS"'
     ("keys", "status", "reason"),
     [
         ({"command": "echo 'CUDA out of memory' >&2; exit 7"}, "failed", "exit status 7: CUDA out of memory"),
+        ({"command": "echo no torch; echo '[notice] To update, run: pip'; exit 1"}, "failed", "1: no torch"),
         ({"command": "false | true; " + emit()}, "failed", "exit status 1"),
         ({"command": ["no-such-benchmark"]}, "failed", "cannot start no-such-benchmark: No such file"),
         ({"command": "kill -SEGV $$"}, "crashed", "signal 11"),

@@ -5,7 +5,8 @@
 
 bool job_must_stop(struct job_state *state) {
     if (!state->stopped && signals_arrived(state->signals))
-        state->stopped = arena_printf(state->arena, "the job was cancelled by %s", state->signals->received);
+        state->stopped =
+            arena_printf(state->arena, "the job was cancelled by %s", signals_name(state->signals));
     if (!state->stopped && clock_seconds() >= state->deadline) {
         state->stopped = arena_printf(state->arena, "the shard reached its deadline of %s",
                                       duration_text(state->arena, state->job.deadline_seconds));

@@ -200,7 +200,7 @@ static void await_lanes(struct heat *heat, pid_t *children) {
                 snprintf(heat->lanes[lane].fault, LONGEST_REASON,
                          "the process that ran its units was killed");
             if (children[lane] && state->signals->received && !is_passed_on)
-                kill(children[lane], signals_number(state->signals));
+                kill(children[lane], state->signals->received);
             running += children[lane] != 0;
         }
         is_passed_on = state->signals->received;

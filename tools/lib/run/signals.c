@@ -28,18 +28,14 @@ bool signals_arrived(struct signals *signals) {
     struct signalfd_siginfo info;
     while (read(signals->fd, &info, sizeof info) == sizeof info)
         if (!signals->received) {
-            signals->received = info.ssi_signo == SIGINT   ? "SIGINT"
-                                : info.ssi_signo == SIGHUP ? "SIGHUP"
-                                                           : "SIGTERM";
+            signals->received = (int)info.ssi_signo;
             signals->received_at = clock_seconds();
         }
-    return signals->received != NULL;
+    return signals->received != 0;
 }
 
-int signals_number(const struct signals *signals) {
-    return strcmp(signals->received, "SIGINT") == 0   ? SIGINT
-           : strcmp(signals->received, "SIGHUP") == 0 ? SIGHUP
-                                                      : SIGTERM;
+const char *signals_name(const struct signals *signals) {
+    return signals->received == SIGINT ? "SIGINT" : signals->received == SIGHUP ? "SIGHUP" : "SIGTERM";
 }
 
 bool signals_wait(struct signals *signals, int fd, double until) {

@@ -8,8 +8,8 @@
 
 struct signals {
     int fd;
-    const char *received; /* the first one's name, or NULL */
-    double received_at;   /* clock_seconds */
+    int received;       /* the first one's number, or 0 */
+    double received_at; /* clock_seconds */
 };
 
 /* Takes over SIGINT, SIGTERM and, unless under nohup, SIGHUP, for the rest of the process's life. */
@@ -19,7 +19,7 @@ int signals_watch(struct signals *signals, struct error *err);
 bool signals_arrived(struct signals *signals);
 
 /* That of the first one. */
-int signals_number(const struct signals *signals);
+const char *signals_name(const struct signals *signals);
 
 /* Sleeps until `fd` is readable, a signal arrives or clock_seconds reaches `until`. `fd` may be -1. Returns
  * whether it is readable. */

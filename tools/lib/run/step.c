@@ -12,6 +12,7 @@
 #include "base/program.h"
 #include "base/quantity.h"
 #include "mask/stream.h"
+#include "run/failure_line.h"
 #include "run/log.h"
 #include "run/progress.h"
 
@@ -70,7 +71,7 @@ static void explain_stop(struct arena *arena, struct step *step, const struct si
                    arena_printf(arena, "ran past its timeout of %s", duration_text(arena, step->limit)));
     else if (signals->received)
         set_ending(step, STATUS_CANCELLED,
-                   arena_printf(arena, "cancelled by %s after %s", signals->received, after));
+                   arena_printf(arena, "cancelled by %s after %s", signals_name(signals), after));
     else
         set_ending(step, STATUS_TIMEOUT,
                    arena_printf(arena, "stopped at the shard's deadline after %s", after));
@@ -148,8 +149,7 @@ int step_end(struct arena *arena, struct step *step, struct signals *signals, st
     close(step->log_fd);
     step->reason = mask_text(arena, step->masker, MASK_PROSE, step->reason); /* it may name the command */
     if ((step->ending == STATUS_FAILED || step->ending == STATUS_CRASHED) && step->tail.count) {
-        const char *line = step->tail.items[step->tail.count - 1];
-        line = text_shorten(arena, line + strspn(line, " \t"), QUOTED_BYTES);
+        const char *line = text_shorten(arena, failure_line(&step->tail), QUOTED_BYTES);
         step->reason = arena_printf(arena, "%s: %s", step->reason, text_printable(arena, line));
     }
     const struct keeper_state *state = &step->process.state;

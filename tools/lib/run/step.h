@@ -39,7 +39,8 @@ struct step {
  * this fails. */
 int step_run(struct arena *arena, struct step *step, struct signals *signals, struct error *err);
 
-/* Ends every process, and adds the log's last line to the reason. Fails if the log could not be written. */
+/* Ends every process, and adds the log's word on a failure to the reason. Fails if the log could not be
+ * written. */
 int step_end(struct arena *arena, struct step *step, struct signals *signals, struct error *err);
 
 #endif
