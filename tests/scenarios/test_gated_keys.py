@@ -166,6 +166,38 @@ def test_a_competitor_with_a_process_of_its_own_may_crash(work, paired):
     assert "no competitor's value" in report.notes
 
 
+TYPOS = {
+    "a value": ({"line": ["troch"]}, 'line=troch, which no row has; did you mean "torch"?'),
+    "a param": ({"lien": ["torch"]}, 'the param "lien", and no row matches it'),
+    "a variant": ({"by_variant": ["ohter"]}, 'did you mean "other"?'),
+}
+
+
+@pytest.mark.parametrize(
+    ("gate", "typo"), [(by_pairs, "a value"), (by_golden, "a param"), (by_history, "a variant")]
+)
+def test_competitors_that_match_no_row_fail_the_gate(work, gate, typo):
+    competitors, cause = TYPOS[typo]
+    lines = [line("ours"), line("torch")]
+    base = side(lines, **LIMIT | {"competitors": competitors})
+    options = gate(work, side(lines) if gate is by_golden else base, base)
+    failures = [series for series in work.compare(*options, status=1).series if series["fails"]]
+    assert {series["verdict"] for series in failures} == {"inconclusive"}
+    assert all(cause in series["reason"] for series in failures)
+
+
+def test_the_pull_request_that_mends_misspelt_competitors_passes(work):
+    lines = [line("ours"), line("torch")]
+    work.compare(*by_pairs(work, side(lines, **LIMIT | {"competitors": {"line": "troch"}}), side(lines, **LIMIT)))
+
+
+def test_a_competing_variant_may_be_left_out_of_a_run_but_must_know_that_it_competes(work):
+    keys = {"competitors": {"by_variant": "other"}, "min-speedup": 1}
+    work.compare(*night(work, "part", side(rows=["gemm"], **keys), "--variants", "gemm"))
+    report = work.compare(*night(work, "whole", side(variants=gemm(**keys))), status=1)
+    assert "by_variant=other must have `competitors` too" in report.series[0]["reason"]
+
+
 def test_a_pull_request_cannot_call_its_own_row_a_competitor_or_lower_the_limit(work):
     base = side([line("ours"), line("torch", 11)], **LIMIT)
     head = side([line("ours", 20), line("torch", 11)], competitors={"line": ["ours"]})
@@ -253,6 +285,23 @@ def shown(work):
     """The cells of each line of `kernlap show`."""
     listing = work.tool("kernlap", "show", "--store", "store").out.partition("\n\n")[0]
     return [text.split() for text in listing.splitlines()[1:]]
+
+
+def test_show_says_what_is_broken_now(work):
+    def show(*arguments):
+        return work.tool("kernlap", "show", "--store", "store", *arguments).out
+
+    good = [ms(10), ms(10, row="gemm-bwd")]
+    night(work, "good", side(good))
+    work.compare(
+        *night(work, "bad", side([ms(10), ms(10, row="gemm-bwd", status="incorrect", reason="off by 3")])), status=1
+    )
+    assert {cells[2] for cells in shown(work) if "broken" in cells} == {"gemm-bwd"}
+    for text in (show(), show("gemm-bwd")):
+        assert " is broken, since " in text and "off by 3" in text
+    assert "broken" not in show("other")
+    work.compare(*night(work, "mended", side(good)))
+    assert "broken" not in show()
 
 
 def test_show_the_replay_and_the_dashboard_follow_a_variant_through_two_renames(work):

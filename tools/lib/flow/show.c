@@ -67,6 +67,10 @@ int show_history(struct arena *arena, const char **text, const struct show_reque
     if (timeline == &reading.trials)
         text_add(&out,
                  "These runs are all trials, and no baseline: commit, and run on the default branch.\n\n");
+    /* A unit that has never worked has no series, so only the whole list can name it. */
+    struct text breaks = {.arena = arena};
+    series_list_breaks(&breaks, &ledger,
+                       request->row || request->suite || request->platform || params.count ? &chosen : NULL);
     if (request->row && chosen.count <= MOST_PLOTS) {
         const struct map incidents = incidents_by_series(arena, &ledger);
         EACH (series, &chosen) {
@@ -74,8 +78,11 @@ int show_history(struct arena *arena, const char **text, const struct show_reque
                 series_changes_of(arena, *series, &request->policy, &incidents);
             series_plot(&out, *series, &changes);
         }
+        text_add(&out, text_string(&breaks));
     } else {
         series_table(&out, &chosen, &request->policy, &ledger);
+        text_add(&out, breaks.length ? "\n" : "");
+        text_add(&out, text_string(&breaks));
         text_add(&out, request->row
                            ? "\nFor a plot, choose among them with --platform or --param NAME=VALUE.\n"
                            : "\n`kernlap show ROW` plots one, and lists its changes.\n");

@@ -63,6 +63,44 @@ static int compare_series(const void *left, const void *right) {
                              &(*(const struct series *const *)right)->name);
 }
 
+static struct incidents open_breaks(struct arena *arena, const struct ledger *ledger) {
+    struct incidents breaks = {0};
+    EACH (incident, &ledger->incidents)
+        if (incident->kind == INCIDENT_BROKEN && incident->state == INCIDENT_OPEN &&
+            !ledger_has_retired(ledger, incident->series.suite, incident->series.platform,
+                                incident->updated.date))
+            LIST_PUSH(arena, &breaks, *incident);
+    return breaks;
+}
+
+/* A unit may break in part, and a series may have left it long before. */
+static bool has_stopped(const struct incident *incident, const struct series *series) {
+    const struct point *newest = &series->items[series->count - 1];
+    const struct unit_key *owner = newest->conditions->owner;
+    const struct row *unit = &incident->series, *name = &series->name;
+    return owner && newest->run->date >= incident->last_good.date &&
+           newest->run->date < incident->updated.date && text_equal(unit->name, owner->variant) &&
+           pairs_compare(&unit->params, &owner->params) == 0 && text_equal(unit->suite, name->suite) &&
+           text_equal(unit->platform, name->platform) && text_equal(unit->node, name->node);
+}
+
+void series_list_breaks(struct text *out, const struct ledger *ledger, const struct series_list *only) {
+    struct arena *arena = out->arena;
+    const struct incidents breaks = open_breaks(arena, ledger);
+    EACH (incident, &breaks) {
+        bool is_wanted = !only;
+        for (size_t i = 0; !is_wanted && i < only->count; i++)
+            is_wanted = has_stopped(incident, only->items[i]);
+        if (!is_wanted)
+            continue;
+        const char *line =
+            arena_printf(arena, "%s is broken, since %.10s%s%s", row_label(arena, &incident->series),
+                         date_text(arena, incident->since.date), incident->reason ? ": " : "",
+                         incident->reason ? incident->reason : "");
+        text_add(out, arena_printf(arena, "- %s\n", text_printable(arena, line)));
+    }
+}
+
 void series_table(struct text *out, struct series_list *list, const struct policy *policy,
                   const struct ledger *ledger) {
     static const struct column columns[] = {{"suite", false},   {"platform", false}, {"node", false},
@@ -72,12 +110,16 @@ void series_table(struct text *out, struct series_list *list, const struct polic
     struct arena *arena = out->arena;
     struct table table = {arena, columns, COUNT_OF(columns), {0}};
     const struct map incidents = incidents_by_series(arena, ledger);
+    const struct incidents breaks = open_breaks(arena, ledger);
     LIST_SORT(list, compare_series);
     EACH (each, list) {
         const struct series *series = *each;
         struct arena scratch = {0};
-        const struct finding newest = history_newest(
-            &scratch, series, policy, ledger, map_get(&incidents, row_series_key(&scratch, &series->name)));
+        struct finding newest = history_newest(&scratch, series, policy, ledger,
+                                               map_get(&incidents, row_series_key(&scratch, &series->name)));
+        EACH (incident, &breaks)
+            if (has_stopped(incident, series))
+                newest = (struct finding){.row = newest.row, .verdict = VERDICT_BROKEN};
         const struct row *row = &newest.row;
         table_add_row(&table, (const char *[]){row->suite, row->platform, row->node, row->name,
                                                pairs_text(arena, &row->params), row->metric,
