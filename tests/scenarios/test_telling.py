@@ -92,7 +92,7 @@ def test_a_culprit_has_one_issue_for_all_its_series_until_the_last_recovers(team
     team.tell(slowdown("gemm", blamed), slowdown("scan", blamed, after=11))
     (issue,) = team.issues
     assert re.fullmatch(r"gemm.* and 1 more are up to 20.0% slower since b{10}: Use fp32", issue["title"])
-    facts = [f"/commit/{SLOW})", "`@ada`", "#41", "src/gemm.cu, and 2 more", "in 8 pairs", "gemm_kernel"]
+    facts = [f"/commit/{SLOW})", "`@ada`", "#41", "src/gemm.cu and 2 more", "8 pairs)", "gemm_kernel"]
     assert [fact for fact in [*facts, "kernlap diff --base a"] if fact not in issue["body"]] == []
     assert team.messages() == [
         f"New: `{issue['title']}`, by `ada`, in pull request 41. <{issue['html_url']}|Issue 1>"

@@ -64,22 +64,16 @@ static void add_code(struct page *page, const char *language, const char *text) 
     add_paragraph(page, arena_printf(arena, "%s%s\n%s%s%s", fence, language, text, last_newline, fence));
 }
 
-static const char *joined(struct arena *arena, struct strings shown, size_t total) {
-    if (total > shown.count)
-        LIST_PUSH(arena, &shown, arena_printf(arena, "and %zu more", total - shown.count));
-    return strings_join(arena, &shown, ", ");
-}
-
 static void add_culprit(struct page *page, const struct culprit *culprit) {
     struct arena *arena = page->out.arena;
     const struct credit credit = story_credit(page->story);
-    struct strings others = {0}, files = {0};
+    struct strings others = {0};
     for (size_t i = 0; i + 1 < culprit->commits.count && i < page->most_items; i++)
         LIST_PUSH(arena, &others, commit_link(page, culprit->commits.items[i]));
-    for (size_t i = 0; i < culprit->files.count && i < page->most_items; i++)
-        LIST_PUSH(arena, &files, quoted(arena, culprit->files.items[i]));
-    const size_t counted = (size_t)culprit->file_count;
-    const size_t file_count = counted > culprit->files.count ? counted : culprit->files.count;
+    if (culprit->commits.count > others.count + 1)
+        LIST_PUSH(arena, &others,
+                  arena_printf(arena, "and %zu more", culprit->commits.count - 1 - others.count));
+    const char *files = culprit_files_text(arena, culprit, page->most_items, quoted);
 
     add_fact(page, "Culprit", commit_link(page, credit.commit));
     add_fact(page, "---", "---");
@@ -92,11 +86,10 @@ static void add_culprit(struct page *page, const struct culprit *culprit) {
     if (credit.pull_request)
         add_fact(page, "Pull request", arena_printf(arena, "#%d", credit.pull_request));
     if (culprit->commits.count > 1)
-        add_fact(page, "Or one of these, which could not be measured",
-                 joined(arena, others, culprit->commits.count - 1));
+        add_fact(page, "Or one of these, which could not be measured", strings_join(arena, &others, ", "));
     add_fact(page, "Measured against", commit_link(page, culprit->parent));
-    if (file_count)
-        add_fact(page, "Files", joined(arena, files, file_count));
+    if (files)
+        add_fact(page, "Files", files);
     text_add(&page->out, "\n");
 }
 
@@ -129,12 +122,8 @@ static void add_onset(struct page *page, const struct incident *incident) {
 static const char *paired_text(struct arena *arena, const struct paired_change *paired) {
     if (!paired->change.known)
         return NULL;
-    const char *interval = paired->low.known && paired->high.known
-                               ? arena_printf(arena, " (%s to %s)", change_text(arena, paired->low),
-                                              change_text(arena, paired->high))
-                               : "";
-    return arena_printf(arena, "%s%s in %d pair%s", change_text(arena, paired->change), interval,
-                        paired->pairs, plural((size_t)paired->pairs));
+    return arena_printf(arena, "%s (%s)", change_text(arena, paired->change),
+                        paired_support_text(arena, paired));
 }
 
 static const char *note_on(struct arena *arena, const struct story *story, const struct casualty *casualty) {

@@ -21,6 +21,7 @@ struct blames {
 struct writer {
     struct text *out;
     bool is_markdown;
+    const char *(*quote)(struct arena *, const char *);
 };
 
 static struct blames blames_of(struct arena *arena, const struct judgement *judgement) {
@@ -39,9 +40,29 @@ static struct blames blames_of(struct arena *arena, const struct judgement *judg
     return blames;
 }
 
+const char *paired_support_text(struct arena *arena, const struct paired_change *paired) {
+    const char *count = arena_printf(arena, "%d pair%s", paired->pairs, plural((size_t)paired->pairs));
+    return paired->low.known && paired->high.known
+               ? arena_printf(arena, "%s to %s, %s", change_text(arena, paired->low),
+                              change_text(arena, paired->high), count)
+               : count;
+}
+
+const char *culprit_files_text(struct arena *arena, const struct culprit *culprit, size_t most,
+                               const char *(*quote)(struct arena *, const char *)) {
+    struct strings named = {0};
+    for (size_t i = 0; i < culprit->files.count && i < most; i++)
+        LIST_PUSH(arena, &named, quote(arena, culprit->files.items[i]));
+    const size_t counted = (size_t)culprit->file_count;
+    const size_t total = counted > culprit->files.count ? counted : culprit->files.count;
+    if (!named.count)
+        return NULL;
+    const char *more = total > named.count ? arena_printf(arena, " and %zu more", total - named.count) : "";
+    return arena_printf(arena, "%s%s", strings_join(arena, &named, ", "), more);
+}
+
 static const char *as_text(const struct writer *writer, const char *text) {
-    struct arena *arena = writer->out->arena;
-    return writer->is_markdown ? markdown_text(arena, text) : text_printable(arena, text);
+    return writer->quote(writer->out->arena, text);
 }
 
 static const char *short_commit(const struct writer *writer, const char *commit) {
@@ -73,11 +94,9 @@ static void add_heading(const struct writer *writer, const struct culprit *culpr
                               culprit->pull_request
                                   ? arena_printf(arena, ", in pull request #%d", culprit->pull_request)
                                   : ""));
-    const int unlisted = culprit->file_count - (int)culprit->files.count;
-    if (culprit->files.count)
-        add_item(writer, arena_printf(arena, "changed %s%s",
-                                      as_text(writer, strings_join(arena, &culprit->files, ", ")),
-                                      unlisted > 0 ? arena_printf(arena, " and %d more", unlisted) : ""));
+    const char *files = culprit_files_text(arena, culprit, SIZE_MAX, writer->quote);
+    if (files)
+        add_item(writer, arena_printf(arena, "changed %s", files));
 }
 
 static const char *hit_text(const struct writer *writer, const struct hit *hit) {
@@ -87,13 +106,9 @@ static const char *hit_text(const struct writer *writer, const struct hit *hit) 
     const char *label = as_text(writer, row_label(arena, row));
     if (!paired->change.known)
         return arena_printf(arena, "broke %s", label);
-    const char *interval = paired->low.known
-                               ? arena_printf(arena, "%s to %s, ", change_text(arena, paired->low),
-                                              change_text(arena, paired->high))
-                               : "";
-    return arena_printf(arena, "%s: %s %s against the commit before (%s%d pairs)", label,
-                        as_text(writer, row->metric), change_text(arena, paired->change), interval,
-                        paired->pairs);
+    return arena_printf(arena, "%s: %s %s against the commit before (%s)", label,
+                        as_text(writer, row->metric), change_text(arena, paired->change),
+                        paired_support_text(arena, paired));
 }
 
 static void add_blame(const struct writer *writer, const struct blame *blame) {
@@ -121,7 +136,8 @@ static void add_blame(const struct writer *writer, const struct blame *blame) {
 }
 
 void culprits_report(struct text *out, const struct judgement *judgement, enum report_format format) {
-    const struct writer writer = {out, format == REPORT_MARKDOWN};
+    const struct writer writer = {out, format == REPORT_MARKDOWN,
+                                  format == REPORT_MARKDOWN ? markdown_text : text_printable};
     const struct blames blames = blames_of(out->arena, judgement);
     for (size_t i = 0; i < blames.count && i < MOST_CULPRITS; i++)
         add_blame(&writer, blames.items[i]);

@@ -39,6 +39,14 @@ const char *value_text(struct arena *arena, struct number value, const char *uni
 /* "+7.1%", or NULL if it is unknown. */
 const char *change_text(struct arena *arena, struct number change);
 
+/* "+6.9% to +7.3%, 8 pairs": how sure the change is, for the brackets after it. */
+const char *paired_support_text(struct arena *arena, const struct paired_change *paired);
+
+/* "a.cu, b.cu and 3 more", naming at most `most` files; NULL if none is known. `quote` makes a name harmless.
+ */
+const char *culprit_files_text(struct arena *arena, const struct culprit *culprit, size_t most,
+                               const char *(*quote)(struct arena *, const char *));
+
 /* A line of Markdown for each kind that the judgement has, and that calls for something. */
 struct strings next_steps(struct arena *arena, const struct judgement *judgement);
 
