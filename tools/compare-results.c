@@ -165,19 +165,14 @@ static int nominate(struct judgement *judgement, const struct settings *settings
 static int judge(struct judgement *judgement, const struct settings *settings, bool *is_put_off,
                  struct error *err) {
     struct inquiry inquiry;
-    struct plan plan;
     if (settings->update_golden)
         return comparison_update_golden(judgement, &settings->request, err);
     if (settings->nominate)
         return nominate(judgement, settings, is_put_off, err);
     if (!settings->inquiry)
         return comparison_judge(judgement, &settings->request, err);
-    if (inquiry_load(judgement->arena, &inquiry, settings->inquiry, err) ||
-        plan_load(judgement->arena, &plan, settings->request.plan, err))
+    if (inquiry_load(judgement->arena, &inquiry, settings->inquiry, err))
         return -1;
-    if (!text_equal(run_key(judgement->arena, &inquiry.plan.run), run_key(judgement->arena, &plan.run)))
-        return fail_input(err, "%s is about run %s, and %s is the plan of run %s", settings->inquiry,
-                          inquiry.plan.run.id, settings->request.plan, plan.run.id);
     return inquiry_close(judgement, &inquiry, settings->answers, settings->request, err);
 }
 

@@ -54,18 +54,16 @@ struct inquiry inquiry_of(struct arena *arena, const struct plan *plan, struct s
 
 int inquiry_open(struct judgement *judgement, struct inquiry *inquiry, struct comparison_request gate,
                  const struct inquiry_options *options, struct error *err) {
-    struct suspects suspects = {0};
-    struct plan plan;
+    struct inquiry night = {0};
     *inquiry = (struct inquiry){0};
     if (!options->no_confirm)
         gate.inquiry = (struct inquiry_terms){options->seconds > 0 ? options->seconds : DEFAULT_SECONDS,
                                               !options->no_bisect};
-    gate.nominated = &suspects;
-    if (comparison_judge(judgement, &gate, err) ||
-        (suspects.count && plan_load(judgement->arena, &plan, gate.plan, err)))
+    gate.nominated = &night;
+    if (comparison_judge(judgement, &gate, err))
         return -1;
-    if (suspects.count)
-        *inquiry = inquiry_of(judgement->arena, &plan, suspects, gate.inquiry);
+    if (night.suspects.count)
+        *inquiry = inquiry_of(judgement->arena, &night.plan, night.suspects, gate.inquiry);
     return 0;
 }
 
@@ -81,6 +79,6 @@ int inquiry_close(struct judgement *judgement, struct inquiry *inquiry, const ch
                   struct comparison_request gate, struct error *err) {
     inquiry_take_answers(judgement, inquiry, folder);
     gate.inquiry = inquiry->terms;
-    gate.answered = &inquiry->suspects;
+    gate.answered = inquiry;
     return comparison_judge(judgement, &gate, err);
 }

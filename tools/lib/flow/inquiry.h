@@ -29,7 +29,9 @@ int inquiry_open(struct judgement *judgement, struct inquiry *inquiry, struct co
 struct inquiry inquiry_of(struct arena *arena, const struct plan *plan, struct suspects suspects,
                           struct inquiry_terms terms);
 
-/* Judges the night with whatever answers lie below `folder`, which need not exist. */
+/* Judges the night with whatever answers lie below `folder`, which need not exist. It judges anew, as a
+ * ruling changes its series' verdict, and other runs may have changed the ledger while the suspects were
+ * measured. */
 int inquiry_close(struct judgement *judgement, struct inquiry *inquiry, const char *folder,
                   struct comparison_request gate, struct error *err);
 

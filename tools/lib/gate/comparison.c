@@ -33,6 +33,10 @@ static int load_head(struct comparer *comparer, struct error *err) {
         (plan_load(comparer->arena, &comparer->plan, request->plan, err) ||
          results_open(comparer->arena, &comparer->head, &comparer->plan, request->results, err)))
         return -1;
+    const struct run_info *asked = request->answered ? &request->answered->plan.run : NULL;
+    if (asked && !text_equal(run_key(comparer->arena, asked), run_key(comparer->arena, &comparer->plan.run)))
+        return fail_input(err, "the inquiry is about run %s, and %s is the plan of run %s", asked->id,
+                          request->plan, comparer->plan.run.id);
     return 0;
 }
 
@@ -40,7 +44,9 @@ static int load_head(struct comparer *comparer, struct error *err) {
 static const struct run_index *index_head(struct comparer *comparer) {
     const struct pairs *same_device = &comparer->request->policy.same_device;
     EACH (outcome, &comparer->head.outcomes)
-        pairs_set_all(comparer->arena, &outcome->unit.same_device, same_device);
+        EACH (pair, same_device) /* on a copy, as the plan shares the list */
+            outcome->unit.same_device =
+                pairs_with(comparer->arena, &outcome->unit.same_device, pair->key, pair->value);
     EACH (row, &comparer->head.imported)
         row->device = device_name(same_device, row->device);
     comparer->index = run_index_of(comparer->arena, &comparer->head);
@@ -93,16 +99,16 @@ static int against_history(struct comparer *comparer, struct error *err) {
     struct ledger changes = {0};
     if (request->answered) {
         machines_add(&past.machines, &comparer->head);
-        changes = rulings_of(comparer->arena, request->answered, run, &past.machines);
+        changes = rulings_of(comparer->arena, &request->answered->suspects, run, &past.machines);
         ledger_merge(comparer->arena, &past.ledger, &changes);
     }
     const struct history_news news = judge_history(comparer->judgement, index_head(comparer), &history,
                                                    &request->policy, &comparer->waivers);
     ledger_merge(comparer->arena, &changes, &news.changes);
     if (request->answered)
-        rulings_explain_nominees(comparer->judgement, request->answered);
+        rulings_explain_nominees(comparer->judgement, &request->answered->suspects);
     if (request->nominated)
-        *request->nominated = news.suspects;
+        *request->nominated = (struct inquiry){.plan = comparer->plan, .suspects = news.suspects};
     comparer->judgement->head_is_trial = run->trial;
     if (tells && !request->dry_run && !(request->nominated && news.suspects.count))
         comparer->ledger_changes = changes;

@@ -24,8 +24,9 @@ struct comparison_request {
 
     /* For a night that is judged against a store; flow/inquiry.h sets these. */
     struct inquiry_terms inquiry;
-    struct suspects *nominated; /* gets the suspects. If there are any, the store is not told yet */
-    const struct suspects *answered;
+    struct inquiry
+        *nominated; /* gets the night's whole plan, and its suspects. With any, the store is not told yet */
+    const struct inquiry *answered;
 };
 
 /* For a caller that is about to measure for hours: fails now if the waivers file cannot be read. */

@@ -169,16 +169,6 @@ static void note_shared_change(struct judgement *judgement, const struct run_ind
                 tally->worse, tally->compared, *tally->platform ? " on " : "", tally->platform);
 }
 
-/* A workflow's step may patch the checkout of one job, and the plan does not know of that. */
-static struct suspects with_doubts_of_patches(struct suspects suspects, const struct record *head) {
-    EACH (suspect, &suspects)
-        EACH (job, &head->jobs)
-            if ((head->run.dirty || job->head.dirty) &&
-                text_equal(job->platform, suspect->incident.series.platform))
-                suspect->incident.evidence.doubt = "the night ran with changes that are in neither commit";
-    return suspects;
-}
-
 struct history_news judge_history(struct judgement *judgement, const struct run_index *head,
                                   const struct history *history, const struct policy *policy,
                                   const struct waivers *waivers) {
@@ -199,6 +189,6 @@ struct history_news judge_history(struct judgement *judgement, const struct run_
         breaks_follow(judgement, &context.keeper, &context.past, &context.nominator);
     const int64_t head_date = head->record->run.date, stored_date = history->timeline->newest_date;
     keeper_finish(&context.keeper, judgement, stored_date > head_date ? stored_date : head_date);
-    return (struct history_news){
-        context.keeper.changes, with_doubts_of_patches(nominator_suspects(&context.nominator), head->record)};
+    return (struct history_news){context.keeper.changes,
+                                 nominator_suspects(&context.nominator, &head->record->jobs)};
 }

@@ -278,11 +278,23 @@ static void share_good_commits(struct nominator *nominator) {
     }
 }
 
-struct suspects nominator_suspects(struct nominator *nominator) {
+/* A workflow's step may patch the checkout of one job, and the plan does not know of that. */
+static void doubt_patched_jobs(struct nominator *nominator, const struct jobs *jobs) {
+    EACH (nomination, nominator) {
+        struct incident *incident = &nomination->suspect.incident;
+        EACH (job, jobs)
+            if ((nominator->head->dirty || job->head.dirty) &&
+                text_equal(job->platform, incident->series.platform))
+                incident->evidence.doubt = "the night ran with changes that are in neither commit";
+    }
+}
+
+struct suspects nominator_suspects(struct nominator *nominator, const struct jobs *jobs) {
     struct suspects suspects = {0};
     LIST_SORT(nominator, compare_by_urgency);
     drop_weak_nominees(nominator);
     share_good_commits(nominator);
+    doubt_patched_jobs(nominator, jobs);
     LIST_SORT(nominator, compare_by_urgency);
     EACH (nomination, nominator)
         LIST_PUSH(nominator->arena, &suspects, nomination->suspect);

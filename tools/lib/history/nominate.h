@@ -32,7 +32,7 @@ void nominate_series(struct nominator *nominator, struct finding *finding, const
 void nominate_break(struct nominator *nominator, const struct finding *finding,
                     const struct incident *incident, bool is_new);
 
-/* The most urgent first. As many as can share a good commit do. */
-struct suspects nominator_suspects(struct nominator *nominator);
+/* The most urgent first. As many as can share a good commit do. `jobs` are the head's. */
+struct suspects nominator_suspects(struct nominator *nominator, const struct jobs *jobs);
 
 #endif
