@@ -78,9 +78,6 @@ struct mapping {
 #define STATUSES(...) ((const struct status_rule[]){__VA_ARGS__, {0}})
 #define MAPPINGS(...) ((const struct mapping[]){__VA_ARGS__, {0}})
 
-/* Reads FIELD:METRIC:UNIT[:lower|higher]. */
-int value_rule_parse(struct arena *arena, struct value_rule *rule, const char *text, struct error *err);
-
 /* Makes the mapping that the options give for this source. Fails if they are not enough, or do not agree. */
 int mapping_from_options(struct arena *arena, struct mapping *mapping, enum mapping_source source,
                          const struct read_options *options, struct error *err);

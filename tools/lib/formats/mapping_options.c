@@ -12,8 +12,10 @@ static const char *take_last_part(char *text) {
     return colon ? colon + 1 : NULL;
 }
 
-/* It is read from the right, as a field's name may hold colons. */
-int value_rule_parse(struct arena *arena, struct value_rule *rule, const char *text, struct error *err) {
+/* Reads FIELD:METRIC:UNIT[:lower|higher].
+ * It is read from the right, as a field's name may hold colons. */
+static int value_rule_parse(struct arena *arena, struct value_rule *rule, const char *text,
+                            struct error *err) {
     char *field = arena_copy(arena, text);
     *rule = (struct value_rule){.field = field, .unit = take_last_part(field)};
     if (direction_named(rule->unit)) {

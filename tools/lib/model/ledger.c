@@ -10,8 +10,8 @@ enum { DAYS_KEPT_WHEN_OVER = 400 };
 enum { DAYS_KEPT_WHEN_MENDED = 30 };
 
 const struct format ledger_format = {"kernlap-ledger", 1};
-const char *const incident_state_names[] = {"open", "waived", "recovered", "ended", NULL};
 
+static const char *const incident_state_names[] = {"open", "waived", "recovered", "ended", NULL};
 static const char *const incident_kind_names[] = {"slowdown", "shift", "broken", NULL};
 
 #define RECORD run_mark

@@ -26,9 +26,6 @@ enum incident_state {
     INCIDENT_ENDED, /* its series has left the suite or has a new revision, or its runs were discarded */
 };
 
-/* Indexed by state, and ended by NULL. */
-extern const char *const incident_state_names[];
-
 /* One change for the worse of one series, or of one unit. */
 struct incident {
     const char *id;

@@ -5,9 +5,11 @@
 #include "base/clock.h"
 #include "base/program.h"
 
-/* Base and head, then head and base: whatever the machine gains or loses between neighbours cancels. The base
+/* Measures one more pair of the task, with the sides as they are set up, and adds it to the task's `pairing`
+ * and `samples`. It adds none if the job must stop, if the head fails, or if the task has no base.
+ * Base and head, then head and base: whatever the machine gains or loses between neighbours cancels. The base
  * is first of all, so that a head that hangs has a time to be held against. */
-int task_measure_pair(struct job_state *state, struct task *task, struct error *err) {
+static int task_measure_pair(struct job_state *state, struct task *task, struct error *err) {
     int number = (int)task->pairing.count + 1;
     struct attempt_pair pair = {0};
     for (int place = 0; place < SIDE_COUNT; place++) {

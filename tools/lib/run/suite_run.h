@@ -51,10 +51,6 @@ int task_run_once(struct job_state *state, struct task *task, struct error *err)
 int attempts_forgo(struct job_state *state, struct task *task, enum side side, const char *reason,
                    struct error *err);
 
-/* Measures one more pair of the task, with the sides as they are set up, and adds it to the task's `pairing`
- * and `samples`. It adds none if the job must stop, if the head fails, or if the task has no base. */
-int task_measure_pair(struct job_state *state, struct task *task, struct error *err);
-
 /* Measures the tasks that need pairs in this build, in rounds. Each round gives each of them one more. So a
  * deadline takes the last pairs of all units and not all pairs of the last, and a slow spell of the machine
  * touches few of any one unit's. The suite's share of the job ends at `until`, in clock_seconds. */

@@ -32,7 +32,8 @@ struct candidates {
     size_t refuted;
 };
 
-double least_culprit_cost(const struct search *search, double size) {
+/* The least cost that a commit must add to be a culprit, of a slowdown of this size. */
+static double least_culprit_cost(const struct search *search, double size) {
     const struct suspect *suspect = search->suspect;
     const double threshold = tolerance_of(suspect->threshold, 0, suspect->incident.series.better).worse;
     /* A slowdown that is just over the threshold would lose its culprit to noise half of the time. */

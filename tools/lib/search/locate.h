@@ -16,9 +16,6 @@ struct location {
     struct pair_result test;
 };
 
-/* The least cost that a commit must add to be a culprit, of a slowdown of this size. */
-double least_culprit_cost(const struct search *search, double size);
-
 /* What a test needs if it is not over, or else a need with no base. */
 struct need need_of_test(const struct search *search, struct gap ends, const struct pair_result *result);
 
