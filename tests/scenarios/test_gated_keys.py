@@ -188,7 +188,9 @@ def test_competitors_that_match_no_row_fail_the_gate(work, gate, typo):
 
 def test_the_pull_request_that_mends_misspelt_competitors_passes(work):
     lines = [line("ours"), line("torch")]
-    work.compare(*by_pairs(work, side(lines, **LIMIT | {"competitors": {"line": "troch"}}), side(lines, **LIMIT)))
+    work.compare(
+        *by_pairs(work, side(lines, **LIMIT | {"competitors": {"line": "troch"}}), side(lines, **LIMIT))
+    )
 
 
 def test_a_competing_variant_may_be_left_out_of_a_run_but_must_know_that_it_competes(work):
@@ -294,7 +296,8 @@ def test_show_says_what_is_broken_now(work):
     good = [ms(10), ms(10, row="gemm-bwd")]
     night(work, "good", side(good))
     work.compare(
-        *night(work, "bad", side([ms(10), ms(10, row="gemm-bwd", status="incorrect", reason="off by 3")])), status=1
+        *night(work, "bad", side([ms(10), ms(10, row="gemm-bwd", status="incorrect", reason="off by 3")])),
+        status=1,
     )
     assert {cells[2] for cells in shown(work) if "broken" in cells} == {"gemm-bwd"}
     for text in (show(), show("gemm-bwd")):
