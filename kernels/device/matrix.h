@@ -11,8 +11,9 @@ enum { MATRIX_STEP = 16 };
 struct matrix {
     float *at;
     size_t rows, columns;
-    size_t pitch; /* floats from one row to the next */
-    bool lower;   /* it is zero above the diagonal, which products pass over */
+    size_t length; /* of a row without its padding */
+    size_t pitch;  /* floats from one row to the next */
+    bool lower;    /* it is zero above the diagonal, which products pass over */
 };
 
 static inline float *row_of(const struct matrix *matrix, size_t row) {

@@ -5,21 +5,23 @@
 
 #include <stddef.h>
 
-enum { PREFETCH_ROWS = 256, FLOATS_PER_LINE = 16 };
+enum { PREFETCH_BLOCKS = 16, FLOATS_PER_LINE = 16 };
 
-struct prefetcher {
-    const float *rows[PREFETCH_ROWS];
-    size_t count, next;
-    size_t row_length; /* in floats */
+/* Rows of `length` floats that start `stride` floats apart. */
+struct row_block {
+    const float *first;
+    size_t rows, length, stride;
 };
 
-/* Rows beyond PREFETCH_ROWS are dropped, which costs only time. */
-static inline void prefetch_add(struct prefetcher *ahead, const float *first, size_t stride, size_t count) {
-    size_t room = PREFETCH_ROWS - ahead->count, taken = count < room ? count : room;
-    const float **rows = ahead->rows + ahead->count;
-    for (size_t i = 0; i < taken; i++)
-        rows[i] = first + i * stride;
-    ahead->count += taken;
+struct prefetcher {
+    struct row_block blocks[PREFETCH_BLOCKS];
+    size_t count, next;
+};
+
+/* Blocks beyond PREFETCH_BLOCKS are dropped, which costs only time. */
+static inline void prefetch_add(struct prefetcher *ahead, struct row_block block) {
+    if (ahead->count < PREFETCH_BLOCKS)
+        ahead->blocks[ahead->count++] = block;
 }
 
 static inline void prefetch_clear(struct prefetcher *ahead) {
@@ -29,11 +31,15 @@ static inline void prefetch_clear(struct prefetcher *ahead) {
 /* Fetches whole rows, until it has asked for `lines` cache lines. They go to the second-level cache: rows a
  * power of two apart would evict each other from the first. */
 static inline void prefetch_some(struct prefetcher *ahead, size_t lines) {
-    size_t next = ahead->next;
-    for (size_t done = 0; done < lines && next < ahead->count; next++)
-        for (size_t i = 0; i < ahead->row_length; i += FLOATS_PER_LINE, done++)
-            __builtin_prefetch(ahead->rows[next] + i, 0, 2);
-    ahead->next = next;
+    for (size_t done = 0; done < lines && ahead->next < ahead->count;) {
+        struct row_block *block = &ahead->blocks[ahead->next];
+        for (size_t i = 0; i < block->length; i += FLOATS_PER_LINE, done++)
+            __builtin_prefetch(block->first + i, 0, 2);
+        if (--block->rows == 0)
+            ahead->next++;
+        else
+            block->first += block->stride;
+    }
 }
 
 #endif

@@ -30,7 +30,9 @@ enum { LANES = 8, REGISTERS = 16 };
 enum { LANES = 4, REGISTERS = 16 };
 #endif
 
-#define SIMD_FUNCTION static SIMD_TARGET __attribute__((unused))
+/* These are not inlined: the loops of a kernel need every register, and in one large function they would
+ * spill. */
+#define SIMD_FUNCTION static SIMD_TARGET __attribute__((unused, noinline))
 #define SIMD_INLINE static inline SIMD_TARGET __attribute__((always_inline))
 
 /* An array of vectors stays in registers only if each loop over it is unrolled. The sanitizers keep it in
@@ -45,7 +47,7 @@ enum { LANES = 4, REGISTERS = 16 };
 
 /* For a large function that is copied into each caller for speed alone. */
 #if defined(__SANITIZE_ADDRESS__)
-#define SIMD_SPECIALISED SIMD_FUNCTION __attribute__((noinline))
+#define SIMD_SPECIALISED SIMD_FUNCTION
 #else
 #define SIMD_SPECIALISED SIMD_INLINE
 #endif

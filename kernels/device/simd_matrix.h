@@ -6,19 +6,16 @@
 #include "device/prefetch.h"
 #include "device/simd.h"
 
-enum { MOST_TERMS = 2 };
-
 /* left * right, or left' * right. */
 struct term {
     const struct matrix *left, *right;
     bool transposed;
 };
 
-/* diag(scale) (diag(start_scale) start + the terms) diag(column_scale). Leave out what is not wanted. */
+/* start + term. `start` may be left out. */
 struct sum {
     const struct matrix *start;
-    const float *scale, *start_scale, *column_scale;
-    struct term terms[MOST_TERMS];
+    struct term term;
 };
 
 static inline struct term times(const struct matrix *left, const struct matrix *right) {
@@ -47,20 +44,16 @@ struct tile {
 
 /* A term whose matrices are copied out, or each store would oblige the compiler to read them again. */
 struct factors {
-    bool present, transposed;
+    bool transposed;
     struct matrix left, right;
 };
 
 SIMD_INLINE struct factors factors_of(struct term term) {
-    return term.left ? (struct factors){true, term.transposed, *term.left, *term.right} : (struct factors){0};
+    return (struct factors){term.transposed, *term.left, *term.right};
 }
 
-/* Returns the number of steps along the inner dimension. */
-SIMD_INLINE size_t add_term(vector *sums, struct tile tile, struct factors term) {
-    if (!term.present)
-        return 0;
-    size_t first = term.left.lower && term.transposed ? tile.row : 0;
-    size_t end = term.left.lower && !term.transposed ? tile.row + tile.rows : term.right.rows;
+/* Adds the part of a term that lies between `first` and `end` of its inner dimension. */
+SIMD_INLINE void add_steps(vector *sums, struct tile tile, struct factors term, size_t first, size_t end) {
     size_t row_step = term.transposed ? 1 : term.left.pitch,
            inner_step = term.transposed ? term.left.pitch : 1;
     const float *left = term.left.at + tile.row * row_step + first * inner_step;
@@ -78,12 +71,31 @@ SIMD_INLINE size_t add_term(vector *sums, struct tile tile, struct factors term)
                 row[v] = pinned(multiply_add(factor, columns[v], row[v]));
         }
     }
+}
+
+/* Returns the number of steps along the inner dimension. */
+SIMD_INLINE size_t add_term(vector *sums, struct tile tile, struct factors term) {
+    size_t first = term.left.lower && term.transposed ? tile.row : 0;
+    size_t end = term.left.lower && !term.transposed ? tile.row + tile.rows : term.right.rows;
+    add_steps(sums, tile, term, first, end);
     return end - first;
 }
 
 /* Where the tile's vector number `index` lies. */
 SIMD_INLINE float *place_in(struct matrix matrix, struct tile tile, size_t index) {
     return row_of(&matrix, tile.row + index / tile.vectors) + tile.column + index % tile.vectors * LANES;
+}
+
+SIMD_INLINE void load_tile(vector *sums, struct tile tile, struct matrix from) {
+    UNROLLED
+    for (size_t i = 0; i < tile.rows * tile.vectors; i++)
+        sums[i] = load(place_in(from, tile, i));
+}
+
+SIMD_INLINE void store_tile(struct matrix to, struct tile tile, const vector *sums) {
+    UNROLLED
+    for (size_t i = 0; i < tile.rows * tile.vectors; i++)
+        store(place_in(to, tile, i), sums[i]);
 }
 
 SIMD_INLINE void scale_rows(vector *sums, struct tile tile, const float *factors) {
@@ -102,40 +114,43 @@ SIMD_INLINE void scale_columns(vector *sums, struct tile tile, const float *fact
 SIMD_INLINE void compute_strip(struct matrix out, struct sum sum, struct tile tile,
                                struct prefetcher *ahead) {
     const struct matrix start = sum.start ? *sum.start : out;
-    const struct factors first = factors_of(sum.terms[0]), second = factors_of(sum.terms[1]);
+    const struct factors term = factors_of(sum.term);
     for (; tile.row < out.rows; tile.row += tile.rows) {
         vector sums[TILE_ROWS * WIDE_VECTORS];
         UNROLLED
         for (size_t i = 0; i < tile.rows * tile.vectors; i++)
             sums[i] = sum.start ? load(place_in(start, tile, i)) : splat(0);
-        if (sum.start_scale)
-            scale_rows(sums, tile, sum.start_scale);
-        size_t steps = add_term(sums, tile, first);
-        steps += add_term(sums, tile, second);
-        if (sum.scale)
-            scale_rows(sums, tile, sum.scale);
-        if (sum.column_scale)
-            scale_columns(sums, tile, sum.column_scale);
-        UNROLLED
-        for (size_t i = 0; i < tile.rows * tile.vectors; i++)
-            store(place_in(out, tile, i), sums[i]);
+        size_t steps = add_term(sums, tile, term);
+        store_tile(out, tile, sums);
         prefetch_some(ahead, steps * tile.rows * tile.vectors / MULTIPLIES_PER_PREFETCH);
     }
 }
+
+/* Cuts a matrix's columns into strips, and runs the statement with the top tile of each. It is a macro so
+ * that the tile's size is a constant there. Two half tiles are quicker than a wide one and a narrow one. */
+#define FOR_EACH_STRIP(top, columns, statement)                                                              \
+    do {                                                                                                     \
+        size_t column = 0, left = (columns) / LANES;                                                         \
+        for (; left >= WIDE_VECTORS && left != WIDE_VECTORS + 1;                                             \
+             left -= WIDE_VECTORS, column += (size_t)WIDE_VECTORS * LANES) {                                 \
+            const struct tile top = {0, column, TILE_ROWS, WIDE_VECTORS};                                    \
+            statement;                                                                                       \
+        }                                                                                                    \
+        for (; left >= HALF_VECTORS; left -= HALF_VECTORS, column += (size_t)HALF_VECTORS * LANES) {         \
+            const struct tile top = {0, column, TILE_ROWS, HALF_VECTORS};                                    \
+            statement;                                                                                       \
+        }                                                                                                    \
+        if (MATRIX_STEP / LANES == 1 && left > 0) {                                                          \
+            const struct tile top = {0, column, NARROW_ROWS, 1};                                             \
+            statement;                                                                                       \
+        }                                                                                                    \
+    } while (0)
 
 /* `out` may be the sum's start, but not a factor. Each caller gets a copy that knows the form of its sum:
  * tiles are so small that deciding it for each would cost a fifth of their time. */
 SIMD_SPECIALISED void matrix_compute(const struct matrix *result, struct sum sum, struct prefetcher *ahead) {
     const struct matrix out = *result;
-    size_t column = 0, left = out.columns / LANES;
-    /* Two half tiles are quicker than a wide one and a narrow one. */
-    for (; left >= WIDE_VECTORS && left != WIDE_VECTORS + 1;
-         left -= WIDE_VECTORS, column += (size_t)WIDE_VECTORS * LANES)
-        compute_strip(out, sum, (struct tile){0, column, TILE_ROWS, WIDE_VECTORS}, ahead);
-    for (; left >= HALF_VECTORS; left -= HALF_VECTORS, column += (size_t)HALF_VECTORS * LANES)
-        compute_strip(out, sum, (struct tile){0, column, TILE_ROWS, HALF_VECTORS}, ahead);
-    if (MATRIX_STEP / LANES == 1 && left > 0)
-        compute_strip(out, sum, (struct tile){0, column, NARROW_ROWS, 1}, ahead);
+    FOR_EACH_STRIP(tile, out.columns, compute_strip(out, sum, tile, ahead));
 }
 
 SIMD_FUNCTION void matrix_transpose(struct matrix out, struct matrix in) {
@@ -156,9 +171,16 @@ SIMD_FUNCTION void matrix_lower_product(struct matrix out, const struct matrix *
                                         const struct matrix *right, bool with_diagonal,
                                         struct prefetcher *ahead) {
     static const float columns[MATRIX_STEP] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    const struct sum sum = {.terms = {times(left, right)}};
-    for (size_t column = 0; column < MATRIX_STEP; column += LANES)
-        compute_strip(out, sum, (struct tile){column - column % NARROW_ROWS, column, NARROW_ROWS, 1}, ahead);
+    const struct sum sum = {.term = times(left, right)};
+    struct matrix top_half = out;
+    top_half.rows = NARROW_ROWS;
+    for (size_t column = 0; column < NARROW_ROWS; column += LANES)
+        compute_strip(top_half, sum, (struct tile){0, column, NARROW_ROWS, 1}, ahead);
+    const struct tile bottom_half = MATRIX_STEP / LANES == 1
+                                        ? (struct tile){NARROW_ROWS, 0, NARROW_ROWS, 1}
+                                        : (struct tile){NARROW_ROWS, 0, TILE_ROWS, HALF_VECTORS};
+    for (struct tile tile = bottom_half; tile.column < MATRIX_STEP; tile.column += tile.vectors * LANES)
+        compute_strip(out, sum, tile, ahead);
     for (size_t row = 0; row < MATRIX_STEP; row++) {
         vector end = splat(columns[row] + (float)with_diagonal);
         for (size_t i = 0; i < MATRIX_STEP; i += LANES) {
@@ -198,17 +220,16 @@ SIMD_FUNCTION void copy_rows(float *to, size_t to_stride, const float *from, siz
         memcpy(to + row * to_stride + whole, from + row * from_stride + whole, (length - whole) * sizeof *to);
 }
 
-/* Copies in `rows` rows of `length` floats that lie `stride` apart, and zeroes the rest of the matrix. */
-SIMD_INLINE void matrix_gather(struct matrix out, const float *from, size_t stride, size_t rows,
-                               size_t length) {
-    if (rows < out.rows || length < out.columns)
+/* Copies in `rows` rows that lie `stride` apart, and zeroes the rest of the matrix. */
+SIMD_INLINE void matrix_gather(struct matrix out, const float *from, size_t stride, size_t rows) {
+    if (rows < out.rows || out.length < out.columns)
         memset(out.at, 0, out.rows * out.pitch * sizeof *out.at);
-    copy_rows(out.at, out.pitch, from, stride, rows, length);
+    copy_rows(out.at, out.pitch, from, stride, rows, out.length);
 }
 
 /* The reverse of matrix_gather. */
-SIMD_INLINE void matrix_scatter(float *to, size_t stride, size_t rows, size_t length, struct matrix in) {
-    copy_rows(to, stride, in.at, in.pitch, rows, length);
+SIMD_INLINE void matrix_scatter(float *to, size_t stride, size_t rows, struct matrix in) {
+    copy_rows(to, stride, in.at, in.pitch, rows, in.length);
 }
 
 #endif

@@ -6,10 +6,11 @@
 #include "harness/job.h"
 #include "harness/measure.h"
 #include "linattn/cpu/launch.h"
+#include "linattn/cpu/sharing.h"
 #include "linattn/linattn.h"
 
-/* Five times tighter than the benchmark's own, so that a loss of accuracy shows here first. */
-#define TOLERANCE 2e-5
+/* Twenty times tighter than the benchmark's own, so that a loss of accuracy shows here first. */
+#define TOLERANCE 5e-6
 
 struct trial {
     const char *label;
@@ -101,16 +102,48 @@ static void retention_holds_on_its_slowest_heads(void **state) {
     check(&(struct trial){"B1_T1000_H24_D2", .threads = 2}, retention, ISA_PORTABLE);
 }
 
-static void thread_count_changes_no_bit(void **state) {
-    (void)state;
+static void assert_same_bits_at_any_thread_count(const char *label, void (*edit)(const struct problem *),
+                                                 bool (*wanted)(const struct variant *variant)) {
+    const int thread_counts[] = {2, 3, 8};
     enum isa widest;
     struct error err;
     assert_int_equal(isa_choose(&widest, NULL, &err), 0);
     for (size_t i = 0; i < VARIANT_COUNT; i++) {
-        uint64_t alone = check(&(struct trial){"B2_T140_H3_D7", .threads = 1}, &variants[i], widest);
-        for (int threads = 2; threads <= 8; threads += 3)
-            assert_int_equal(
-                check(&(struct trial){"B2_T140_H3_D7", .threads = threads}, &variants[i], widest), alone);
+        if (wanted && !wanted(&variants[i]))
+            continue;
+        uint64_t alone = check(&(struct trial){label, 1, edit}, &variants[i], widest);
+        for (size_t n = 0; n < COUNT_OF(thread_counts); n++)
+            assert_int_equal(check(&(struct trial){label, thread_counts[n], edit}, &variants[i], widest),
+                             alone);
+    }
+}
+
+/* As the threads grow, the first shape's heads go from one group to several. The second's one head is shared,
+ * with an uneven last part. */
+static void thread_count_changes_no_bit(void **state) {
+    (void)state;
+    assert_same_bits_at_any_thread_count("B2_T140_H6_D7", NULL, NULL);
+    assert_same_bits_at_any_thread_count("B1_T270_H1_D35", NULL, NULL);
+}
+
+static struct sharing sharing_at(struct arena *arena, const char *label, size_t threads) {
+    struct problem problem = {.variant = &variants[0]};
+    struct error err;
+    assert_int_equal(shape_parse(arena, &problem.shape, label, &err), 0);
+    return sharing_for(&problem, threads);
+}
+
+static void no_thread_is_left_idle(void **state) {
+    assert_int_equal(sharing_at(*state, "B2_T1024_H8_D64", 2).group, 8);
+    assert_int_equal(sharing_at(*state, "B1_T1024_H8_D64", 4).tasks, 4);
+    assert_int_equal(sharing_at(*state, "B1_T1024_H3_D64", 2).tasks, 3);
+    assert_int_equal(sharing_at(*state, "B1_T4096_H1_D128", 2).parts, 2);
+    assert_int_equal(sharing_at(*state, "B1_T4096_H2_D128", 7).tasks, 6);
+    for (size_t part = 0; part < 2; part++) {
+        const struct range columns = sharing_columns(128, part, 2),
+                           segments = sharing_segments(&variants[0], 64, part, 2);
+        assert_int_equal(columns.end - columns.first, 64);
+        assert_in_range(segments.end - segments.first, 24, 40);
     }
 }
 
@@ -127,7 +160,7 @@ static void slight_growth(const struct problem *problem) {
     transform(problem->g, 0, 0.02f);
 }
 
-/* Just too weak for one step to end a chunk, which is the worst case for dg. */
+/* Every dg is then far smaller than the terms that it is summed from. */
 static void steady_decay(const struct problem *problem) {
     transform(problem->g, 0, -4.1f);
 }
@@ -166,6 +199,11 @@ static void extreme_decay_matches_the_reference(void **state) {
         check_variants(&(struct trial){"B1_T135_H1_D9", 1, edits[i]}, takes_log_decay);
         check_variants(&(struct trial){"B1_T40_H2_D16", 2, edits[i]}, takes_log_decay);
     }
+}
+
+static void a_shared_head_with_short_chunks_changes_no_bit(void **state) {
+    (void)state;
+    assert_same_bits_at_any_thread_count("B1_T200_H1_D20", occasional_resets, takes_log_decay);
 }
 
 static void gates_shut(const struct problem *problem) {
@@ -229,6 +267,8 @@ int main(void) {
         ARENA_TEST(retention_holds_on_its_slowest_heads),
         ARENA_TEST(thread_count_changes_no_bit),
         cmocka_unit_test(extreme_decay_matches_the_reference),
+        cmocka_unit_test(a_shared_head_with_short_chunks_changes_no_bit),
+        ARENA_TEST(no_thread_is_left_idle),
         cmocka_unit_test(extreme_raw_inputs_match_the_reference),
         cmocka_unit_test(generated_inputs_are_bf16),
         ARENA_TEST(labels_give_their_sequence_lengths),

@@ -6,5 +6,5 @@
 #include "linattn/cpu/backward.h"
 #include "linattn/cpu/forward.h"
 
-const struct head_kernels head_kernels_avx512 = {head_forward, head_backward};
+const struct segment_kernels segment_kernels_avx512 = {segment_forward, segment_backward, segment_skim};
 #endif

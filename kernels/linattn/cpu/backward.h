@@ -1,184 +1,35 @@
-/* The backward pass over one head. It takes the segments last to first: each is run forward again from its
- * checkpoint and the forward's R, keeping every chunk, and then those are undone in reverse.
+/* The backward pass over one segment; a head's are taken last to first. The symbols are those of chunk.h.
  *
- * With the symbols of chunk.h, S the state before a chunk and G the gradient of the state after it:
+ * First the chunks are rewound, last to first. With G the gradient of the state after a chunk, and A = Q K'
+ * on and below the diagonal:
  *
- *     dV = dU, or with the delta rule diag(beta) dU, where dU = C G + A' dO + L' dV
- *     dA = dO U'             dL = dV U'             each masked like its matrix
- *     dQ = dO S' + dA K      dE = dV S' + dL K      dC = U G'      dK = dA' Q + dL' E
- *     G  = diag(w) G + Q' dO + E' dV
+ *     G  = diag(w) G
+ *     dV = dU, or with the delta rule diag(beta) dU, where dU = K G + A' dO + L' dV
+ *     for each token, last to first:  dK_t = U_t G',  G' += dO_t' Q_t + dV_t' E_t
  *
- * The additive variants have no terms in L or E. */
+ * Then they are replayed, first to last, from the segment's checkpoint:
+ *
+ *     for each token:  dE_t = dV_t S',  dQ_t = dO_t S',  S' += U_t' K_t
+ *
+ * Last, dQ_t gains (dO_t . U_t) K_t and dK_t gains (dO_t . U_t) Q_t, in unfold.h.
+ * The additive variants have no terms in L or E. Only S' and G' are kept, so no D x D matrix is transposed.
+ */
 #ifndef KERNLAP_LINATTN_CPU_BACKWARD_H
 #define KERNLAP_LINATTN_CPU_BACKWARD_H
 
 #include "linattn/cpu/chunk.h"
+#include "linattn/cpu/unfold.h"
 
-/* The product leaves more room than the forward's, because gradients are often tiny. The step is for dg: it
- * is proportional to a token's decay, but past a chunk's first token it is a difference of terms that are
- * not. */
-static const struct decay_limits backward_limits = {.least_product = 0x1p-60f, .least_step = 0x1p-6f};
+/* This leaves more room than the forward's, because gradients are often tiny. */
+#define LEAST_BACKWARD_DECAY 0x1p-60f
 
-SIMD_FUNCTION void carry_keys(struct matrix carried, struct matrix key, const float *whole_decay) {
-    for (size_t i = 0; i < key.columns; i += LANES) {
-        vector whole = load(whole_decay + i);
+SIMD_FUNCTION void carry_keys(struct matrix keys_transposed, const float *whole_decay) {
+    for (size_t i = 0; i < keys_transposed.rows; i++) {
+        vector whole = splat(whole_decay[i]);
         UNROLLED
-        for (size_t t = 0; t < CHUNK; t++)
-            store(row_of(&carried, t) + i, whole * load(row_of(&key, t) + i));
+        for (size_t t = 0; t < CHUNK; t += LANES)
+            store(row_of(&keys_transposed, i) + t, whole * load(row_of(&keys_transposed, i) + t));
     }
-}
-
-/* Writes dv and dbeta. */
-SIMD_FUNCTION void value_gradients(struct sweep *sweep, const struct chunk *chunk) {
-    const struct head *head = sweep->head;
-    const struct workspace *work = &sweep->work;
-    carry_keys(work->carried_key, chunk->key, chunk->whole_decay);
-    COMPUTE(sweep, head->variant->delta ? &work->d_update : &work->d_value,
-            .terms = {times(&work->carried_key, &work->d_state),
-                      transposed_times(&chunk->scores, &work->output)});
-    if (head->variant->delta) {
-        float dbeta[CHUNK];
-        substitute(chunk, work->d_update, work->d_value, true);
-        matrix_row_dots(dbeta, work->d_update, chunk->residual);
-        write_scalars(head, chunk, head->dbeta, dbeta);
-    }
-    write_rows(head, chunk, head->dv, work->d_value);
-}
-
-/* Finds dQ, dK, dC and dE, and takes G back over the chunk. */
-SIMD_FUNCTION void folded_gradients(struct sweep *sweep, const struct chunk *chunk) {
-    const struct workspace *work = &sweep->work;
-    const struct matrix *d_output = &work->output;
-    struct term key_through_eraser = {0}, state_through_eraser = {0};
-    matrix_transpose(work->transposed, chunk->update);
-    matrix_lower_product(work->d_scores, d_output, &work->transposed, true, &sweep->ahead);
-    COMPUTE(sweep, &work->d_query,
-            .terms = {times(d_output, &chunk->state_transposed), times(&work->d_scores, &chunk->key)});
-    if (sweep->head->variant->delta) {
-        matrix_lower_product(work->d_overlaps, &work->d_value, &work->transposed, false, &sweep->ahead);
-        COMPUTE(sweep, &work->d_eraser,
-                .terms = {times(&work->d_value, &chunk->state_transposed),
-                          times(&work->d_overlaps, &chunk->key)});
-        key_through_eraser = transposed_times(&work->d_overlaps, &chunk->eraser);
-        state_through_eraser = transposed_times(&chunk->eraser, &work->d_value);
-    }
-    COMPUTE(sweep, &work->d_key,
-            .terms = {transposed_times(&work->d_scores, &chunk->query), key_through_eraser});
-    COMPUTE(sweep, &work->d_carried_key, .terms = {times(&chunk->update, &work->d_state_transposed)});
-    COMPUTE(sweep, &work->d_state, .start = &work->d_state, .start_scale = state_decay(sweep, chunk),
-            .terms = {transposed_times(&chunk->query, d_output), state_through_eraser});
-    matrix_transpose(work->d_state_transposed, work->d_state);
-}
-
-/* The first token's decay scales the rows of S and nothing else, so its dg is the row sums of S * G. */
-SIMD_FUNCTION void first_gate_gradient(float *dg, struct matrix state_transposed,
-                                       struct matrix d_state_transposed) {
-    for (size_t i = 0; i < state_transposed.columns; i += LANES) {
-        vector sums[4] = {0};
-        for (size_t j = 0; j < state_transposed.rows; j += COUNT_OF(sums)) {
-            UNROLLED
-            for (size_t n = 0; n < COUNT_OF(sums); n++)
-                sums[n] = multiply_add(load(row_of(&state_transposed, j + n) + i),
-                                       load(row_of(&d_state_transposed, j + n) + i), sums[n]);
-        }
-        store(dg + i, sums[0] + sums[1] + sums[2] + sums[3]);
-    }
-}
-
-/* Where a chunk's gradients go. */
-struct gradients {
-    struct matrix dq, dk, dg;
-    float summed_dg[CHUNK]; /* over the channels */
-};
-
-/* Turns dQ into dq, and dK, dC and dE into dk. g_t is in d_t and every later product, so dg_(t+1) is dg_t
- * less the gradient of ln d_t. The last two arguments are constants, so that the loop has few branches. */
-SIMD_INLINE void unfold_rows(const struct sweep *sweep, const struct chunk *chunk, struct gradients *out,
-                             bool per_channel, bool delta) {
-    const struct workspace *work = &sweep->work;
-    const bool gated = per_channel || sweep->head->dg;
-    const size_t width = work->width, pitch = chunk->key.pitch;
-    const float scale = sweep->query_scale, *whole_decay = chunk->whole_decay;
-    const float *query = chunk->query.at, *key = chunk->key.at, *eraser = chunk->eraser.at;
-    const float *d_query = work->d_query.at, *d_key = work->d_key.at, *d_eraser = work->d_eraser.at;
-    const float *d_carried_key = work->d_carried_key.at;
-    float *running_dg = work->running_dg;
-    for (size_t t = 0; t < chunk->length; t++) {
-        const struct token_decay token = decay_of_token(chunk, t, per_channel);
-        float *dq = row_of(&out->dq, t), *dk = row_of(&out->dk, t), *dg = row_of(&out->dg, t);
-        vector summed_dg = splat(0);
-        for (size_t i = 0, at = t * pitch; i < width; i += LANES, at += LANES) {
-            vector decay = decay_at(token, i), folded_dq = load(d_query + at);
-            vector folded_dk =
-                multiply_add(load(whole_decay + i), load(d_carried_key + at), load(d_key + at));
-            vector folded_de = delta ? load(d_eraser + at) : splat(0),
-                   grown_dk = growth_at(token, i) * folded_dk;
-            store(dq + i, scale * decay * folded_dq);
-            store(dk + i, delta ? grown_dk - decay * folded_de : grown_dk);
-            if (!gated)
-                continue;
-            vector running = load(running_dg + i),
-                   change = load(key + at) * folded_dk - load(query + at) * folded_dq;
-            store(running_dg + i, running + (delta ? change - load(eraser + at) * folded_de : change));
-            if (per_channel)
-                store(dg + i, running);
-            else
-                summed_dg += running;
-        }
-        if (gated && !per_channel)
-            out->summed_dg[t] = sum_of_lanes(summed_dg);
-    }
-}
-
-/* Writes dq, dk and dg. */
-SIMD_FUNCTION void unfold_gradients(const struct sweep *sweep, const struct chunk *chunk) {
-    const struct head *head = sweep->head;
-    const struct workspace *work = &sweep->work;
-    struct gradients out = {
-        .dq = rows_in_place(head, chunk, work->d_query, head->dq),
-        .dk = rows_in_place(head, chunk, work->d_key, head->dk),
-        .dg = chunk->per_channel ? rows_in_place(head, chunk, work->d_gate, head->dg) : work->d_gate,
-    };
-    if (head->dg)
-        first_gate_gradient(work->running_dg, chunk->state_transposed, work->d_state_transposed);
-    WITH_CONSTANTS(unfold_rows, chunk->per_channel, head->variant->delta, sweep, chunk, &out);
-    write_rows(head, chunk, head->dq, out.dq);
-    write_rows(head, chunk, head->dk, out.dk);
-    if (chunk->per_channel)
-        write_rows(head, chunk, head->dg, out.dg);
-    else if (head->dg)
-        write_scalars(head, chunk, head->dg, out.summed_dg);
-}
-
-/* What replay_segment reads for a chunk. */
-static inline void expect_replay(struct sweep *sweep, size_t first) {
-    expect_inputs(sweep, first);
-    if (sweep->head->variant->delta)
-        expect_residuals(sweep, first);
-    else
-        expect_rows(sweep, sweep->head->v, first);
-}
-
-SIMD_FUNCTION void undo_chunk(struct sweep *sweep, const struct chunk *chunk) {
-    const struct head *head = sweep->head;
-    const struct workspace *work = &sweep->work;
-    read_rows(head, chunk, work->output, head->d_o);
-    prefetch_clear(&sweep->ahead);
-    expect_rows(sweep, head->dv, chunk->first);
-    expect_rows(sweep, head->dq, chunk->first);
-    expect_rows(sweep, head->dk, chunk->first);
-    if (chunk->per_channel)
-        expect_rows(sweep, head->dg, chunk->first);
-    if (chunk->first >= CHUNK)
-        expect_rows(sweep, head->d_o, chunk->first - CHUNK);
-    if (chunk->first >= SEGMENT && chunk->first % SEGMENT == 0)
-        expect_replay(sweep, chunk->first - SEGMENT);
-    if (chunk->first >= SEGMENT && chunk->first % SEGMENT == CHUNK)
-        expect_checkpoint(sweep, chunk->first / SEGMENT - 1);
-
-    value_gradients(sweep, chunk);
-    folded_gradients(sweep, chunk);
-    unfold_gradients(sweep, chunk);
 }
 
 /* Finds R and U. */
@@ -188,7 +39,7 @@ SIMD_FUNCTION void recall_update(const struct head *head, const struct chunk *ch
         return;
     }
     const struct matrix residual = chunk->residual, update = chunk->update;
-    matrix_gather(residual, kept_residuals(head, chunk->first), head->dim, chunk->length, head->dim);
+    matrix_gather(residual, kept_residuals(head, chunk->first), head->dim, chunk->length);
     for (size_t t = 0; t < CHUNK; t++) {
         vector beta = splat(chunk->beta[t]);
         for (size_t i = 0; i < update.columns; i += LANES)
@@ -196,57 +47,151 @@ SIMD_FUNCTION void recall_update(const struct head *head, const struct chunk *ch
     }
 }
 
-SIMD_FUNCTION void recall_state(const struct sweep *sweep, struct matrix transposed, size_t segment) {
-    struct matrix checkpoint = sweep->work.state;
-    if (segment == 0) {
-        memset(transposed.at, 0, state_bytes(sweep->head));
-        return;
-    }
-    checkpoint.at = checkpoint_of(sweep->head, segment);
-    matrix_transpose(transposed, checkpoint);
-}
-
-/* Only S' is needed, so the state after a chunk is found that way round. */
-SIMD_FUNCTION void replay_state(struct sweep *sweep, struct matrix transposed, const struct chunk *chunk) {
-    COMPUTE(sweep, &transposed, .start = &chunk->state_transposed, .column_scale = state_decay(sweep, chunk),
-            .terms = {transposed_times(&chunk->update, &chunk->key)});
-}
-
-/* Returns the number of chunks. */
-SIMD_FUNCTION size_t replay_segment(struct sweep *sweep, size_t segment, struct chunk chunks[SEGMENT]) {
-    const struct head *head = sweep->head;
+/* Finds dU and dV, from G' after the chunk. */
+SIMD_FUNCTION void value_gradients(struct sweep *sweep, const struct chunk *chunk,
+                                   const struct matrix *d_state) {
     const struct workspace *work = &sweep->work;
-    size_t first = segment * SEGMENT, end = least_of(first + SEGMENT, head->tokens), count = 0;
-    while (first < end) {
-        struct chunk *chunk = &chunks[count];
-        workspace_chunk(chunk, work, count++);
-        chunk_read(sweep, chunk, first, end);
-        recall_update(head, chunk);
-        first += chunk->length;
-        prefetch_clear(&sweep->ahead);
-        if (first < end)
-            expect_replay(sweep, first);
-        else
-            expect_rows(sweep, head->d_o, chunk->first);
+    const bool delta = sweep->head->variant->delta;
+    matrix_transpose(work->transposed, chunk->key);
+    matrix_lower_product(work->scores, &chunk->query, &work->transposed, true, &sweep->ahead);
+    if (delta)
+        find_overlaps(sweep, chunk);
+    if (state_decay(sweep, chunk))
+        carry_keys(work->transposed, chunk->whole_decay);
+    COMPUTE(sweep, &work->d_update_transposed, .term = times(d_state, &work->transposed));
+    matrix_transpose(work->d_update, work->d_update_transposed);
+    const struct term through_output = transposed_times(&work->scores, &chunk->d_output);
+    if (delta)
+        SOLVE(sweep, chunk, .transposed = true, .start = &work->d_update, .term = through_output,
+              .x = &work->d_update, .y = &chunk->d_value);
+    else
+        COMPUTE(sweep, &chunk->d_value, .start = &work->d_update, .term = through_output);
+}
 
-        chunk_compare_tokens(sweep, chunk);
-        if (chunk == chunks)
-            recall_state(sweep, chunk->state_transposed, segment);
-        else
-            replay_state(sweep, chunk->state_transposed, chunk - 1);
+/* Takes G' back over the chunk, from `after` to `before`. The last two arguments are constants. */
+SIMD_INLINE void scan_backwards(struct sweep *sweep, const struct chunk *chunk, const struct matrix *after,
+                                const struct matrix *before, bool find_d_key, bool delta) {
+    SCAN(sweep, chunk, .reversed = true, .start = after, .start_column_scale = state_decay(sweep, chunk),
+         .steps = {step_if(find_d_key, reading(&chunk->update, &chunk->d_key, &chunk->d_key)),
+                   adding(&chunk->d_output, &chunk->query),
+                   step_if(delta, adding(&chunk->d_value, &chunk->eraser))},
+         .end = before);
+}
+
+/* What a chunk of the next segment reads. `chunk` is the one in the same place of this segment. */
+static inline void expect_next_segment(struct sweep *sweep, const struct chunk *chunk, bool with_update) {
+    const struct place next = {sweep->next.head, sweep->next.token + chunk->first - sweep->first};
+    if (!next.head || next.token >= next.head->tokens)
+        return;
+    expect_inputs(sweep, next);
+    expect_rows(sweep, next, next.head->d_o);
+    if (with_update && next.head->variant->delta)
+        expect_residuals(sweep, next);
+    else if (with_update)
+        expect_rows(sweep, next, next.head->v);
+}
+
+static inline void expect_while_rewinding(struct sweep *sweep, const struct chunk *chunk) {
+    prefetch_clear(&sweep->ahead);
+    expect_rows(sweep, (struct place){sweep->head, chunk->first}, sweep->head->dv);
+    expect_checkpoint(sweep, (struct place){sweep->head, sweep->first}, chunk);
+    expect_next_segment(sweep, chunk, true);
+}
+
+/* Where G' before a chunk goes. It takes the place of G' after the chunk, unless dg will need that. The first
+ * chunk's is the head's own state, for the next segment. */
+static inline const struct matrix *d_state_before(const struct sweep *sweep, const struct chunk *chunk) {
+    return sweep->head->dg && chunk->first > sweep->first ? &chunk->d_state : &sweep->work.d_state;
+}
+
+/* Writes dv and dbeta, and finds dK. Returns G' before the chunk. */
+SIMD_FUNCTION const struct matrix *rewind_chunk(struct sweep *sweep, const struct chunk *chunk,
+                                                const struct matrix *after) {
+    const struct head *head = sweep->head;
+    const bool delta = head->variant->delta;
+    const struct matrix *before = d_state_before(sweep, chunk);
+    recall_update(head, chunk);
+    expect_while_rewinding(sweep, chunk);
+    value_gradients(sweep, chunk, after);
+    if (delta) {
+        float dbeta[CHUNK];
+        matrix_row_dots(dbeta, sweep->work.d_update, chunk->residual);
+        write_scalars(head, chunk, head->dbeta, dbeta);
+        scan_backwards(sweep, chunk, after, before, true, true);
+    } else {
+        scan_backwards(sweep, chunk, after, before, true, false);
+    }
+    write_rows(head, chunk, head->dv, chunk->d_value);
+    return before;
+}
+
+static inline void expect_while_replaying(struct sweep *sweep, const struct chunk *chunk) {
+    const struct place here = {sweep->head, chunk->first};
+    prefetch_clear(&sweep->ahead);
+    expect_rows(sweep, here, sweep->head->dq);
+    expect_rows(sweep, here, sweep->head->dk);
+    if (chunk->per_channel)
+        expect_rows(sweep, here, sweep->head->dg);
+}
+
+/* Writes dq, dk and dg. It takes S' before the chunk, and leaves S' after it in the workspace. */
+SIMD_FUNCTION void replay_chunk(struct sweep *sweep, const struct chunk *chunk, struct matrix state) {
+    const struct workspace *work = &sweep->work;
+    const struct step update = adding(&chunk->update, &chunk->key),
+                      d_query = reading(&chunk->d_output, &work->d_query, &work->d_query),
+                      d_eraser = reading(&chunk->d_value, &work->d_eraser, &work->d_eraser);
+    expect_while_replaying(sweep, chunk);
+    if (sweep->head->dg)
+        first_gate_gradient(work->running_dg, state, *d_state_before(sweep, chunk));
+    if (sweep->head->variant->delta)
+        SCAN(sweep, chunk, .start = &state, .steps = {d_eraser, d_query, update},
+             .end_column_scale = state_decay(sweep, chunk), .end = &work->state);
+    else
+        SCAN(sweep, chunk, .start = &state, .steps = {d_query, update},
+             .end_column_scale = state_decay(sweep, chunk), .end = &work->state);
+    unfold_gradients(sweep, chunk);
+}
+
+/* Reads every chunk of the segment. Returns their number. */
+SIMD_FUNCTION size_t read_segment(struct sweep *sweep, struct chunk chunks[SEGMENT]) {
+    size_t count = 0;
+    sweep->work.d_state.at = sweep->head->state;
+    for (size_t first = sweep->first; first < sweep->end; first += chunks[count++].length) {
+        workspace_chunk(&chunks[count], &sweep->work, count);
+        chunk_read(sweep, &chunks[count], first);
+        read_rows(sweep->head, &chunks[count], chunks[count].d_output, sweep->head->d_o);
     }
     return count;
 }
 
-SIMD_FUNCTION void head_backward(const struct head *head, float *scratch) {
+SIMD_FUNCTION void segment_backward(struct place segment, struct place next, const struct workspace *work) {
     struct sweep sweep;
     struct chunk chunks[SEGMENT];
-    sweep_start(&sweep, head, scratch, backward_limits);
-    memset(sweep.work.d_state.at, 0, state_bytes(head));
-    memset(sweep.work.d_state_transposed.at, 0, state_bytes(head));
-    for (size_t segment = checkpoint_count(head->tokens) + 1; segment-- > 0;)
-        for (size_t count = replay_segment(&sweep, segment, chunks); count > 0; count--)
-            undo_chunk(&sweep, &chunks[count - 1]);
+    sweep_start(&sweep, segment, next, work, LEAST_BACKWARD_DECAY);
+    const size_t count = read_segment(&sweep, chunks);
+    const struct matrix *d_state = &sweep.work.d_state;
+    for (size_t i = count; i-- > 0;)
+        d_state = rewind_chunk(&sweep, &chunks[i], d_state);
+    for (size_t i = 0; i < count; i++)
+        replay_chunk(&sweep, &chunks[i], i == 0 ? checkpoint_of(&sweep, segment) : sweep.work.state);
+}
+
+/* Does only what G' needs of rewind_chunk, with the same arithmetic. */
+SIMD_FUNCTION void segment_skim(struct place segment, struct place next, const struct workspace *work) {
+    struct sweep sweep;
+    struct chunk chunks[SEGMENT];
+    sweep_start(&sweep, segment, next, work, LEAST_BACKWARD_DECAY);
+    const struct matrix *d_state = &sweep.work.d_state;
+    for (size_t i = read_segment(&sweep, chunks); i-- > 0;) {
+        prefetch_clear(&sweep.ahead);
+        expect_next_segment(&sweep, &chunks[i], false);
+        if (segment.head->variant->delta) {
+            value_gradients(&sweep, &chunks[i], d_state);
+            scan_backwards(&sweep, &chunks[i], d_state, d_state, false, true);
+        } else {
+            scan_backwards(&sweep, &chunks[i], d_state, d_state, false, false);
+        }
+    }
 }
 
 #endif

@@ -1,14 +1,19 @@
-/* The chunked form, which turns CHUNK steps of the recurrence into matrix products.
+/* A chunk is up to CHUNK tokens whose decay is folded into q and k.
  *
  * Let d_t be the product of the decays from the chunk's start to token t, and w that of the whole chunk.
  * Folding them into the rows of q and k leaves a problem without decay, so one kernel serves every variant:
  *
  *     Q_t = q_t d_t / sqrt(D)     K_t = k_t / d_t     E_t = -k_t d_t
  *
- *     A = Q K', on and below the diagonal           L = E K', below the diagonal
- *     U = V, or with the delta rule U = diag(beta) R, where R = V + E S + L U
- *     O = Q S + A U
- *     S = diag(w) (S + K' U) = diag(w) S + C' U, with C_t = K_t w
+ * The delta rule makes each token's update depend on the state before it. Solving for all of a chunk's
+ * updates at once, from the state S before the chunk, leaves the additive problem:
+ *
+ *     U = V, or with the delta rule U = diag(beta) R, where R = V + E S + L U and L = E K' below the diagonal
+ *
+ * What is left is a scan (scan.h):
+ *
+ *     for each token:  S += K_t' U_t,  O_t = Q_t S
+ *     S = diag(w) S
  */
 #ifndef KERNLAP_LINATTN_CPU_CHUNK_H
 #define KERNLAP_LINATTN_CPU_CHUNK_H
@@ -53,35 +58,11 @@ SIMD_FUNCTION void fold_decay(const struct sweep *sweep, const struct chunk *chu
     WITH_CONSTANTS(fold_rows, chunk->per_channel, sweep->head->variant->delta, sweep, chunk, q, k);
 }
 
-/* Solves X = `rows` + L Y with Y = diag(beta) X, or the same with L'. X replaces `rows`; Y is `scaled`. */
-SIMD_INLINE void substitute(const struct chunk *chunk, struct matrix rows, struct matrix scaled,
-                            bool transposed) {
-    const float *overlaps = chunk->overlaps.at;
-    for (size_t i = 0; i < rows.columns; i += LANES) {
-        vector x[CHUNK];
-        UNROLLED
-        for (size_t t = 0; t < CHUNK; t++)
-            x[t] = load(row_of(&rows, t) + i);
-        UNROLLED
-        for (size_t step = 0; step < CHUNK; step++) {
-            size_t t = transposed ? CHUNK - 1 - step : step;
-            vector y = chunk->beta[t] * x[t];
-            store(row_of(&rows, t) + i, x[t]);
-            store(row_of(&scaled, t) + i, y);
-            UNROLLED
-            for (size_t other = 0; other < CHUNK; other++)
-                if (transposed ? other < t : other > t)
-                    x[other] = multiply_add(
-                        splat(overlaps[transposed ? t * CHUNK + other : other * CHUNK + t]), y, x[other]);
-        }
-    }
-}
-
-/* Reads q, k and the gates of the chunk that starts at token `first`, and ends at `end` or sooner. */
-SIMD_FUNCTION void chunk_read(struct sweep *sweep, struct chunk *chunk, size_t first, size_t end) {
+/* Reads q, k and the gates of the chunk that starts at token `first`. */
+SIMD_FUNCTION void chunk_read(struct sweep *sweep, struct chunk *chunk, size_t first) {
     const struct head *head = sweep->head;
     chunk->first = first;
-    chunk->length = least_of(CHUNK, end - first);
+    chunk->length = least_of(CHUNK, sweep->end - first);
     decay_prepare(sweep, chunk);
     struct matrix q = view_rows(head, chunk, chunk->query, head->q);
     struct matrix k = view_rows(head, chunk, chunk->key, head->k);
@@ -96,13 +77,9 @@ SIMD_FUNCTION void chunk_read(struct sweep *sweep, struct chunk *chunk, size_t f
     fold_decay(sweep, chunk, q, k);
 }
 
-/* Finds A and L. */
-SIMD_FUNCTION void chunk_compare_tokens(struct sweep *sweep, const struct chunk *chunk) {
-    const struct matrix *keys = &sweep->work.transposed;
-    matrix_transpose(*keys, chunk->key);
-    matrix_lower_product(chunk->scores, &chunk->query, keys, true, &sweep->ahead);
-    if (sweep->head->variant->delta)
-        matrix_lower_product(chunk->overlaps, &chunk->eraser, keys, false, &sweep->ahead);
+/* Finds L, from K' in the workspace. */
+SIMD_FUNCTION void find_overlaps(struct sweep *sweep, const struct chunk *chunk) {
+    matrix_lower_product(sweep->work.overlaps, &chunk->eraser, &sweep->work.transposed, false, &sweep->ahead);
 }
 
 /* w, or NULL where it is 1 and a product need not apply it. */

@@ -1,7 +1,7 @@
 /* The running product of a chunk's decays, and with it the chunk's length.
  *
  * Keys are divided by that product, which strong decay would take out of fp32's range. So a chunk ends before
- * the token that would cross a limit, at worst after one token, where the chunked form is the plain
+ * the token that would cross the limit, at worst after one token, where the chunked form is the plain
  * recurrence. One token's decay is raised to the limit if it is below it, which leaves far less of the old
  * state than fp32 resolves. Strong decay thus costs time, and needs no second kernel. */
 #ifndef KERNLAP_LINATTN_CPU_DECAY_H
@@ -33,13 +33,13 @@ SIMD_INLINE vector growth_at(struct token_decay token, size_t channel) {
 }
 
 SIMD_FUNCTION void decay_by_token(const struct sweep *sweep, struct chunk *chunk) {
-    const struct decay_limits limits = sweep->limits;
+    const float least_decay = sweep->least_decay;
     float steps[CHUNK], product = 1;
     read_scalars(sweep->head, chunk, steps, sweep->head->g);
     for (size_t t = 0; t < CHUNK; t += LANES)
-        store(steps + t, larger(exponential(load(steps + t)), splat(limits.least_product)));
+        store(steps + t, larger(exponential(load(steps + t)), splat(least_decay)));
     for (size_t t = 0; t < CHUNK; t++) {
-        bool too_strong = product * steps[t] < limits.least_product || steps[t] < limits.least_step;
+        bool too_strong = product * steps[t] < least_decay;
         if (t > 0 && t < chunk->length && too_strong)
             chunk->length = t;
         product *= t < chunk->length ? steps[t] : 1;
@@ -58,26 +58,28 @@ SIMD_FUNCTION void activate_raw_gates(const struct sweep *sweep, struct matrix g
 }
 
 SIMD_FUNCTION void decay_by_channel(const struct sweep *sweep, struct chunk *chunk) {
-    const struct decay_limits limits = sweep->limits;
+    const float least_decay = sweep->least_decay;
     const struct matrix decay = chunk->decay, growth = chunk->growth;
     struct matrix g = view_rows(sweep->head, chunk, decay, sweep->head->g);
     if (sweep->head->variant->fused) {
         activate_raw_gates(sweep, decay, g);
         g = decay;
     }
+    /* An exponential is a long chain of steps. In a loop of their own, more of them are under way at once. */
+    for (size_t t = 0; t < chunk->length; t++)
+        for (size_t i = 0; i < decay.columns; i += LANES)
+            store(row_of(&decay, t) + i, exponential(load(row_of(&g, t) + i)));
     for (size_t t = 0; t < chunk->length; t++) {
         float *row = row_of(&decay, t);
-        vector least_step = splat(1), least_product = splat(1);
+        vector least_product = splat(1);
         for (size_t i = 0; i < decay.columns; i += LANES) {
-            vector step = larger(exponential(load(row_of(&g, t) + i)), splat(limits.least_product));
+            vector step = larger(load(row + i), splat(least_decay));
             vector product = t > 0 ? step * load(row - decay.pitch + i) : step;
             store(row + i, product);
             store(row_of(&growth, t) + i, 1.0f / product);
-            least_step = smaller(least_step, step);
             least_product = smaller(least_product, product);
         }
-        if (t > 0 &&
-            (any_below(least_product, limits.least_product) || any_below(least_step, limits.least_step)))
+        if (t > 0 && any_below(least_product, least_decay))
             chunk->length = t;
     }
 }

@@ -1,65 +1,73 @@
-/* The forward pass over one head. */
+/* The forward pass over one segment. */
 #ifndef KERNLAP_LINATTN_CPU_FORWARD_H
 #define KERNLAP_LINATTN_CPU_FORWARD_H
 
 #include "linattn/cpu/chunk.h"
 
 /* Leaves 2^26 of fp32's range, at each end, for the sizes of q, k and v themselves. */
-static const struct decay_limits forward_limits = {.least_product = 0x1p-100f};
+#define LEAST_FORWARD_DECAY 0x1p-100f
 
 /* Finds R and U, from the state before the chunk. */
-SIMD_FUNCTION void apply_delta_rule(struct sweep *sweep, const struct chunk *chunk) {
+SIMD_FUNCTION void apply_delta_rule(struct sweep *sweep, const struct chunk *chunk, const float *values) {
     const struct head *head = sweep->head;
-    const struct matrix v = view_rows(head, chunk, chunk->residual, head->v);
-    COMPUTE(sweep, &chunk->residual, .start = &v, .terms = {times(&chunk->eraser, &sweep->work.state)});
-    substitute(chunk, chunk->residual, chunk->update, false);
+    matrix_transpose(sweep->work.transposed, chunk->key);
+    find_overlaps(sweep, chunk);
+    const struct matrix v = view_rows(head, chunk, chunk->residual, values);
+    SOLVE(sweep, chunk, .start = &v, .term = times(&chunk->eraser, &sweep->work.state), .x = &chunk->residual,
+          .y = &chunk->update);
     if (head->residuals)
-        matrix_scatter(kept_residuals(head, chunk->first), head->dim, chunk->length, head->dim,
-                       chunk->residual);
+        matrix_scatter(kept_residuals(head, chunk->first), head->dim, chunk->length, chunk->residual);
 }
 
-/* K' is still in the workspace. */
-SIMD_FUNCTION void advance_state(struct sweep *sweep, const struct chunk *chunk) {
-    COMPUTE(sweep, &sweep->work.state, .start = &sweep->work.state, .scale = state_decay(sweep, chunk),
-            .terms = {times(&sweep->work.transposed, &chunk->update)});
+/* This task's columns of S are rows of S'. */
+SIMD_FUNCTION void keep_checkpoint(const struct sweep *sweep, struct place segment) {
+    struct matrix checkpoint = checkpoint_of(sweep, segment);
+    checkpoint.at = row_of(&checkpoint, sweep->head->first_value);
+    matrix_transpose(checkpoint, sweep->work.state);
 }
 
-SIMD_FUNCTION void forward_span(struct sweep *sweep, size_t first, size_t end) {
+static inline void expect_forward(struct sweep *sweep, const struct chunk *chunk) {
+    const struct place next = place_after(sweep, chunk);
+    prefetch_clear(&sweep->ahead);
+    if (sweep->head->residuals)
+        expect_residuals(sweep, (struct place){sweep->head, chunk->first});
+    if (!next.head)
+        return;
+    expect_inputs(sweep, next);
+    expect_values(sweep, next, next.head->v);
+    expect_values(sweep, next, next.head->o);
+    if (sweep->next.head && sweep->head->checkpoints)
+        expect_checkpoint(sweep, sweep->next, chunk);
+}
+
+SIMD_FUNCTION void forward_chunk(struct sweep *sweep, const struct chunk *chunk) {
     const struct head *head = sweep->head;
     const struct workspace *work = &sweep->work;
-    struct chunk chunk;
-    workspace_chunk(&chunk, work, 0);
-    for (; first < end; first += chunk.length) {
-        chunk_read(sweep, &chunk, first, end);
-        prefetch_clear(&sweep->ahead);
-        if (head->residuals)
-            expect_residuals(sweep, first);
-        expect_inputs(sweep, first + chunk.length);
-        expect_rows(sweep, head->v, first + chunk.length);
-        expect_rows(sweep, head->o, first + chunk.length);
-
-        chunk_compare_tokens(sweep, &chunk);
-        if (head->variant->delta)
-            apply_delta_rule(sweep, &chunk);
-        else
-            read_rows(head, &chunk, chunk.update, head->v);
-        const struct matrix output = rows_in_place(head, &chunk, work->output, head->o);
-        COMPUTE(sweep, &output,
-                .terms = {times(&chunk.query, &work->state), times(&chunk.scores, &chunk.update)});
-        write_rows(head, &chunk, head->o, output);
-        advance_state(sweep, &chunk);
-    }
+    const float *v = head->v + head->first_value;
+    float *o = head->o + head->first_value;
+    expect_forward(sweep, chunk);
+    if (head->variant->delta)
+        apply_delta_rule(sweep, chunk, v);
+    else
+        read_rows(head, chunk, chunk->update, v);
+    const struct matrix output = rows_in_place(head, chunk, work->output, o);
+    SCAN(sweep, chunk, .start = &work->state,
+         .steps = {adding(&chunk->key, &chunk->update), reading(&chunk->query, &work->output, &output)},
+         .end_row_scale = state_decay(sweep, chunk), .end = &work->state);
+    write_rows(head, chunk, o, output);
 }
 
-SIMD_FUNCTION void head_forward(const struct head *head, float *scratch) {
+SIMD_FUNCTION void segment_forward(struct place segment, struct place next, const struct workspace *work) {
     struct sweep sweep;
-    sweep_start(&sweep, head, scratch, forward_limits);
-    memset(sweep.work.state.at, 0, state_bytes(head));
-    size_t span = head->checkpoints ? SEGMENT : head->tokens;
-    for (size_t first = 0; first < head->tokens; first += span) {
-        if (head->checkpoints && first > 0)
-            memcpy(checkpoint_of(head, first / SEGMENT), sweep.work.state.at, state_bytes(head));
-        forward_span(&sweep, first, least_of(first + span, head->tokens));
+    struct chunk chunk;
+    sweep_start(&sweep, segment, next, work, LEAST_FORWARD_DECAY);
+    sweep.work.state.at = segment.head->state;
+    if (segment.head->checkpoints)
+        keep_checkpoint(&sweep, segment);
+    workspace_chunk(&chunk, &sweep.work, 0);
+    for (size_t first = sweep.first; first < sweep.end; first += chunk.length) {
+        chunk_read(&sweep, &chunk, first);
+        forward_chunk(&sweep, &chunk);
     }
 }
 

@@ -1,4 +1,4 @@
-/* The CPU kernels, each for one head of one sequence. */
+/* The CPU kernels, each for one segment of one head of one sequence. */
 #ifndef KERNLAP_LINATTN_CPU_KERNEL_H
 #define KERNLAP_LINATTN_CPU_KERNEL_H
 
@@ -13,19 +13,35 @@ struct head {
     const float *q, *k, *v, *g, *beta, *a_log, *bias, *d_o;
     float *o, *dq, *dk, *dv, *dg, *dbeta;
 
+    /* The columns of v and o that this task takes. A forward's are independent, so threads can share a head.
+     */
+    size_t first_value, values;
+
+    /* S, or in the backward G', carried from one segment to the next. It has state_floats floats, and starts
+     * at zero. */
+    float *state;
+
     /* The forward writes these for the backward. They are NULL if none will follow. */
-    float *checkpoints;
-    float *residuals; /* R of the delta rule: [tokens][dim] */
+    float *checkpoints; /* S' before each segment */
+    float *residuals;   /* R of the delta rule: [tokens][dim] */
 };
 
-/* `scratch` has workspace_floats floats. */
-typedef void head_kernel(const struct head *head, float *scratch);
+/* A token of a head. */
+struct place {
+    const struct head *head;
+    size_t token;
+};
 
-struct head_kernels {
-    head_kernel *forward, *backward;
+/* Takes the segment that starts at `segment`. `next` is where this thread's next segment starts, for
+ * prefetching; its head is NULL if there is none. */
+typedef void segment_kernel(struct place segment, struct place next, const struct workspace *work);
+
+struct segment_kernels {
+    segment_kernel *forward, *backward;
+    segment_kernel *skim; /* a backward that only takes G' over the segment, and writes no gradient */
 };
 
 /* The first two exist only on x86-64. */
-extern const struct head_kernels head_kernels_avx512, head_kernels_avx2, head_kernels_portable;
+extern const struct segment_kernels segment_kernels_avx512, segment_kernels_avx2, segment_kernels_portable;
 
 #endif

@@ -1,28 +1,31 @@
-/* Shares the heads of every sequence among the threads. They are independent, so the result is the same to
- * the bit at any thread count. */
+/* Runs the kernels over the segments of every head. */
 #include "linattn/cpu/launch.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "device/cpu.h"
 #include "linattn/cpu/kernel.h"
+#include "linattn/cpu/sharing.h"
 #include "linattn/linattn.h"
 
 /* fp32 leaves errors near 1e-6. They grow with the length of a sequence that barely decays. */
 #define TOLERANCE 1e-4
 #define TOLERANCE_HOLDS_TO_TOKENS 16384.0
 
-static const struct head_kernels *const kernels_for[ISA_COUNT] = {
+static const struct segment_kernels *const kernels_for[ISA_COUNT] = {
 #ifdef __x86_64__
-    [ISA_AVX512] = &head_kernels_avx512,
-    [ISA_AVX2] = &head_kernels_avx2,
+    [ISA_AVX512] = &segment_kernels_avx512,
+    [ISA_AVX2] = &segment_kernels_avx2,
 #endif
-    [ISA_PORTABLE] = &head_kernels_portable,
+    [ISA_PORTABLE] = &segment_kernels_portable,
 };
 
 struct state {
     struct linattn linattn;
     const struct cpu_device *cpu;
+    struct sharing sharing;
+    struct tensor *states;      /* [threads][heads of a group][state] */
     struct tensor *scratch;     /* [threads][workspace] */
     struct tensor *checkpoints; /* [heads of all sequences][segments][state]; NULL without a backward */
     struct tensor *residuals; /* [heads of all sequences][tokens][dim]; only for the delta rule's backward */
@@ -30,13 +33,9 @@ struct state {
 
 struct call {
     const struct state *state;
-    head_kernel *kernel;
+    const struct segment_kernels *kernels;
     bool training;
 };
-
-static size_t task_count(const struct shape *shape) {
-    return shape->sequences * shape->heads;
-}
 
 static int plan(void *context, size_t case_index, struct job *job, struct error *err) {
     struct state *state = context;
@@ -44,22 +43,25 @@ static int plan(void *context, size_t case_index, struct job *job, struct error 
     if (linattn_plan(&state->linattn, case_index, job, err))
         return -1;
     const struct shape *shape = &problem->shape;
-    size_t tasks = task_count(shape), longest = shape_longest(shape);
+    size_t heads = shape->sequences * shape->heads, longest = shape_longest(shape);
     problem->output_tolerance = TOLERANCE * fmax(1, (double)longest / TOLERANCE_HOLDS_TO_TOKENS);
     problem->gradient_tolerance = problem->output_tolerance;
 
     state->cpu = cpu_of(job->device);
+    state->sharing = sharing_for(problem, (size_t)state->cpu->threads);
+    size_t tasks = state->sharing.tasks;
     size_t threads = (size_t)state->cpu->threads < tasks ? (size_t)state->cpu->threads : tasks;
     size_t floats = workspace_floats(shape->dim, problem->d_o ? longest : 0);
     state->scratch = job_add_tensor(job, "scratch", TENSOR_SCRATCH, EXTENTS(threads, floats));
+    state->states = job_add_tensor(job, "states", TENSOR_SCRATCH,
+                                   EXTENTS(threads, state->sharing.group, state_floats(shape->dim)));
     state->checkpoints = state->residuals = NULL;
     if (problem->d_o)
-        state->checkpoints =
-            job_add_tensor(job, "checkpoints", TENSOR_SCRATCH,
-                           EXTENTS(tasks, checkpoint_count(longest), state_floats(shape->dim)));
+        state->checkpoints = job_add_tensor(job, "checkpoints", TENSOR_SCRATCH,
+                                            EXTENTS(heads, segment_count(longest), state_floats(shape->dim)));
     if (problem->d_o && problem->variant->delta)
         state->residuals =
-            job_add_tensor(job, "residuals", TENSOR_SCRATCH, EXTENTS(tasks, longest, shape->dim));
+            job_add_tensor(job, "residuals", TENSOR_SCRATCH, EXTENTS(heads, longest, shape->dim));
     return 0;
 }
 
@@ -72,18 +74,17 @@ static float *row_at(const struct tensor *tensor, size_t axes, size_t row) {
     return (float *)tensor->device + row;
 }
 
-static void run_head(void *context, size_t task, size_t thread) {
-    const struct call *call = context;
+static struct head head_at(const struct call *call, size_t sequence, size_t index) {
     const struct problem *problem = &call->state->linattn.problem;
     const struct shape *shape = &problem->shape;
-    /* Neighbouring heads share cache lines, so threads that start together get different sequences. */
-    size_t sequence = task % shape->sequences, index = task / shape->sequences;
+    size_t number = sequence * shape->heads + index;
     size_t row = shape_start(shape, sequence) * shape->heads + index;
-    const struct head head = {
+    return (struct head){
         .variant = problem->variant,
         .index = index,
         .tokens = shape_length(shape, sequence),
         .dim = shape->dim,
+        .values = shape->dim,
         .stride = shape->heads * shape->dim,
         .scalar_stride = shape->heads,
         .q = row_at(problem->q, 3, row),
@@ -100,21 +101,82 @@ static void run_head(void *context, size_t task, size_t thread) {
         .dv = row_at(problem->dv, 3, row),
         .dg = row_at(problem->dg, 3, row),
         .dbeta = row_at(problem->dbeta, 3, row),
-        .checkpoints = call->training ? row_at(call->state->checkpoints, 1, task) : NULL,
-        .residuals = call->training ? row_at(call->state->residuals, 1, task) : NULL,
+        .checkpoints = call->training ? row_at(call->state->checkpoints, 1, number) : NULL,
+        .residuals = call->training ? row_at(call->state->residuals, 1, number) : NULL,
     };
-    call->kernel(&head, row_at(call->state->scratch, 1, thread));
+}
+
+/* The heads that a thread is taking in turns. */
+struct group {
+    struct head heads[MOST_GROUPED_HEADS];
+    size_t count, part, segments;
+    float *scratch;
+};
+
+static struct group start_group(const struct call *call, size_t task, size_t thread) {
+    const struct state *state = call->state;
+    const struct shape *shape = &state->linattn.problem.shape;
+    struct group group = {.count = state->sharing.group,
+                          .part = task % state->sharing.parts,
+                          .scratch = row_at(state->scratch, 1, thread)};
+    /* Neighbouring heads share cache lines, so threads that start together get different sequences. */
+    size_t number = task / state->sharing.parts, sequence = number % shape->sequences;
+    for (size_t i = 0; i < group.count; i++) {
+        group.heads[i] = head_at(call, sequence, number / shape->sequences * group.count + i);
+        group.heads[i].state = row_at(state->states, 2, thread * group.count + i);
+        memset(group.heads[i].state, 0, state_floats(shape->dim) * sizeof(float));
+    }
+    group.segments = segment_count(shape_length(shape, sequence));
+    return group;
+}
+
+/* Takes one segment of each head. The first head's `next_segment` follows, unless this is the `last`. */
+static void run_segment(const struct group *group, const struct workspace *work, segment_kernel *kernel,
+                        size_t segment, size_t next_segment, bool last) {
+    const struct place after_all = {last ? NULL : group->heads, next_segment * SEGMENT};
+    for (size_t i = 0; i < group->count; i++) {
+        const struct place place = {&group->heads[i], segment * SEGMENT};
+        kernel(place, i + 1 < group->count ? (struct place){place.head + 1, place.token} : after_all, work);
+    }
+}
+
+static void run_forward(void *context, size_t task, size_t thread) {
+    const struct call *call = context;
+    struct group group = start_group(call, task, thread);
+    const struct range columns = sharing_columns(group.heads->dim, group.part, call->state->sharing.parts);
+    if (columns.first == columns.end)
+        return;
+    for (size_t i = 0; i < group.count; i++) {
+        group.heads[i].first_value = columns.first;
+        group.heads[i].values = columns.end - columns.first;
+    }
+    const struct workspace work = workspace_in(group.scratch, group.heads->dim, group.heads->values);
+    for (size_t segment = 0; segment < group.segments; segment++)
+        run_segment(&group, &work, call->kernels->forward, segment, segment + 1,
+                    segment + 1 == group.segments);
+}
+
+static void run_backward(void *context, size_t task, size_t thread) {
+    const struct call *call = context;
+    const struct group group = start_group(call, task, thread);
+    const struct range own =
+        sharing_segments(group.heads->variant, group.segments, group.part, call->state->sharing.parts);
+    if (own.first == own.end)
+        return;
+    const struct workspace work = workspace_in(group.scratch, group.heads->dim, group.heads->values);
+    for (size_t segment = group.segments; segment-- > own.first;)
+        run_segment(&group, &work, segment < own.end ? call->kernels->backward : call->kernels->skim, segment,
+                    segment - 1, segment == own.first);
 }
 
 static int launch(void *context, const struct row *row, struct error *err) {
     (void)err;
     const struct state *state = context;
-    const struct head_kernels *kernels = kernels_for[state->cpu->isa];
-    size_t tasks = task_count(&state->linattn.problem.shape);
-    bool training = row->kind == PASS_FORWARD_AND_BACKWARD;
-    pool_run(state->cpu->pool, run_head, &(struct call){state, kernels->forward, training}, tasks);
-    if (training)
-        pool_run(state->cpu->pool, run_head, &(struct call){state, kernels->backward, training}, tasks);
+    struct call call = {state, kernels_for[state->cpu->isa],
+                        .training = row->kind == PASS_FORWARD_AND_BACKWARD};
+    pool_run(state->cpu->pool, run_forward, &call, state->sharing.tasks);
+    if (call.training)
+        pool_run(state->cpu->pool, run_backward, &call, state->sharing.tasks);
     return 0;
 }
 

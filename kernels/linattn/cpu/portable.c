@@ -2,4 +2,4 @@
 #include "linattn/cpu/backward.h"
 #include "linattn/cpu/forward.h"
 
-const struct head_kernels head_kernels_portable = {head_forward, head_backward};
+const struct segment_kernels segment_kernels_portable = {segment_forward, segment_backward, segment_skim};

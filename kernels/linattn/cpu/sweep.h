@@ -1,22 +1,19 @@
-/* What one thread holds while it passes over one head, forward or backward. */
+/* What one thread holds while it passes over one segment, forward or backward. */
 #ifndef KERNLAP_LINATTN_CPU_SWEEP_H
 #define KERNLAP_LINATTN_CPU_SWEEP_H
 
 #include <float.h>
 #include <math.h>
 
-#include "device/simd_matrix.h"
 #include "linattn/cpu/kernel.h"
-
-/* Where decay.h ends a chunk early. */
-struct decay_limits {
-    float least_product; /* of the decays within a chunk */
-    float least_step;    /* for one token, other than a chunk's first */
-};
+#include "linattn/cpu/scan.h"
+#include "linattn/cpu/substitution.h"
 
 struct sweep {
     const struct head *head;
-    struct decay_limits limits;
+    size_t first, end; /* the segment's tokens */
+    struct place next; /* the next segment's start */
+    float least_decay; /* decay.h ends a chunk before the product of its decays falls below this */
     struct workspace work;
     struct prefetcher ahead;
     float query_scale;
@@ -28,12 +25,15 @@ static inline size_t least_of(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-SIMD_FUNCTION void sweep_start(struct sweep *sweep, const struct head *head, float *scratch,
-                               struct decay_limits limits) {
+SIMD_FUNCTION void sweep_start(struct sweep *sweep, struct place segment, struct place next,
+                               const struct workspace *work, float least_decay) {
+    const struct head *head = segment.head;
     sweep->head = head;
-    sweep->limits = limits;
-    sweep->work = workspace_in(scratch, head->dim);
-    sweep->ahead.row_length = head->dim;
+    sweep->first = segment.token;
+    sweep->end = least_of(segment.token + SEGMENT, head->tokens);
+    sweep->next = next;
+    sweep->least_decay = least_decay;
+    sweep->work = *work;
     prefetch_clear(&sweep->ahead);
     sweep->query_scale = 1 / sqrtf((float)head->dim);
     /* In fp64, because the same rounding error would come back in every chunk and add up. */
@@ -53,6 +53,14 @@ SIMD_FUNCTION void sweep_start(struct sweep *sweep, const struct head *head, flo
 /* out = the sum that the remaining arguments initialise. */
 #define COMPUTE(sweep, out, ...) matrix_compute(out, (struct sum){__VA_ARGS__}, &(sweep)->ahead)
 
+#define SCAN(sweep, chunk, ...)                                                                              \
+    scan_tokens((struct scan){.tokens = (chunk)->length, __VA_ARGS__}, &(sweep)->ahead)
+
+#define SOLVE(sweep, chunk, ...)                                                                             \
+    solve_triangular(                                                                                        \
+        (struct triangular_system){.overlaps = &(sweep)->work.overlaps, .beta = (chunk)->beta, __VA_ARGS__}, \
+        &(sweep)->ahead)
+
 /* Calls an inline function with two more arguments, in a copy of it for each pair of their values. */
 #define WITH_CONSTANTS(function, a, b, ...)                                                                  \
     ((a) ? ((b) ? function(__VA_ARGS__, true, true) : function(__VA_ARGS__, true, false))                    \
@@ -61,23 +69,23 @@ SIMD_FUNCTION void sweep_start(struct sweep *sweep, const struct head *head, flo
 /* These move a chunk's rows between a [B,T,H,D] tensor and a matrix. */
 SIMD_INLINE void read_rows(const struct head *head, const struct chunk *chunk, struct matrix to,
                            const float *tensor) {
-    matrix_gather(to, tensor + chunk->first * head->stride, head->stride, chunk->length, head->dim);
+    matrix_gather(to, tensor + chunk->first * head->stride, head->stride, chunk->length);
 }
 
 SIMD_INLINE void write_rows(const struct head *head, const struct chunk *chunk, float *tensor,
                             struct matrix from) {
     if (from.at != tensor + chunk->first * head->stride)
-        matrix_scatter(tensor + chunk->first * head->stride, head->stride, chunk->length, head->dim, from);
+        matrix_scatter(tensor + chunk->first * head->stride, head->stride, chunk->length, from);
 }
 
 /* Rows that are touched only once are not worth copying. This gives them where they lie in the tensor, unless
  * they need the padding of `buffer`. write_rows takes either. */
 static inline struct matrix rows_in_place(const struct head *head, const struct chunk *chunk,
                                           struct matrix buffer, const float *tensor) {
-    if (chunk->length < CHUNK || head->dim < buffer.columns)
+    if (chunk->length < CHUNK || buffer.length < buffer.columns)
         return buffer;
-    return (struct matrix){(float *)tensor + chunk->first * head->stride, CHUNK, head->dim,
-                           .pitch = head->stride};
+    return (struct matrix){(float *)tensor + chunk->first * head->stride, CHUNK, buffer.columns,
+                           buffer.length, .pitch = head->stride};
 }
 
 /* The same for an input, which is read into `buffer` if need be. The result must not be written to. */
@@ -102,47 +110,59 @@ static inline void write_scalars(const struct head *head, const struct chunk *ch
         tensor[(chunk->first + t) * head->scalar_stride] = from[t];
 }
 
-/* Queues a chunk's worth of rows of a [B,T,H,D] tensor. A `first` beyond the sequence queues nothing. */
-static inline void expect_rows(struct sweep *sweep, const float *tensor, size_t first) {
-    const struct head *head = sweep->head;
-    if (first < head->tokens)
-        prefetch_add(&sweep->ahead, tensor + first * head->stride, head->stride,
-                     least_of(CHUNK, head->tokens - first));
+/* Where the chunk after this one starts. */
+static inline struct place place_after(const struct sweep *sweep, const struct chunk *chunk) {
+    size_t token = chunk->first + chunk->length;
+    return token < sweep->end ? (struct place){sweep->head, token} : sweep->next;
+}
+
+/* Queues a chunk's worth of rows of one of the tensors of `place`. */
+static inline void expect_block(struct sweep *sweep, struct place place, const float *tensor, size_t length,
+                                size_t stride) {
+    size_t rows = least_of(CHUNK, place.head->tokens - place.token);
+    prefetch_add(&sweep->ahead, (struct row_block){tensor + place.token * stride, rows, length, stride});
+}
+
+/* These take a [B,T,H,D] tensor: all of each row, or this task's columns of it. */
+static inline void expect_rows(struct sweep *sweep, struct place place, const float *tensor) {
+    expect_block(sweep, place, tensor, place.head->dim, place.head->stride);
+}
+
+static inline void expect_values(struct sweep *sweep, struct place place, const float *tensor) {
+    expect_block(sweep, place, tensor + place.head->first_value, place.head->values, place.head->stride);
 }
 
 /* What chunk_read reads. */
-static inline void expect_inputs(struct sweep *sweep, size_t first) {
-    if (sweep->head->variant->decay == DECAY_PER_CHANNEL)
-        expect_rows(sweep, sweep->head->g, first);
-    expect_rows(sweep, sweep->head->q, first);
-    expect_rows(sweep, sweep->head->k, first);
+static inline void expect_inputs(struct sweep *sweep, struct place place) {
+    if (place.head->variant->decay == DECAY_PER_CHANNEL)
+        expect_rows(sweep, place, place.head->g);
+    expect_rows(sweep, place, place.head->q);
+    expect_rows(sweep, place, place.head->k);
 }
 
-/* Where the chunk's rows of R are kept. */
-static inline float *kept_residuals(const struct head *head, size_t first) {
-    return head->residuals + first * head->dim;
+/* Where this task's columns of R are kept, from a token on. */
+static inline float *kept_residuals(const struct head *head, size_t token) {
+    return head->residuals + token * head->dim + head->first_value;
 }
 
-static inline void expect_residuals(struct sweep *sweep, size_t first) {
-    const struct head *head = sweep->head;
-    if (first < head->tokens)
-        prefetch_add(&sweep->ahead, kept_residuals(head, first), head->dim,
-                     least_of(CHUNK, head->tokens - first));
+static inline void expect_residuals(struct sweep *sweep, struct place place) {
+    expect_block(sweep, place, kept_residuals(place.head, 0), place.head->values, place.head->dim);
 }
 
-/* The state before `segment`, which is 1 or more. */
-static inline float *checkpoint_of(const struct head *head, size_t segment) {
-    return head->checkpoints + (segment - 1) * state_floats(head->dim);
+/* S' before the segment of `place`. */
+static inline struct matrix checkpoint_of(const struct sweep *sweep, struct place place) {
+    struct matrix checkpoint = sweep->work.d_state;
+    checkpoint.at = place.head->checkpoints + place.token / SEGMENT * state_floats(place.head->dim);
+    return checkpoint;
 }
 
-static inline void expect_checkpoint(struct sweep *sweep, size_t segment) {
-    const struct matrix *state = &sweep->work.state;
-    if (segment > 0)
-        prefetch_add(&sweep->ahead, checkpoint_of(sweep->head, segment), state->pitch, state->rows);
-}
-
-static inline size_t state_bytes(const struct head *head) {
-    return state_floats(head->dim) * sizeof(float);
+/* Queues the share of a checkpoint that goes with this chunk, so that a segment's chunks fetch all of it. */
+static inline void expect_checkpoint(struct sweep *sweep, struct place segment, const struct chunk *chunk) {
+    const struct matrix state = checkpoint_of(sweep, segment);
+    const size_t rows = sweep->work.state.columns / (SEGMENT / CHUNK);
+    const size_t first_row = segment.head->first_value + (chunk->first - sweep->first) / CHUNK * rows;
+    prefetch_add(&sweep->ahead,
+                 (struct row_block){row_of(&state, first_row), rows, state.columns, state.pitch});
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import product
+from pathlib import Path
 from statistics import geometric_mean, median
 
 from .lab import Lab
@@ -9,6 +10,9 @@ from .openblas import Sgemm
 from .table import Table
 
 THREADS = 2
+PROJECT = Path(__file__).resolve().parents[3]
+RELEASE_0_1 = "038337e"
+TRAINABLE = "vanilla_linear_attn simple_gla retention full_gla delta_rule gated_delta_rule kda".split()
 STREAMING_MEMCPY = {"GLIBC_TUNABLES": "glibc.cpu.x86_non_temporal_threshold=0x400000"}
 DISPATCH_SHAPES = [
     "T512_H1024_E8_K2",
@@ -18,8 +22,8 @@ DISPATCH_SHAPES = [
 ]
 
 
-def throughputs(lab: Lab, *options: object) -> dict[str, float]:
-    lines = lab.result_lines("kernlap-cpu", *options, "--max-time", lab.size("200ms", smoke="1ms"))
+def throughputs(lab: Lab, *options: object, program: Path | str = "kernlap-cpu") -> dict[str, float]:
+    lines = lab.result_lines(program, *options, "--max-time", lab.size("200ms", smoke="1ms"))
     return {line["row"]: line["value"] for line in lines if line.get("metric") == "throughput"}
 
 
@@ -52,6 +56,38 @@ def linattn(lab: Lab) -> Table:
     shares = [geometric_mean(each[name] for name in columns[1]) / peak for each in columns]
     rows.append([f"Share of `sgemm`'s {peak:.0f}", *(f"{share:.0%}" for share in shares)])
     return Table("Linear attention", ["GFLOP/s", "Forward", "`-bwd`", "`portable`", "`-bwd`"], rows)
+
+
+def build_first_release(lab: Lab) -> Path:
+    archive, tree = lab.folder / "release.tar", lab.folder / "release"
+    tree.mkdir()
+    lab.run("git", "-C", PROJECT, "archive", f"--output={archive}", RELEASE_0_1)
+    lab.run("tar", "-xf", archive, "-C", tree)
+    lab.run("make", "-C", tree, f"-j{THREADS}", "BUILD=build", "build/bin/kernlap-cpu")
+    return tree / "build/bin/kernlap-cpu"
+
+
+def speedups(lab: Lab, old: Path, shape: str) -> dict[str, float]:
+    """Each row's median ratio over pairs of processes, which take turns to go first."""
+    programs = [old, lab.programs / "kernlap-cpu"]
+    ratios: defaultdict[str, list[float]] = defaultdict(list)
+    for pair, variant in product(range(lab.size(9, smoke=1)), TRAINABLE):
+        options = ["linattn", "--variant", variant, "--shape", shape, "--threads", THREADS]
+        order = (0, 1) if pair % 2 == 0 else (1, 0)
+        rates = {side: throughputs(lab, *options, program=programs[side]) for side in order}
+        for row, rate in rates[1].items():
+            ratios[row].append(rate / rates[0][row])
+    return {row: median(each) for row, each in ratios.items()}
+
+
+def beside_first_release(lab: Lab) -> Table:
+    old = lab.programs / "kernlap-cpu" if lab.smoke else build_first_release(lab)
+    rows = []
+    for shape in lab.size(["B2_T1024_H8_D64", "B1_T4096_H1_D128"], smoke=["B1_T8_H1_D8"]):
+        ratios = speedups(lab, old, shape)
+        groups = (TRAINABLE, [f"{name}-bwd" for name in TRAINABLE], list(ratios))
+        rows.append([f"`{shape}`", *(f"{geometric_mean(ratios[row] for row in each):.2f}" for each in groups)])
+    return Table("Beside release 0.1", ["Times as fast at", "Forward", "`-bwd`", "Both"], rows)
 
 
 def gemm(lab: Lab) -> Table:
@@ -94,4 +130,4 @@ def ragged_dispatch(lab: Lab) -> Table:
 
 
 def measure(lab: Lab) -> list[Table]:
-    return [linattn(lab), gemm(lab), ragged_dispatch(lab)]
+    return [linattn(lab), beside_first_release(lab), gemm(lab), ragged_dispatch(lab)]
