@@ -8,6 +8,7 @@ import pytest
 from projects import Project
 
 QUIET = 8
+YOUNG_SERIES = [10, 10.02, 9.99, 10.01, 30, 30.05, 10.02, 10, 10.01]
 
 
 class Nightly:
@@ -336,3 +337,17 @@ def test_what_cannot_be_discarded_or_retired_is_explained(work, words, message):
     ]
     import_rows(work, [{"row": "a", "value": 1, "platform": "h100"} | run for run in runs])
     assert message in work.tool("kernlap", *words, "--store", "store", status=2).err
+
+
+def test_a_young_series_is_not_blinded_by_its_first_slowdown_and_its_fix(work):
+    rows = [{"run": f"r{n}", "row": "gemm", "value": value} for n, value in enumerate(YOUNG_SERIES)]
+    bands = []
+    for count in range(6, len(rows) + 1):
+        history = work.write_rows("history", rows[:count])
+        series = work.compare("--history", history, status=int(count == 6))["gemm"]
+        bands.append(series["high"])
+        if count == 7:
+            assert abs(series["change"]) < 0.01 and "back at its old level" in series["reason"]
+        if count == 8:
+            assert series["verdict"] == "same" and series["reason"] == "it has recovered"
+    assert max(bands) < 0.04

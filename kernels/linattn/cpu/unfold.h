@@ -17,9 +17,11 @@ SIMD_FUNCTION void first_gate_gradient(float *dg, struct matrix state_transposed
                                        load(place_in(d_state_transposed, tile, n)), sums[n]);
         }
         UNROLLED
+        for (size_t n = VECTORS; n < COUNT_OF(sums); n++)
+            sums[n % VECTORS] += sums[n];
+        UNROLLED
         for (size_t v = 0; v < VECTORS; v++)
-            store(dg + i + v * LANES,
-                  sums[v] + sums[VECTORS + v] + sums[2 * VECTORS + v] + sums[3 * VECTORS + v]);
+            store(dg + i + v * LANES, sums[v]);
     }
 }
 

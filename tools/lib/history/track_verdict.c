@@ -53,6 +53,7 @@ struct onset {
     struct run_mark last_good, first;
     size_t since;
     bool gradual;
+    bool has_culprit; /* which says more than a range of commits */
 };
 
 static void set_onset(struct arena *arena, struct finding *finding, const struct track *track,
@@ -65,10 +66,11 @@ static void set_onset(struct arena *arena, struct finding *finding, const struct
     finding->since = onset->first.id;
     finding->before = onset->last_good.commit;
     finding->after = onset->first.commit;
+    const char *commits = onset->has_culprit ? ""
+                                             : commits_between(arena, finding->before, finding->after,
+                                                               track->items[onset->since]->run);
     finding->reason =
-        arena_printf(arena, "%s%s%s", when,
-                     commits_between(arena, finding->before, finding->after, track->items[onset->since]->run),
-                     driver_change(arena, track, onset->since, now));
+        arena_printf(arena, "%s%s%s", when, commits, driver_change(arena, track, onset->since, now));
 }
 
 static void point_verdict(struct arena *arena, struct finding *finding, const struct track *track,
@@ -84,7 +86,7 @@ static void point_verdict(struct arena *arena, struct finding *finding, const st
     } else if (point->verdict != VERDICT_SAME) {
         const struct onset onset = {run_mark_of(track->items[point->since - 1]->run),
                                     run_mark_of(track->items[point->since]->run), point->since,
-                                    point->gradual};
+                                    .gradual = point->gradual};
         set_onset(arena, finding, track, &onset, now);
     }
 }
@@ -137,7 +139,9 @@ void slowdown_verdict(struct arena *arena, struct finding *finding, const struct
     finding->verdict = VERDICT_SLOWER;
     finding->incident = incident->id;
     set_onset(arena, finding, track,
-              &(struct onset){incident->last_good, incident->since, rise->since, rise->gradual}, now);
+              &(struct onset){incident->last_good, incident->since, rise->since, rise->gradual,
+                              .has_culprit = incident->evidence.culprits.count > 0},
+              now);
     if (others)
         finding_add_reason(arena, finding,
                            arena_printf(arena, "%.1f%% worse in all, with %zu other slowdown%s",
@@ -158,6 +162,21 @@ static void shift_verdict(struct arena *arena, struct finding *finding, const st
     finding_take_evidence(arena, finding, &shift->incident.evidence);
     if (shift->incident.reason)
         finding_add_reason(arena, finding, shift->incident.reason);
+}
+
+/* The trend's level is still the slow one for a run or two after a fix, and would make the fix a large change
+ * that reads `same`. So such a run is held against the level from before the slowdown. */
+static void note_return(struct finding *finding, const struct track *track, const struct slowdown *slowdown,
+                        size_t now) {
+    const struct rise *rise = &slowdown->rise;
+    const bool is_recent = slowdown_is_live(slowdown, now) || rise->ended == now;
+    if (finding->verdict != VERDICT_SAME || slowdown->incident.kind == INCIDENT_SHIFT || !is_recent ||
+        slowdown->costs[now] >= rise->recovered_below ||
+        track->trend.points[now].level < rise->recovered_below)
+        return;
+    set_numbers(finding, track, now, rise->before, slowdown->costs[now] - rise->before);
+    finding->reason =
+        rise->ended == now ? "it has recovered" : "back at its old level, so it may have recovered";
 }
 
 /* Which of a series' findings is shown: the highest. */
@@ -209,6 +228,8 @@ void track_verdict(struct arena *arena, struct finding *finding, const struct tr
     const bool is_worse_again = is_suspect(track, slowdowns, now);
     if (finding->verdict == VERDICT_SUSPECT && !is_worse_again)
         finding->verdict = VERDICT_SAME;
+    for (size_t i = slowdowns->count; i-- > 0;)
+        note_return(finding, track, &slowdowns->items[i], now);
     EACH (slowdown, slowdowns) {
         struct incident *incident = &slowdown->incident;
         if (!slowdown_is_live(slowdown, now))
@@ -246,7 +267,8 @@ void doubt_wide_band(struct arena *arena, struct finding *finding, double thresh
         finding_loss(finding) <= threshold + ROUNDING)
         return;
     finding->verdict = VERDICT_INCONCLUSIVE;
-    finding->reason =
-        arena_printf(arena, "too noisy to show a change under %.0f%%, though its threshold is %g%%",
-                     100 * least_shown, 100 * threshold);
+    finding_add_reason(arena, finding,
+                       arena_printf(arena,
+                                    "too noisy to show a change under %.0f%%, though its threshold is %g%%",
+                                    100 * least_shown, 100 * threshold));
 }

@@ -10,7 +10,10 @@
 #define BAND_DEVIATIONS 2.7
 #define THRESHOLD_SHARE 0.25
 
-enum { ENOUGH_STEPS = 10 };
+/* A step this many times the next smaller one is no noise. */
+#define OUTSIZED_STEP 10.0
+
+enum { ENOUGH_STEPS = 10, LEAST_STEPS = 3, RISE_AND_FALL = 2 };
 
 /* Sorting by insertion is the quickest for so few values, and a replay sorts millions of times. */
 static void insert_sorted(double *sorted, size_t count, double value) {
@@ -41,6 +44,17 @@ double runs_median(const double *costs, size_t first, size_t end) {
     return quantile_of_sorted(sorted, end - first, 0.5);
 }
 
+/* The place of the 80th percentile among sorted steps. In a young series that would be a slowdown's own step,
+ * or its fix's, and would hide the next slowdown for a week. So it is taken from below steps that dwarf the
+ * rest. */
+static size_t typical_step(const double *steps, size_t count) {
+    const size_t percentile = count - 1 - count / 5;
+    for (size_t place = run_before(count, RISE_AND_FALL, LEAST_STEPS); place <= percentile; place++)
+        if (steps[place] > OUTSIZED_STEP * steps[place - 1])
+            return place - 1;
+    return percentile;
+}
+
 /* A change of level is only one step between neighbours, so it hardly moves their 80th percentile. */
 double runs_noise(const double *costs, size_t end) {
     double steps[NOISE_STEPS];
@@ -49,7 +63,7 @@ double runs_noise(const double *costs, size_t end) {
         insert_sorted(steps, count++, fabs(costs[run] - costs[run - 1]));
     if (!count)
         return 0;
-    const double noise = steps[count - 1 - count / 5] / QUANTILE_DEVIATIONS;
+    const double noise = steps[typical_step(steps, count)] / QUANTILE_DEVIATIONS;
     /* A few steps may all be small by luck. */
     return count < ENOUGH_STEPS ? noise * sqrt(ENOUGH_STEPS / (double)count) : noise;
 }
