@@ -24,10 +24,10 @@ TEST(pips_closing_remarks_give_way_to_the_cause) {
                                 "[notice] To update, run: pip install --upgrade pip"),
                         "ERROR: No matching distribution found for trich");
     assert_string_equal(LINE_OF("      RuntimeError: no CUDA toolkit found", "      [end of output]",
-                                "  " SUBPROCESS_NOTE, "error: metadata-generation-failed",
+                                SUBPROCESS_NOTE, "error: metadata-generation-failed",
                                 "hint: See above for details."),
                         "RuntimeError: no CUDA toolkit found");
-    assert_string_equal(LINE_OF("      no nvcc", "      [end of output]", "   " SUBPROCESS_NOTE,
+    assert_string_equal(LINE_OF("      no nvcc", "      [end of output]", SUBPROCESS_NOTE,
                                 "   [end of output]", "error: subprocess-exited-with-error", SUBPROCESS_NOTE),
                         "no nvcc");
     assert_string_equal(LINE_OF("error: externally-managed-environment",
