@@ -1,4 +1,4 @@
-# The nightly, for other workflows to call. tools/lib/init/nightly.yml is such a caller, and docs/nightly.md the manual.
+# The nightly, for other workflows to call. tools/lib/init/nightly.yml is such a caller, and docs/reference/workflows.md the manual.
 name: Reusable nightly
 
 on:
@@ -147,7 +147,7 @@ jobs:
         if: failure() && matrix.container && steps.shard.outcome == 'failure' && !steps.shard.outputs.plan
         run: >-
           [ -z "${KUBERNETES_SERVICE_HOST-}" ] ||
-          echo "::error::kernlap: in Kubernetes mode a runner cannot load this workflow's action; see docs/runners.md"
+          echo "::error::kernlap: in Kubernetes mode a runner cannot load this workflow's action; see docs/guides/gpu-runners.md"
 
   # With no suspects this job gives the verdict and tells of it, and the next two are skipped.
   collect: # zizmor: ignore[excessive-permissions] it needs contents, and uses issues only if the caller grants that

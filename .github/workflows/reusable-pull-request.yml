@@ -1,4 +1,4 @@
-# The gate, for other workflows to call. tools/lib/init/pull-request.yml is such a caller, and docs/paired.md the manual.
+# The gate, for other workflows to call. tools/lib/init/pull-request.yml is such a caller, and docs/reference/methods.md the manual.
 name: Reusable pull-request gate
 
 on:
@@ -159,7 +159,7 @@ jobs:
         if: failure() && matrix.container && steps.shard.outcome == 'failure' && !steps.shard.outputs.plan
         run: >-
           [ -z "${KUBERNETES_SERVICE_HOST-}" ] ||
-          echo "::error::kernlap: in Kubernetes mode a runner cannot load this workflow's action; see docs/runners.md"
+          echo "::error::kernlap: in Kubernetes mode a runner cannot load this workflow's action; see docs/guides/gpu-runners.md"
 
   gate: # zizmor: ignore[excessive-permissions] the caller decides whether it may comment, and store the run
     name: Performance gate # users' branch rules require this name

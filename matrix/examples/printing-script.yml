@@ -1,4 +1,4 @@
-# A script that only prints. Run it from the project's root; docs/mappings.md explains the options.
+# A script that only prints. Run it from the project's root; docs/reference/mappings.md explains the options.
 command: [python3, matrix/examples/printing_script.py]
 format: text
 format-options:

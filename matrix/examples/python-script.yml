@@ -1,4 +1,4 @@
-# A Python script that writes result lines. Run it from the project's root; docs/other-tools.md shows how.
+# A Python script that writes result lines. Run it from the project's root; docs/reference/other-tools.md shows how.
 command: [python3, matrix/examples/python_script.py, "${variant}", "${size}"]
 axes:
   size: [1000, 20000]

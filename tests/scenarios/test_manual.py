@@ -1,15 +1,17 @@
-"""The manual against the product: its links, its options, its first example and its figures."""
+"""The manual against the product: its links, its length, its options, its examples and its figures."""
 
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import consoles
 import pytest
-from projects import Project
 from workspace import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
+MOST_WORDS = 30_000
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -25,7 +27,7 @@ def links(page):
 
 def test_every_link_leads_to_a_file_and_a_heading():
     dead = []
-    for page in PAGES:
+    for page in [*PAGES, PROJECT / "CHANGELOG.md"]:
         for path, anchor in links(page):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
@@ -33,9 +35,21 @@ def test_every_link_leads_to_a_file_and_a_heading():
     assert dead == []
 
 
-def test_the_readme_lists_every_page():
-    listed = {PROJECT / path for path, _ in links(PAGES[0])}
+def test_the_readme_or_the_benchmarks_page_lists_every_page():
+    indexes = [PAGES[0], PROJECT / "docs/benchmarks/README.md"]
+    listed = {index.parent / path for index in indexes for path, _ in links(index)}
     assert [page.name for page in PAGES[1:] if page not in listed] == []
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text().split()) for page in PAGES) <= MOST_WORDS
+
+
+def test_the_code_names_only_pages_that_exist():
+    files = [path for folder in ("tools", "kernels", "matrix", ".github") for path in (PROJECT / folder).rglob("*")]
+    named = {page for path in files if path.is_file() for page in re.findall(rb"docs/[\w/-]+\.md", path.read_bytes())}
+    assert named
+    assert [page for page in named if not (PROJECT / page.decode()).exists()] == []
 
 
 def test_every_option_in_a_command_is_one_that_its_program_has(work):
@@ -51,25 +65,49 @@ def test_every_option_in_a_command_is_one_that_its_program_has(work):
                 checked += 1
                 if option not in helps[command]:
                     unknown.append(f"{page.name}: {program} {option}")
-    assert checked > 50
+    assert checked > 30
     assert unknown == []
 
 
-def test_the_readmes_example_runs_as_it_stands(work):
-    blocks = FENCED.findall(PAGES[0].read_text())
-    commands = [
-        text for language, text in blocks if language == "sh" and "kernlap" in text and "make" not in text
-    ]
-    project = Project(work, {"bench.py": """print('{"row": "gemm", "value": 3.12, "unit": "ms"}')"""})
-    (work / "bin").mkdir()
-    (work / "bin/python").symlink_to(sys.executable)
-    work.env["PATH"] = f"{work.build}/bin:{work / 'bin'}:{work.env['PATH']}"
-    assert len(commands) == 2
-    project.shell("set -e\n" + "".join(commands))
-    assert {(row["row"], row["value"]) for row in work.rows("--store", project.folder / "store")} == {
-        ("gemm", 3.12)
+def name_of(page):
+    return str(page.relative_to(PROJECT))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in page.read_text()], ids=name_of)
+def test_each_command_prints_what_its_page_shows(work, page):
+    work.write("clock/sitecustomize.py", consoles.STEADY_CLOCK)
+    work.write("home/.gitconfig", "[user]\nname = Your Name\nemail = you@example.org\n")
+    (work / "reader").mkdir()
+    env = {name: value for name, value in work.env.items() if not name.startswith("XDG_")} | {
+        "HOME": str(work / "home"),
+        "PATH": f"{work.build}/bin:{Path(sys.executable).parent}:{work.env['PATH']}",
+        "PYTHONPATH": str(work / "clock"),
     }
-    assert (project.folder / "site/index.html").exists()
+    steps = consoles.steps_of(page.read_text())
+    consoles.run(steps, work / "reader", env)
+    for step in steps:
+        assert consoles.is_as_shown(step), f"$ {step.command}\n{step.printed}\nThe page has:\n{step.shown}"
+
+
+def test_a_guide_hides_no_step():
+    guides = list((PROJECT / "docs/guides").glob("*.md"))
+    assert guides
+    assert [page.name for page in guides if "<!--" in page.read_text() or "```console" not in page.read_text()] == []
+
+
+@pytest.mark.parametrize(
+    ("printed", "status", "fits"),
+    [
+        ("start\nslower  gemm  9.81 ms  +12.0%  culprit: 0c1d2e3f45\nFail\n", 1, True),
+        ("start\nsame  gemm  9.81 ms  +12.0%  culprit: 0c1d2e3f45\nFail\n", 1, False),
+        ("start\nslower  gemm  9.81 ms  +12.0%\nFail\n", 1, False),
+        ("slower  gemm  9.81 ms  +12.0%  culprit: 0c1d2e3f45\nFail\nmore\n", 1, False),
+    ],
+)
+def test_only_numbers_and_what_is_left_out_may_differ_from_a_page(printed, status, fits):
+    shown = "...\nslower gemm 2 ms +5.5% culprit: 9a8b7c6d5e\nFail\n"
+    assert consoles.is_as_shown(consoles.Step("kernlap run", shown, printed, status)) == fits
+    assert not consoles.is_as_shown(consoles.Step("git commit", "...\n", printed, status))
 
 
 def bench(work, *options):

@@ -272,7 +272,7 @@ def test_init_prefers_a_tools_own_format_to_a_guess(work):
 
 
 def manuals_suites():
-    table = (PROJECT / "docs/mappings.md").read_text().partition("## A mapping")[0]
+    table = (PROJECT / "docs/reference/mappings.md").read_text().partition("## A mapping")[0]
     found = re.findall(r"^\| ([^|]+) \| `(command: .*)` \|$", table, re.MULTILINE)
     return {repository: lines.split("`<br>`") for repository, lines in found}
 

@@ -62,7 +62,7 @@ def test_every_setting_is_handed_on_to_an_input_that_exists_and_is_in_the_manual
     _, called = call
     settings = entries(section(called, "(?:inputs|secrets)", 4), 6)
     assert set(settings) == set(re.findall(r"\b(?:inputs|secrets)\.([\w-]+)", called))
-    manual = (PROJECT / "docs/nightly.md").read_text()
+    manual = (PROJECT / "docs/reference/workflows.md").read_text()
     assert [name for name in settings if f"`{name}`" not in manual] == []
 
     actions_inputs = entries(section((PROJECT / "action.yml").read_text(), "inputs", 0), 2)

@@ -74,7 +74,7 @@ def test_the_manuals_job_array_runs_every_shard_and_accounts_for_one_that_fails(
     command = f'[ "$variant" != broken ]; [ "$(cat built)" = "$SLURM_JOB_ID" ]; {emit()}'
     suite = {"setup": 'echo "$SLURM_JOB_ID" > built', "command": command, "variants": ["a", "b", "broken"]}
     project = Project(work, {"kernlap.yml": suite})
-    (script,) = re.findall(r"```sh\n(.*?)```", (PROJECT / "docs/slurm.md").read_text(), re.DOTALL)
+    (script,) = re.findall(r"```sh\n(.*?)```", (PROJECT / "docs/reference/slurm.md").read_text(), re.DOTALL)
     night = subprocess.run(
         ["bash", "-uc", script], cwd=project.folder, env=work.env, capture_output=True, text=True, timeout=240
     )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from kernels import matmul, softmax
 
 SIZE = 32
-CALLS = 20
+CALLS = 10
 
 
 def best_milliseconds(call: Callable[[], object]) -> float:

@@ -203,9 +203,10 @@ static void add_notes(const struct diff *diff, struct judgement *judgement) {
         JUDGEMENT_ADD(judgement, notes, "The base has no %s, so it ran the head's.", path_name(*path));
     EACH (finding, judgement)
         if (text_equal(finding->row.metric, WHOLE_TIME_METRIC)) {
-            judgement_add_caveat(judgement,
-                                 "The command reported no measurement, so it was timed whole, start-up "
-                                 "included.");
+            judgement_add_caveat(
+                judgement,
+                "The command reported no measurement, so it was timed whole, start-up "
+                "included. To compare the times that it prints, let `kernlap init` write a suite.");
             return;
         }
 }

@@ -1,5 +1,5 @@
-/* Reads results in any format that kernlap knows, however the file was saved. docs/other-tools.md says what
- * each format becomes. */
+/* Reads results in any format that kernlap knows, however the file was saved. docs/reference/other-tools.md
+ * says what each format becomes. */
 #ifndef KERNLAP_FORMATS_FORMATS_H
 #define KERNLAP_FORMATS_FORMATS_H
 

@@ -6,7 +6,8 @@
 #include "judge/node_rule.h"
 #include "judge/waiver.h"
 
-/* The golden file. docs/formats.md describes it. Takes our own format, or any that holds results. */
+/* The golden file. docs/reference/formats.md describes it. Takes our own format, or any that holds results.
+ */
 int golden_load(struct arena *arena, struct golden *golden, const char *path, struct error *err);
 int golden_save(struct arena *arena, const struct golden *golden, const char *path, struct error *err);
 

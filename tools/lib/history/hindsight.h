@@ -1,5 +1,5 @@
-/* Finds the changes of one series with all of its runs in view, which the gate never has. docs/dashboard.md
- * gives the method. Values are costs, and runs are indices into them. */
+/* Finds the changes of one series with all of its runs in view, which the gate never has.
+ * Values are costs, and runs are indices into them. */
 #ifndef KERNLAP_HISTORY_HINDSIGHT_H
 #define KERNLAP_HISTORY_HINDSIGHT_H
 

@@ -1,5 +1,5 @@
-/* Chooses what a night should measure in pairs, and against which old commits. docs/bisect.md gives the
- * rules. */
+/* Chooses what a night should measure in pairs, and against which old commits. docs/reference/methods.md
+ * gives the rules. */
 #ifndef KERNLAP_HISTORY_NOMINATE_H
 #define KERNLAP_HISTORY_NOMINATE_H
 

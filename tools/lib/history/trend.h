@@ -1,5 +1,5 @@
-/* Follows one series, knowing at each run only the runs up to it. docs/history.md gives the method. Values
- * are costs, and runs are indices into them. */
+/* Follows one series, knowing at each run only the runs up to it. docs/reference/methods.md gives the method.
+ * Values are costs, and runs are indices into them. */
 #ifndef KERNLAP_HISTORY_TREND_H
 #define KERNLAP_HISTORY_TREND_H
 

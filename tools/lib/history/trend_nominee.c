@@ -5,7 +5,7 @@
 #include "history/trend.h"
 #include "history/trend_runs.h"
 
-enum { MOST_RUNS = 4, CALM_RUNS = 5 };
+enum { MOST_RUNS = 4, CALM_RUNS = 5, LEAST_RUNS_TO_DROP_ONE = 4 };
 
 #define LEAST_STRENGTH 2.5
 /* A series that repeats one value has no noise to divide by. */
@@ -19,9 +19,22 @@ static double level_before(const struct trend *trend, const double *costs, size_
     return runs_median(costs, run_before(run, LEVEL_RUNS, point->since), run);
 }
 
-/* In a short history a few real steps pass for noise. The whole spread of the last runs still bounds it. */
+/* The spread of the runs from `first` to just before `end`, without the slowest. */
+static double spread_but_slowest(const double *costs, size_t first, size_t end) {
+    double slowest = -INFINITY, second = -INFINITY;
+    for (size_t run = first; run < end; run++) {
+        second = fmax(second, fmin(slowest, costs[run]));
+        slowest = fmax(slowest, costs[run]);
+    }
+    return second - runs_lowest(costs, first, end);
+}
+
+/* In a short history a few real steps pass for noise. The whole spread of the last runs still bounds it. In a
+ * very short one so does a single disturbed run, which would keep even a tripled time from being measured. */
 static double noise_before(const struct trend *trend, const double *costs, size_t run) {
     const double noise = trend->points[run].noise;
+    if (run >= LEAST_RUNS_TO_DROP_ONE && run <= LEVEL_RUNS)
+        return fmin(noise, spread_but_slowest(costs, run_before(run, CALM_RUNS, 0), run));
     if (run < CALM_RUNS)
         return noise;
     return fmin(noise, runs_highest(costs, run - CALM_RUNS, run) - runs_lowest(costs, run - CALM_RUNS, run));

@@ -19,7 +19,7 @@ jobs:
     permissions:
       contents: write # to store the results; the jobs that run benchmarks can only read
       issues: write # to keep one for each culprit or set of broken rows
-    with: # the other settings: https://github.com/@REPOSITORY@/blob/@REF@/docs/nightly.md#settings
+    with: # the other settings: https://github.com/@REPOSITORY@/blob/@REF@/docs/reference/workflows.md#settings
       suites: '@SUITE@'
       platforms: ${{ inputs.platforms }}
       variants: ${{ inputs.variants }}

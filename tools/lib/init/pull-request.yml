@@ -14,5 +14,5 @@ jobs:
     permissions:
       contents: read
       pull-requests: write # for the comment; the jobs that run benchmarks can only read
-    with: # the other settings: https://github.com/@REPOSITORY@/blob/@REF@/docs/nightly.md#settings
+    with: # the other settings: https://github.com/@REPOSITORY@/blob/@REF@/docs/reference/workflows.md#settings
       suites: '@SUITE@'

@@ -139,14 +139,14 @@ const char *init_suite_text(struct arena *arena, const char *name, const struct 
     struct text out = {.arena = arena};
     const char *variant = command_title(arena, &build->command);
     text_add(&out, "# The benchmarks that `kernlap run`, `kernlap diff` and the workflows measure.\n"
-                   "# docs/suites.md in kernlap's manual has every key.\n");
+                   "# docs/reference/suites.md in kernlap's manual has every key.\n");
     text_add(&out, arena_printf(arena, "suite: %s\n\n", scalar(arena, name)));
     add_setup(&out, build);
     text_add(&out, "\n# A bash script, which starts at the top of the checkout. It runs once for each "
                    "variant, as $variant.\n");
     add_script(&out, "command", shell_script_of(arena, &build->command));
     if (seen->mapping.values.count)
-        text_add(&out, "# This mapping was guessed from one run. docs/mappings.md explains it.\n");
+        text_add(&out, "# This mapping was guessed from one run. docs/reference/mappings.md explains it.\n");
     add_format(&out, seen);
     text_add(&out, arena_printf(arena, "variants: [%s]\n", scalar(arena, variant)));
     add_rows(&out, seen, variant);

@@ -1,4 +1,5 @@
-/* The test for one series of a paired run: a pure function of its pairs. docs/paired.md gives the reasons. */
+/* The test for one series of a paired run: a pure function of its pairs. docs/reference/methods.md gives the
+ * reasons. */
 #ifndef KERNLAP_JUDGE_PAIR_TEST_H
 #define KERNLAP_JUDGE_PAIR_TEST_H
 

@@ -1,4 +1,4 @@
-/* Decides which environment variables hold secrets. docs/running.md gives the rules. */
+/* Decides which environment variables hold secrets. */
 #ifndef KERNLAP_MASK_VARIABLES_H
 #define KERNLAP_MASK_VARIABLES_H
 

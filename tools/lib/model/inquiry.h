@@ -1,5 +1,5 @@
 /* An inquiry: the suspects that a night leaves to be measured in pairs against older commits, and the answers
- * that come back. docs/formats.md describes both files. */
+ * that come back. docs/reference/formats.md describes both files. */
 #ifndef KERNLAP_MODEL_INQUIRY_H
 #define KERNLAP_MODEL_INQUIRY_H
 

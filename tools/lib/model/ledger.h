@@ -1,5 +1,5 @@
 /* What a store knows beside its runs: each slowdown and whether anyone was told of it, and what people have
- * discarded or retired. docs/store.md describes the file. */
+ * discarded or retired. docs/reference/store.md describes the file. */
 #ifndef KERNLAP_MODEL_LEDGER_H
 #define KERNLAP_MODEL_LEDGER_H
 

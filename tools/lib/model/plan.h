@@ -1,4 +1,5 @@
-/* The plan: suites resolved into shards, commands and expected rows. docs/formats.md describes the file. */
+/* The plan: suites resolved into shards, commands and expected rows. docs/reference/formats.md describes the
+ * file. */
 #ifndef KERNLAP_MODEL_PLAN_H
 #define KERNLAP_MODEL_PLAN_H
 

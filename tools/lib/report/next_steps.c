@@ -59,8 +59,8 @@ static const struct step {
      "if "
      "a device only has a new name, say so with `same-device`."},
     {VERDICT_INCONCLUSIVE, AGAINST_HISTORY,
-     "a small slowdown would not show here. Quieten the benchmark, or raise its `threshold` to what it can "
-     "show."},
+     "a small slowdown would not show here. A new series needs about ten runs to learn its noise. After "
+     "that, quieten the benchmark, or raise its `threshold` to what it can show."},
 };
 
 static bool is_base_at_fault(const struct judgement *judgement) {

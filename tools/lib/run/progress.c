@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/program.h"
 #include "base/quantity.h"
 
@@ -15,10 +16,11 @@ enum { SHOWN_ROWS = 4, SHOWN_LINE_BYTES = 400 };
 /* How this process shows its progress. */
 static struct {
     bool brief;
-    bool live;          /* on a terminal, where one line is drawn again and again */
-    const char *lane;   /* the GPU that this process serves, in a job that spreads */
-    char activity[200]; /* what that line says */
-    double began, ends; /* clock_seconds; `ends` is 0 if it is unknown */
+    bool live;             /* on a terminal, where one line is drawn again and again */
+    const char *lane;      /* the GPU that this process serves, in a job that spreads */
+    char activity[200];    /* what that line says */
+    double began, ends;    /* clock_seconds; `ends` is 0 if it is unknown */
+    uint64_t last_failure; /* a hash of its unit and its reason */
 } display;
 
 void progress_be_brief(void) {
@@ -176,6 +178,15 @@ static const char *headline(struct arena *arena, const struct rows *rows) {
     return strings_join(arena, &parts, ", ");
 }
 
+/* A bisection makes a broken unit fail again and again, and its log need be shown only once. */
+static bool is_another_failure(const struct attempt *attempt, struct explained_status ending) {
+    const uint64_t failure =
+        hash_add(hash_add(HASH_START, attempt->unit), ending.reason ? ending.reason : "");
+    const bool is_new = failure != display.last_failure;
+    display.last_failure = failure;
+    return is_new;
+}
+
 void progress_attempt_ended(const struct attempt *attempt, const char *label, struct explained_status ending,
                             const struct step *step) {
     struct arena scratch = {0};
@@ -187,7 +198,7 @@ void progress_attempt_ended(const struct attempt *attempt, const char *label, st
     say("  %s%s in %s: %s", display.lane ? arena_printf(&scratch, "[GPU %s] %s: ", display.lane, label) : "",
         status_names[ending.status], duration_text(&scratch, attempt->seconds),
         ending.reason ? ending.reason : headline(&scratch, &attempt->rows));
-    if (!status_is_fine(ending.status))
+    if (!status_is_fine(ending.status) && is_another_failure(attempt, ending))
         progress_show_tail(step);
     arena_free(&scratch);
 }

@@ -1,6 +1,6 @@
 /* Confirms one suspect and bisects it. It does no I/O: from the evidence so far it gives either the next pair
- * to measure or a ruling. So a search that was stored goes on exactly where it stopped. docs/bisect.md gives
- * the method. */
+ * to measure or a ruling. So a search that was stored goes on exactly where it stopped.
+ * docs/reference/methods.md gives the method. */
 #ifndef KERNLAP_SEARCH_SEARCH_H
 #define KERNLAP_SEARCH_SEARCH_H
 

@@ -1,5 +1,5 @@
-/* Where things are in a store: a ref for each month, and in its tree a folder for each run. docs/store.md
- * describes it. Private to this folder. */
+/* Where things are in a store: a ref for each month, and in its tree a folder for each run.
+ * docs/reference/store.md describes it. Private to this folder. */
 #ifndef KERNLAP_STORE_LAYOUT_H
 #define KERNLAP_STORE_LAYOUT_H
 

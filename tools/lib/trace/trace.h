@@ -1,4 +1,4 @@
-/* The analysis of one profiler trace. docs/traces.md gives the rules. */
+/* The analysis of one profiler trace. docs/reference/traces.md gives the rules. */
 #ifndef KERNLAP_TRACE_TRACE_H
 #define KERNLAP_TRACE_TRACE_H
 
