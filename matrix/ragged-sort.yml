@@ -1,4 +1,4 @@
-# Mixture-of-experts dispatch and combine on part of the device, beside an all-gather. See docs/benchmarks/ragged-sort.md.
+# Mixture-of-experts dispatch and combine on part of the device, beside a copy or an all-gather. See docs/benchmarks/ragged-sort.md.
 # One unit takes every budget, because they can only be compared within one process.
 suite: ragged-sort
 command:
@@ -9,7 +9,7 @@ command:
   - --shard=${expert_shard}
   - --capacity=${capacity}
   - --budget=all,75%,half,25%,half/75%/half/75%
-rows: [dispatch, combine, combine-bwd, dispatch-bwd, sort, all-gather, both, best-budget]
+rows: &rows [dispatch, combine, combine-bwd, dispatch-bwd, sort, all-gather, both, best-budget]
 axes:
   routing: [uniform, skewed]
   expert_shard: [0/8]
@@ -33,6 +33,36 @@ variants:
     platforms:
       cpu:
         axes: {shape: [T128_H7168_E256_K8]}
+
+  # The same beside a real all-gather among the host's devices. With one device they are skipped.
+  - &collective
+    name: mixtral-collective
+    command: |
+      program=kernlap-collectives-$backend
+      if command -v "$program" >/dev/null; then
+        exec "$program" ragged-sort --shape="$shape" --routing="$routing" --shard="$expert_shard" \
+          --capacity="$capacity" $OPTIONS
+      fi
+      for row in dispatch combine combine-bwd dispatch-bwd sort all-gather both best-budget; do
+        printf '{"row": "%s", "status": "skipped", "reason": "%s is not built"}\n' "$row" "$program"
+      done >>"$KERNLAP_RESULTS"
+    env: {OPTIONS: "--budget=all,75%,half,25%,half/75%/half/75%"}
+    rows: *rows
+    axes: {shape: [T8192_H4096_E8_K2], expert_shard: [0/2], beside: [collective]}
+    platforms:
+      cpu:
+        axes: {shape: [T256_H4096_E8_K2]}
+        env: &briefly {OPTIONS: "--budget=all,half --gather-mebibytes=1 --max-time=50ms"}
+  - <<: *collective
+    name: qwen3-30b-collective
+    axes: {shape: [T8192_H2048_E128_K8], beside: [collective]}
+    platforms:
+      cpu: {axes: {shape: [T512_H2048_E128_K8]}, env: *briefly}
+  - <<: *collective
+    name: deepseek-v3-collective
+    axes: {shape: [T8192_H7168_E256_K8], beside: [collective]}
+    platforms:
+      cpu: {axes: {shape: [T128_H7168_E256_K8]}, env: *briefly}
 
 platforms:
   h100: &nvidia

@@ -48,7 +48,11 @@ static int launch(void *context, struct error *err) {
 static int time_calls(void *context, size_t calls, struct lap *lap, struct error *err) {
     struct timed_row *timed = context;
     const struct team *team = timed->team;
-    const struct batch batch = {.launch = launch, .context = &timed->subject, .calls = calls, .hot = true};
+    const struct batch batch = {.launch = launch,
+                                .context = &timed->subject,
+                                .calls = calls,
+                                .hot = true,
+                                .forks = timed->subject.row->forks};
     if (team_barrier(team, err) || team->device->time(team->device, &batch, lap, err) ||
         team_slowest(team, lap, err))
         return -1;
@@ -106,12 +110,37 @@ static int report_row(const struct lockstep *run, const struct job *job, const s
                   : report_measured(report, job, row, verdict, samples, err);
 }
 
+/* As measure_in_turn does for one device. Every rank has the same times, so all conclude alike. */
+static int compare_rows(const struct lockstep *run, const struct job *job, const struct samples *samples,
+                        struct report *report, struct error *err) {
+    struct arena *arena = job->arena;
+    struct turn *turns = ARENA_ARRAY(arena, struct turn, job->rows.count);
+    struct rounds rounds = {.seconds = ARENA_ARRAY(arena, double *, job->rows.count)};
+    struct conclusion conclusion = {.figures = ARENA_ARRAY(arena, struct figures, job->rows.count)};
+    size_t count = 0;
+    for (size_t i = 0; i < job->rows.count; i++) {
+        const struct row *row = &job->rows.items[i];
+        if (!row->compared)
+            continue;
+        struct timed_row *timed = ARENA_NEW(arena, struct timed_row);
+        *timed =
+            (struct timed_row){run->team, {run->benchmark, run->state, job, row}, .start = clock_seconds()};
+        turns[count] = (struct turn){.watch = {time_calls, agreed_clock, timed}, .batch = samples[i].batch};
+        rounds.seconds[i] = turns[count++].seconds;
+    }
+    if (sampler_take_turns(&rounds.count, turns, count, &run->rule, err))
+        return fail_within(err, "comparing the rows");
+    run->benchmark->compare(run->state, &rounds, &conclusion);
+    return run->team->rank == 0 ? report_conclusion(report, job, &conclusion, err) : 0;
+}
+
 static int run_rows(const struct lockstep *run, const struct job *job, struct report *report,
                     struct error *err) {
+    struct samples *all_samples = ARENA_ARRAY(job->arena, struct samples, job->rows.count);
     int status = EXIT_FINE;
     EACH (row, &job->rows) {
         struct verdict verdict = {.arena = job->arena};
-        struct samples *samples = ARENA_NEW(job->arena, struct samples);
+        struct samples *samples = &all_samples[row - job->rows.items];
         if (measure(run, job, row, &verdict, samples, err))
             return fail_within(err, "%s", row->name);
         /* No rank goes on until the row is written: one that died in the next would end the writer too. */
@@ -122,6 +151,8 @@ static int run_rows(const struct lockstep *run, const struct job *job, struct re
         else if (run->measured && !run->check_only)
             run->measured(run->state, row, samples->median);
     }
+    if (status == EXIT_FINE && !run->check_only && run->benchmark->compare)
+        return compare_rows(run, job, all_samples, report, err);
     return status;
 }
 
@@ -143,9 +174,10 @@ static int trace_last_row(const struct lockstep *run, const struct job *job, str
     return EXIT_VERDICT;
 }
 
-static int skip_rows(const struct lockstep *run, const struct job *job, struct report *report,
-                     struct error *err) {
+static int skip_rows(const struct lockstep *run, struct job *job, struct report *report, struct error *err) {
     const char *why = run->team->why_alone ? run->team->why_alone : "one rank was asked for";
+    if (run->outcome)
+        LIST_PUSH(job->arena, &job->rows, (struct row){.name = run->outcome});
     EACH (row, &job->rows) {
         row->skipped = arena_printf(job->arena, "a collective needs two devices, but %s", why);
         if (run->check_only)
@@ -172,6 +204,10 @@ static int run_job(const struct lockstep *run, struct job *job, struct report *r
         return -1;
     if (run->benchmark->generate)
         run->benchmark->generate(run->state, run->seed);
+    if (run->benchmark->derive)
+        run->benchmark->derive(run->state);
+    if (run->team->rank == 0)
+        report_notes(job);
     int status = run_rows(run, job, report, err);
     return status == EXIT_FINE && run->tracing.folder && !run->check_only ? trace_last_row(run, job, err)
                                                                           : status;
@@ -182,9 +218,11 @@ int lockstep_run(const struct lockstep *run, struct error *err) {
     if (report_open(&report, run->team->rank == 0 && !run->check_only ? run->results : NULL, err))
         return -1;
     struct arena arena = {0};
-    struct job job = {.arena = &arena, .device = run->team->device};
+    struct job job = {.arena = &arena, .device = run->team->device, .seed = run->seed};
     int status = run_job(run, &job, &report, err);
     /* Freeing a GPU's memory waits for its collectives, which after a failure may never end. */
+    if (status >= 0 && run->benchmark->release)
+        run->benchmark->release(run->state);
     if (status >= 0)
         job_release(&job);
     arena_free(&arena);

@@ -15,10 +15,11 @@ struct tracing {
 
 struct lockstep {
     const struct team *team;
-    const struct benchmark *benchmark; /* of one case; its `select` and its options are not used */
+    const struct benchmark *benchmark; /* of one case; its `select`, `time` and options are not used */
     void *state;
     /* Hears each right row's median, before the next row is run. May be NULL. */
     void (*measured)(void *state, const struct row *row, double seconds);
+    const char *outcome; /* the row that the benchmark's `compare` adds, or NULL */
     struct sampling_rule rule;
     uint64_t seed;
     const char *results; /* the file for result lines, or NULL */

@@ -50,6 +50,19 @@ static void judge(struct verdict *verdict, const char *place, double error) {
             arena_printf(verdict->arena, "%s has error %.3g (tolerance %.3g)", place, error, TOLERANCE));
 }
 
+void operand_check_equal(struct verdict *verdict, const struct tensor *result, struct operand operand) {
+    const float *values = result->host;
+    for (size_t row = 0, i = 0; row < rows_of(result); row++)
+        for (size_t column = 0; column < columns_of(result); column++, i++)
+            if (values[i] != element(operand, row, column)) {
+                LIST_PUSH(verdict->arena, &verdict->faults,
+                          arena_printf(verdict->arena, "%s is %.9g, but should be %.9g",
+                                       tensor_place(verdict->arena, result, i), values[i],
+                                       element(operand, row, column)));
+                return;
+            }
+}
+
 void operand_check_square(struct verdict *verdict, const struct tensor *result, struct operand operand) {
     const float *values = result->host;
     struct worst worst = {0};

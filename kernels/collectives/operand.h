@@ -18,6 +18,7 @@ struct operand operand_named(uint64_t seed, const char *name, int rank);
 void operand_fill(const struct tensor *block, struct operand operand, size_t first_row, size_t first_column);
 
 /* Each compares all of `result`, which has two axes, with a reference in fp64. */
+void operand_check_equal(struct verdict *verdict, const struct tensor *result, struct operand operand);
 void operand_check_square(struct verdict *verdict, const struct tensor *result, struct operand operand);
 void operand_check_sum(struct verdict *verdict, const struct tensor *result, const struct operand *parts,
                        int count);

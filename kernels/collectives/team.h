@@ -6,7 +6,7 @@
 #ifndef KERNLAP_COLLECTIVES_TEAM_H
 #define KERNLAP_COLLECTIVES_TEAM_H
 
-#include "device/device.h"
+#include "harness/benchmark.h"
 
 enum { MOST_RANKS = 256, MOST_MESSAGE_BYTES = 512 };
 
@@ -51,6 +51,8 @@ struct transport {
     int (*join)(struct error *err);
     /* Has the next collective's start and end stamped. They must stay in place until it is joined. */
     void (*stamp_next)(struct stamp *start, struct stamp *end);
+    /* Keeps later collectives on these CPUs. NULL on a GPU. */
+    int (*pin)(const int *cpus, size_t count, struct error *err);
 };
 
 struct team_backend {
@@ -68,7 +70,9 @@ struct team_backend {
     const char *(*matmul_name)(void); /* the library's routine */
     int (*matmul)(struct device *device, const struct matmul *call, struct error *err);
     int (*square)(struct device *device, float *to, const float *from, size_t count, struct error *err);
-    bool small_sizes; /* it is too slow for the sizes that suit a GPU */
+    const struct benchmark *ragged_sort;
+    const struct backend *ragged_device; /* it has all of the rank's units, for the budgets to divide */
+    bool small_sizes;                    /* it is too slow for the sizes that suit a GPU */
 };
 
 int team_barrier(const struct team *team, struct error *err);

@@ -9,8 +9,8 @@ static const struct workload *const workloads[] = {&mul_beside_all_reduce, &matm
                                                    &layer_beside_all_reduces, &sharded_with_all_reduce,
                                                    &sharded_with_all_gather};
 
-int workload_choose(struct arena *arena, const struct strings *words, const struct workload **chosen,
-                    struct error *err) {
+int workload_choose(struct arena *arena, const struct strings *words, const struct benchmark *other,
+                    const struct workload **chosen, struct error *err) {
     struct strings names = {0};
     for (size_t i = 0; i < COUNT_OF(workloads); i++) {
         LIST_PUSH(arena, &names, workloads[i]->benchmark.name);
@@ -18,6 +18,9 @@ int workload_choose(struct arena *arena, const struct strings *words, const stru
         if (words->count == 1 && text_equal(words->items[0], names.items[i]))
             return 0;
     }
+    if (strings_contain(words, other->name))
+        return fail_input(err, "%s must come first, before its options", other->name);
+    LIST_PUSH(arena, &names, other->name);
     if (words->count != 1)
         return fail_input(err, "name one benchmark: %s", strings_join(arena, &names, ", "));
     return fail_input(err, "unknown benchmark \"%s\"%s", words->items[0],
@@ -49,9 +52,10 @@ int workload_complete(const struct workload *workload, struct problem *problem, 
     return parse_shape(problem, workload->sizes.shape, err);
 }
 
-struct subcommand_list workload_list(struct arena *arena) {
+struct subcommand_list workload_list(struct arena *arena, const struct benchmark *other) {
     struct subcommand_list list = {.heading = "Benchmarks"};
     for (size_t i = 0; i < COUNT_OF(workloads); i++)
         LIST_PUSH(arena, &list, (struct pair){workloads[i]->benchmark.name, workloads[i]->benchmark.summary});
+    LIST_PUSH(arena, &list, (struct pair){other->name, other->summary});
     return list;
 }

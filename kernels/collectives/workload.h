@@ -30,14 +30,15 @@ struct workload {
 extern const struct workload mul_beside_all_reduce, matmul_beside_all_reduce, layer_beside_all_reduces;
 extern const struct workload sharded_with_all_reduce, sharded_with_all_gather;
 
-/* `words` must be one workload's name. */
-int workload_choose(struct arena *arena, const struct strings *words, const struct workload **chosen,
-                    struct error *err);
+/* `words` must be one workload's name. Here and in the list, `other` is a benchmark with options of its own,
+ * which is chosen before any are read. */
+int workload_choose(struct arena *arena, const struct strings *words, const struct benchmark *other,
+                    const struct workload **chosen, struct error *err);
 
 /* Fills in what the options left out, and reads the shape. */
 int workload_complete(const struct workload *workload, struct problem *problem, struct error *err);
 
 /* For --help. */
-struct subcommand_list workload_list(struct arena *arena);
+struct subcommand_list workload_list(struct arena *arena, const struct benchmark *other);
 
 #endif

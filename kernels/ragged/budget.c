@@ -44,8 +44,11 @@ bool budget_same_grants(const struct budget *a, const struct budget *b) {
 }
 
 const char *grant_text(struct arena *arena, const struct grant *grant) {
-    return arena_printf(arena, "asked %d, granted %d, all-gather on the %s %d, %s%s", grant->asked,
-                        grant->granted, grant->shared ? "same" : "other", grant->beside, grant->mechanism,
+    const char *place = grant->gather_roams ? "any"
+                                            : arena_printf(arena, "the %s %d",
+                                                           grant->shared ? "same" : "other", grant->beside);
+    return arena_printf(arena, "asked %d, granted %d, all-gather on %s, %s%s", grant->asked, grant->granted,
+                        place, grant->mechanism,
                         grant->refusal ? arena_printf(arena, " (%s)", grant->refusal) : "");
 }
 

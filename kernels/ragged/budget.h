@@ -7,12 +7,18 @@
 
 struct grant {
     int asked, granted;
-    int beside;            /* the all-gather's units: the rest or, if there are none, the same */
-    bool shared;           /* they are the same */
-    bool reserved;         /* they are kept apart, and not only counted */
-    const char *mechanism; /* what keeps each side to its units */
-    const char *refusal;   /* why that is only a cap; NULL if nothing better was tried */
-    void *handle;          /* the device's own */
+    int beside;             /* the all-gather's units: the rest or, if there are none, the same */
+    bool shared;            /* they are the same */
+    bool reserved;          /* they are kept apart, and not only counted */
+    const char *mechanism;  /* what keeps each side to its units */
+    const char *refusal;    /* why that is only a cap; NULL if nothing better was tried */
+    bool gather_roams;      /* it is a library's, and may run on any unit */
+    const int *cpus_beside; /* the `beside` CPUs of pinned threads; otherwise NULL */
+    void *handle;           /* the device's own */
+};
+
+struct grants {
+    LIST_OF(const struct grant *);
 };
 
 struct budget {

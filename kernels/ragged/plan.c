@@ -1,4 +1,5 @@
 /* From the options to a job: the routing, the budgets and what the device grants of them. */
+#include "ragged/peers.h"
 #include "ragged/rows.h"
 
 #define DEFAULT_SHAPE "T2048_H2048_E8_K2"
@@ -35,7 +36,8 @@ const char ragged_notes[] =
     "The phases are dispatch, combine, combine-bwd and dispatch-bwd. A budget is all, half, a percentage\n"
     "or a count of compute units, or one of those for each phase, as in all/half/25%/16.\n\n"
     "Each budget has a row for each phase, and the rows sort, all-gather and both. The row best-budget has\n"
-    "the choice. The all-gather is a copy within one device. The unused rows of generated buffers hold NaN.";
+    "the choice. In a kernlap-collectives program the all-gather is among the ranks; in the others it is a\n"
+    "copy within one device. The unused rows of generated buffers hold NaN.";
 
 static int plan_routing(const struct ragged_options *options, struct routing *routing, struct job *job,
                         struct error *err) {
@@ -78,16 +80,30 @@ static int parse_budgets(struct ragged *ragged, struct error *err) {
     return 0;
 }
 
+/* Rank 0 reports for all, so what one rank is refused, none keeps. */
+static int reserve(struct ragged *ragged, struct grant *grant, struct error *err) {
+    const struct team *team = ragged->problem.team;
+    int result = ragged->engine.grant(ragged, grant, true, err);
+    double refused_rank = result && team ? team->rank : -1;
+    if (team && team_largest(team, &refused_rank, err))
+        return -1;
+    return result == 0 && refused_rank >= 0 ? fail_system(err, "rank %.0f was refused", refused_rank)
+                                            : result;
+}
+
 static int ask_device(struct ragged *ragged, struct grant *grant, struct error *err) {
     const char *confine = ragged->options.confine;
+    const struct grant as_capped = *grant;
     if (text_equal(confine, "cap"))
         return ragged->engine.grant(ragged, grant, false, err);
-    if (ragged->engine.grant(ragged, grant, true, err) == 0) {
+    if (reserve(ragged, grant, err) == 0) {
         grant->reserved = !grant->shared;
         return 0;
     }
     if (text_equal(confine, "reserve"))
         return fail_within(err, "cannot reserve %d %s", grant->asked, ragged->engine.unit_name);
+    grant->granted = as_capped.granted;
+    grant->beside = as_capped.beside;
     grant->refusal = arena_copy(ragged->arena, err->message);
     return ragged->engine.grant(ragged, grant, false, err);
 }
@@ -105,7 +121,10 @@ static int obtain_grant(struct ragged *ragged, const struct grant **obtained, in
     *grant = (struct grant){asked, shared ? units : asked, shared ? units : units - asked, .shared = shared};
     LIST_PUSH(ragged->arena, &ragged->grants, grant);
     *obtained = grant;
-    return ask_device(ragged, grant, err);
+    if (ask_device(ragged, grant, err))
+        return -1;
+    grant->gather_roams = ragged->problem.team && !shared && !grant->cpus_beside;
+    return 0;
 }
 
 int ragged_plan(struct ragged *ragged, struct job *job, struct error *err) {
@@ -118,9 +137,11 @@ int ragged_plan(struct ragged *ragged, struct job *job, struct error *err) {
         runs[phase] = !wanted->count || strings_contain(wanted, phases[phase].name);
     if (parse_budgets(ragged, err) || plan_routing(&ragged->options, &problem->routing, job, err))
         return -1;
+    if (problem->team && peers_require_same_units(problem->team, engine->units, err))
+        return -1;
     problem->storage = engine->storage;
     ragged_declare(problem, runs, (size_t)ragged->options.gather_mebibytes << 20, job);
-    if (engine->has_memcpy && runs[PHASE_DISPATCH])
+    if (engine->has_memcpy && !problem->team && runs[PHASE_DISPATCH])
         ragged_declare_memcpy(problem, job);
     job->reference_bytes = 3.0 * sizeof(size_t) * (double)routing_slots(&problem->routing);
     EACH (budget, &ragged->budgets) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/random.h"
+#include "ragged/peers.h"
 
 static size_t row_bytes(const struct ragged_problem *problem) {
     return problem->routing.hidden * (problem->storage ? problem->storage->bytes : ELEMENT_BYTES);
@@ -44,9 +45,10 @@ void ragged_declare(struct ragged_problem *problem, const bool runs[PHASE_COUNT]
             continue;
         problem->moved[phase].from = add_rows(problem, job, facts->input, TENSOR_INPUT, !facts->to_experts);
         problem->moved[phase].to = add_rows(problem, job, facts->output, TENSOR_OUTPUT, facts->to_experts);
+        const char *name = arena_printf(job->arena, "gathered-beside-%s", facts->name);
+        size_t bytes = gather_bytes ? gather_bytes : problem->routing.tokens * row_bytes(problem);
         problem->gathered[phase] =
-            add_copy(job, arena_printf(job->arena, "gathered-beside-%s", facts->name),
-                     gather_bytes ? gather_bytes : problem->routing.tokens * row_bytes(problem));
+            problem->team ? peers_declare(problem->team, job, name, bytes) : add_copy(job, name, bytes);
     }
 }
 
@@ -90,9 +92,12 @@ void ragged_fill_inputs(const struct ragged_problem *problem, uint64_t seed) {
 void ragged_fill_internals(const struct ragged_problem *problem) {
     const uint64_t any_seed = 1;
     memcpy(problem->rows->host, problem->routing.rows, problem->rows->host_bytes);
-    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-        if (problem->gathered[phase].from)
-            random_uniform(problem->gathered[phase].from, any_seed);
+    for (const struct tensor_pair *each = problem->gathered; each < problem->gathered + PHASE_COUNT; each++) {
+        if (each->from && problem->team)
+            peers_fill(problem->team, each);
+        else if (each->from)
+            random_uniform(each->from, any_seed);
+    }
     if (problem->copied.from)
         random_uniform(problem->copied.from, any_seed);
 }

@@ -2,7 +2,7 @@
 #ifndef KERNLAP_RAGGED_PROBLEM_H
 #define KERNLAP_RAGGED_PROBLEM_H
 
-#include "harness/benchmark.h"
+#include "collectives/team.h"
 #include "ragged/phase.h"
 #include "ragged/routing.h"
 
@@ -11,6 +11,7 @@ struct tensor_pair {
 };
 
 struct ragged_problem {
+    const struct team *team; /* the ranks that gather; NULL if a copy stands in for that */
     struct routing routing;
     const struct storage *storage; /* of the tokens on the device; NULL for float32 */
     bool loaded;                   /* so the inputs need not be independent of each other */

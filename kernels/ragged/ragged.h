@@ -1,5 +1,6 @@
 /* The part of the ragged-sort benchmark that is the same on every device. A back end's state starts with a
- * struct ragged, and its plan fills in `engine` and calls ragged_plan. */
+ * struct ragged, and its plan fills in `engine` and calls ragged_plan. A collectives program sets
+ * `problem.team` before that. */
 #ifndef KERNLAP_RAGGED_RAGGED_H
 #define KERNLAP_RAGGED_RAGGED_H
 
@@ -11,7 +12,7 @@ struct step {
     const struct grant *grant;
     const struct movement *movement; /* on the granted units */
     const struct plain_copy *memcpy; /* on the same, in place of a movement */
-    const struct plain_copy *gather; /* on the units beside them */
+    const struct plain_copy *gather; /* on the units beside them; a team's all-gather is not the engine's */
 };
 
 /* What a device does for the benchmark. `state` is the back end's. */
@@ -23,7 +24,8 @@ struct ragged_engine {
     bool has_memcpy;
 
     /* `grant` comes as a cap would fill it in. This corrects it for what the device can do, and names the
-     * mechanism. With `reserve` it keeps the two sides apart, or fails; without, it only caps them. */
+     * mechanism. With `reserve` it keeps the two sides apart, or fails; without, it only caps them, and gives
+     * up what an earlier call reserved. */
     int (*grant)(void *state, struct grant *grant, bool reserve, struct error *err);
     int (*run)(void *state, const struct step *step, struct error *err);
 };
@@ -44,9 +46,7 @@ struct ragged {
     struct ragged_problem problem;
     struct ragged_reference reference;
     struct accepted_output accepted[PHASE_COUNT];
-    struct {
-        LIST_OF(struct grant *);
-    } grants;
+    struct grants grants;
     struct {
         LIST_OF(struct budget);
     } budgets;
@@ -54,6 +54,8 @@ struct ragged {
         LIST_OF(struct ragged_row);
     } rows; /* one for each of the job's */
 };
+
+#define RAGGED_OUTCOME "best-budget"
 
 enum { RAGGED_OPTION_COUNT = 9 };
 extern const struct option_spec ragged_option_specs[RAGGED_OPTION_COUNT];

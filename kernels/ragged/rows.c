@@ -1,6 +1,7 @@
 #include "ragged/rows.h"
 
 #include "ragged/choice.h"
+#include "ragged/peers.h"
 
 enum activity { SORTS = 1, GATHERS = 2, BOTH = SORTS | GATHERS, COPIES = 4 };
 
@@ -36,20 +37,46 @@ static void add_work(const struct ragged *ragged, const struct ragged_row *what,
     row->rate_unit = row->work > 0 ? "GB/s" : NULL;
 }
 
-/* Only what was typed becomes a param. What was granted, and how, can change with the driver or the runner.
- * The budget's name is left to the caller. */
-static void add_params(const struct ragged *ragged, const struct ragged_row *what, struct row *row) {
+static void add_grants(struct arena *arena, struct grants *grants, const struct ragged_row *what) {
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        if (takes(what, phase))
+            LIST_PUSH(arena, grants, what->budget->grants[phase]);
+}
+
+/* A cap measures something else than a partition does, whether it was asked for or fallen back to. This is
+ * "cap" if nothing is reserved, "cap-for-33" if only that amount is not, and NULL if there is no cap. */
+static const char *cap_label(const struct ragged *ragged, const struct grants *grants) {
     struct arena *arena = ragged->arena;
+    struct strings refused = {0};
+    bool any_reserved = false;
+    EACH (grant, grants) {
+        const char *asked = arena_printf(arena, "%d", (*grant)->asked);
+        any_reserved |= (*grant)->reserved;
+        if ((*grant)->refusal && !strings_contain(&refused, asked))
+            LIST_PUSH(arena, &refused, asked);
+    }
+    if (refused.count && any_reserved)
+        return arena_printf(arena, "cap-for-%s", strings_join(arena, &refused, "+"));
+    return refused.count || text_equal(ragged->options.confine, "cap") ? "cap" : NULL;
+}
+
+/* How many units were granted is no param, as a driver may round otherwise. The budget's name is left to the
+ * caller. */
+static void add_params(const struct ragged *ragged, const struct ragged_row *what,
+                       const struct grants *grants, struct row *row) {
+    struct arena *arena = ragged->arena;
+    const char *cap = cap_label(ragged, grants);
     struct strings names = {0};
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
         if (takes(what, phase))
             LIST_PUSH(arena, &names, phases[phase].name);
     if (what->activity & GATHERS)
-        pairs_set(arena, &row->params, "all-gather", ragged->engine.gather_label);
+        pairs_set(arena, &row->params, "all-gather",
+                  ragged->problem.team ? "collective" : ragged->engine.gather_label);
     if (what->only == PHASE_COUNT && names.count < PHASE_COUNT)
         pairs_set(arena, &row->params, "phases", strings_join(arena, &names, "+"));
-    if (text_equal(ragged->options.confine, "cap"))
-        pairs_set(arena, &row->params, "confine", "cap");
+    if (cap)
+        pairs_set(arena, &row->params, "confine", cap);
 }
 
 static const char *note_on(const struct ragged *ragged, const struct budget *budget, const char *grants) {
@@ -60,8 +87,10 @@ static const char *note_on(const struct ragged *ragged, const struct budget *bud
 static void add_row(struct ragged *ragged, struct job *job, const char *name, struct ragged_row what) {
     struct arena *arena = ragged->arena;
     struct row row = {.name = name, .kind = (int)ragged->rows.count, .verified_again = true};
+    struct grants grants = {0};
+    add_grants(arena, &grants, &what);
     add_work(ragged, &what, &row);
-    add_params(ragged, &what, &row);
+    add_params(ragged, &what, &grants, &row);
     pairs_set(arena, &row.params, "budget", what.budget->name);
     if (what.only == PHASE_COUNT) {
         row.note = note_on(ragged, what.budget, budget_text(arena, what.budget));
@@ -109,6 +138,7 @@ int ragged_launch(void *state, const struct row *row, struct error *err) {
     const struct ragged *ragged = state;
     const struct ragged_problem *problem = &ragged->problem;
     const struct ragged_row *what = &ragged->rows.items[row->kind];
+    const struct team *team = what->activity & GATHERS ? problem->team : NULL;
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         if (!takes(what, phase))
             continue;
@@ -120,9 +150,11 @@ int ragged_launch(void *state, const struct row *row, struct error *err) {
             .grant = what->budget->grants[phase],
             .movement = what->activity & SORTS ? &movement : NULL,
             .memcpy = what->activity & COPIES ? &copy : NULL,
-            .gather = what->activity & GATHERS ? &copy : NULL,
+            .gather = what->activity & GATHERS && !team ? &copy : NULL,
         };
-        if (ragged->engine.run(state, &step, err))
+        bool collective_alone = team && !step.movement;
+        if ((team && peers_start(team, pair, step.grant, err)) ||
+            (!collective_alone && ragged->engine.run(state, &step, err)) || (team && peers_join(team, err)))
             return -1;
     }
     return 0;
@@ -136,7 +168,7 @@ void ragged_verify(void *state, const struct row *row, struct verdict *verdict) 
         ragged_verify_copy(&problem->copied, verdict);
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         if (takes(what, phase) && what->activity & GATHERS)
-            ragged_verify_copy(&problem->gathered[phase], verdict);
+            (problem->team ? peers_verify : ragged_verify_copy)(&problem->gathered[phase], verdict);
         if (!takes(what, phase) || !(what->activity & SORTS))
             continue;
         ragged_verify_phase(&ragged->reference, phase, what->budget->name, &ragged->accepted[phase], verdict);
@@ -157,8 +189,9 @@ static struct timed_rounds *part_played(const struct ragged_row *row, struct can
 static void add_outcome(const struct ragged *ragged, struct choice choice, struct conclusion *conclusion) {
     struct arena *arena = ragged->arena;
     struct strings sentences = {0};
-    conclusion->outcome.name = "best-budget";
-    add_params(ragged, &(struct ragged_row){ragged->budgets.items, BOTH, PHASE_COUNT}, &conclusion->outcome);
+    conclusion->outcome.name = RAGGED_OUTCOME;
+    add_params(ragged, &(struct ragged_row){ragged->budgets.items, BOTH, PHASE_COUNT}, &ragged->grants,
+               &conclusion->outcome);
     LIST_PUSH(arena, &sentences, choice.verdict);
     EACH (budget, &ragged->budgets)
         LIST_PUSH(arena, &sentences, note_on(ragged, budget, budget_text(arena, budget)));

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import Counter, defaultdict
 
 import pytest
@@ -68,6 +69,15 @@ def test_more_threads_than_cpus_are_only_capped(on_cpus):
     )
     ran = on_cpus(1, "--threads", 4, "--half", "--confine", "reserve")
     assert (ran.status, ran.lines) == (2, []) and "cannot reserve 2 threads" in ran.err
+
+
+def test_a_fall_back_to_a_cap_is_the_series_of_a_cap(on_cpus):
+    def series(count, *options):
+        lines = on_cpus(count, "--threads", 2, "--half", *options).lines
+        return [(line["row"], line["params"]) for line in lines if line["metric"] == "time"][-9:]
+
+    fallen, forced, pinned = series(1), series(2, "--confine", "cap"), series(2)
+    assert fallen == forced and not any(each in pinned for each in fallen)
 
 
 def test_bytes_count_each_token_and_row_once_and_memcpy_has_as_many(on_cpus):
@@ -204,6 +214,28 @@ def test_each_phase_runs_on_its_own_part_beside_the_all_gather(gpu):
     assert [launch["follows"] for launch in launches] == [set(range(i - i % 2)) for i in range(8)]
 
 
+def test_a_stream_records_only_events_of_its_own_context(gpu):
+    ran = gpu("half/8/all/1")
+    contexts, recorded_in = {}, set()
+    for verb, handle, *rest in map(str.split, ran.err.splitlines()):
+        if verb == "context":
+            contexts[handle] = rest[0]
+        elif verb == "record":
+            assert contexts.get(handle) == contexts.get(rest[0])
+            recorded_in.add(contexts.get(handle))
+    assert len(recorded_in - {None}) == (6 if gpu.lanes == 32 else 0)
+    assert "confine=" not in ran.out
+
+
+def test_a_row_names_the_amounts_that_fell_back(build, tmp_path):
+    options = (*SMALL, "--check", "--budget", "all,8/33/8/all")
+    ran = run(build / "tests/emulated-gpu-32", tmp_path, "ragged-sort", *options, env={"EMULATOR_UNITS": "36"})
+    assert re.findall(r"^(\S+) .* confine=(\S+)", ran.out, re.M) == [
+        ("combine", "cap"),
+        *((row, "cap-for-33") for row in ROWS[4:]),
+    ]
+
+
 def test_a_cap_limits_both_grids(gpu):
     ran = gpu("2", "--confine", "cap", "--phase", "combine", shape="T100_H8_E4_K2")
     assert ran.status == 0 and "granted 2, all-gather on the other 34, by grid cap\n" in ran.out
@@ -216,6 +248,7 @@ REFUSALS = {
     32: {
         "old-driver": "the driver has no cuGreenCtxStreamCreate",
         "cuGreenCtxCreate": "cuGreenCtxCreate: CUDA_ERROR_INVALID_VALUE",
+        "cuEventCreate": "cuEventCreate: CUDA_ERROR_INVALID_VALUE",
         "cuGreenCtxStreamCreate": "cuGreenCtxStreamCreate: CUDA_ERROR_INVALID_VALUE",
     },
     64: {"ExtStreamCreateWithCUMask": "ExtStreamCreateWithCUMask: ", "mask": "units outside its mask"},
@@ -225,7 +258,7 @@ REFUSALS = {
 def test_a_refusal_leaves_a_cap_with_its_reason_and_no_leak(gpu):
     for refuse, reason in (REFUSALS[gpu.lanes] | {"launch": "spin: "}).items():
         ran = gpu("3", refuse=refuse)
-        assert ran.status == 0 and reason in ran.out
+        assert ran.status == 0 and reason in ran.out and " confine=cap " in ran.out
         assert f"asked 3, granted 3, all-gather on the other 33, by grid cap (no {gpu.mechanism}: " in ran.out
 
 
@@ -240,10 +273,10 @@ def test_a_mask_is_reported_as_it_was_read_back(gpu):
 
 
 @pytest.mark.parametrize("platform", ["h100", "b200", "mi350x"])
-def test_a_gpu_owes_eight_rows_for_three_models_and_two_routings(work, platform):
+def test_a_gpu_owes_eight_rows_for_three_models_two_routings_and_two_all_gathers(work, platform):
     work.tool("compute-matrix", SUITE, "--platform", platform, "--out", "plan.json", "--strict")
     rows = json.loads(work.tool("expand-expected", "--plan", "plan.json", "--format", "json").out)["rows"]
-    assert Counter(row["row"] for row in rows) == dict.fromkeys([*ROWS, "best-budget"], 6)
+    assert Counter(row["row"] for row in rows) == dict.fromkeys([*ROWS, "best-budget"], 12)
 
 
 def test_the_suite_stores_both_budgets_and_the_choice(work):

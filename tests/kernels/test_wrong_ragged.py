@@ -21,7 +21,7 @@ def wrong(build, tmp_path):
 
 
 def reasons(ran, budget):
-    return dict(re.findall(rf"^(\S+) .* budget={budget} +incorrect: (.*)", ran.out, re.M))
+    return dict(re.findall(rf"^(\S+) .* budget={budget}(?: confine=cap)? +incorrect: (.*)", ran.out, re.M))
 
 
 @pytest.mark.parametrize("emulated", [False, True])

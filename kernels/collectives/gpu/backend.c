@@ -5,6 +5,7 @@
 #include "collectives/gpu/calls.h"
 #include "collectives/gpu/visible.h"
 #include "device/gpu/gpu.h"
+#include "ragged/gpu/launch.h"
 
 static int assemble(struct team *team, struct arena *arena, int wanted, char **argv, struct error *err) {
     (void)argv;
@@ -109,4 +110,6 @@ const struct team_backend gpu_team = {
     .matmul_name = blas_matmul_name,
     .matmul = matmul,
     .square = square,
+    .ragged_sort = &ragged_sort_on_gpu,
+    .ragged_device = &one_gpu,
 };

@@ -10,8 +10,9 @@ extern "C" {
 
 struct gpu_part {
     struct gpu_stream *stream;
-    int multiprocessors; /* as the driver reports them */
-    void *context;       /* the vendor's own */
+    struct gpu_event *signal; /* the one to record on `stream`; NULL if any of the device's will do */
+    int multiprocessors;      /* as the driver reports them */
+    void *context;            /* the vendor's own */
 };
 
 /* "green context" or "CU mask". */

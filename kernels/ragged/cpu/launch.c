@@ -28,7 +28,7 @@ static token_mover *const mover_for[ISA_COUNT] = {
 struct state {
     struct ragged ragged;
     const struct cpu_device *cpu;
-    bool pinned;
+    const int *cpus; /* one for each thread; NULL unless they are pinned */
 };
 
 struct call {
@@ -87,14 +87,26 @@ static int pin_threads(struct state *state, struct error *err) {
     int *cpus = ARENA_ARRAY(arena, int, (size_t)threads);
     if (host_choose_cpus(arena, "", cpus, (size_t)threads, err) || pool_pin(state->cpu->pool, cpus, err))
         return -1;
-    state->pinned = true;
+    state->cpus = cpus;
     return 0;
+}
+
+static void unpin_threads(void *context) {
+    struct state *state = context;
+    if (state->cpus)
+        pool_unpin(state->cpu->pool);
+    state->cpus = NULL;
 }
 
 static int grant_threads(void *context, struct grant *grant, bool reserve, struct error *err) {
     struct state *state = context;
     grant->mechanism = reserve ? "by pinned threads" : "by thread cap";
-    return reserve && !state->pinned ? pin_threads(state, err) : 0;
+    if (!reserve)
+        unpin_threads(state);
+    else if (!state->cpus && pin_threads(state, err))
+        return -1;
+    grant->cpus_beside = reserve ? state->cpus + state->cpu->threads - grant->beside : NULL;
+    return 0;
 }
 
 static int plan(void *context, size_t case_index, struct job *job, struct error *err) {
@@ -112,15 +124,9 @@ static int plan(void *context, size_t case_index, struct job *job, struct error 
     return ragged_plan(&state->ragged, job, err);
 }
 
-static void release(void *context) {
-    const struct state *state = context;
-    if (state->pinned)
-        pool_unpin(state->cpu->pool);
-}
-
 const struct benchmark ragged_sort_on_cpu = {
     RAGGED_DESCRIPTOR,
     .state_size = sizeof(struct state),
     .plan = plan,
-    .release = release,
+    .release = unpin_threads,
 };

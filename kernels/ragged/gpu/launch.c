@@ -26,8 +26,11 @@ static int fork_to(const struct state *state, struct gpu_stream *side, struct er
     return gpu_follow(side, state->gpu->stream, state->signal, err);
 }
 
-static int join_from(const struct state *state, struct gpu_stream *side, struct error *err) {
-    return gpu_follow(state->gpu->stream, side, state->signal, err);
+/* A stream may wait for any context's event, but records only those of its own. */
+static int join_from(const struct state *state, const struct placement *placement, size_t side,
+                     struct error *err) {
+    struct gpu_event *own = placement->parts[side].signal;
+    return gpu_follow(state->gpu->stream, placement->places[side].stream, own ? own : state->signal, err);
 }
 
 static int run_step(void *context, const struct step *step, struct error *err) {
@@ -38,9 +41,9 @@ static int run_step(void *context, const struct step *step, struct error *err) {
     if (step->gather && (fork_to(state, gather.stream, err) || ragged_gather(step->gather, gather, err)))
         return -1;
     if (step->movement && (fork_to(state, sort.stream, err) || ragged_move(step->movement, sort, err) ||
-                           join_from(state, sort.stream, err)))
+                           join_from(state, placement, SORT_SIDE, err)))
         return -1;
-    return step->gather ? join_from(state, gather.stream, err) : 0;
+    return step->gather ? join_from(state, placement, GATHER_SIDE, err) : 0;
 }
 
 static void close_parts(struct placement *placement) {
@@ -57,15 +60,17 @@ static int open_parts(const struct state *state, struct placement *placement, in
         return -1;
     for (size_t side = 0; side < SIDES; side++) {
         struct gpu_stream *stream = placement->parts[side].stream;
-        if (fork_to(state, stream, err) || gpu_spin(stream, 0, err) || join_from(state, stream, err))
-            return -1;
         placement->places[side] = (struct launch_place){.stream = stream};
+        if (fork_to(state, stream, err) || gpu_spin(stream, 0, err) || join_from(state, placement, side, err))
+            return -1;
     }
     return gpu_wait(state->gpu->stream, err);
 }
 
 static int grant_multiprocessors(void *context, struct grant *grant, bool reserve, struct error *err) {
     const struct state *state = context;
+    if (grant->handle)
+        close_parts(grant->handle);
     struct placement *placement = grant->handle = ARENA_NEW(state->ragged.arena, struct placement);
     if (grant->shared || !reserve) {
         int caps[SIDES] = {grant->granted, grant->beside};
@@ -75,10 +80,8 @@ static int grant_multiprocessors(void *context, struct grant *grant, bool reserv
         grant->mechanism = grant->shared ? "unconfined" : "by grid cap";
         return 0;
     }
-    if (open_parts(state, placement, grant->asked, err)) {
-        close_parts(placement);
+    if (open_parts(state, placement, grant->asked, err))
         return fail_within(err, "no %s", gpu_partition_mechanism());
-    }
     grant->granted = placement->parts[SORT_SIDE].multiprocessors;
     grant->beside = placement->parts[GATHER_SIDE].multiprocessors;
     grant->mechanism = arena_printf(state->ragged.arena, "by %s", gpu_partition_mechanism());

@@ -14,6 +14,9 @@
 #define emulatedStreamWaitEvent wait_for_moment
 #define emulatedEventElapsedTime time_between
 #define emulatedDeviceGetAttribute rated_clock
+#undef GPU_LAUNCH
+#define GPU_LAUNCH(kernel, blocks, threads, shared, stream, argument) \
+    (emulated_launch_kernel<kernel>(blocks, threads, shared, stream, argument), pass_kernels_time(stream))
 
 /* Just fast enough for the timer to have cycles to count. */
 inline emulatedError_t rated_clock(int *kilohertz, int, int) {
@@ -22,6 +25,12 @@ inline emulatedError_t rated_clock(int *kilohertz, int, int) {
 
 inline double &time_of(void *handle) {
     return ((moment *)handle)->milliseconds;
+}
+
+/* Our own kernels take $STAND_IN_KERNEL_MS, or no time. */
+inline void pass_kernels_time(void *stream) {
+    if (const char *milliseconds = getenv("STAND_IN_KERNEL_MS"))
+        time_of(stream) += atof(milliseconds);
 }
 
 inline emulatedError_t create_moment(void **handle, int = 0) {

@@ -7,7 +7,7 @@
 
 enum CUresult { CUDA_SUCCESS, CUDA_ERROR_INVALID_VALUE };
 enum CUdevResourceType { CU_DEV_RESOURCE_TYPE_INVALID, CU_DEV_RESOURCE_TYPE_SM };
-enum { CU_GREEN_CTX_DEFAULT_STREAM = 1, CU_STREAM_NON_BLOCKING = 1 };
+enum { CU_GREEN_CTX_DEFAULT_STREAM = 1, CU_STREAM_NON_BLOCKING = 1, CU_EVENT_DISABLE_TIMING = 2 };
 
 struct CUdevResource {
     CUdevResourceType type;
@@ -18,7 +18,7 @@ struct CUdevResource {
 };
 
 typedef int CUdevice;
-typedef void *CUstream;
+typedef void *CUstream, *CUevent, *CUcontext;
 typedef CUdevResource *CUdevResourceDesc, *CUgreenCtx;
 
 typedef CUresult (*PFN_cuGetErrorName_v6000)(CUresult, const char **);
@@ -30,5 +30,9 @@ typedef CUresult (*PFN_cuDevResourceGenerateDesc_v12040)(CUdevResourceDesc *, CU
 typedef CUresult (*PFN_cuGreenCtxCreate_v12040)(CUgreenCtx *, CUdevResourceDesc, CUdevice, unsigned);
 typedef CUresult (*PFN_cuGreenCtxStreamCreate_v12050)(CUstream *, CUgreenCtx, unsigned, int);
 typedef CUresult (*PFN_cuGreenCtxDestroy_v12040)(CUgreenCtx);
+typedef CUresult (*PFN_cuCtxFromGreenCtx_v12040)(CUcontext *, CUgreenCtx);
+typedef CUresult (*PFN_cuCtxPushCurrent_v4000)(CUcontext);
+typedef CUresult (*PFN_cuCtxPopCurrent_v4000)(CUcontext *);
+typedef CUresult (*PFN_cuEventCreate_v2000)(CUevent *, unsigned);
 
 #endif

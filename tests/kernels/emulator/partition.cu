@@ -1,11 +1,13 @@
 /* The vendors' real partition.cu, over stand-ins for their drivers: green contexts with 32 lanes, and CU
- * masks with
- * 64. A new stream's units go into the trace. $EMULATOR_REFUSE names a call that fails the second time. */
+ * masks with 64. A new stream's units go into the trace, and so does the green context of a stream or an
+ * event. $EMULATOR_REFUSE names a call that fails the second time; with $EMULATOR_REFUSE_ON, only in the
+ * process that sees those devices. */
 #include "device/gpu/vendor.cuh"
 
 static bool refusing(const char *what) {
     const char *refused = getenv("EMULATOR_REFUSE");
-    return refused && strcmp(refused, what) == 0;
+    const char *only = getenv("EMULATOR_REFUSE_ON"), *visible = getenv("CUDA_VISIBLE_DEVICES");
+    return refused && strcmp(refused, what) == 0 && (!only || (visible && strcmp(only, visible) == 0));
 }
 
 /* By then one part is open, and has to be closed. */
@@ -78,11 +80,42 @@ static CUresult cuGreenCtxStreamCreate(CUstream *stream, CUgreenCtx context, uns
     if (flags != CU_STREAM_NON_BLOCKING || refusing_second(__func__) ||
         emulatedStreamCreateWithFlags(stream, 0))
         return CUDA_ERROR_INVALID_VALUE;
+    EMULATED_TRACE("context %p %p\n", *stream, (void *)context);
     announce(*stream, context->first, context->sm.smCount);
     return CUDA_SUCCESS;
 }
 
+static CUcontext pushed; /* null while the primary context is current */
+
+static CUresult cuCtxFromGreenCtx(CUcontext *context, CUgreenCtx green) {
+    *context = green;
+    return CUDA_SUCCESS;
+}
+
+static CUresult cuCtxPushCurrent(CUcontext context) {
+    if (pushed)
+        abort();
+    pushed = context;
+    return CUDA_SUCCESS;
+}
+
+static CUresult cuCtxPopCurrent(CUcontext *context) {
+    *context = pushed;
+    pushed = nullptr;
+    return CUDA_SUCCESS;
+}
+
+static CUresult cuEventCreate(CUevent *event, unsigned flags) {
+    if (flags != CU_EVENT_DISABLE_TIMING || refusing_second(__func__) ||
+        emulatedEventCreateWithFlags(event, emulatedEventDisableTiming))
+        return CUDA_ERROR_INVALID_VALUE;
+    EMULATED_TRACE("context %p %p\n", *event, pushed);
+    return CUDA_SUCCESS;
+}
+
 static CUresult cuGreenCtxDestroy(CUgreenCtx context) {
+    if (pushed)
+        abort();
     delete context;
     return CUDA_SUCCESS;
 }
@@ -101,6 +134,10 @@ static emulatedError_t emulatedGetDriverEntryPointByVersion(const char *name, vo
     OFFER(cuDevResourceGenerateDesc);
     OFFER(cuGreenCtxCreate);
     OFFER(cuGreenCtxDestroy);
+    OFFER(cuCtxFromGreenCtx);
+    OFFER(cuCtxPushCurrent);
+    OFFER(cuCtxPopCurrent);
+    OFFER(cuEventCreate);
     if (!refusing("old-driver"))
         OFFER(cuGreenCtxStreamCreate);
     return emulatedSuccess;
@@ -109,13 +146,19 @@ static emulatedError_t emulatedGetDriverEntryPointByVersion(const char *name, vo
 #include "device/gpu/cuda/partition.cu"
 #else
 
-/* The stream is its mask. As in HIP, a call that fails leaves its error for the next to ask. */
+struct masked_stream {
+    double milliseconds; /* where the collectives' stand-ins keep a stream's time */
+    uint32_t mask[32];
+};
+
+/* As in HIP, a call that fails leaves its error for the next to ask. */
 static emulatedError_t emulatedExtStreamCreateWithCUMask(void **stream, uint32_t words,
                                                          const uint32_t *mask) {
     if (32 * words < device_units() || refusing_second("ExtStreamCreateWithCUMask") ||
-        emulatedMalloc(stream, words * sizeof *mask))
+        emulatedMalloc(stream, sizeof(masked_stream)))
         return emulated_last_error = emulatedErrorMemory;
-    memcpy(*stream, mask, words * sizeof *mask);
+    *(masked_stream *)*stream = {};
+    memcpy(((masked_stream *)*stream)->mask, mask, words * sizeof *mask);
     unsigned first = 0, count = 0;
     for (unsigned unit = 32 * words; unit-- > 0;)
         if (mask[unit / 32] >> unit % 32 & 1)
@@ -126,7 +169,7 @@ static emulatedError_t emulatedExtStreamCreateWithCUMask(void **stream, uint32_t
 
 /* With "mask" refused it ignores the mask, and with "unit-0" the process may not use that one. */
 static emulatedError_t emulatedExtStreamGetCUMask(void *stream, uint32_t words, uint32_t *mask) {
-    memcpy(mask, stream, words * sizeof *mask);
+    memcpy(mask, ((masked_stream *)stream)->mask, words * sizeof *mask);
     if (refusing("mask"))
         memset(mask, 0xff, words * sizeof *mask);
     if (refusing("unit-0"))

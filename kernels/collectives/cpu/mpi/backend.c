@@ -6,6 +6,7 @@
 #include "collectives/cpu/mpi/ranks.h"
 #include "collectives/cpu/mpi/transport.h"
 #include "device/cpu.h"
+#include "ragged/cpu/launch.h"
 
 enum { SQUARED_AT_ONCE = 16 }; /* at -O2, gcc vectorises only a loop whose length it knows */
 
@@ -72,5 +73,7 @@ const struct team_backend cpu_team = {
     .matmul_name = matmul_name,
     .matmul = matmul,
     .square = square,
+    .ragged_sort = &ragged_sort_on_cpu,
+    .ragged_device = &cpu_backend,
     .small_sizes = true,
 };

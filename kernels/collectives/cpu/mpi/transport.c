@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <string.h>
 
@@ -77,6 +78,15 @@ static void stamp_next(struct stamp *at_start, struct stamp *at_end) {
     courier.end = at_end;
 }
 
+static int pin(const int *cpus, size_t count, struct error *err) {
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (size_t i = 0; i < count; i++)
+        CPU_SET(cpus[i], &set);
+    int cause = pthread_setaffinity_np(courier.thread, sizeof set, &set);
+    return cause ? fail_system(err, "cannot pin the thread for collectives: %s", strerror(cause)) : 0;
+}
+
 static int connect_ranks(const struct team *team, struct error *err) {
     (void)team;
     sem_init(&courier.started, 0, 0);
@@ -108,4 +118,5 @@ const struct transport mpi_transport = {
     .start_all_gather = start_all_gather,
     .join = join,
     .stamp_next = stamp_next,
+    .pin = pin,
 };

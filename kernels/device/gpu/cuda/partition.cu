@@ -24,6 +24,10 @@ struct {
     PFN_cuGreenCtxCreate_v12040 cuGreenCtxCreate;
     PFN_cuGreenCtxStreamCreate_v12050 cuGreenCtxStreamCreate;
     PFN_cuGreenCtxDestroy_v12040 cuGreenCtxDestroy;
+    PFN_cuCtxFromGreenCtx_v12040 cuCtxFromGreenCtx;
+    PFN_cuCtxPushCurrent_v4000 cuCtxPushCurrent;
+    PFN_cuCtxPopCurrent_v4000 cuCtxPopCurrent;
+    PFN_cuEventCreate_v2000 cuEventCreate;
 } driver;
 
 #define FIND(err, name) find(driver.name, #name, err)
@@ -40,7 +44,9 @@ template <class Function> int find(Function &function, const char *name, struct 
 int find_functions(struct error *err) {
     return FIND(err, cuGetErrorName) || FIND(err, cuDeviceGet) || FIND(err, cuDeviceGetDevResource) ||
            FIND(err, cuDevSmResourceSplitByCount) || FIND(err, cuDevResourceGenerateDesc) ||
-           FIND(err, cuGreenCtxCreate) || FIND(err, cuGreenCtxStreamCreate) || FIND(err, cuGreenCtxDestroy);
+           FIND(err, cuGreenCtxCreate) || FIND(err, cuGreenCtxStreamCreate) || FIND(err, cuGreenCtxDestroy) ||
+           FIND(err, cuCtxFromGreenCtx) || FIND(err, cuCtxPushCurrent) || FIND(err, cuCtxPopCurrent) ||
+           FIND(err, cuEventCreate);
 }
 
 int check(CUresult status, const char *call, struct error *err) {
@@ -49,6 +55,20 @@ int check(CUresult status, const char *call, struct error *err) {
     const char *name = nullptr;
     driver.cuGetErrorName(status, &name);
     return fail_system(err, "%s: %s", call, name ? name : "an unknown error");
+}
+
+/* cuEventRecord needs an event and a stream of one context, and an event is of the context that is current
+ * when it is made. */
+int make_signal(gpu_part *part, struct error *err) {
+    CUcontext context;
+    CUevent event;
+    if (DRIVER_CALL(err, cuCtxFromGreenCtx, &context, (CUgreenCtx)part->context) ||
+        DRIVER_CALL(err, cuCtxPushCurrent, context))
+        return -1;
+    const int result = DRIVER_CALL(err, cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+    if (result == 0)
+        part->signal = (gpu_event *)event;
+    return DRIVER_CALL(err, cuCtxPopCurrent, &context) ? -1 : result;
 }
 
 int open_part(gpu_part *part, CUdevResource *resource, CUdevice device, struct error *err) {
@@ -63,7 +83,7 @@ int open_part(gpu_part *part, CUdevResource *resource, CUdevice device, struct e
         return -1;
     part->stream = (gpu_stream *)stream;
     part->multiprocessors = (int)resource->sm.smCount;
-    return 0;
+    return make_signal(part, err);
 }
 
 } // namespace
@@ -82,11 +102,13 @@ int gpu_partition(gpu_part parts[2], int wanted, const gpu_facts *, struct error
     return open_part(&parts[0], &group, device, err) || open_part(&parts[1], &rest, device, err) ? -1 : 0;
 }
 
-/* The stream goes first: its context does not destroy it, and afterwards nothing can. */
+/* The stream and the event go first: their context does not destroy them, and afterwards nothing can. */
 int gpu_part_close(gpu_part *part, struct error *err) {
     const gpu_part closed = *part;
     *part = {};
-    const int result = closed.stream ? gpu_stop(closed.stream, err) : 0;
+    int result = closed.stream ? gpu_stop(closed.stream, err) : 0;
+    if (closed.signal && gpu_event_destroy(closed.signal, err))
+        result = -1;
     return closed.context && DRIVER_CALL(err, cuGreenCtxDestroy, (CUgreenCtx)closed.context) ? -1 : result;
 }
 
