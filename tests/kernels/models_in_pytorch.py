@@ -6,32 +6,37 @@ from pathlib import Path
 from unittest import mock
 
 import torch
-from kernlap_models import benchmark, device, sequence
+from kernlap_models import benchmark, device, precision, sequence
 from kernlap_models.catalog import MODELS, Case
-from kernlap_models.errors import Unusable
+from kernlap_models.errors import Incorrect, Unusable
 from kernlap_models.measure import Sampling, time_steps
 from kernlap_models.workload import Workload
 
 CPU = device.Cpu()
+SOUND = (None, None)
 
 
-def tiny(name, precision="fp32"):
-    return Case(name, MODELS[name]._replace(layers=1, hidden=8, heads=2), precision, batch=2, size=5)
+def tiny(name, kind="fp32"):
+    return Case(name, MODELS[name]._replace(layers=1, hidden=8, heads=2), kind, batch=2, size=5)
 
 
-def rows_after(spoil):
-    """The status and reason of each mode of a tiny LSTM, whose workload has been through `spoil`."""
+def rows_after(spoil, case=None):
+    """Each mode's status and reason, by default for a tiny LSTM, once `spoil` has had the workload."""
     results = Path(os.environ["KERNLAP_RESULTS"])
     results.write_text("")
-    workload = Workload(tiny("lstm"), "cpu", seed=1)
+    workload = Workload(case or tiny("lstm"), "cpu", seed=1)
     spoil(workload)
-    with mock.patch.object(benchmark, "Workload", return_value=workload):
+    # A CPU that lacks a precision emulates it, which will do here.
+    with (
+        mock.patch.object(benchmark, "Workload", return_value=workload),
+        mock.patch.object(CPU, "select", return_value=None),
+    ):
         went_well = benchmark.run_case(
             workload.case, CPU, ["inference", "train"], Sampling(0, 1, CPU.wait), 1
         )
-    assert not went_well
-    lines = map(json.loads, results.read_text().splitlines())
-    return {line["row"].removeprefix("lstm-"): (line.get("status"), line.get("reason")) for line in lines}
+    lines = [json.loads(line) for line in results.read_text().splitlines()]
+    assert went_well == all("status" not in line for line in lines)
+    return {line["row"].rpartition("-")[2]: (line.get("status"), line.get("reason")) for line in lines}
 
 
 def check_a_nan_is_incorrect():
@@ -46,6 +51,59 @@ def check_a_bad_last_update_is_incorrect():
         "inference": (None, None),
         "train": ("incorrect", "head.bias after the last step is not finite"),
     }
+
+
+def check_sound_models_pass():
+    """Large batches of random labels leave the least to learn, and bf16 loses the most of each update."""
+    for name in ("bert-base", "gpt2-small", "lstm"):
+        for case in (tiny(name)._replace(batch=1), tiny(name)._replace(batch=2000), tiny(name, "bf16")):
+            assert rows_after(lambda _: None, case) == {"inference": SOUND, "train": SOUND}, case
+
+
+def freeze_optimizer(workload):
+    optimizer = workload.make_optimizer()
+    optimizer.step = lambda: None
+    workload.make_optimizer = lambda: optimizer
+
+
+def reverse_gradients(workload):
+    for weight in workload.network.parameters():
+        weight.register_hook(torch.neg)
+
+
+def check_a_loss_that_does_not_fall_is_incorrect():
+    """Dropout alone must not pass for learning."""
+    for name in ("bert-base", "gpt2-small", "lstm"):
+        for spoil in (freeze_optimizer, reverse_gradients):
+            rows = rows_after(spoil, tiny(name))
+            assert rows["inference"] == SOUND and rows["train"][0] == "incorrect", (name, spoil)
+            assert rows["train"][1].startswith("the loss does not fall: it was "), (name, spoil)
+
+
+def keep_two_bits(module):
+    """As a cast through an 8-bit format would."""
+    for weight in module.parameters():
+        fraction, exponent = torch.frexp(weight.data.float())
+        weight.data.copy_((fraction * 4).round() / 4 * 2.0**exponent)
+
+
+def check_a_wrong_precision_is_incorrect_in_both_rows():
+    rows = rows_after(lambda workload: keep_two_bits(workload.network), tiny("gpt2-small", "bf16"))
+    assert rows["inference"] == rows["train"]
+    assert rows["train"][0] == "incorrect" and "from fp32's, but bf16 may be " in rows["train"][1]
+
+
+def check_a_resnet_is_compared_layer_by_layer():
+    workload = Workload(Case("resnet50", MODELS["resnet50"], "bf16", batch=2, size=32), "cpu", seed=1)
+    assert precision.require_near_fp32(workload).startswith("the output of ")
+    keep_two_bits(workload.network.layer3[2].conv2)
+    try:
+        precision.require_near_fp32(workload)
+    except Incorrect as error:
+        assert str(error).startswith("the output of layer3.2.conv2 is ")
+    else:
+        raise AssertionError("a coarse layer passed")
+    assert not any(layer._forward_hooks or layer._forward_pre_hooks for layer in workload.network.modules())
 
 
 def check_training_reaches_every_weight_and_lowers_the_loss():
@@ -100,9 +158,9 @@ def mock_gpu(backend, capability=(9, 0), present=True):
         fake.cuda.get_device_name.return_value = "Toy"
         fake.cuda.get_device_capability.return_value = capability
         gpu, outcome = device.Gpu(backend), {}
-        for precision in ("tf32", "fp32", "fp16", "bf16"):
+        for name in ("tf32", "fp32", "fp16", "bf16"):
             flags = fake.backends.cuda.matmul, fake.backends.cudnn
-            outcome[precision] = gpu.select(precision) or [flag.allow_tf32 for flag in flags]
+            outcome[name] = gpu.select(name) or [flag.allow_tf32 for flag in flags]
         return outcome
 
 

@@ -229,7 +229,9 @@ def test_a_stream_records_only_events_of_its_own_context(gpu):
 
 def test_a_row_names_the_amounts_that_fell_back(build, tmp_path):
     options = (*SMALL, "--check", "--budget", "all,8/33/8/all")
-    ran = run(build / "tests/emulated-gpu-32", tmp_path, "ragged-sort", *options, env={"EMULATOR_UNITS": "36"})
+    ran = run(
+        build / "tests/emulated-gpu-32", tmp_path, "ragged-sort", *options, env={"EMULATOR_UNITS": "36"}
+    )
     assert re.findall(r"^(\S+) .* confine=(\S+)", ran.out, re.M) == [
         ("combine", "cap"),
         *((row, "cap-for-33") for row in ROWS[4:]),

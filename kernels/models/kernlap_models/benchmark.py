@@ -9,6 +9,7 @@ from .catalog import Case
 from .device import Cpu, Gpu
 from .errors import Incorrect, Unusable
 from .measure import Sampling, time_inference, time_training
+from .precision import require_near_fp32
 from .report import Report
 from .workload import Workload
 
@@ -21,6 +22,14 @@ def explain(error: Exception, case: Case, device: Cpu | Gpu) -> str:
     if memory.is_exhausted(error):
         return f"out of memory on {device.name} at batch {case.batch} and size {case.size}: {cause}"
     return cause
+
+
+def prepare(case: Case, device: Cpu | Gpu, seed: int) -> Workload:
+    workload = Workload(case, device.place, seed)
+    print(f"  {sum(weight.numel() for weight in workload.network.parameters()):,} weights")
+    if case.precision != "fp32":
+        print(f"  {require_near_fp32(workload)}")
+    return workload
 
 
 def run_case(case: Case, device: Cpu | Gpu, modes: list[str], sampling: Sampling, seed: int) -> bool:
@@ -36,9 +45,7 @@ def run_case(case: Case, device: Cpu | Gpu, modes: list[str], sampling: Sampling
             report.unmeasured(mode, "skipped", lacking)
             continue
         try:
-            if not workload:
-                workload = Workload(case, device.place, seed)
-                print(f"  {sum(weight.numel() for weight in workload.network.parameters()):,} weights")
+            workload = workload or prepare(case, device, seed)
             milliseconds = TIMERS[mode](workload, sampling)
         except (Incorrect, Unusable, MemoryError, RuntimeError, ValueError) as error:
             reason = explain(error, case, device)

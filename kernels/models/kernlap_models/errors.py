@@ -6,4 +6,4 @@ class Unusable(Exception):
 
 
 class Incorrect(Exception):
-    """The model computed something that is not a number."""
+    """The model computed something that is not a number, is far from fp32, or does not learn."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .errors import Incorrect
+from .learning import require_lower_loss
 from .pytorch import Tensor, torch
 from .workload import Workload
 
@@ -39,8 +40,10 @@ def time_inference(workload: Workload, sampling: Sampling) -> list[float]:
 
 def time_training(workload: Workload, sampling: Sampling) -> list[float]:
     workload.prepare_training()
+    first_loss = workload.steady_loss()
     milliseconds = time_steps(workload.train, "loss", sampling)
     # No loss has seen the last update.
     for name, weight in workload.network.named_parameters():
         require_finite(weight.detach(), f"{name} after the last step")
+    print(f"  {require_lower_loss(workload, first_loss)}")
     return milliseconds

@@ -9,7 +9,8 @@ from .pytorch import Module, Tensor, load, nn, torch
 LEARNING_RATE = 1e-5
 
 
-def make_network_and_inputs(case: Case) -> tuple[Module, Tensor]:
+def make_network_and_inputs(case: Case, seed: int) -> tuple[Module, Tensor]:
+    torch.manual_seed(seed)
     family, shape = case.model.family, (case.batch, case.size)
     if family is CNN:
         network = getattr(load("torchvision.models"), case.name)(num_classes=family.classes)
@@ -21,6 +22,10 @@ def make_network_and_inputs(case: Case) -> tuple[Module, Tensor]:
     return sequence.Lstm(case.model), torch.randn(*shape, sequence.LSTM_FEATURES)
 
 
+def batch_norms(network: Module) -> list[Module]:
+    return [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d)]
+
+
 def adopt_statistics(norm: Module, inputs: tuple[Tensor]) -> None:
     """A training forward would store the unbiased variance, whose mismatch grows from layer to layer."""
     variance, mean = torch.var_mean(inputs[0].float(), dim=(0, 2, 3), unbiased=False)
@@ -30,10 +35,9 @@ def adopt_statistics(norm: Module, inputs: tuple[Tensor]) -> None:
 
 class Workload:
     def __init__(self, case: Case, place: str, seed: int) -> None:
-        torch.manual_seed(seed)
-        self.case, self.place = case, place
+        self.case, self.place, self.seed = case, place, seed
         dtype = getattr(torch, DTYPES[case.precision])
-        network, inputs = make_network_and_inputs(case)
+        network, inputs = make_network_and_inputs(case, seed)
         self.network = network.to(place, dtype)
         self.inputs = inputs.to(dtype) if inputs.is_floating_point() else inputs
         self.labels = torch.randint(case.model.family.classes, (case.batch,))
@@ -43,8 +47,7 @@ class Workload:
     def prepare_inference(self) -> None:
         self.network.eval()
         # With their initial statistics these layers normalize nothing, and a deep ResNet overflows fp16.
-        norms = [layer for layer in self.network.modules() if isinstance(layer, nn.BatchNorm2d)]
-        hooks = [norm.register_forward_pre_hook(adopt_statistics) for norm in norms]
+        hooks = [norm.register_forward_pre_hook(adopt_statistics) for norm in batch_norms(self.network)]
         try:
             if hooks:
                 self.infer()
@@ -67,10 +70,22 @@ class Workload:
         # In fp16 the usual epsilon and a small gradient's square are both 0, and AdamW divides by their sum.
         return torch.optim.AdamW(weights, LEARNING_RATE, eps=1e-3 if self.case.precision == "fp16" else 1e-8)
 
+    def loss(self) -> Tensor:
+        logits = self.network(self.inputs.to(self.place))
+        return nn.functional.cross_entropy(logits.float(), self.labels.to(self.place))
+
+    def repeat_dropout(self) -> None:
+        torch.manual_seed(self.seed)
+
+    def steady_loss(self) -> float:
+        """Only the weights change it: dropout is always the same, and a batch is normalized by itself."""
+        self.repeat_dropout()
+        with torch.no_grad():
+            return float(self.loss())
+
     def train(self) -> Tensor:
         self.optimizer.zero_grad(set_to_none=True)
-        logits = self.network(self.inputs.to(self.place))
-        loss = nn.functional.cross_entropy(logits.float(), self.labels.to(self.place))
+        loss = self.loss()
         loss.backward()
         self.optimizer.step()
         return loss.detach()
