@@ -14,6 +14,8 @@ setup: |
     exit 1
   }
 
+# `channels` is only a ceiling, and RCCL cuts `threads` to 256 on all but gfx950, and in some versions there too.
+# To compare with the sweeps of ROCm's aorta, add HSA_ENABLE_SDMA=0.
 platforms:
   h100: &nvidia
     axes: {channels: [28, 56], threads: [256, 512]}

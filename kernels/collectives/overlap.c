@@ -1,4 +1,5 @@
-/* Kernels beside an all-reduce, and each side alone. */
+/* Kernels beside an all-reduce, and each side alone. On a GPU, mul's kernels are so short that the host's
+ * launch rate may set their time. */
 #include "collectives/operand.h"
 #include "collectives/workload.h"
 

@@ -41,7 +41,9 @@ static void add_figure(struct arena *arena, const struct timed_rounds *row, stru
     LIST_PUSH(arena, row->figures, figure);
 }
 
-/* `ratio` is its combined time over the first candidate's. */
+/* `ratio` is its combined time over the first candidate's. sort-slowdown is what the budget costs the sort,
+ * and joint-slowdown what the all-gather adds to that. A slower sort can raise the overlap and still lose
+ * time, so that decides nothing. */
 static const char *describe(struct arena *arena, const struct candidate *candidate,
                             const struct candidate *first, struct estimate ratio, size_t rounds) {
     double sort = median_of(arena, candidate->sort.seconds, rounds);

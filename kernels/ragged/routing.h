@@ -6,6 +6,8 @@
 #include "base/arena.h"
 #include "ragged/call.h"
 
+/* Skewed gives expert e a share of about 1 / (e + 1), gaps leaves the even experts empty, and collapsed sends
+ * every token to the first K. */
 enum spread { SPREAD_UNIFORM, SPREAD_SKEWED, SPREAD_GAPS, SPREAD_COLLAPSED, SPREAD_COUNT };
 extern const char *const spread_names[SPREAD_COUNT + 1]; /* ended by NULL */
 

@@ -1,4 +1,5 @@
-/* What the timed rounds come to. docs/benchmarks/serving.md defines each figure. */
+/* What the timed rounds come to. docs/benchmarks/serving.md defines the figures. A percentile is element
+ * floor(n p) of the sorted times, so up to 100 requests p99 is the slowest. */
 #ifndef KERNLAP_SERVING_FIGURES_H
 #define KERNLAP_SERVING_FIGURES_H
 

@@ -1,5 +1,6 @@
 /* Green contexts. They belong to the driver's API, whose functions are found through the runtime: a program
- * that is linked with -lcuda does not even start where there is no driver. */
+ * that is linked with -lcuda does not even start where there is no driver. Even with two of them, CUDA does
+ * not promise that their kernels run at once. */
 #include <cudaTypedefs.h>
 
 #include "device/gpu/launch.cuh"
