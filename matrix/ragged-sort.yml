@@ -51,18 +51,18 @@ variants:
     axes: {shape: [T8192_H4096_E8_K2], expert_shard: [0/2], beside: [collective]}
     platforms:
       cpu:
-        axes: {shape: [T256_H4096_E8_K2]}
-        env: &briefly {OPTIONS: "--budget=all,half --gather-mebibytes=1 --max-time=50ms"}
+        axes: {shape: [T256_H4096_E8_K2], routing: [skewed]}
+        env: &briefly {OPTIONS: "--budget=all,half --gather-mebibytes=1 --max-time=20ms"}
   - <<: *collective
     name: qwen3-30b-collective
     axes: {shape: [T8192_H2048_E128_K8], beside: [collective]}
     platforms:
-      cpu: {axes: {shape: [T512_H2048_E128_K8]}, env: *briefly}
+      cpu: {axes: {shape: [T512_H2048_E128_K8], routing: [skewed]}, env: *briefly}
   - <<: *collective
     name: deepseek-v3-collective
     axes: {shape: [T8192_H7168_E256_K8], beside: [collective]}
     platforms:
-      cpu: {axes: {shape: [T128_H7168_E256_K8]}, env: *briefly}
+      cpu: {axes: {shape: [T128_H7168_E256_K8], routing: [skewed]}, env: *briefly}
 
 platforms:
   h100: &nvidia
