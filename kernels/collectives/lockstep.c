@@ -138,9 +138,10 @@ static int run_rows(const struct lockstep *run, const struct job *job, struct re
                     struct error *err) {
     struct samples *all_samples = ARENA_ARRAY(job->arena, struct samples, job->rows.count);
     int status = EXIT_FINE;
-    EACH (row, &job->rows) {
+    for (size_t i = 0; i < job->rows.count; i++) {
+        const struct row *row = &job->rows.items[i];
         struct verdict verdict = {.arena = job->arena};
-        struct samples *samples = &all_samples[row - job->rows.items];
+        struct samples *samples = &all_samples[i];
         if (measure(run, job, row, &verdict, samples, err))
             return fail_within(err, "%s", row->name);
         /* No rank goes on until the row is written: one that died in the next would end the writer too. */
