@@ -2,6 +2,7 @@
 # out where its libraries are missing.
 COLLECTIVES := kernels/collectives
 COLLECTIVES_STAND_INS := tests/kernels/collectives
+RAGGED_KERNELS := $(wildcard kernels/ragged/gpu/*.cu)
 
 # Open MPI and OpenBLAS. Theirs are system headers, whose warnings are not ours.
 MPICC ?= mpicc
@@ -25,8 +26,7 @@ $(BUILD)/bin/kernlap-collectives-cpu: $(MPI_OBJECTS) $(KERNEL_LIBRARY)
 
 # NCCL and cuBLAS, or RCCL and hipBLAS: beside the compiler, or the system's.
 COLLECTIVES_GPU_MAIN := $(call objects,$(COLLECTIVES)/gpu/libraries/main.c)
-COLLECTIVES_GPU_SOURCES := kernels/device/gpu/runtime.cu kernels/ragged/gpu/move.cu \
-	$(wildcard $(COLLECTIVES)/gpu/*.cu $(COLLECTIVES)/gpu/libraries/*.cu)
+COLLECTIVES_GPU_SOURCES := kernels/device/gpu/runtime.cu $(wildcard $(COLLECTIVES)/gpu/*.cu $(COLLECTIVES)/gpu/libraries/*.cu)
 has_header = $(wildcard $(call toolkit_folder,$(1),include)/$(2) /usr/include/$(2))
 cuda_HAS_COLLECTIVES = $(and $(call has_header,$(NVCC),nccl.h),$(call has_header,$(NVCC),cublas_v2.h))
 hip_HAS_COLLECTIVES = $(and $(call has_header,$(HIPCC),rccl/rccl.h),$(call has_header,$(HIPCC),hipblas/hipblas.h))
@@ -38,7 +38,8 @@ hip_COLLECTIVES_NEED := RCCL and hipBLAS
 
 define collectives_gpu_program
 $(BUILD)/bin/kernlap-collectives-$(1): $(COLLECTIVES_GPU_MAIN) $(KERNEL_LIBRARY) \
-		$(COLLECTIVES_GPU_SOURCES:%.cu=$(BUILD)/obj/$(1)/%.o) $(BUILD)/obj/$(1)/kernels/device/gpu/$(1)/partition.o
+		$(patsubst %.cu,$(BUILD)/obj/$(1)/%.o,$(COLLECTIVES_GPU_SOURCES) $(RAGGED_KERNELS) \
+			kernels/device/gpu/$(1)/partition.cu)
 	@mkdir -p $$(@D)
 	@echo "  link  $$@"
 	@$$($(1)_COMPILER) $$($(1)_TARGETS) $$(filter %.o,$$^) -L$(BUILD) -lkernels $$($(1)_COLLECTIVES_LIBS) \
@@ -83,8 +84,8 @@ $(BUILD)/obj/emulated-collectives/%.o: %.cu $(COLLECTIVES)/collectives.mk
 	@$(subst vendor_emulated,vendor_with_streams,$(EMULATE)) -I$(COLLECTIVES_STAND_INS) -DEMULATED_LANES=64 -c $< -o $@
 
 $(BUILD)/tests/emulated-collectives: $(COLLECTIVES_GPU_MAIN) $(STAND_IN_LIBRARIES) $(EMULATOR_OBJECTS) \
-		$(patsubst %.cu,$(BUILD)/obj/emulated-collectives/%.o,$(COLLECTIVES_GPU_SOURCES) $(EMULATOR)/partition.cu) \
-		$(KERNEL_LIBRARY)
+		$(patsubst %.cu,$(BUILD)/obj/emulated-collectives/%.o,$(COLLECTIVES_GPU_SOURCES) $(RAGGED_KERNELS) \
+			$(EMULATOR)/partition.cu) $(KERNEL_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "  link  $@"
 	@$(EMULATOR_CXX) $(INSTRUMENT) $(LDFLAGS) $^ $(KERNEL_LIBS) -o $@
