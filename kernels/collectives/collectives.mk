@@ -2,6 +2,7 @@
 # out where its libraries are missing.
 COLLECTIVES := kernels/collectives
 COLLECTIVES_STAND_INS := tests/kernels/collectives
+RAGGED_KERNELS := $(wildcard kernels/ragged/gpu/*.cu)
 
 # Open MPI and OpenBLAS. Theirs are system headers, whose warnings are not ours.
 MPICC ?= mpicc
@@ -37,7 +38,8 @@ hip_COLLECTIVES_NEED := RCCL and hipBLAS
 
 define collectives_gpu_program
 $(BUILD)/bin/kernlap-collectives-$(1): $(COLLECTIVES_GPU_MAIN) $(KERNEL_LIBRARY) \
-		$(COLLECTIVES_GPU_SOURCES:%.cu=$(BUILD)/obj/$(1)/%.o)
+		$(patsubst %.cu,$(BUILD)/obj/$(1)/%.o,$(COLLECTIVES_GPU_SOURCES) $(RAGGED_KERNELS) \
+			kernels/device/gpu/$(1)/partition.cu)
 	@mkdir -p $$(@D)
 	@echo "  link  $$@"
 	@$$($(1)_COMPILER) $$($(1)_TARGETS) $$(filter %.o,$$^) -L$(BUILD) -lkernels $$($(1)_COLLECTIVES_LIBS) \
@@ -82,7 +84,8 @@ $(BUILD)/obj/emulated-collectives/%.o: %.cu $(COLLECTIVES)/collectives.mk
 	@$(subst vendor_emulated,vendor_with_streams,$(EMULATE)) -I$(COLLECTIVES_STAND_INS) -DEMULATED_LANES=64 -c $< -o $@
 
 $(BUILD)/tests/emulated-collectives: $(COLLECTIVES_GPU_MAIN) $(STAND_IN_LIBRARIES) $(EMULATOR_OBJECTS) \
-		$(COLLECTIVES_GPU_SOURCES:%.cu=$(BUILD)/obj/emulated-collectives/%.o) $(KERNEL_LIBRARY)
+		$(patsubst %.cu,$(BUILD)/obj/emulated-collectives/%.o,$(COLLECTIVES_GPU_SOURCES) $(RAGGED_KERNELS) \
+			$(EMULATOR)/partition.cu) $(KERNEL_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "  link  $@"
 	@$(EMULATOR_CXX) $(INSTRUMENT) $(LDFLAGS) $^ $(KERNEL_LIBS) -o $@
