@@ -77,18 +77,29 @@ int gemm_plan(const struct gemm_engine *engine, struct gemm *gemm, size_t case_i
     return 0;
 }
 
+struct filling {
+    void *packed;
+    enum format format;
+    uint64_t stream;
+};
+
 /* Every bit of the format varies: constants draw less power, and so run at a higher clock. */
-static void fill(const struct tensor *tensor, enum format format, uint64_t seed) {
+static void fill_range(void *context, size_t first, size_t end) {
     enum { AT_ONCE = 1024 };
-    const struct format_facts facts = facts_of(format);
-    size_t count = tensor->host_bytes * 8 / (size_t)facts.bits;
-    uint64_t stream = hash_mix(hash_add(hash_mix(seed), tensor->name));
-    double values[AT_ONCE], largest = fmax(facts.largest_integer, 1);
-    for (size_t first = 0; first < count; first += AT_ONCE) {
+    const struct filling *filling = context;
+    double values[AT_ONCE], largest = fmax(facts_of(filling->format).largest_integer, 1);
+    for (; first < end; first += AT_ONCE) {
         for (size_t i = 0; i < AT_ONCE; i++)
-            values[i] = largest * ((double)(hash_mix(stream + first + i) >> 11) * 0x1p-52 - 1);
-        format_write(format, tensor->host, values, first, count - first < AT_ONCE ? count - first : AT_ONCE);
+            values[i] = largest * ((double)(hash_mix(filling->stream + first + i) >> 11) * 0x1p-52 - 1);
+        format_write(filling->format, filling->packed, values, first,
+                     end - first < AT_ONCE ? end - first : AT_ONCE);
     }
+}
+
+static void fill(const struct tensor *tensor, enum format format, uint64_t seed) {
+    struct filling filling = {tensor->host, format, hash_mix(hash_add(hash_mix(seed), tensor->name))};
+    size_t count = tensor->host_bytes * 8 / (size_t)facts_of(format).bits;
+    parallel_ranges(tensor->host_threads, count, PIECE_ELEMENTS, fill_range, &filling);
 }
 
 void gemm_generate(void *state, uint64_t seed) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -71,6 +72,7 @@ int tensor_allocate(struct tensor *tensor, struct device *device, size_t ordinal
         return fail_input(err, "%s is too large for any memory", tensor->name);
     tensor->count = (size_t)count;
     tensor->host_bytes = (size_t)tensor_host_bytes(tensor, device);
+    tensor->host_threads = parallel_threads(device);
     tensor->guard_bytes = LEAST_GUARD_BYTES + (tensor->unstaggered ? 0 : ordinal * STAGGER_BYTES);
     size_t bytes = guarded_bytes(tensor);
     void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -95,8 +97,17 @@ void tensor_release(struct tensor *tensor, struct device *device) {
     tensor->host = tensor->device = NULL;
 }
 
+void tensor_in_pieces(const struct tensor *tensor, range_task *task, void *context) {
+    parallel_ranges(tensor->host_threads, tensor->count, PIECE_ELEMENTS, task, context);
+}
+
+static void poison_range(void *words, size_t first, size_t end) {
+    fill_words((uint32_t *)words + first, end - first, POISON_BITS);
+}
+
 void tensor_poison(const struct tensor *tensor) {
-    fill_words(tensor->host, tensor->host_bytes / ELEMENT_BYTES, POISON_BITS);
+    if (tensor->host_bytes)
+        tensor_in_pieces(tensor, poison_range, tensor->host);
 }
 
 bool tensor_is_poison(const struct tensor *tensor, size_t index) {
@@ -117,13 +128,29 @@ const char *tensor_broken_guard(const struct tensor *tensor) {
     return all_words_are(guard_after(tensor), words, GUARD_BITS) ? NULL : "after";
 }
 
+struct finite_check {
+    const float *values;
+    atomic_bool failed;
+};
+
+static size_t next_nonfinite(const float *values, size_t index, size_t end) {
+    while (index < end && isfinite(values[index]))
+        index++;
+    return index;
+}
+
+static void check_range(void *context, size_t first, size_t end) {
+    struct finite_check *check = context;
+    if (next_nonfinite(check->values, first, end) < end)
+        check->failed = true;
+}
+
+/* The threads only learn whether there is one. A failure is rare, so one thread then finds the first. */
 size_t tensor_first_nonfinite(const struct tensor *tensor) {
-    const float *values = tensor->host;
-    if (tensor->type == ELEMENT_FLOAT32)
-        for (size_t i = 0; i < tensor->count - tensor->padding; i++)
-            if (!isfinite(values[i]))
-                return i;
-    return tensor->count;
+    struct finite_check check = {.values = tensor->host};
+    size_t count = tensor->type == ELEMENT_FLOAT32 ? tensor->count - tensor->padding : 0;
+    parallel_ranges(tensor->host_threads, count, PIECE_ELEMENTS, check_range, &check);
+    return check.failed ? next_nonfinite(check.values, 0, count) : tensor->count;
 }
 
 const char *tensor_place(struct arena *arena, const struct tensor *tensor, size_t index) {

@@ -3,7 +3,7 @@
 #ifndef KERNLAP_HARNESS_TENSOR_H
 #define KERNLAP_HARNESS_TENSOR_H
 
-#include "device/device.h"
+#include "harness/parallel.h"
 #include "harness/storage.h"
 
 enum { MOST_AXES = 8 };
@@ -37,6 +37,7 @@ struct tensor {
     /* Set by tensor_allocate. Both addresses start a cache line, and are equal on a CPU. */
     void *host, *device;
     size_t count, host_bytes, guard_bytes;
+    size_t host_threads; /* that may share the work on the host's copy */
 };
 
 struct tensors {
@@ -61,6 +62,7 @@ int tensor_allocate(struct tensor *tensor, struct device *device, size_t ordinal
 void tensor_release(struct tensor *tensor, struct device *device);
 
 /* The rest work on the host's copy; transfer.h reaches the device's. */
+void tensor_in_pieces(const struct tensor *tensor, range_task *task, void *context);
 void tensor_poison(const struct tensor *tensor);
 bool tensor_is_poison(const struct tensor *tensor, size_t index);
 void tensor_set_guards(const struct tensor *tensor);

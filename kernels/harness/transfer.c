@@ -1,7 +1,25 @@
 #include "harness/transfer.h"
 
-/* Elements that change format do so this many at a time, which stays in the host's cache. */
-enum { STAGED_ELEMENTS = 1 << 18 };
+/* Elements that change format do so this many at a time for each thread, which repays starting it. */
+enum { STAGED_ELEMENTS = 8 * PIECE_ELEMENTS };
+
+struct staging {
+    const struct storage *storage;
+    float *values;
+    char *stored;
+};
+
+static void encode_range(void *context, size_t first, size_t end) {
+    const struct staging *staging = context;
+    const struct storage *storage = staging->storage;
+    storage->encode(staging->stored + first * storage->bytes, staging->values + first, end - first);
+}
+
+static void decode_range(void *context, size_t first, size_t end) {
+    const struct staging *staging = context;
+    const struct storage *storage = staging->storage;
+    storage->decode(staging->values + first, staging->stored + first * storage->bytes, end - first);
+}
 
 typedef int copier(struct device *device, void *host, void *address, size_t bytes, struct error *err);
 
@@ -31,16 +49,17 @@ static int copy_elements(copier *copy, const struct tensor *tensor, struct devic
     if (!storage)
         return copy(device, tensor->host, tensor->device, tensor->host_bytes, err);
     struct arena arena = {0};
-    void *staged = arena_alloc(&arena, STAGED_ELEMENTS, storage->bytes);
+    size_t threads = tensor->host_threads, at_once = threads * STAGED_ELEMENTS;
+    char *staged = arena_alloc(&arena, tensor->count < at_once ? tensor->count : at_once, storage->bytes);
     int result = 0;
-    for (size_t first = 0; first < tensor->count && result == 0; first += STAGED_ELEMENTS) {
-        size_t count = tensor->count - first < STAGED_ELEMENTS ? tensor->count - first : STAGED_ELEMENTS;
-        float *values = (float *)tensor->host + first;
+    for (size_t first = 0; first < tensor->count && result == 0; first += at_once) {
+        size_t count = tensor->count - first < at_once ? tensor->count - first : at_once;
+        struct staging staging = {storage, (float *)tensor->host + first, staged};
         if (copy == copy_up)
-            storage->encode(staged, values, count);
+            parallel_ranges(threads, count, PIECE_ELEMENTS, encode_range, &staging);
         result = copy(device, staged, (char *)tensor->device + first * storage->bytes, count * storage->bytes,
                       err);
-        storage->decode(values, staged, count);
+        parallel_ranges(threads, count, PIECE_ELEMENTS, decode_range, &staging);
     }
     arena_free(&arena);
     return result;

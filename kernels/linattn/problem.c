@@ -51,7 +51,7 @@ static double forward_operations(const struct problem *problem) {
 
 void problem_declare(struct problem *problem, bool backward, struct job *job) {
     declare_tensors(problem, backward, job);
-    job->reference_bytes = problem_verify_bytes(problem);
+    job->reference_bytes = problem_verify_bytes(problem, parallel_threads(job->device));
 
     const char *name = problem->variant->name;
     struct row forward = {name, PASS_FORWARD, .work = forward_operations(problem) / 1e9,
@@ -69,10 +69,19 @@ void problem_declare(struct problem *problem, bool backward, struct job *job) {
     LIST_PUSH(job->arena, &job->rows, both);
 }
 
+struct mapping {
+    float *values;
+    float (*function)(float);
+};
+
+static void apply_to_range(void *context, size_t first, size_t end) {
+    const struct mapping *mapping = context;
+    for (size_t i = first; i < end; i++)
+        mapping->values[i] = mapping->function(mapping->values[i]);
+}
+
 static void apply(const struct tensor *tensor, float (*function)(float)) {
-    float *values = tensor->host;
-    for (size_t i = 0; i < tensor->count; i++)
-        values[i] = function(values[i]);
+    tensor_in_pieces(tensor, apply_to_range, &(struct mapping){tensor->host, function});
 }
 
 static float sigmoid(float x) {
@@ -92,9 +101,15 @@ static float zero(float unused) {
     return 0;
 }
 
-static void normalise_rows(const struct tensor *tensor, size_t length) {
-    float *values = tensor->host;
-    for (float *row = values; row < values + tensor->count; row += length) {
+struct vectors {
+    float *values;
+    size_t length;
+};
+
+static void normalise_range(void *context, size_t first, size_t end) {
+    const struct vectors *vectors = context;
+    size_t length = vectors->length;
+    for (float *row = vectors->values + first; row < vectors->values + end; row += length) {
         float squares = 0;
         for (size_t i = 0; i < length; i++)
             squares += row[i] * row[i];
@@ -102,6 +117,12 @@ static void normalise_rows(const struct tensor *tensor, size_t length) {
         for (size_t i = 0; i < length; i++)
             row[i] *= scale;
     }
+}
+
+static void normalise_rows(const struct tensor *tensor, size_t length) {
+    size_t whole_rows = (PIECE_ELEMENTS / length + 1) * length;
+    parallel_ranges(tensor->host_threads, tensor->count, whole_rows, normalise_range,
+                    &(struct vectors){tensor->host, length});
 }
 
 /* What the fused variants do inside the kernel is done here for the others, untimed. */

@@ -31,6 +31,6 @@ void problem_generate(const struct problem *problem, uint64_t seed);
 void problem_verify(const struct problem *problem, enum pass pass, struct verdict *verdict);
 
 /* The most memory that problem_verify takes. */
-double problem_verify_bytes(const struct problem *problem);
+double problem_verify_bytes(const struct problem *problem, size_t threads);
 
 #endif

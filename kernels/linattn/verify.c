@@ -103,35 +103,62 @@ static size_t heads_to_compare(const struct shape *shape) {
     return (size_t)fmin(total, fmax(fewest, REFERENCE_BUDGET / cost));
 }
 
-void problem_verify(const struct problem *problem, enum pass pass, struct verdict *verdict) {
+struct comparison {
+    const struct problem *problem;
+    enum pass pass;
+    const struct tensor *outputs[OUTPUT_COUNT]; /* NULL for those that the pass does not write */
+    size_t total, count;                        /* of heads, and of those that are compared */
+    struct difference *differences;             /* OUTPUT_COUNT for each compared head */
+};
+
+static void compare_heads(void *context, size_t first, size_t end) {
+    const struct comparison *comparison = context;
+    const struct problem *problem = comparison->problem;
     const struct shape *shape = &problem->shape;
-    const struct tensor *outputs[OUTPUT_COUNT] = {problem->o,  problem->dq, problem->dk,
-                                                  problem->dv, problem->dg, problem->dbeta};
-    struct difference differences[OUTPUT_COUNT] = {0};
-    size_t output_count = pass == PASS_FORWARD ? 1 : OUTPUT_COUNT;
-    size_t total = shape->sequences * shape->heads, count = heads_to_compare(shape);
-    for (size_t sample = 0; sample < count; sample++) {
+    for (size_t sample = first; sample < end; sample++) {
         /* Evenly spread, from the very first head to the very last. */
-        size_t index = count > 1 ? sample * (total - 1) / (count - 1) : 0, sequence = index / shape->heads;
+        size_t index = comparison->count > 1 ? sample * (comparison->total - 1) / (comparison->count - 1) : 0;
+        size_t sequence = index / shape->heads;
         const struct slice slice = {shape, shape_start(shape, sequence), shape_length(shape, sequence),
                                     index % shape->heads};
         struct arena arena = {0};
         const struct reference head = extract_head(&arena, problem, &slice);
-        (pass == PASS_FORWARD ? reference_forward : reference_forward_and_backward)(&head);
+        (comparison->pass == PASS_FORWARD ? reference_forward : reference_forward_and_backward)(&head);
         const double *expected[OUTPUT_COUNT] = {head.o, head.dq, head.dk, head.dv, head.dg, head.dbeta};
-        for (size_t i = 0; i < output_count; i++)
-            if (outputs[i])
-                compare(&differences[i], expected[i], outputs[i] == problem->dbeta ? 1 : shape->dim,
-                        outputs[i], &slice);
+        for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+            const struct tensor *output = comparison->outputs[i];
+            if (output)
+                compare(&comparison->differences[sample * OUTPUT_COUNT + i], expected[i],
+                        output == problem->dbeta ? 1 : shape->dim, output, &slice);
+        }
         arena_free(&arena);
     }
-    for (size_t i = 0; i < output_count; i++)
-        if (outputs[i])
-            verdict_check_difference(verdict, outputs[i]->name, &differences[i],
+}
+
+void problem_verify(const struct problem *problem, enum pass pass, struct verdict *verdict) {
+    const struct shape *shape = &problem->shape;
+    size_t total = shape->sequences * shape->heads, count = heads_to_compare(shape);
+    struct comparison comparison = {
+        problem, pass,  {problem->o, problem->dq, problem->dk, problem->dv, problem->dg, problem->dbeta},
+        total,   count, ARENA_ARRAY(verdict->arena, struct difference, (count * OUTPUT_COUNT))};
+    for (size_t i = 1; pass == PASS_FORWARD && i < OUTPUT_COUNT; i++)
+        comparison.outputs[i] = NULL;
+    parallel_ranges(problem->o->host_threads, count, 1, compare_heads, &comparison);
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        struct difference sum = {0};
+        for (size_t sample = 0; sample < count; sample++) {
+            sum.squared_error += comparison.differences[sample * OUTPUT_COUNT + i].squared_error;
+            sum.squared_reference += comparison.differences[sample * OUTPUT_COUNT + i].squared_reference;
+        }
+        if (comparison.outputs[i])
+            verdict_check_difference(verdict, comparison.outputs[i]->name, &sum,
                                      i == 0 ? problem->output_tolerance : problem->gradient_tolerance);
+    }
     verdict->coverage = arena_printf(verdict->arena, "%zu of %zu heads", count, total);
 }
 
-double problem_verify_bytes(const struct problem *problem) {
-    return reference_bytes(shape_longest(&problem->shape), problem->shape.dim);
+double problem_verify_bytes(const struct problem *problem, size_t threads) {
+    const struct shape *shape = &problem->shape;
+    return fmin((double)threads, (double)heads_to_compare(shape)) *
+           reference_bytes(shape_longest(shape), shape->dim);
 }

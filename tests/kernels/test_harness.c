@@ -185,27 +185,29 @@ static void lines_carry_params_bandwidth_clock_and_driver(void **state) {
     assert_contains(lines, ",\"driver\":\"5.1\"}\n");
 }
 
-/* It is longer than one staged piece, and its odd length leaves the guard after it off a word. */
+/* It is longer than two threads stage at once, and its odd length leaves the guard after it off a word. */
 static void a_bf16_tensor_is_rounded_in_both_memories_and_keeps_its_poison(void **state) {
     (void)state;
+    enum { LAST = 17 * PIECE_ELEMENTS + 100 };
     struct device device = {.memory = &memory};
-    struct tensor tensor = {"x", .extents = EXTENTS(300001), .storage = &storage_bf16};
+    struct tensor tensor = {"x", .extents = EXTENTS(LAST + 1), .storage = &storage_bf16};
     struct error err;
     assert_int_equal(tensor_allocate(&tensor, &device, 0, &err), 0);
+    tensor.host_threads = 2;
     float *values = tensor.host;
     uint16_t *stored = tensor.device;
     tensor_poison(&tensor);
-    values[300000] = 1 + 0x1.1p-8f;
+    values[LAST] = 1 + 0x1.1p-8f;
     assert_false(upload_guards(&tensor, &device, &err) || upload_elements(&tensor, &device, &err));
-    assert_near(values[300000], 1 + 0x1p-7, 0);
-    assert_int_equal(stored[300000], 0x3f81);
+    assert_near(values[LAST], 1 + 0x1p-7, 0);
+    assert_int_equal(stored[LAST], 0x3f81);
 
-    stored[299999] = 0xc000;
+    stored[LAST - 1] = 0xc000;
     assert_false(download_guards(&tensor, &device, &err) || download_elements(&tensor, &device, &err));
-    assert_near(values[299999], -2, 0);
-    assert_true(tensor_is_poison(&tensor, 299998));
+    assert_near(values[LAST - 1], -2, 0);
+    assert_true(tensor_is_poison(&tensor, LAST - 2));
     assert_null(tensor_broken_guard(&tensor));
-    stored[300001] = 0;
+    stored[LAST + 1] = 0;
     assert_int_equal(download_guards(&tensor, &device, &err), 0);
     assert_string_equal(tensor_broken_guard(&tensor), "after");
     tensor_release(&tensor, &device);
