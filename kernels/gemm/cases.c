@@ -22,6 +22,7 @@ struct variant {
         }                                                                                                    \
     }
 
+/* SuperBench's fp16_tc sums in FP16, and its version 0.2 has no fp8_tc. */
 static const struct variant precisions[] = {
     PRECISION("fp64", ALL(FORMAT_FP64)),
     PRECISION("fp32", ALL(FORMAT_FP32)),
@@ -36,7 +37,7 @@ static const struct variant precisions[] = {
     PRECISION("int4_tc", TENSOR(FORMAT_INT4, FORMAT_INT32, FORMAT_INT32)),
 };
 
-/* The shapes are SuperBench's. */
+/* The shapes are SuperBench's. Its tensor-op flag is left out, as cuBLAS has deprecated it. */
 static const struct variant functions[] = {
     {"sgemm", FUNCTION_SGEMM, {ALL(FORMAT_FP32)}, {"M1024_N7168_K1024_TN"}},
     {"sgemm_strided_batched",

@@ -6,6 +6,10 @@
 
 #define TF32_ROUNDOFF 0x1p-10 /* it may be truncated */
 
+/* Hopper's tensor cores add 32 FP8 products at a time to a sum of about 14 bits, and truncate it. Those
+ * errors all point towards zero, so they grow with K and not with its root. */
+#define FP8_LOSS_PER_TERM (0x1p-13 / 32)
+
 /* One rounding's standard deviation is under half of its roundoff, so this is over ten of them. */
 #define ROUNDOFFS_ALLOWED 5
 
@@ -56,7 +60,9 @@ static double tolerance_of(const struct product *product) {
     double of_sums =
         facts_of(arithmetic->sum).roundoff * sqrt((double)product->k * (double)parts_of(product));
     double of_this_check = facts_of(FORMAT_FP64).roundoff * sqrt((double)product->m + product->k);
-    return ROUNDOFFS_ALLOWED * (of_sums + of_this_check + facts_of(arithmetic->output).roundoff +
+    double of_truncation = arithmetic->input == FORMAT_FP8 ? FP8_LOSS_PER_TERM * product->k : 0;
+    return of_truncation +
+           ROUNDOFFS_ALLOWED * (of_sums + of_this_check + facts_of(arithmetic->output).roundoff +
                                 (arithmetic->tf32 ? TF32_ROUNDOFF : 0));
 }
 

@@ -1,5 +1,9 @@
 /* Checks a whole product in the time that it takes to read it. With random weights w, each column of w'C must
- * equal that of (w' op(A)) op(B), in fp64. This is Freivalds's test, with room for rounding. */
+ * equal that of (w' op(A)) op(B), in fp64. This is Freivalds's test, with room for rounding.
+ *
+ * One element that is wrong by its own size moves its column by about 1 / sqrt(M), which at M = 16384 is
+ * within the limit of a 16-bit output. With FP16 sums the limit is 31% there, and passes 50% at a K of about
+ * 41,500. */
 #ifndef KERNLAP_GEMM_CHECKSUM_H
 #define KERNLAP_GEMM_CHECKSUM_H
 

@@ -140,6 +140,39 @@ static void a_lower_precision_does_not_pass_for_a_higher(void **state) {
     assert_false(refuses(tf32, keep_14_bits));
 }
 
+/* One long FP8 product, whose sum is cut to `bits` after every 32 terms. */
+static bool refuses_truncated_sums(int bits) {
+    enum { SIDE = 4, DEPTH = 16384 };
+    static double values[SIDE * DEPTH], c[SIDE * SIDE], packed[SIDE * DEPTH], packed_c[SIDE * SIDE];
+    for (int i = 0; i < SIDE * DEPTH; i++)
+        values[i] = sin((double)i * i);
+    format_write(FORMAT_FP8, packed, values, 0, COUNT_OF(values));
+    format_read(FORMAT_FP8, values, packed, 0, COUNT_OF(values));
+    memset(c, 0, sizeof c);
+    for (int cell = 0; cell < SIDE * SIDE; cell++)
+        for (int k = 0, exponent; k < DEPTH; k++) {
+            c[cell] += values[cell % SIDE * DEPTH + k] * values[cell / SIDE * DEPTH + k];
+            if (k % 32 == 31) {
+                double kept = trunc(ldexp(frexp(c[cell], &exponent), bits));
+                c[cell] = ldexp(kept, exponent - bits);
+            }
+        }
+    format_write(FORMAT_BF16, packed_c, c, 0, COUNT_OF(c));
+    struct arena arena = {0};
+    struct verdict verdict = {.arena = &arena};
+    const struct product product = {FUNCTION_BEST, fp8, SIDE, SIDE, DEPTH, 1, true, false};
+    checksum_verify(&product, &(struct operands){packed, packed, packed_c}, &verdict);
+    bool refused = verdict.faults.count > 0;
+    arena_free(&arena);
+    return refused;
+}
+
+static void fp8_may_add_fast_but_not_much_worse(void **state) {
+    (void)state;
+    assert_false(refuses_truncated_sums(14) || refuses_truncated_sums(13));
+    assert_true(refuses_truncated_sums(9));
+}
+
 static bool is_due(struct arithmetic arithmetic, int k, int capability) {
     arithmetic.tensor_cores = true;
     const struct product product = {FUNCTION_BEST, arithmetic, 16384, 16384, k, 1, true, false};
@@ -170,6 +203,7 @@ int main(void) {
         cmocka_unit_test(one_wrong_element_is_found_in_every_precision),
         cmocka_unit_test(what_is_no_number_is_found),
         cmocka_unit_test(a_lower_precision_does_not_pass_for_a_higher),
+        cmocka_unit_test(fp8_may_add_fast_but_not_much_worse),
         cmocka_unit_test(only_what_nvidia_lacks_may_be_skipped),
         cmocka_unit_test(the_suites_longest_fp16_sums_can_be_judged),
     };

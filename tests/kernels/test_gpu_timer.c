@@ -19,7 +19,7 @@ struct gpu_event {
 
 static struct gpu_stream the_stream;
 
-/* Fill, Spin, Record, Launch, Wait, Elapsed, Create and Allocate. */
+/* Fill, Pause, Spin, Record, Launch, Wait, Elapsed, Create and Allocate. */
 static int step(char letter, double seconds, struct error *err) {
     the_stream.log[the_stream.steps++] = letter;
     the_stream.now += seconds;
@@ -32,8 +32,12 @@ const char *gpu_runtime_name(void) {
 
 int gpu_start(struct gpu_facts *facts, struct gpu_stream **stream, struct error *err) {
     (void)err;
-    *facts = (struct gpu_facts){"Scripted", "no-such-module", .rated_clock_khz = RATED_HZ / 1000,
-                                .driver_version = 13000, .l2_bytes = (size_t)200 << 20};
+    *facts = (struct gpu_facts){"Scripted",
+                                "sm_90",
+                                "no-such-module",
+                                .rated_clock_khz = RATED_HZ / 1000,
+                                .driver_version = 13000,
+                                .l2_bytes = (size_t)200 << 20};
     *stream = &the_stream;
     return 0;
 }
@@ -88,6 +92,11 @@ int gpu_spin(struct gpu_stream *stream, long long cycles, struct error *err) {
     return step('S', (double)cycles / stream->clock_hz, err);
 }
 
+int gpu_pause(struct gpu_stream *stream, double seconds, struct error *err) {
+    (void)stream;
+    return step('P', seconds, err);
+}
+
 int gpu_event_create(struct gpu_event **event, struct error *err) {
     if (step('C', 0, err))
         return -1;
@@ -137,7 +146,7 @@ static int time_two_calls(struct arena *arena, struct trial *trial) {
     return result;
 }
 
-static const char cold_log[] = "CCCAFSRLRWEFSRLRSRWEE";
+static const char cold_log[] = "CCCAFPRLRWEFPRLRSRWEE";
 
 static void each_cold_call_follows_a_flush_that_is_not_timed(void **state) {
     struct trial trial = {0};
@@ -145,22 +154,22 @@ static void each_cold_call_follows_a_flush_that_is_not_timed(void **state) {
     assert_string_equal(the_stream.log, cold_log);
     assert_int_equal(the_stream.filled_bytes, (size_t)400 << 20);
     assert_near(trial.lap.seconds, 2 * CALL_SECONDS, 1e-12);
-    assert_string_equal(trial.gpu.device.driver, "scripted 13000");
+    assert_string_equal(trial.gpu.device.driver, "scripted 13000 (sm_90)");
     assert_int_equal(trial.gpu.device.params.count, 0);
 }
 
 static void hot_calls_are_batched_between_two_events(void **state) {
     struct trial by_option = {.gpu.cache = "hot"}, by_row = {.hot_row = true};
     assert_int_equal(time_two_calls(*state, &by_option), 0);
-    assert_string_equal(the_stream.log, "CCCSRLLRSRWEE");
+    assert_string_equal(the_stream.log, "CCCPRLLRSRWEE");
     assert_near(by_option.lap.seconds, 2 * CALL_SECONDS, 1e-12);
     assert_string_equal(pairs_get(&by_option.gpu.device.params, "cache"), "hot");
     assert_int_equal(time_two_calls(*state, &by_row), 0);
-    assert_string_equal(the_stream.log, "CCCASRLLRSRWEE");
+    assert_string_equal(the_stream.log, "CCCAPRLLRSRWEE");
 }
 
-static void the_host_gets_an_untimed_start_for_each_fork(void **state) {
-    struct trial plain = {0}, forking = {.forks = 8};
+static void the_host_gets_an_untimed_start_for_each_fork_at_any_clock(void **state) {
+    struct trial plain = {.clock_hz = 0.8 * RATED_HZ}, forking = {.clock_hz = plain.clock_hz, .forks = 8};
     assert_int_equal(time_two_calls(*state, &plain), 0);
     double plain_end = the_stream.now;
     assert_int_equal(time_two_calls(*state, &forking), 0);
@@ -190,7 +199,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(each_cold_call_follows_a_flush_that_is_not_timed),
         ARENA_TEST(hot_calls_are_batched_between_two_events),
-        ARENA_TEST(the_host_gets_an_untimed_start_for_each_fork),
+        ARENA_TEST(the_host_gets_an_untimed_start_for_each_fork_at_any_clock),
         ARENA_TEST(a_lap_below_the_least_clock_is_throttled),
         ARENA_TEST(any_call_that_fails_ends_the_lap_and_leaks_nothing),
     };

@@ -67,8 +67,11 @@ static void describe(struct gpu_device *gpu, struct arena *arena, bool cold) {
     struct device *device = &gpu->device;
     const char *module = host_module_version(arena, "", facts->kernel_module);
     device->model = facts->model;
-    device->driver =
+    const char *driver =
         module ? module : arena_printf(arena, "%s %d", gpu_runtime_name(), facts->driver_version);
+    /* With the driver, a build for another architecture keeps its series, and is named as a change's cause.
+     */
+    device->driver = arena_printf(arena, "%s (%s)", driver, facts->architecture);
     device->setup = arena_printf(
         arena, "driver %s, runtime %d, %d multiprocessors rated at %d MHz, memory at %d MHz, %s L2",
         device->driver, facts->runtime_version, facts->multiprocessors, facts->rated_clock_khz / 1000,

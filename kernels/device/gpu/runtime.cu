@@ -11,17 +11,25 @@ static __global__ void spin(long long cycles) {
     }
 }
 
+static __global__ void idle(long long ticks) {
+    const long long start = steady_ticks();
+    while (steady_ticks() - start < ticks) {
+    }
+}
+
+static int steady_khz;
+
 const char *gpu_runtime_name(void) {
     return GPU_RUNTIME_NAME;
 }
 
-static int read_facts(gpu_facts *facts, struct error *err) {
-    gpu_properties properties;
+static int read_facts(gpu_facts *facts, gpu_properties &properties, struct error *err) {
     if (GPU_CALL(err, GetDeviceProperties, &properties, 0) ||
         GPU_CALL(err, DeviceGetAttribute, &facts->rated_clock_khz, ATTRIBUTE_CLOCK_KHZ, 0) ||
         GPU_CALL(err, DeviceGetAttribute, &facts->memory_clock_khz, ATTRIBUTE_MEMORY_CLOCK_KHZ, 0) ||
         GPU_CALL(err, DriverGetVersion, &facts->driver_version) ||
-        GPU_CALL(err, RuntimeGetVersion, &facts->runtime_version))
+        GPU_CALL(err, RuntimeGetVersion, &facts->runtime_version) ||
+        gpu_check(steady_rate(&steady_khz), "the rate of the steady clock", err))
         return -1;
     snprintf(facts->model, sizeof facts->model, "%s", properties.name);
     facts->kernel_module = GPU_KERNEL_MODULE;
@@ -41,11 +49,14 @@ int gpu_start(gpu_facts *facts, gpu_stream **stream, struct error *err) {
         return fail_within(err, "no usable GPU");
     if (count < 1)
         return fail_system(err, "no usable GPU: the " GPU_RUNTIME_NAME " runtime sees no device");
-    if (GPU_CALL(err, SetDevice, 0) || read_facts(facts, err) || gpu_stream_create(stream, err))
+    gpu_properties properties;
+    if (GPU_CALL(err, SetDevice, 0) || read_facts(facts, properties, err) || gpu_stream_create(stream, err))
         return -1;
     if (gpu_spin(*stream, 0, err) || gpu_wait(*stream, err))
         return fail_within(err, "%s cannot run a kernel; was this program built for it?", facts->model);
-    return 0;
+    return gpu_check(
+        name_code(facts->architecture, sizeof facts->architecture, (const void *)spin, properties),
+        "the code's architecture", err);
 }
 
 int gpu_stream_create(gpu_stream **stream, struct error *err) {
@@ -101,9 +112,13 @@ int gpu_spin(gpu_stream *stream, long long cycles, struct error *err) {
     return gpu_launch<spin>("spin", {1, WARP, 0}, stream, cycles, err);
 }
 
+int gpu_pause(gpu_stream *stream, double seconds, struct error *err) {
+    return gpu_launch<idle>("idle", {1, WARP, 0}, stream, (long long)(seconds * 1e3 * steady_khz), err);
+}
+
 int gpu_event_create(gpu_event **event, struct error *err) {
     event_handle created;
-    if (GPU_CALL(err, EventCreate, &created))
+    if (GPU_CALL(err, EventCreateWithFlags, &created, TIMING_EVENT_FLAGS))
         return -1;
     *event = (gpu_event *)created;
     return 0;

@@ -23,6 +23,7 @@ struct gpu_event;
 
 struct gpu_facts {
     char model[256];
+    char architecture[64];     /* of the code that runs, such as sm_90 or gfx950 */
     const char *kernel_module; /* the name of the driver's */
     int multiprocessors, rated_clock_khz, memory_clock_khz;
     int driver_version, runtime_version; /* of the API, as the vendor encodes them */
@@ -54,6 +55,9 @@ int gpu_download(struct gpu_stream *stream, void *host, const void *address, siz
 
 /* Queues a kernel that does nothing for that many cycles of the multiprocessors' clock. */
 int gpu_spin(struct gpu_stream *stream, long long cycles, struct error *err);
+
+/* The same for a time, which is equal on devices whose clocks are not. */
+int gpu_pause(struct gpu_stream *stream, double seconds, struct error *err);
 
 int gpu_event_create(struct gpu_event **event, struct error *err);
 int gpu_event_destroy(struct gpu_event *event, struct error *err);

@@ -47,7 +47,7 @@ static int queue_calls(const struct gpu_timer *timer, const struct batch *batch,
     size_t calls = cold ? 1 : batch->calls, waits = calls * (1 + batch->forks);
     double wait = WAIT_SECONDS * (double)(waits < MOST_WAITS ? waits : MOST_WAITS);
     if ((cold && gpu_fill(timer->stream, timer->filler, 0, timer->filler_bytes, err)) ||
-        gpu_spin(timer->stream, cycles_in(timer, wait), err) || record(timer, EVENT_START, err))
+        gpu_pause(timer->stream, wait, err) || record(timer, EVENT_START, err))
         return -1;
     for (size_t call = 0; call < calls; call++)
         if (batch->launch(batch->context, err))

@@ -3,6 +3,7 @@
 #define KERNLAP_DEVICE_GPU_VENDOR_CUDA_CUH
 
 #include <cuda_runtime.h>
+#include <stdio.h>
 
 #define GPU(name) cuda##name
 #define GPU_RUNTIME_NAME "cuda"
@@ -20,6 +21,31 @@ constexpr size_t MOST_GRID_THREADS = SIZE_MAX;
 typedef cudaDeviceProp gpu_properties;
 constexpr cudaDeviceAttr ATTRIBUTE_CLOCK_KHZ = cudaDevAttrClockRate;
 constexpr cudaDeviceAttr ATTRIBUTE_MEMORY_CLOCK_KHZ = cudaDevAttrMemoryClockRate;
+
+constexpr unsigned TIMING_EVENT_FLAGS = cudaEventDefault;
+
+/* The architecture of the code that runs. Where the two versions differ, the driver compiled it from PTX. */
+inline cudaError_t name_code(char *name, size_t size, const void *kernel, const gpu_properties &) {
+    cudaFuncAttributes code = {};
+    const cudaError_t status = cudaFuncGetAttributes(&code, kernel);
+    if (code.ptxVersion == code.binaryVersion)
+        snprintf(name, size, "sm_%d", code.binaryVersion);
+    else
+        snprintf(name, size, "sm_%d from compute_%d", code.binaryVersion, code.ptxVersion);
+    return status;
+}
+
+/* The rate of steady_ticks, which no throttling changes. */
+inline cudaError_t steady_rate(int *kilohertz) {
+    *kilohertz = 1000000;
+    return cudaSuccess;
+}
+
+DEVICE long long steady_ticks() {
+    long long nanoseconds;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+    return nanoseconds;
+}
 
 /* A kernel gets no more than 48 KiB unless it asks. */
 inline cudaError_t allow_shared_bytes(const void *kernel, int bytes) {

@@ -3,6 +3,8 @@
 #define KERNLAP_DEVICE_GPU_VENDOR_HIP_CUH
 
 #include <hip/hip_runtime.h>
+#include <stdio.h>
+#include <string.h>
 
 #define GPU(name) hip##name
 #define GPU_RUNTIME_NAME "hip"
@@ -22,6 +24,33 @@ constexpr size_t MOST_GRID_THREADS = UINT32_MAX;
 typedef hipDeviceProp_t gpu_properties;
 constexpr hipDeviceAttribute_t ATTRIBUTE_CLOCK_KHZ = hipDeviceAttributeClockRate;
 constexpr hipDeviceAttribute_t ATTRIBUTE_MEMORY_CLOCK_KHZ = hipDeviceAttributeMemoryClockRate;
+
+/* By default an event writes the caches back and empties them, which would be timed with the kernel. */
+#ifdef hipEventDisableSystemFence
+constexpr unsigned TIMING_EVENT_FLAGS = hipEventDisableSystemFence;
+#else
+constexpr unsigned TIMING_EVENT_FLAGS = hipEventReleaseToDevice;
+#endif
+
+/* A device runs only code for its own architecture. Its features follow the colon. */
+inline hipError_t name_code(char *name, size_t size, const void *, const gpu_properties &device) {
+    snprintf(name, size, "%.*s", (int)strcspn(device.gcnArchName, ":"), device.gcnArchName);
+    return hipSuccess;
+}
+
+/* An older runtime does not say. If the counter is slower than this, a wait is only longer than it need be. */
+inline hipError_t steady_rate(int *kilohertz) {
+#if HIP_VERSION >= 50700000
+    return hipDeviceGetAttribute(kilohertz, hipDeviceAttributeWallClockRate, 0);
+#else
+    *kilohertz = 100000;
+    return hipSuccess;
+#endif
+}
+
+DEVICE long long steady_ticks() {
+    return (long long)__builtin_amdgcn_s_memrealtime();
+}
 
 /* A kernel need not ask. */
 inline hipError_t allow_shared_bytes(const void *, int) {

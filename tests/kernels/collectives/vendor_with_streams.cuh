@@ -7,7 +7,6 @@
 #include "vendor_emulated.cuh"
 
 #define emulatedStreamCreateWithFlags create_moment
-#define emulatedEventCreate create_moment
 #define emulatedEventCreateWithFlags create_moment
 #define emulatedEventDisableTiming 0
 #define emulatedEventRecord record_moment

@@ -122,8 +122,20 @@ inline emulatedError_t emulatedEventCreateWithFlags(emulatedEvent_t *event, int 
     return status ? status : emulated_answer((bool *)*event, flags != emulatedEventDisableTiming);
 }
 
-inline emulatedError_t emulatedEventCreate(emulatedEvent_t *event) {
-    return emulatedEventCreateWithFlags(event, 0);
+constexpr int TIMING_EVENT_FLAGS = 0;
+
+inline emulatedError_t name_code(char *name, size_t size, const void *, const gpu_properties &) {
+    snprintf(name, size, "%d lanes", WARP);
+    return emulatedSuccess;
+}
+
+/* No pause takes any time. */
+inline emulatedError_t steady_rate(int *kilohertz) {
+    return emulated_answer(kilohertz, 0);
+}
+
+inline long long steady_ticks() {
+    return 0;
 }
 
 constexpr auto emulatedStreamDestroy = emulatedFree, emulatedEventDestroy = emulatedFree;

@@ -43,11 +43,15 @@ inline int matmul_describe(matmul &made, const product &p, struct error *err) {
     const uint32_t reductions = p.arithmetic.output == p.arithmetic.sum
                                     ? CUBLASLT_REDUCTION_SCHEME_MASK
                                     : CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
+    /* As SuperBench has it: FP8's partial sums are not moved to full FP32 along the way. */
+    const int8_t fast_sums = p.arithmetic.input == FORMAT_FP8;
     const bool failed =
         BLAS_CALL(err, LtMatmulDescCreate, &made.description, compute_type_of(p.arithmetic),
                   type_of(p.arithmetic.sum)) ||
         BLAS_CALL(err, LtMatmulDescSetAttribute, made.description, CUBLASLT_MATMUL_DESC_TRANSA, &transposed,
                   sizeof transposed) ||
+        BLAS_CALL(err, LtMatmulDescSetAttribute, made.description, CUBLASLT_MATMUL_DESC_FAST_ACCUM, &fast_sums,
+                  sizeof fast_sums) ||
         BLAS_CALL(err, LtMatrixLayoutCreate, &made.a, input, p.k, p.m, p.k) ||
         BLAS_CALL(err, LtMatrixLayoutCreate, &made.b, input, p.k, p.n, p.k) ||
         BLAS_CALL(err, LtMatrixLayoutCreate, &made.c, type_of(p.arithmetic.output), p.m, p.n, p.m) ||
