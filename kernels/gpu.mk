@@ -1,61 +1,66 @@
 # kernlap-cuda and kernlap-hip: every .cu file, built by the vendor's compiler and linked with the C harness.
+# Where there is no make, kernels/scripts/build-gpu reads these first variables, so they must stay plain lists.
 GPU_SOURCES := $(wildcard kernels/*/gpu/*.cu)
+cuda_SOURCES := $(wildcard kernels/*/gpu/cuda/*.cu)
+hip_SOURCES := $(wildcard kernels/*/gpu/hip/*.cu)
 GPU_SOURCE_FLAGS := -std=c++17 -Itools/lib -Ikernels
+GPU_SYSTEM_LIBS := -lpthread -lm -ldl
+cuda_FLAGS := -O3 -lineinfo
+# clang 15's SLP vectoriser runs for over ten minutes on the unrolled triangles of unfold.cu.
+hip_FLAGS := -O3 -fno-slp-vectorize -Wall -Wextra -Wno-unused-command-line-argument
+
 GPU_MAIN := $(BUILD)/obj/kernels/kernlap-gpu.o
+cuda_WERROR = $(if $(WERROR),--Werror=all-warnings)
+hip_WERROR = $(WERROR)
 
-# The toolkits do not put themselves on PATH.
-find_compiler = $(shell PATH="$$PATH:$(2)/bin" && command -v $(1))
-NVCC ?= $(call find_compiler,nvcc,$(or $(CUDA_HOME),/usr/local/cuda))
-HIPCC ?= $(call find_compiler,hipcc,$(or $(ROCM_PATH),/opt/rocm))
+# once(variable, value): for an answer that takes a process to find. It is found when first needed, and then kept.
+once = $(eval $(1) := $$(2))$($(1))
+# toolkit(back end, question, more of its environment)
+toolkit = $(shell $(3) NVCC='$(NVCC)' HIPCC='$(HIPCC)' kernels/scripts/gpu-toolkit $(1) $(2))
 
-# What `make` builds beside kernlap-cpu: cuda, hip, both, or none.
-GPU_BACKENDS ?= $(if $(SANITIZE),none,$(if $(NVCC),cuda) $(if $(HIPCC),hip))
-demo lint test test-workflows: export GPU_BACKENDS := none
+NVCC ?= $(call once,NVCC,$(shell CUDA_HOME='$(CUDA_HOME)' kernels/scripts/gpu-toolkit cuda compiler))
+HIPCC ?= $(call once,HIPCC,$(shell ROCM_PATH='$(ROCM_PATH)' kernels/scripts/gpu-toolkit hip compiler))
 
-# This host's own GPUs. Without any, it is the oldest architecture that the kernels suit.
-CUDA_ARCHS ?= $(or $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
-	grep -Ex '([89]|[1-9][0-9])\.[0-9]' | tr -d . | sort -nu),80)
-HIP_ARCHS ?= $(or $(shell test -e /dev/kfd && "$(dir $(HIPCC))rocm_agent_enumerator" 2>/dev/null | \
-	grep -Eo '^gfx9(0a|[4-9][0-9a-f])' | sort -u),gfx90a)
-
-# The PTX lets the driver compile the kernels for a GPU that is newer than any of these.
-OLDEST_PTX = compute_$(patsubst %a,%,$(firstword $(CUDA_ARCHS)))
-cuda_TARGETS = $(foreach arch,$(CUDA_ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
-	-gencode=arch=$(OLDEST_PTX),code=$(OLDEST_PTX)
-hip_TARGETS = $(HIP_ARCHS:%=--offload-arch=%)
+# This host's own GPUs. Without any, those of matrix/platforms.yml that the compiler knows.
+CUDA_ARCHS ?= $(call once,CUDA_ARCHS,$(call toolkit,cuda,architectures))
+HIP_ARCHS ?= $(call once,HIP_ARCHS,$(call toolkit,hip,architectures))
+cuda_TARGETS = $(call once,cuda_TARGETS,$(call toolkit,cuda,targets,CUDA_ARCHS='$(CUDA_ARCHS)'))
+hip_TARGETS = $(call once,hip_TARGETS,$(call toolkit,hip,targets,HIP_ARCHS='$(HIP_ARCHS)'))
 cuda_COMPILER = $(or $(NVCC),$(error nvcc was not found; install the CUDA toolkit, or set NVCC))
 hip_COMPILER = $(or $(HIPCC),$(error hipcc was not found; install ROCm, or set HIPCC))
-cuda_FLAGS = -O3 -lineinfo $(if $(WERROR),--Werror=all-warnings)
-# clang 15's SLP vectoriser runs for over ten minutes on the unrolled triangles of unfold.cu.
-hip_FLAGS = -O3 -fno-slp-vectorize -Wall -Wextra -Wno-unused-command-line-argument $(WERROR)
 
-# With KEEP_GPU_CODE, each object has its assembly beside it, and what the compiler said of it.
+# What `make` builds beside kernlap-cpu: cuda, hip, both, or none.
+GPU_BACKENDS ?= $(if $(SANITIZE),none,$(and $(NVCC),$(CUDA_ARCHS),cuda) $(and $(HIPCC),$(HIP_ARCHS),hip))
+demo lint test test-workflows: export GPU_BACKENDS := none
+
+# With KEEP_GPU_CODE, each of nvcc's objects has its assembly beside it, and what the compiler said of it.
 ifdef KEEP_GPU_CODE
 cuda_KEEP = --keep --keep-dir $(@D) --resource-usage 2>$(@:.o=.log) || { cat $(@:.o=.log) >&2; exit 1; }
-hip_KEEP = -save-temps=obj
 endif
 
 .PHONY: backends gpu-check gpu-compile-check FORCE
 
 # A benchmark that calls a vendor's library keeps those calls in its gpu/cuda/ and gpu/hip/, and adds the library
-# to cuda_LIBS and hip_LIBS.
+# to cuda_LIBRARIES or hip_LIBRARIES, by its name in kernels/scripts/gpu-toolkit.
 define gpu_program
+$(1)_INCLUDES = $$(call once,$(1)_INCLUDES,$$(call toolkit,$(1),include $$($(1)_LIBRARIES) $$($(1)_COLLECTIVES_LIBRARIES)))
+$(1)_COMPILE = $$($(1)_COMPILER) $$($(1)_TARGETS) $$($(1)_FLAGS) $(GPU_SOURCE_FLAGS) $$($(1)_INCLUDES) $$($(1)_WERROR)
+
 $(BUILD)/obj/$(1)/command: FORCE
 	@mkdir -p $$(@D)
-	@echo '$$($(1)_COMPILER) $$($(1)_TARGETS) $$($(1)_FLAGS)' >$$@.new
+	@echo '$$($(1)_COMPILE)' >$$@.new
 	@if cmp -s $$@.new $$@; then rm $$@.new; else mv $$@.new $$@; fi
 
 $(BUILD)/obj/$(1)/%.o: %.cu $(BUILD)/obj/$(1)/command
 	@mkdir -p $$(@D)
 	@printf '  %-5s %s\n' $(1) $$<
-	@$$($(1)_COMPILER) $$($(1)_TARGETS) $$($(1)_FLAGS) $(GPU_SOURCE_FLAGS) -MMD -MP -MF $$(@:.o=.d) \
-		-c $$< -o $$@ $$($(1)_KEEP)
+	@$$($(1)_COMPILE) -MMD -MP -MF $$(@:.o=.d) -c $$< -o $$@ $$($(1)_KEEP)
 
-$(BUILD)/bin/kernlap-$(1): $(GPU_MAIN) $(KERNEL_LIBRARY) \
-		$(patsubst %.cu,$(BUILD)/obj/$(1)/%.o,$(GPU_SOURCES) $(wildcard kernels/*/gpu/$(1)/*.cu))
+$(BUILD)/bin/kernlap-$(1): $(GPU_MAIN) $(KERNEL_LIBRARY) $(patsubst %.cu,$(BUILD)/obj/$(1)/%.o,$(GPU_SOURCES) $($(1)_SOURCES))
 	@mkdir -p $$(@D)
 	@echo "  link  $$@"
-	@$$($(1)_COMPILER) $$($(1)_TARGETS) $$(filter %.o,$$^) -L$(BUILD) -lkernels $$($(1)_LIBS) -lpthread -lm -ldl -o $$@
+	@$$($(1)_COMPILER) $$($(1)_TARGETS) $$(filter %.o,$$^) -L$(BUILD) -lkernels \
+		$$(call toolkit,$(1),link $$($(1)_LIBRARIES)) $(GPU_SYSTEM_LIBS) -o $$@
 endef
 $(foreach backend,cuda hip,$(eval $(call gpu_program,$(backend))))
 
@@ -65,8 +70,10 @@ endif
 CHOSEN_BACKENDS := $(filter cuda hip,$(GPU_BACKENDS))
 GPU_PROGRAMS := $(CHOSEN_BACKENDS:%=$(BUILD)/bin/kernlap-%)
 
+comma := ,
 # backend_state(back end, its architectures, its compiler's name, and path)
-backend_state = $(if $(filter $(1),$(CHOSEN_BACKENDS)),built for $(2),not built: $(if $(4),not in GPU_BACKENDS,no $(3)))
+backend_state = $(if $(filter $(1),$(CHOSEN_BACKENDS)),built for $(2),not built: $(strip \
+	$(if $(4),$(if $(2),not in GPU_BACKENDS,there is no GPU$(comma) and $(3) is too old for those of matrix/platforms.yml),no $(3))))
 
 # The vendors' compilers are slow, so they get every core even from a plain `make`.
 all benchmarks: backends
@@ -76,13 +83,18 @@ backends: $(BUILD)/bin/kernlap-cpu
 	@echo "kernlap-cuda  $(call backend_state,cuda,$(CUDA_ARCHS:%=sm_%),nvcc,$(NVCC))"
 	@echo "kernlap-hip   $(call backend_state,hip,$(HIP_ARCHS),hipcc,$(HIPCC))"
 
-CHECKED_PROGRAM = $(or $(firstword $(GPU_PROGRAMS)),$(error gpu-check needs nvcc or hipcc, and GPU_BACKENDS to allow it))
 gpu-check:
-	@$(MAKE) $(parallel) $(CHECKED_PROGRAM) $(BUILD)/bin/kernlap-models
-	@kernels/scripts/gpu-check $(CHECKED_PROGRAM) $(wildcard kernels/*/gpu/checks)
+	@BUILD=$(BUILD) kernels/scripts/gpu-check $(STAGES)
 
+# The shipped platforms' cards, and AMD's MI300X.
 COMPILE_CHECK := $(BUILD)/gpu-compile-check
+CHECKED_CUDA_ARCHS := 90a 100
+CHECKED_HIP_ARCHS := gfx942 gfx950
+ROCM_HEADERS := $(abspath $(BUILD)/rocm-headers)
 gpu-compile-check:
-	@$(MAKE) $(parallel) BUILD=$(COMPILE_CHECK) KEEP_GPU_CODE=1 WERROR=-Werror CUDA_ARCHS="80 90a 100" \
-		HIP_ARCHS=gfx90a $(COMPILE_CHECK)/bin/kernlap-cuda $(COMPILE_CHECK)/bin/kernlap-hip
-	@kernels/scripts/inspect-gpu-code $(COMPILE_CHECK)/obj "sm_80 sm_90a sm_100 gfx90a" $(GPU_SOURCES)
+	@kernels/scripts/fetch-rocm-headers $(ROCM_HEADERS)
+	@$(MAKE) $(parallel) BUILD=$(COMPILE_CHECK) KEEP_GPU_CODE=1 WERROR=-Werror CUDA_ARCHS="$(CHECKED_CUDA_ARCHS)" \
+		HIP_ARCHS="$(CHECKED_HIP_ARCHS)" HIPCC=kernels/scripts/clang-as-hipcc ROCM_PATH=$(ROCM_HEADERS)/usr \
+		$(addprefix $(COMPILE_CHECK)/,bin/kernlap-cuda bin/kernlap-hip obj/hip/tests/kernels/hipblas-declarations.o)
+	@echo "ok - hipBLAS and RCCL: our calls and declarations compile against their headers"
+	@kernels/scripts/inspect-gpu-code $(COMPILE_CHECK)/obj "$(CHECKED_CUDA_ARCHS:%=sm_%) $(CHECKED_HIP_ARCHS)" $(GPU_SOURCES)

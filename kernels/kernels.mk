@@ -1,13 +1,14 @@
 # The shipped benchmarks and their tests. They link only libc, libm and pthreads, so that they run on a bare
 # GPU host; tools/lib/base is compiled in.
 KERNEL_LIBRARY := $(BUILD)/libkernels.a
+KERNEL_SOURCES := $(filter-out kernels/serving/%,$(wildcard kernels/*/*.c kernels/*/*/*.c tools/lib/base/*.c))
 KERNEL_LIBS := -pthread -lm -ldl
 KERNEL_TESTS := $(patsubst tests/kernels/%.c,$(BUILD)/tests/%,$(wildcard tests/kernels/test_*.c))
 
 PROGRAMS += $(BUILD)/bin/kernlap-cpu
 TEST_PROGRAMS += $(KERNEL_TESTS) $(BUILD)/tests/wrong-kernels
 
-$(KERNEL_LIBRARY): $(call objects,$(filter-out kernels/serving/%,$(wildcard kernels/*/*.c kernels/*/*/*.c tools/lib/base/*.c)))
+$(KERNEL_LIBRARY): $(call objects,$(KERNEL_SOURCES))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 

@@ -26,16 +26,15 @@ $(BUILD)/bin/kernlap-collectives-cpu: $(MPI_OBJECTS) $(KERNEL_LIBRARY)
 # NCCL and cuBLAS, or RCCL and hipBLAS: beside the compiler, or the system's.
 COLLECTIVES_GPU_MAIN := $(call objects,$(COLLECTIVES)/gpu/libraries/main.c)
 COLLECTIVES_GPU_SOURCES := kernels/device/gpu/runtime.cu $(wildcard $(COLLECTIVES)/gpu/*.cu $(COLLECTIVES)/gpu/libraries/*.cu)
-has_header = $(wildcard $(call toolkit_folder,$(1),include)/$(2) /usr/include/$(2))
-cuda_HAS_COLLECTIVES = $(and $(call has_header,$(NVCC),nccl.h),$(call has_header,$(NVCC),cublas_v2.h))
-hip_HAS_COLLECTIVES = $(and $(call has_header,$(HIPCC),rccl/rccl.h),$(call has_header,$(HIPCC),hipblas/hipblas.h))
-toolkit_folder = $(abspath $(dir $(realpath $(1)))../$(2))
-cuda_COLLECTIVES_LIBS = -lnccl -lcublas -Xlinker -rpath=$(call toolkit_folder,$(NVCC),lib64)
-hip_COLLECTIVES_LIBS = -L$(call toolkit_folder,$(HIPCC),lib) -Wl,-rpath,$(call toolkit_folder,$(HIPCC),lib) -lrccl -lhipblas
+cuda_COLLECTIVES_LIBRARIES := nccl cublas
+hip_COLLECTIVES_LIBRARIES := rccl hipblas
 cuda_COLLECTIVES_NEED := NCCL and cuBLAS
 hip_COLLECTIVES_NEED := RCCL and hipBLAS
 
 define collectives_gpu_program
+$(1)_HAS_COLLECTIVES = $$(call toolkit,$(1),has $($(1)_COLLECTIVES_LIBRARIES))
+$(1)_COLLECTIVES_LIBS = $$(call toolkit,$(1),link $($(1)_COLLECTIVES_LIBRARIES))
+
 $(BUILD)/bin/kernlap-collectives-$(1): $(COLLECTIVES_GPU_MAIN) $(KERNEL_LIBRARY) \
 		$(COLLECTIVES_GPU_SOURCES:%.cu=$(BUILD)/obj/$(1)/%.o)
 	@mkdir -p $$(@D)
@@ -55,22 +54,13 @@ all benchmarks: collectives-left-out
 collectives-left-out:
 	@$(if $(strip $(COLLECTIVES_LEFT_OUT)),printf '%s\n' $(COLLECTIVES_LEFT_OUT) >&2,:)
 
-CHECKED_COLLECTIVES := $(filter $(firstword $(CHOSEN_BACKENDS)),$(COLLECTIVES_BACKENDS))
-.PHONY: collectives-for-gpu-check
-gpu-check: $(if $(CHECKED_COLLECTIVES),collectives-for-gpu-check)
-collectives-for-gpu-check:
-	@$(MAKE) $(parallel) $(BUILD)/bin/kernlap-collectives-$(CHECKED_COLLECTIVES)
-
-# `make gpu-compile-check` builds both. Where AMD's libraries are missing, the tests' stand-ins take their place.
+# `make gpu-compile-check` builds both. It has only the headers of AMD's libraries, so it links the tests' stand-ins.
 STAND_IN_LIBRARIES := $(call objects,$(COLLECTIVES_STAND_INS)/libraries.c)
 ifdef KEEP_GPU_CODE
 $(BUILD)/bin/kernlap-cuda: | $(BUILD)/bin/kernlap-collectives-cuda
 $(BUILD)/bin/kernlap-hip: | $(BUILD)/bin/kernlap-collectives-hip
-ifeq ($(hip_HAS_COLLECTIVES),)
-$(BUILD)/obj/hip/$(COLLECTIVES)/gpu/libraries/%.o: private hip_FLAGS += -I$(COLLECTIVES_STAND_INS)
 $(BUILD)/bin/kernlap-collectives-hip: $(STAND_IN_LIBRARIES)
 hip_COLLECTIVES_LIBS =
-endif
 endif
 
 # The GPU program once more, on the emulator and the stand-ins.

@@ -4,9 +4,7 @@ MODEL_SOURCES := kernels/models/loader.py $(sort $(wildcard kernels/models/kernl
 
 PROGRAMS += $(BUILD)/bin/kernlap-models
 
-$(BUILD)/bin/kernlap-models: kernels/models/launcher $(MODEL_SOURCES) kernels/models/models.mk Makefile
+$(BUILD)/bin/kernlap-models: kernels/models/launcher $(MODEL_SOURCES) kernels/scripts/pack-models Makefile
 	@mkdir -p $(@D)
 	@echo "  pack  $@"
-	@sed 's/@VERSION@/$(VERSION)/' $< >$@
-	@for source in $(MODEL_SOURCES); do echo "#### $${source#kernels/models/}" && cat $$source || exit; done >>$@
-	@chmod +x $@
+	@kernels/scripts/pack-models $@ $(VERSION) $(MODEL_SOURCES)

@@ -1,32 +1,8 @@
-# The table of gpu-check. Its input is "command ARGUMENTS", and then "own" or "peer" before each result line.
+# The table of a stage of gpu-check. Its input has "command ARGUMENTS" before each group of rows, "label TEXT" before
+# those of one build, and "own" or "peer" before each result line. A command may come again, with its peer's rows.
 #
 # A row's share of the roofline is the least time that its operations or its bytes could take, over the time that
 # it took. The two limits are the rows of the roofline benchmark, in the same input.
-
-# The harness escapes every quote, so none is inside a string.
-function field(name, pattern, found) {
-    if (!match($0, "\"" name "\": *" pattern))
-        return ""
-    found = substr($0, RSTART, RLENGTH)
-    sub(/^"[a-z]*": */, "", found)
-    gsub(/^[[{]|[]}]$|"/, "", found)
-    return found
-}
-
-function text(name) {
-    return field(name, "\"[^\"]*\"")
-}
-
-function median(list, values, count, i, j, value) {
-    count = split(list, values, ",")
-    for (i = 1; i <= count; i++) {
-        value = values[i] + 0
-        for (j = i; j > 1 && values[j - 1] > value; j--)
-            values[j] = values[j - 1]
-        values[j] = value
-    }
-    return (values[int((count + 1) / 2)] + values[int(count / 2) + 1]) / 2
-}
 
 function cell(format, value) {
     return value > 0 ? sprintf(format, value) : "-"
@@ -40,65 +16,99 @@ function share(key, of_compute, of_memory) {
     return of_compute > of_memory ? of_compute : of_memory
 }
 
-function print_row(key, name, own, peer) {
-    own = ms["own", key]
-    peer = ms["peer", key]
-    if (key in trouble)
-        printf "  %-34s %s\n", name, trouble[key]
-    else
-        printf LAYOUT, name, cell("%.4g", own), cell("%.1f", rate[key, "TFLOP/s"]), cell("%.0f", rate[key, "GB/s"]),
-            cell("%.0f%%", 100 * share(key)), cell("%.0f", rate[key, "MHz"]), cell("%.4g", peer),
-            cell("%.2fx", own > 0 ? peer / own : 0)
-    if (key in outcome)
-        print "    " outcome[key]
+function count_speed_up(kind, speed_up) {
+    if (!(kind in compared))
+        kinds[++kind_count] = kind
+    compared[kind]++
+    logarithms[kind] += log(speed_up)
 }
 
-BEGIN {
-    LAYOUT = "  %-34s %9s %8s %7s %9s %6s %9s %9s\n"
+function print_row(key, name, peer, speed_up) {
+    peer = peer_of[key]
+    speed_up = ms[key] > 0 ? peer_ms[peer] / ms[key] : 0
+    if (key in trouble) {
+        printf "  %-" width "s %s\n", name, trouble[key]
+        return
+    }
+    printf layout, name, cell("%.4g", ms[key]), cell("%.1f", rate[key, "TFLOP/s"]), cell("%.0f", rate[key, "GB/s"]),
+        cell("%.0f%%", 100 * share(key)), cell("%.0f", rate[key, "MHz"]), cell("%.4g", peer_ms[peer]),
+        cell("%.4g", peer_wall[peer]), cell("%.2fx", speed_up)
+    if (speed_up > 0)
+        count_speed_up(kind_of[key], speed_up)
+    if (key in outcome)
+        print "    " outcome[key]
+    if (peer in peer_trouble)
+        print "    the peer: " peer_trouble[peer]
 }
 
 $1 == "command" {
-    command[++commands] = substr($0, length($1) + 2)
+    title = substr($0, length($1) + 2)
+    if (!(title in number))
+        command[number[title] = ++commands] = title
+    current = number[title]
     next
 }
 
-{
-    params = field("params", "[{][^}]*[}]")
-    name = text("row") (params == "" ? "" : " " params)
-    key = commands SUBSEP name
-    samples = field("samples", "[[][^]]*[]]")
-    if (samples != "")
-        ms[$1, key] = median(samples)
+$1 == "label" {
+    label = substr($0, length($1) + 2)
+    next
+}
+
+# A peer has no params, so one of its rows stands beside all of ours of that name.
+$1 == "peer" {
+    key = current SUBSEP text("row")
+    if (text("status") != "")
+        peer_trouble[key] = text("reason")
+    else if (text("metric") == "wall")
+        peer_wall[key] = field("value", "[-+.0-9eE]+") + 0
+    else if (samples_of() != "")
+        peer_ms[key] = median(samples_of())
 }
 
 $1 == "own" {
-    if (!(key in listed))
-        listed[key] = row[commands, ++rows[commands]] = name
+    params = field("params", "[{][^}]*[}]")
+    kind = params (params != "" && label != "" ? " " : "") label
+    name = text("row") (kind == "" ? "" : " " kind)
+    key = current SUBSEP name
+    if (!(key in peer_of)) {
+        row[current, ++rows[current]] = name
+        peer_of[key] = current SUBSEP text("row")
+        kind_of[key] = kind
+        width = length(name) > width ? length(name) : width
+    }
     if (text("status") != "")
         trouble[key] = text("status") ": " text("reason")
     unit = text("unit") == "TOP/s" ? "TFLOP/s" : text("unit")
     value = rate[key, unit] = field("value", "[-+.0-9eE]+") + 0
+    if (samples_of() != "" && unit == "ms")
+        ms[key] = median(samples_of())
     # A time without samples is a benchmark's conclusion from its other rows.
-    if (text("metric") == "time" && samples == "" && text("reason") != "") {
-        ms["own", key] = value
+    if (text("metric") == "time" && samples_of() == "" && text("reason") != "") {
+        ms[key] = value
         outcome[key] = text("reason")
     }
-    if (command[commands] ~ /^roofline/ && text("metric") == "throughput") {
+    if (command[current] == "roofline" && text("metric") == "throughput") {
         if (name == "memory")
             memory_roof = value
         else if (name == "tensor-cores")
             compute_roof = value
     }
-    device = text("device") ", driver " text("driver")
+    if (device == "")
+        device = text("device") ", driver " text("driver")
 }
 
 END {
+    width = width > 3 ? width : 3
+    layout = "  %-" width "s %9s %8s %7s %9s %6s %9s %9s %9s\n"
     print "\n" device
-    printf LAYOUT, "row", "ms", "TFLOP/s", "GB/s", "roofline", "MHz", "peer ms", "speed-up"
+    printf layout, "row", "ms", "TFLOP/s", "GB/s", "roofline", "MHz", "peer ms", "peer wall", "speed-up"
     for (c = 1; c <= commands; c++) {
         print command[c]
         for (r = 1; r <= rows[c]; r++)
             print_row(c SUBSEP row[c, r], row[c, r])
     }
+    for (k = 1; k <= kind_count; k++)
+        printf "Geometric mean of %d speed-ups%s: %.2fx\n", compared[kinds[k]], kinds[k] == "" ? "" : " with " kinds[k],
+            exp(logarithms[kinds[k]] / compared[kinds[k]])
     print ""
 }

@@ -1,27 +1,42 @@
-"""What `make gpu-check` runs, with stand-ins for the benchmark program, the sanitizer and a peer."""
+"""The stages of `make gpu-check`, with stand-ins for the build, the programs, the sanitizer and a peer."""
 
+import gzip
 import json
 import os
+import shutil
 import subprocess
-import sys
 
 import pytest
 from kernel_programs import PROJECT
 
 # Each stand-in logs its call, and then does what the first matching line of `script` says.
 STAND_IN = """#!/usr/bin/env bash
-call="${0##*/} $*"
+call="$0 $*" call=${call//$PWD\\/build\\/gpu-check/.}
+call=${call//.\\//} call=${call#kernels/*/} call=${call#gpu/}
 echo "$call" >>calls
 while IFS='|' read -r pattern action; do
     [[ $call != $pattern ]] || { eval "$action"; exit; }
 done <script
 """
+BUILDS = [
+    "build-gpu * benchmarks|mkdir -p $2; cp $0 $2/kernlap-$1",
+    "build-gpu * collectives|cp $0 $2/kernlap-collectives-$1",
+    "build-gpu * models|cp $0 $2/kernlap-models",
+    "build-gpu * copy *|mkdir -p $2/$4; cp $0 $2/$4/kernlap-$1",
+]
 CHECKS = """# A comment, and then a blank line.
 
-verify toy --size 1
-time roofline
+verify toy --size {1,2}
 peer rival
-time toy --size 9"""
+compare toy --size 9 --path {new,old}
+time other
+models --variant lstm
+noise hum toy --size 3
+setting -DTILE={4,8}
+search toy --size 5
+program collectives
+verify sum
+time sum"""
 
 
 def measured(row, samples, *rates, **fields):
@@ -32,161 +47,272 @@ def measured(row, samples, *rates, **fields):
 
 
 RESULTS = {
-    "kernlap-cuda roofline": measured("memory", [1], ("throughput", 2000, "GB/s"))
+    "kernlap-* roofline": measured("memory", [1], ("throughput", 2000, "GB/s"))
     + measured("tensor-cores", [1], ("throughput", 500, "TFLOP/s")),
-    "kernlap-cuda toy --size 9": measured(
+    "kernlap-* --path new": measured(
         "toy", [9, 2, 1], ("throughput", 50, "TFLOP/s"), ("bandwidth", 800, "GB/s"), ("clock", 1980, "MHz")
     )
-    + measured("toy", [1e-2, 3e-2], ("throughput", 300, "TFLOP/s"), params={"kind": "dense"})
-    + [{"row": "best", "metric": "time", "value": 4, "unit": "ms", "reason": "no gain (by grid cap)"}]
-    + [{"row": "fp8", "status": "skipped", "reason": "no FP8 [yet]", "device": "Toy GPU", "driver": "1.2"}],
-    "rival toy --size 9": [{"row": "toy", "samples": [3, 3], "unit": "ms"}],
+    + measured("toy-bwd", [1])
+    + measured("toy-fused", [1]),
+    "kernlap-* --path old": measured("toy", [4, 8], ("throughput", 300, "TFLOP/s"), params={"path": "old"}),
+    "rival toy*": measured("toy", [3, 3], ("wall", 7, "ms"))
+    + [{"row": "toy-bwd", "status": "failed", "reason": "not on this card"}]
+    + measured("toy-fused", [6]),
+    "kernlap-* other": [
+        {"row": "best", "metric": "time", "value": 4, "unit": "ms", "reason": "no gain (by grid cap)"},
+        {"row": "fp8", "status": "skipped", "reason": "no FP8 [yet]"},
+    ],
+    "kernlap-* sum": measured("sum", [5]),
+    "kernlap-models *lstm": measured("lstm-train", [8]),
+    "*toy --size 3": measured("toy", [0.25, 0.5, 1e-05]) + measured("toy-bwd", [7]),
+    "setting-1/*": measured("toy", [1]),
+    "*toy --size 5": measured("toy", [2]),
 }
 
 
 @pytest.fixture
 def gpu_check(tmp_path):
-    for name in ("kernlap-cuda", "kernlap-hip", "sanitizer", "rival"):
+    shutil.copytree(PROJECT / "kernels/scripts", tmp_path / "kernels/scripts")
+    (tmp_path / "kernels/toy/gpu").mkdir(parents=True)
+    for name in ("kernels/scripts/build-gpu", "kernels/toy/gpu/rival", "sanitizer"):
         (tmp_path / name).write_text(STAND_IN)
         (tmp_path / name).chmod(0o755)
 
-    def check(*script, checks=CHECKS, backend="cuda", **env):
-        script = list(script)
+    def check(stages, *script, checks=CHECKS, **env):
+        script = [*script, *BUILDS]
         for number, (call, lines) in enumerate(RESULTS.items()):
             (tmp_path / f"{number}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
-            script.append(f'{call.replace("cuda", "*")}|cat {number}.jsonl >>"$KERNLAP_RESULTS"')
+            script.append(f'{call}|cat {number}.jsonl >>"$KERNLAP_RESULTS"')
         (tmp_path / "script").write_text("\n".join(script) + "\n")
-        (tmp_path / "checks").write_text(checks)
+        (tmp_path / "kernels/toy/gpu/checks").write_text(checks)
+        (tmp_path / "calls").write_text("")
+        settings = {
+            "COMPUTE_SANITIZER": "./sanitizer",
+            "GPU_CHECK_PROCESSES": "3",
+            "GPU_BACKENDS": "cuda hip",
+        }
+        toolkit = {"NVCC": "true", "HIPCC": "true", "CUDA_ARCHS": "90", "HIP_ARCHS": "gfx950", "BUILD": ""}
         done = subprocess.run(
-            [PROJECT / "kernels/scripts/gpu-check", f"./kernlap-{backend}", "./checks"],
-            cwd=tmp_path,
-            env=os.environ | {"COMPUTE_SANITIZER": "./sanitizer"} | env,
+            [tmp_path / "kernels/scripts/gpu-check", *stages.split()],
+            env=os.environ | settings | toolkit | env,
             capture_output=True,
             text=True,
             timeout=120,
         )
-        calls = tmp_path / "calls"
-        done.calls = calls.read_text().splitlines() if calls.exists() else []
+        done.calls = (tmp_path / "calls").read_text().splitlines()
         done.lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
+        done.folders = sorted(tmp_path.glob("build/gpu-check/results/*"))
         return done
 
     return check
 
 
-def test_everything_is_verified_then_timed_then_compared(gpu_check):
-    done = gpu_check()
-    assert (done.returncode, done.stderr) == (0, "")
-    assert done.calls == [
-        "kernlap-cuda roofline --check",
+def after(done, line, count):
+    return done.lines[done.lines.index(line) + 1 :][:count]
+
+
+def test_the_stages_run_in_order_and_each_keeps_its_own_results(gpu_check):
+    done = gpu_check("")
+    assert (done.returncode, done.stderr) == (0, "") and done.lines[-1].endswith(" passed, 0 failed")
+    assert done.calls[:14] == [
+        "build-gpu cuda . benchmarks",
+        "kernlap-cuda latency --check",
         "kernlap-cuda toy --size 1 --check",
-        *(
-            f"sanitizer --tool {tool} --error-exitcode 1 ./kernlap-cuda toy --size 1 --check"
-            for tool in ("memcheck", "racecheck", "synccheck")
-        ),
-        *RESULTS,
+        "kernlap-cuda toy --size 2 --check",
+        "build-gpu cuda . collectives",
+        "kernlap-collectives-cuda sum --check",
+        "kernlap-cuda roofline",
+        "kernlap-cuda toy --size 9 --path new",
+        "kernlap-cuda toy --size 9 --path old",
+        "rival --prepare toy --size 9 --path {new,old}",
+        "rival toy --size 9 --path new",
+        "kernlap-cuda roofline",
+        "kernlap-cuda other",
+        "build-gpu cuda . collectives",
     ]
-    assert done.lines[-1].startswith("gpu-check: 6 passed, 0 failed")
+    assert sorted(done.calls[-6:]) == [
+        f"sanitizer --tool {tool} --error-exitcode 1 kernlap-cuda toy --size {size} --check"
+        for tool in ("memcheck", "racecheck", "synccheck")
+        for size in (1, 2)
+    ]
+    assert [folder.name[:7] for folder in done.folders] == [f"stage-{number}" for number in range(1, 7)]
+    assert "".join((folder / "report.txt").read_text() for folder in done.folders) in done.stdout
+    raw = (done.folders[1] / "002-toy-size-9-path-new.jsonl").read_text()
+    assert json.loads(raw.splitlines()[0])["samples"] == [9, 2, 1]
 
 
-def test_the_share_is_of_whichever_roof_is_nearer(gpu_check):
-    lines = gpu_check().lines
-    assert "Toy GPU, driver 1.2" in lines
-    assert lines[lines.index("toy --size 9") + 1 :][:5] == [
-        "toy 2 50.0 800 40% 1980 3 1.50x",
-        "toy kind: dense 0.02 300.0 - 60% - - -",
-        "best 4 - - - - - -",
+def test_a_stage_runs_alone_and_again_without_losing_its_earlier_results(gpu_check):
+    gpu_check("6")
+    done = gpu_check("6")
+    assert done.returncode == 0 and len(done.calls) == 2 + 6 and len(done.folders) == 2
+
+
+def test_each_path_stands_beside_the_peer_and_the_nearer_roof(gpu_check):
+    done = gpu_check("2")
+    assert "Toy GPU, driver 1.2" in done.lines
+    assert after(done, "toy --size 9 --path {new,old}", 7) == [
+        "toy 2 50.0 800 40% 1980 3 7 1.50x",
+        "toy-bwd 1 - - - - - - -",
+        "the peer: not on this card",
+        "toy-fused 1 - - - - 6 - 6.00x",
+        "toy path: old 6 300.0 - 60% - 3 7 0.50x",
+        "Geometric mean of 2 speed-ups: 3.00x",
+        "Geometric mean of 1 speed-ups with path: old: 0.50x",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("script", "note"),
+    [
+        ("rival*|echo it is absent >&2; exit 77", "No peer: it is absent"),
+        ("rival toy*|echo it broke; exit 1", "The peer failed on toy --size 9 --path {new,old}: it broke"),
+    ],
+)
+def test_a_peers_trouble_is_only_a_note(gpu_check, script, note):
+    done = gpu_check("2", script)
+    assert done.returncode == 0 and note in done.lines and "toy 2 50.0 800 40% 1980 - - -" in done.lines
+
+
+def test_the_third_stage_has_the_other_programs_and_the_models(gpu_check):
+    assert after(gpu_check("3"), "other", 7) == [
+        "best 4 - - - - - - -",
         "no gain (by grid cap)",
         "fp8 skipped: no FP8 [yet]",
+        "sum",
+        "sum 5 - - - - - - -",
+        "models",
+        "lstm-train 8 - - - - - - -",
     ]
+
+
+@pytest.mark.parametrize(
+    ("stage", "script", "note"),
+    [
+        ("3", "kernlap-models *--check|echo no PyTorch; exit 3", "The models were not checked: no PyTorch"),
+        ("3", "build-gpu * collectives|echo it needs nccl; exit 77", "Not checked: it needs nccl"),
+        ("3", '* sum|sed 1d 4.jsonl >>"$KERNLAP_RESULTS"', 'Not checked: every row of "sum" was skipped.'),
+        (
+            "1",
+            "* sum --check|echo sum N1 skipped: one device",
+            'Not checked: every row of "sum" was skipped.',
+        ),
+    ],
+)
+def test_what_could_not_be_checked_is_said_and_not_counted(gpu_check, stage, script, note):
+    done = gpu_check(stage, script)
+    assert done.returncode == 0 and note in done.lines
+    assert not [
+        line
+        for line in done.lines
+        if line.startswith("ok") and ("lstm" if "PyTorch" in note else "sum") in line
+    ]
+
+
+def test_noise_is_a_line_of_samples_for_each_process_and_a_file_for_each_build(gpu_check):
+    done = gpu_check("4")
+    recordings = {file.name: gzip.decompress(file.read_bytes()) for file in done.folders[0].glob("noise/*")}
+    names = ["hum-processes", *(f"hum-builds-{number}" for number in range(1, 5))]
+    assert recordings == {f"{name}.txt.gz": b"0.25 0.5 1e-05\n" * 3 for name in names}
+    assert [call[:7] for call in done.calls[-12:]] == 3 * [f"build-{number}" for number in range(1, 5)]
+    assert "hum-processes.txt.gz: 3 processes, median 0.25 ms, 90% of them from +0.0% to +0.0%" in done.lines
+
+
+def test_a_process_that_fails_leaves_the_noise_before_it(gpu_check):
+    third_fails = 'kernlap-cuda toy*|(($(grep -c toy calls) < 3)) && cat 7.jsonl >>"$KERNLAP_RESULTS"'
+    done = gpu_check("4", third_fails)
+    assert done.returncode == 1 and "not ok - hum-processes" in done.lines and "ok - hum-builds" in done.lines
+    assert gzip.decompress((done.folders[0] / "noise/hum-processes.txt.gz").read_bytes()).count(b"\n") == 2
+
+
+def test_each_setting_is_compared_with_the_ordinary_build(gpu_check):
+    done = gpu_check("5")
+    assert "build-gpu cuda . copy setting-2 -DTILE=8" in done.calls
+    assert after(done, "toy --size 5", 2) == [
+        "toy -DTILE=4 1 - - - - 2 - 2.00x",
+        "toy -DTILE=8 2 - - - - 2 - 1.00x",
+    ]
+    done = gpu_check("5", "build-gpu *-DTILE=4|exit 3")
+    assert "not ok - build -DTILE=4" in done.lines
+    assert after(done, "toy --size 5", 1) == ["toy -DTILE=8 2 - - - - 2 - 1.00x"]
 
 
 @pytest.mark.parametrize(
     ("script", "failure"),
     [
-        ("kernlap-cuda toy --size 1*|echo wrong; exit 1", ["not ok - toy --size 1", "wrong"]),
-        ("sanitizer*racecheck*|echo hazard; exit 1", ["not ok - toy --size 1, under racecheck", "hazard"]),
-        ("kernlap-cuda toy --size 9|echo no rows", ["not ok - toy --size 9, timed", "no rows"]),
+        ("kernlap-cuda toy --size 1*|echo why; exit 1", "not ok - toy --size 1"),
+        ("kernlap-cuda * --path new|echo why", "not ok - toy --size 9 --path new, timed"),
+        ("build-gpu * models|echo why; exit 3", "not ok - build models"),
+        ("sanitizer*racecheck*size 1*|echo why; exit 1", "not ok - toy --size 1, under racecheck"),
     ],
 )
-def test_a_failure_is_shown_and_the_rest_still_runs(gpu_check, script, failure):
-    done = gpu_check(script)
-    assert done.returncode == 1 and done.calls[-1] == "rival toy --size 9"
-    assert done.lines[done.lines.index(failure[0]) :][:2] == failure
-    assert done.lines[-1].startswith("gpu-check: 5 passed, 1 failed")
+def test_a_failure_is_shown_and_costs_only_itself(gpu_check, script, failure):
+    done = gpu_check("1 2 3 6", script)
+    assert done.returncode == 1 and after(done, failure, 1) == ["why"]
+    assert done.lines[-1].endswith(" 1 failed") and done.lines[-3] == "ok - toy --size 2, under synccheck"
+
+
+def test_a_step_that_hangs_is_ended_with_its_children_and_keeps_its_rows(gpu_check, tmp_path):
+    hang = 'kernlap-cuda hang|cat 5.jsonl >>"$KERNLAP_RESULTS"; flock held sleep 1000'
+    checks = "time hang\n" + "program collectives\n" + 200 * "time sum\n"
+    done = gpu_check(
+        "3 1", hang, "build-gpu * collectives|exit 77", checks=checks + "verify sum", GPU_CHECK_SECONDS="200"
+    )
+    assert (
+        done.returncode == 1 and "GPU_CHECK_SECONDS allows more" in after(done, "not ok - hang, timed", 1)[0]
+    )
+    assert done.calls[-1] == "build-gpu cuda . collectives" and done.lines[-1].endswith(" 1 failed")
+    assert after(done, "hang", 1) == ["sum 5 - - - - - - -"]
+    subprocess.run(["flock", "--timeout", "60", tmp_path / "held", "true"], check=True)
+
+
+def test_even_if_every_step_hangs_each_gets_a_turn_within_the_stages_time():
+    turns = """source kernels/scripts/gpu-steps.sh; unset SECONDS; SECONDS=0; begin_stage . 540; steps_left=6
+        for _ in {1..6}; do take_turn 1; echo $limit; SECONDS=$((SECONDS + limit)); done"""
+    limits = [int(word) for word in subprocess.check_output(["bash", "-c", turns], cwd=PROJECT).split()]
+    assert sum(limits) == 540 and min(limits) > 0 and limits[0] < 540 / 2
 
 
 @pytest.mark.parametrize(
-    ("status", "note"), [(77, "No peer: it is absent"), (1, "The peer failed on toy --size 9: it is absent")]
+    ("script", "cause", "calls"),
+    [
+        ("build-gpu*|echo why; exit 3", "the build failed: why", 1),
+        ("* latency*|echo why; exit 3", "not work: why", 2),
+    ],
 )
-def test_a_peers_trouble_is_only_a_note(gpu_check, status, note):
-    done = gpu_check(f"rival*|echo it is absent >&2; exit {status}")
-    assert done.returncode == 0 and note in done.lines
-    assert "toy 2 50.0 800 40% 1980 - -" in done.lines
-
-
-def test_without_a_device_nothing_else_runs(gpu_check):
-    done = gpu_check("* roofline --check|echo no usable GPU >&2; exit 3")
-    assert (done.returncode, len(done.calls)) == (3, 1) and "no usable GPU" in done.stderr
+def test_without_a_program_or_a_device_nothing_else_runs(gpu_check, script, cause, calls):
+    done = gpu_check("", script)
+    assert (done.returncode, len(done.calls)) == (3, calls) and cause in done.stderr
 
 
 def test_cuda_fails_without_its_sanitizer_and_hip_says_that_it_has_none(gpu_check):
-    cuda = gpu_check(COMPUTE_SANITIZER="./absent")
+    cuda = gpu_check("6", COMPUTE_SANITIZER="./absent")
     assert cuda.returncode == 1 and "not ok - compute-sanitizer is installed" in cuda.lines
-    hip = gpu_check(backend="hip")
+    hip = gpu_check("6", NVCC="")
     assert hip.returncode == 0 and "No sanitizer was run" in hip.stdout
 
 
-def test_a_hang_ends_with_the_time_limit(gpu_check):
-    done = gpu_check("kernlap-cuda toy --size 1*|exec sleep 100", GPU_CHECK_SECONDS="3")
-    assert done.returncode == 1 and "the 3 s are up; GPU_CHECK_SECONDS allows more" in done.lines
+@pytest.mark.parametrize(
+    ("stages", "options", "error"),
+    [
+        ("1", {"checks": "verify toy\nverfiy toy\n"}, 'gpu/checks:2: "verfiy toy" is none of the forms'),
+        ("1", {"checks": "compare toy\n"}, "gpu/checks:1: compare needs a peer"),
+        ("1 7", {}, '"7" is no stage'),
+        ("1", {"GPU_CHECK_SECONDS": "5m"}, 'GPU_CHECK_SECONDS is "5m"'),
+        ("1", {"GPU_BACKENDS": "none"}, "it needs nvcc or hipcc"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_runs(gpu_check, stages, options, error):
+    done = gpu_check(stages, **options)
+    assert (done.returncode, done.calls) == (2, []) and error in done.stderr
 
 
-@pytest.mark.parametrize("line", ["verfiy toy", "time"])
-def test_a_bad_line_is_refused_before_anything_runs(gpu_check, line):
-    done = gpu_check(checks=f"verify toy\n{line}\n")
-    assert (done.returncode, done.calls) == (2, []) and "./checks:2: expected verify" in done.stderr
-
-
-def test_every_gpu_benchmark_is_verified_and_timed(build):
+def test_every_gpu_benchmark_is_verified_and_timed(build, gpu_check):
     usage = subprocess.check_output([build / "tests/emulated-gpu-32", "--help"], text=True)
     benchmarks = {line.split()[0] for line in usage.split("own --help:\n")[1].splitlines() if line}
-    lines = [
-        line.split()
-        for file in PROJECT.glob("kernels/*/gpu/checks")
-        for line in file.read_text().partition("\nprogram ")[0].splitlines()
+    files = sorted(PROJECT.glob("kernels/*/gpu/checks"))
+    checks = "".join(file.read_text().partition("\nprogram ")[0] + "\n" for file in files)
+    calls = [
+        call.split() for call in gpu_check("1 2 3", checks=checks).calls if call.startswith("kernlap-cuda")
     ]
-    for verb in ("verify", "time"):
-        assert {words[1] for words in lines if words[:1] == [verb]} == benchmarks
-
-
-def test_the_fla_peer_says_when_it_is_not_installed():
-    peer = [sys.executable, "-I", "-S", PROJECT / "kernels/linattn/gpu/time_fla.py"]
-    done = subprocess.run([*peer, "linattn", "--shape", "ragged_T64_H1_D8"], capture_output=True, text=True)
-    assert done.returncode == 77 and "cannot be imported" in done.stderr
-
-
-def test_a_benchmark_with_a_program_of_its_own_is_timed_if_that_was_built(gpu_check, tmp_path):
-    checks = "time roofline\nprogram team\ntime toy --size 9"
-    done = gpu_check(checks=checks, backend="hip")
-    assert done.returncode == 0 and "kernlap-team-hip is not built" in done.stdout
-    assert done.calls == ["kernlap-hip roofline --check", "kernlap-hip roofline"]
-    (tmp_path / "kernlap-team-hip").symlink_to("kernlap-hip")
-    done = gpu_check("kernlap-team-hip *|exit 1", checks=checks, backend="hip")
-    assert done.returncode == 1 and "not ok - toy --size 9, timed" in done.lines
-    assert done.calls[-1] == "kernlap-team-hip toy --size 9"
-
-
-def test_the_models_run_where_there_is_a_pytorch_for_the_device(gpu_check, tmp_path):
-    checks = "time roofline\nmodels --variant lstm"
-    (tmp_path / "kernlap-models").symlink_to("kernlap-hip")
-    done = gpu_check("kernlap-models *--check|echo no PyTorch; exit 3", checks=checks)
-    assert done.returncode == 0 and "The models were not checked: no PyTorch" in done.lines
-    done = gpu_check("kernlap-models --backend cuda --variant lstm|exit 1", checks=checks)
-    assert done.returncode == 1 and "not ok - models --variant lstm" in done.lines
-
-
-def test_a_line_whose_rows_are_all_skipped_does_not_count_as_passed(gpu_check, tmp_path):
-    (tmp_path / "skip").write_text('{"row":"sum","status":"skipped","reason":"one device"}\n')
-    done = gpu_check('* sum|cat skip >>"$KERNLAP_RESULTS"', checks="time roofline\ntime sum")
-    assert 'Not checked: every row of "sum" was skipped.' in done.lines
-    assert "ok - sum, timed" not in done.lines
+    assert {words[1] for words in calls[1:] if words[-1] == "--check"} == benchmarks
+    assert {words[1] for words in calls if words[-1] != "--check"} == benchmarks

@@ -2,25 +2,37 @@
 """Times flash-linear-attention on the rows of `kernlap-cuda linattn`, as the peer in `make gpu-check`.
 
 The inputs have the same types and distributions, and a sample is also one call between two events, queued
-behind an emptying of L2 and a wait. Its outputs are not checked.
+behind an emptying of L2 and a wait. That hides the time that Python takes to launch it, which at small shapes
+is most of what a user waits for. So `wall` is the host's time for one of many calls in a row. Outputs are not
+checked.
+
+It follows the source of flash-linear-attention 0.5.2.
 """
 
 import argparse
+import fcntl
 import importlib
 import json
+import math
 import os
 import re
+import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 NOT_INSTALLED = 77
 WARM_UP_CALLS, SAMPLES, FILLER_BYTES = 5, 25, 256 << 20
 WAIT_CYCLES = 20_000_000  # about 10 ms: Python can take longer to launch a call than the GPU to run it
+TUNING_BYTES = 8 << 30  # of the device, for one process at the suite's largest shapes
+TUNING_MILLISECONDS = {"warmup": 5, "rep": 20}  # a fifth of Triton's own, as there are thousands of trials
 FUNCTIONS = {
     "vanilla_linear_attn": "chunk_linear_attn",
     "simple_gla": "chunk_simple_gla",
-    "retention": "chunk_retention",
+    "retention": "chunk_simple_gla",
     "full_gla": "chunk_gla",
     "delta_rule": "chunk_delta_rule",
     "gated_delta_rule": "chunk_gated_delta_rule",
@@ -80,9 +92,14 @@ def make_inputs(torch: Any, variant: str, shape: Shape) -> dict[str, Any]:
 def make_options(torch: Any, variant: str, shape: Shape) -> dict[str, Any]:
     if variant == "vanilla_linear_attn":
         return {"normalize": False}
+    heads, dim = shape.sizes[2:]
+    if variant == "retention":
+        # chunk_retention only adds these decays. Its copy of them to the device would sit out the wait.
+        return {
+            "g_gamma": torch.tensor([math.log1p(-(2.0 ** (-5 - h))) for h in range(heads)], device="cuda")
+        }
     if variant not in FORWARD_ONLY:
         return {}
-    heads, dim = shape.sizes[2:]
     draw = torch.rand if variant == "kda_varlen" else torch.zeros
     return {
         "use_qk_l2norm_in_kernel": True,
@@ -96,7 +113,26 @@ def make_options(torch: Any, variant: str, shape: Shape) -> dict[str, Any]:
     }
 
 
-def report(torch: Any, row: str, call: Callable[[], object]) -> None:
+def make_calls(torch: Any, operators: Any, variant: str, shape: Shape) -> dict[str, Callable[[], object]]:
+    """One for each of the variant's rows."""
+    function = getattr(operators, FUNCTIONS[variant])
+    inputs, options = make_inputs(torch, variant, shape), make_options(torch, variant, shape)
+
+    def forward() -> None:
+        with torch.no_grad():
+            function(**inputs, **options)
+
+    if variant in FORWARD_ONLY:
+        return {variant: forward}
+    d_output = torch.randn_like(inputs["v"])
+
+    def both() -> None:
+        torch.autograd.grad(function(**inputs, **options)[0], list(inputs.values()), d_output)
+
+    return {variant: forward, f"{variant}-bwd": both}
+
+
+def device_samples(torch: Any, call: Callable[[], object]) -> list[float]:
     filler = torch.empty(FILLER_BYTES, dtype=torch.int8, device="cuda")
     events = [
         [torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in range(WARM_UP_CALLS + SAMPLES)
@@ -108,49 +144,98 @@ def report(torch: Any, row: str, call: Callable[[], object]) -> None:
         call()
         end.record()
     torch.cuda.synchronize()
-    samples = [start.elapsed_time(end) for start, end in events[WARM_UP_CALLS:]]
+    return [start.elapsed_time(end) for start, end in events[WARM_UP_CALLS:]]
+
+
+def wall_milliseconds(torch: Any, call: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    for _ in range(SAMPLES):
+        call()
+    torch.cuda.synchronize()
+    return (time.perf_counter() - began) * 1e3 / SAMPLES
+
+
+def report(row: str, **fields: object) -> None:
     with open(os.environ.get("KERNLAP_RESULTS") or "/dev/stdout", "a") as results:
-        print(json.dumps({"row": row, "samples": samples, "unit": "ms"}), file=results)
+        print(json.dumps({"row": row, **fields}), file=results)
 
 
 def time_variant(torch: Any, operators: Any, variant: str, shape: Shape) -> None:
-    function = getattr(operators, FUNCTIONS[variant])
-    inputs, options = make_inputs(torch, variant, shape), make_options(torch, variant, shape)
+    for row, call in make_calls(torch, operators, variant, shape).items():
+        try:
+            report(row, metric="time", samples=device_samples(torch, call), unit="ms")
+            report(row, metric="wall", value=wall_milliseconds(torch, call), unit="ms")
+        except Exception as error:  # with Triton 3.4 to 3.7.0 it refuses two backwards on Hopper, and says so
+            reason = str(error).strip().partition("\n")[0].replace('"', "'")
+            report(row, status="failed", reason=f"{type(error).__name__}: {reason}")
 
-    def forward() -> Any:
-        return function(**inputs, **options)[0]
 
-    with torch.no_grad():
-        report(torch, variant, forward)
-    if variant not in FORWARD_ONLY:
-        d_output = torch.randn_like(inputs["v"])
-        report(
-            torch, f"{variant}-bwd", lambda: torch.autograd.grad(forward(), list(inputs.values()), d_output)
+def tune(torch: Any, operators: Any, variant: str, shape: Shape, lock: str) -> None:
+    """Triton compiles and tries many forms of a kernel at its first call, and keeps the choice on disk.
+    Processes compile side by side, but take turns to try, or each would choose by the others' noise."""
+    testing: Any = importlib.import_module("triton.testing")
+    do_bench = testing.do_bench
+
+    def in_turn(call: Callable[[], object], **options: object) -> object:
+        call()
+        with open(lock) as turn:
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            return do_bench(call, **(options | TUNING_MILLISECONDS))
+
+    testing.do_bench = in_turn
+    for call in make_calls(torch, operators, variant, shape).values():
+        call()
+    torch.cuda.synchronize()
+
+
+def parse_line(words: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog='--prepare "ARGUMENTS"... tunes for several such lines at once.'
+    )
+    parser.add_argument("benchmark", choices=["linattn"])
+    parser.add_argument("--shape", type=parse_shape, required=True)
+    parser.add_argument("--variant", type=parse_variants, help="A,B; default: all that take the shape")
+    parser.add_argument("--tune", metavar="LOCK", help="time nothing, and tune in turns by this file")
+    for option in ("--path", "--max-time"):
+        parser.add_argument(option, help="kernlap's own, and ignored")
+    line = parser.parse_args(words)
+    line.variant = line.variant or (["kda_varlen"] if line.shape.starts else list(FUNCTIONS))
+    return line
+
+
+def prepare(torch: Any, lines: list[str]) -> None:
+    """A process that fails costs only time: what it left is tuned when it is timed."""
+    tasks = [
+        [*line.split(), "--variant", name] for line in lines for name in parse_line(line.split()).variant
+    ]
+    workers = max(1, min(len(os.sched_getaffinity(0)), torch.cuda.mem_get_info()[0] // TUNING_BYTES))
+    with tempfile.NamedTemporaryFile() as lock, ThreadPoolExecutor(workers) as pool:
+        list(
+            pool.map(
+                subprocess.call, [[sys.executable, __file__, *task, "--tune", lock.name] for task in tasks]
+            )
         )
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("benchmark", choices=["linattn"])
-    parser.add_argument("--shape", type=parse_shape, required=True)
-    parser.add_argument("--variant", type=parse_variants, help="A,B; default: all that take the shape")
-    arguments = parser.parse_args()
+    line = None if sys.argv[1:2] == ["--prepare"] else parse_line(sys.argv[1:])
     try:
         torch, operators = importlib.import_module("torch"), importlib.import_module("fla.ops")
     except ImportError as error:
         print(f"flash-linear-attention cannot be imported: {error}", file=sys.stderr)
         return NOT_INSTALLED
+    if line is None:
+        for name in ("torch", "triton", "fla"):
+            print(name, importlib.import_module(name).__version__, flush=True)
+        prepare(torch, sys.argv[2:])
+        return 0
     torch.manual_seed(1)
-    failures = []
-    for variant in arguments.variant or (["kda_varlen"] if arguments.shape.starts else FUNCTIONS):
-        try:
-            time_variant(torch, operators, variant, arguments.shape)
-        except Exception as error:  # it refuses some variants on some GPUs, and the others still count
-            reason = str(error).strip().partition("\n")[0]
-            failures.append(f"{variant}: {type(error).__name__}: {reason}")
-    if failures:
-        print("; ".join(failures), file=sys.stderr)  # gpu-check shows only the last line
-    return 1 if failures else 0
+    for variant in line.variant:
+        if line.tune:
+            tune(torch, operators, variant, line.shape, line.tune)
+        else:
+            time_variant(torch, operators, variant, line.shape)
+    return 0
 
 
 if __name__ == "__main__":
