@@ -4,7 +4,7 @@
 passed=0 failed=0
 
 # Each step is a process group of its own, which a key at the terminal does not reach.
-trap 'jobs -p | xargs -r kill; exit 130' INT TERM HUP
+trap 'kill $(jobs -p) 2>/dev/null; exit 130' INT TERM HUP
 
 # begin_stage FOLDER SECONDS
 begin_stage() {

@@ -17,6 +17,7 @@ name=${0##*/} codes=${CODES:-sm_80 sm_90 sm_100 gfx950}
 echo "$name $*" >>"$CALLS"
 case "$name $*" in
 nvidia-smi*) printf '%s\\n' $PRESENT ;;
+"nvcc -E "*) exit 1 ;;
 *--list-gpu-code) echo "$codes" ;;
 *--version) printenv "${name}_VERSION" ;;
 *-fsyntax-only*) case $codes in *"${1#*=}"*) exit 0 ;; *) exit 1 ;; esac ;;

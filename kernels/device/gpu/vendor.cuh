@@ -7,8 +7,8 @@
  *     WARP                        the lanes in a warp. Nothing else may assume a number
  *     MOST_SHARED_BYTES           what one block may ask for, on every supported device
  *     MOST_GRID_THREADS           in one launch
- *     block_barrier, shuffle_xor, shared_bytes, cycle_count, fast_exp2, pack_bf16, fma_fp16_pairs
  *     TIMING_EVENT_FLAGS, name_code, steady_rate, steady_ticks
+ *     block_barrier, shuffle_xor, shared_bytes, cycle_count, fast_exp2, pack_bf16, fma_fp16_pairs
  *     copy_async, copy_commit, copy_wait
  *     the matrix instructions that tile_nvidia.cuh or tile_amd.cuh wraps, and with the former
  * mma_m16n8k64_int4
