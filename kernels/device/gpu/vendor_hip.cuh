@@ -38,7 +38,8 @@ inline hipError_t name_code(char *name, size_t size, const void *, const gpu_pro
     return hipSuccess;
 }
 
-/* An older runtime does not say. If the counter is slower than this, a wait is only longer than it need be. */
+/* An older runtime does not say. If the counter is slower than this, a wait is only longer than it need be.
+ */
 inline hipError_t steady_rate(int *kilohertz) {
 #if HIP_VERSION >= 50700000
     return hipDeviceGetAttribute(kilohertz, hipDeviceAttributeWallClockRate, 0);

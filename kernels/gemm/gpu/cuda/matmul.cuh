@@ -50,8 +50,8 @@ inline int matmul_describe(matmul &made, const product &p, struct error *err) {
                   type_of(p.arithmetic.sum)) ||
         BLAS_CALL(err, LtMatmulDescSetAttribute, made.description, CUBLASLT_MATMUL_DESC_TRANSA, &transposed,
                   sizeof transposed) ||
-        BLAS_CALL(err, LtMatmulDescSetAttribute, made.description, CUBLASLT_MATMUL_DESC_FAST_ACCUM, &fast_sums,
-                  sizeof fast_sums) ||
+        BLAS_CALL(err, LtMatmulDescSetAttribute, made.description, CUBLASLT_MATMUL_DESC_FAST_ACCUM,
+                  &fast_sums, sizeof fast_sums) ||
         BLAS_CALL(err, LtMatrixLayoutCreate, &made.a, input, p.k, p.m, p.k) ||
         BLAS_CALL(err, LtMatrixLayoutCreate, &made.b, input, p.k, p.n, p.k) ||
         BLAS_CALL(err, LtMatrixLayoutCreate, &made.c, type_of(p.arithmetic.output), p.m, p.n, p.m) ||
