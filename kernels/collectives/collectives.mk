@@ -2,6 +2,7 @@
 # out where its libraries are missing.
 COLLECTIVES := kernels/collectives
 COLLECTIVES_STAND_INS := tests/kernels/collectives
+RAGGED_KERNELS := $(wildcard kernels/ragged/gpu/*.cu)
 
 # Open MPI and OpenBLAS. Theirs are system headers, whose warnings are not ours.
 MPICC ?= mpicc
@@ -36,7 +37,8 @@ $(1)_HAS_COLLECTIVES = $$(call toolkit,$(1),has $($(1)_COLLECTIVES_LIBRARIES))
 $(1)_COLLECTIVES_LIBS = $$(call toolkit,$(1),link $($(1)_COLLECTIVES_LIBRARIES))
 
 $(BUILD)/bin/kernlap-collectives-$(1): $(COLLECTIVES_GPU_MAIN) $(KERNEL_LIBRARY) \
-		$(COLLECTIVES_GPU_SOURCES:%.cu=$(BUILD)/obj/$(1)/%.o)
+		$(patsubst %.cu,$(BUILD)/obj/$(1)/%.o,$(COLLECTIVES_GPU_SOURCES) $(RAGGED_KERNELS) \
+			kernels/device/gpu/$(1)/partition.cu)
 	@mkdir -p $$(@D)
 	@echo "  link  $$@"
 	@$$($(1)_COMPILER) $$($(1)_TARGETS) $$(filter %.o,$$^) -L$(BUILD) -lkernels $$($(1)_COLLECTIVES_LIBS) \
@@ -72,7 +74,8 @@ $(BUILD)/obj/emulated-collectives/%.o: %.cu $(COLLECTIVES)/collectives.mk
 	@$(subst vendor_emulated,vendor_with_streams,$(EMULATE)) -I$(COLLECTIVES_STAND_INS) -DEMULATED_LANES=64 -c $< -o $@
 
 $(BUILD)/tests/emulated-collectives: $(COLLECTIVES_GPU_MAIN) $(STAND_IN_LIBRARIES) $(EMULATOR_OBJECTS) \
-		$(COLLECTIVES_GPU_SOURCES:%.cu=$(BUILD)/obj/emulated-collectives/%.o) $(KERNEL_LIBRARY)
+		$(patsubst %.cu,$(BUILD)/obj/emulated-collectives/%.o,$(COLLECTIVES_GPU_SOURCES) $(RAGGED_KERNELS) \
+			$(EMULATOR)/partition.cu) $(KERNEL_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "  link  $@"
 	@$(EMULATOR_CXX) $(INSTRUMENT) $(LDFLAGS) $^ $(KERNEL_LIBS) -o $@
