@@ -69,7 +69,7 @@ def test_these_call_no_vendors_compiler(tmp_path, goal):
 
 @pytest.fixture
 def host(tmp_path):
-    """A toolkit whose compilers log their calls and write empty files, and an nvidia-smi that sees $PRESENT."""
+    """Compilers that log their calls and write empty files, and an nvidia-smi that sees $PRESENT."""
     tools = tmp_path / "toolkit/bin"
     tools.mkdir(parents=True)
     (tmp_path / "toolkit/include").mkdir()
