@@ -16,9 +16,9 @@ END = "--- end of step, status "
 # What differs from one run to the next: runs' ids, hashes, plots, and numbers with any unit of time.
 VARYING = re.compile(
     r"\d[\dT:-]*Z-\w+"
-    r"|\b(?=[a-f]*\d)[0-9a-f]{6,}\b|\b[a-f]{10}\b"
+    r"|\b(?=\d*[a-f])[0-9a-f]{7,}\b"
     r"|[▁-█]+"
-    r"|[-+]?\d[\d.,]*(?:e[-+]\d+)?(?<![.,])(?: ?[num]?s\b)?"
+    r"|[-+]?\d+(?:[.,]\d+)*(?:e[-+]\d+)?(?: ?[num]?s\b)?"
 )
 
 # In place of the clock, Python counts its calls. So the examples' verdicts do not depend on the machine.
@@ -76,7 +76,7 @@ def steadied(text):
 def is_as_shown(step):
     """`...` stands for any lines, or within a line for any text."""
     pattern = "".join(
-        r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + "\n"
+        r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, re.split(r" ?\.\.\. ?", line))) + "\n"
         for line in steadied(step.shown)
     )
     may_fail = step.shown not in ("", "...\n")

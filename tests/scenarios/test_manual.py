@@ -73,7 +73,12 @@ def name_of(page):
     return str(page.relative_to(PROJECT))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in page.read_text()], ids=name_of)
+def has_commands_to_run(page):
+    """The pages of single benchmarks need PyTorch, MPI or a port, or show a conclusion that depends on the clock."""
+    return "```console" in page.read_text() and (page.parent.name != "benchmarks" or page.name == "README.md")
+
+
+@pytest.mark.parametrize("page", filter(has_commands_to_run, PAGES), ids=name_of)
 def test_each_command_prints_what_its_page_shows(work, page):
     work.write("clock/sitecustomize.py", consoles.STEADY_CLOCK)
     work.write("home/.gitconfig", "[user]\nname = Your Name\nemail = you@example.org\n")

@@ -164,15 +164,14 @@ static void shift_verdict(struct arena *arena, struct finding *finding, const st
         finding_add_reason(arena, finding, shift->incident.reason);
 }
 
-/* The trend's level is still the slow one for a run or two after a fix, and would make the fix a large change
- * that reads `same`. So such a run is held against the level from before the slowdown. */
+/* Says that a slowdown seems to be over, and holds the run against the level from before it. The trend's own
+ * level may still be the slow one, which would make the fix a large change that reads `same`. */
 static void note_return(struct finding *finding, const struct track *track, const struct slowdown *slowdown,
                         size_t now) {
     const struct rise *rise = &slowdown->rise;
     const bool is_recent = slowdown_is_live(slowdown, now) || rise->ended == now;
     if (finding->verdict != VERDICT_SAME || slowdown->incident.kind == INCIDENT_SHIFT || !is_recent ||
-        slowdown->costs[now] >= rise->recovered_below ||
-        track->trend.points[now].level < rise->recovered_below)
+        slowdown->costs[now] >= rise->recovered_below)
         return;
     set_numbers(finding, track, now, rise->before, slowdown->costs[now] - rise->before);
     finding->reason =
