@@ -14,6 +14,30 @@
 
 #include "linattn/gpu/chunk.cuh"
 
+/* Three settings that a search on a GPU may give to the compiler. */
+
+/* The most chunks in shared memory at once. A chunk's arithmetic is shorter than the wait for memory, but
+ * more stages cost resident blocks. */
+#ifndef KERNLAP_SWEEP_STAGES
+#define KERNLAP_SWEEP_STAGES 4
+#endif
+static_assert(KERNLAP_SWEEP_STAGES >= 2 && KERNLAP_SWEEP_STAGES <= 8, "KERNLAP_SWEEP_STAGES must be 2 to 8");
+
+/* The warps in a block, as far as the state has strips for them. With 0 the launch chooses. */
+#ifndef KERNLAP_SWEEP_WARPS
+#define KERNLAP_SWEEP_WARPS 0
+#endif
+static_assert(KERNLAP_SWEEP_WARPS == 0 || KERNLAP_SWEEP_WARPS == 2 || KERNLAP_SWEEP_WARPS == 4 ||
+                  KERNLAP_SWEEP_WARPS == 8,
+              "KERNLAP_SWEEP_WARPS must be 2, 4 or 8, or 0 to let the launch choose");
+
+/* The most shared memory for a block. Above the default, a device that has less refuses the launch. */
+#ifndef KERNLAP_SWEEP_SHARED_KB
+#define KERNLAP_SWEEP_SHARED_KB (MOST_SHARED_BYTES / 1024)
+#endif
+static_assert(KERNLAP_SWEEP_SHARED_KB >= 64 && KERNLAP_SWEEP_SHARED_KB <= 227,
+              "KERNLAP_SWEEP_SHARED_KB must be 64 to 227");
+
 template <int WIDTH_, int WARPS, bool DELTA_> struct sweep_shape {
     static constexpr int WIDTH = WIDTH_, TILES = WIDTH / TILE, SLICE = WARPS * TILE, THREADS = WARPS * WARP;
     static constexpr bool DELTA = DELTA_;
@@ -56,12 +80,11 @@ struct long_sum {
     }
 };
 
-/* A chunk's arithmetic is shorter than the wait for memory. More than four stages would cost resident blocks.
- */
 template <class Sweep> struct pipeline {
-    static constexpr int FITTING = (int)(MOST_SHARED_BYTES / sizeof(typename Sweep::stage));
-    static constexpr int STAGES = FITTING < 4 ? FITTING : 4;
-    static_assert(STAGES >= 2, "one stage is read while another is filled");
+    static constexpr int FITTING = (int)(KERNLAP_SWEEP_SHARED_KB * 1024 / sizeof(typename Sweep::stage));
+    static constexpr int STAGES = FITTING < KERNLAP_SWEEP_STAGES ? FITTING : KERNLAP_SWEEP_STAGES;
+    static_assert(STAGES >= 2,
+                  "KERNLAP_SWEEP_SHARED_KB must hold two stages: one is read while another is filled");
     typename Sweep::stage stages[STAGES];
 };
 
@@ -74,7 +97,7 @@ template <class Shape> __host__ DEVICE unsigned slices_in(const linattn_call &ca
 template <class Shape, class Sweep>
 static __global__ void __launch_bounds__(Shape::THREADS, 1) sweep(const linattn_call call) {
     constexpr int STAGES = pipeline<Sweep>::STAGES;
-    auto &stages = shared_memory<pipeline<Sweep>>().stages;
+    auto &stages = ((pipeline<Sweep> *)shared_bytes())->stages;
     /* A head's blocks are neighbours, so they run together and find each other's operands in L2. */
     const unsigned slices = slices_in<Shape>(call), task = blockIdx.x / slices;
     const strip own = {task, (int)(blockIdx.x % slices) * Shape::SLICE, warp_index() * TILE};
@@ -112,8 +135,9 @@ int launch_sweep(const char *name, const linattn_call &call, gpu_stream *stream,
     return with_width_and_rule(call, [&](auto width, auto delta) {
         constexpr int WIDTH = decltype(width)::value;
         constexpr bool DELTA = decltype(delta)::value;
-        using small_blocks = sweep_shape<WIDTH, WIDTH == 256 ? 4 : 2, DELTA>;
-        using large_blocks = sweep_shape<WIDTH, WIDTH == 64 ? 2 : 4, DELTA>;
+        constexpr int GIVEN = KERNLAP_SWEEP_WARPS < WIDTH / TILE ? KERNLAP_SWEEP_WARPS : WIDTH / TILE;
+        using small_blocks = sweep_shape<WIDTH, GIVEN ? GIVEN : WIDTH == 256 ? 4 : 2, DELTA>;
+        using large_blocks = sweep_shape<WIDTH, GIVEN ? GIVEN : WIDTH == 64 ? 2 : 4, DELTA>;
         const size_t large_count =
             (size_t)call.sequences * (size_t)call.heads * slices_in<large_blocks>(call);
         return 2 * large_count <= (size_t)call.multiprocessors
