@@ -49,6 +49,21 @@ DEVICE tile widen(const operand &rounded) {
     return values;
 }
 
+/* Multiplies each row, or each column, by its own factor. */
+DEVICE tile scale_rows(tile values, const float *factors) {
+    UNROLL
+    for (int e = 0; e < TILE_ELEMENTS; e++)
+        values.at[e] *= factors[tile_row(e)];
+    return values;
+}
+
+DEVICE tile scale_columns(tile values, const float *factors) {
+    UNROLL
+    for (int e = 0; e < TILE_ELEMENTS; e++)
+        values.at[e] *= factors[tile_column(e)];
+    return values;
+}
+
 /* a b' */
 DEVICE tile multiply(const operand &a, const operand &b) {
     tile product = {};

@@ -12,6 +12,7 @@
 #define GPU_TILES_NVIDIA
 #define DEVICE __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 
 constexpr int WARP = 32;
 constexpr size_t MOST_SHARED_BYTES = 99 * 1024; /* 8.6, 8.9 and 12.0; the data-centre parts have more */
@@ -73,6 +74,22 @@ DEVICE void copy_async(void *to, const void *from, bool present) {
                  :
                  : "r"(shared_address(to)), "l"(__cvta_generic_to_global(from)), "r"(present ? 16 : 0)
                  : "memory");
+}
+
+/* The same in two halves, between which a thread may work. `from` may be anything unless it is `present`. The
+ * copy joins the group in which it is landed. Here the hardware needs no second half. */
+struct started_copy {};
+
+DEVICE started_copy start_copy(void *to, const void *from, bool present) {
+    asm volatile("{ .reg .pred absent; setp.eq.u32 absent, %2, 0;"
+                 "cp.async.cg.shared.global [%0], [%1], 16, absent; }"
+                 :
+                 : "r"(shared_address(to)), "l"(__cvta_generic_to_global(from)), "r"((uint32_t)present)
+                 : "memory");
+    return {};
+}
+
+DEVICE void land_copy(void *, started_copy) {
 }
 
 /* Closes a group of this thread's copies. */

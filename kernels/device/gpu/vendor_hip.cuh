@@ -12,8 +12,18 @@
 #define GPU_TILES_AMD
 #define DEVICE __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 
+#if defined(__gfx950__)
+/* This is one instruction, v_cvt_pk_bf16_f32, which the earlier devices lack. */
+DEVICE uint32_t pack_bf16(float low, float high) {
+    typedef float two_floats __attribute__((ext_vector_type(2)));
+    typedef __bf16 two_bf16 __attribute__((ext_vector_type(2)));
+    return __builtin_bit_cast(uint32_t, __builtin_convertvector(two_floats{low, high}, two_bf16));
+}
+#else
 #include "device/gpu/software_bf16.cuh"
+#endif
 
 constexpr int WARP = 64;
 constexpr size_t MOST_SHARED_BYTES = 64 * 1024;
@@ -60,6 +70,17 @@ DEVICE void copy_async(void *to, const void *from, bool present) {
     typedef uint32_t four_words __attribute__((ext_vector_type(4)));
     const four_words bytes = *(const four_words *)from;
     *(four_words *)to = present ? bytes : four_words{0, 0, 0, 0};
+}
+
+/* The bytes wait in registers, so the loads are in flight until they are landed. */
+typedef uint32_t started_copy __attribute__((ext_vector_type(4)));
+
+DEVICE started_copy start_copy(void *, const void *from, bool present) {
+    return present ? *(const started_copy *)from : started_copy{0, 0, 0, 0};
+}
+
+DEVICE void land_copy(void *to, started_copy bytes) {
+    *(started_copy *)to = bytes;
 }
 
 DEVICE void copy_commit() {

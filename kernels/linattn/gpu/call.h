@@ -28,6 +28,9 @@ struct linattn_call {
     enum decay_kind decay;
     bool delta, fused;
     bool training; /* a backward will follow */
+    bool tuned;    /* the chunked kernels' path; otherwise it is the plain one */
+    bool scalar;   /* the tuned path, with a decay that all channels share: fold makes no copies of q and k */
+    int spans;     /* that each sequence is cut into; 1 on the plain path */
     int sequences, heads, dim;
     int tokens; /* in each sequence, unless there are `lengths` */
     int chunks; /* in all sequences together */
@@ -40,13 +43,17 @@ struct linattn_call {
     bf16 *o, *dq, *dk, *dv, *dg, *dbeta;
     struct sequence_start *starts; /* scratch: one for each of the `lengths` */
 
-    /* Scratch memory, of which chunk.cuh and recurrent.cu give the meaning. */
+    /* Scratch memory, of which chunk.cuh, spans.cuh and recurrent.cu give the meaning. */
     struct {
-        void *folded;                                      /* [heads][chunks], of folded_bytes */
+        void *folded; /* [heads][chunks], of FOLDED_BYTES or SCALAR_FOLDED_BYTES */
         bf16 *update, *d_query, *d_eraser, *d_carried_key; /* as q */
         void *checkpoints; /* [sequences][heads][segments][width][width] bf16 */
         float *anchors;    /* [sequences][heads][segments][width] */
     } chunked;
+    struct {
+        float *states, *d_states; /* [sequences][heads][spans - 1][width][width] */
+        float *transitions;       /* the same for the delta rule, and otherwise without the last axis */
+    } split;
     struct {
         float *residual, *d_update, *d_key, *d_gate; /* as q */
     } recurrent;
@@ -60,12 +67,16 @@ static inline int linattn_width(int dim) {
 #define SEGMENTS_IN(tokens) (((tokens) + GPU_SEGMENT_TOKENS - 1) / GPU_SEGMENT_TOKENS)
 #define FOLDED_BYTES(width)                                                                                  \
     (sizeof(float) * (width) + sizeof(bf16) * GPU_CHUNK * (GPU_CHUNK + GPU_CHUNK + 3 * (width)))
+#define SCALAR_FOLDED_BYTES (sizeof(float) * 4 * GPU_CHUNK + sizeof(bf16) * 2 * GPU_CHUNK * GPU_CHUNK)
 
-/* Each queues one kernel, but for the last, which queues several. */
+/* Each queues one kernel, but for the last, which queues several. Those for spans queue none if it is not
+ * needed. */
 typedef int linattn_step(const struct linattn_call *call, struct gpu_stream *stream, struct error *err);
 linattn_step linattn_find_starts;
 linattn_step linattn_fold, linattn_sweep_outputs;
 linattn_step linattn_sweep_values, linattn_sweep_queries, linattn_sweep_keys, linattn_unfold;
+linattn_step linattn_summarise_states, linattn_link_states, linattn_summarise_gradients,
+    linattn_link_gradients;
 linattn_step linattn_recurrent_forward, linattn_recurrent_backward;
 
 #ifdef __cplusplus

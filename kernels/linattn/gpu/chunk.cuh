@@ -10,6 +10,10 @@
  *
  * The additive variants have U = V, M = I and no E. The first two kernels are the forward.
  *
+ * Where all channels share one decay, each row of Q, C and E is a multiple of that row of q or k. Then the
+ * tuned path's fold writes only the factors. Its sweeps read q and k, and scale whichever 16 x 16 tile they
+ * meet.
+ *
  * In a sweep each warp keeps 16 columns, or rows, of the state in its registers from the first token to the
  * last, and needs nothing from any other warp. Running each recurrence twice, once each way round, costs less
  * than writing out a state for every chunk and summing across warps. */
@@ -28,6 +32,17 @@ template <int WIDTH> struct folded {
     bf16 scores[CHUNK * CHUNK], solver[CHUNK * CHUNK];                            /* A, M */
     bf16 query[CHUNK * WIDTH], carried_key[CHUNK * WIDTH], eraser[CHUNK * WIDTH]; /* Q, C, E */
 };
+
+/* What it leaves instead where the decay is a scalar. Four rows of factors take the place of w, Q, C and E.
+ */
+struct scalar_folded {
+    float factors[4 * CHUNK];
+    bf16 scores[CHUNK * CHUNK], solver[CHUNK * CHUNK];
+};
+static_assert(sizeof(scalar_folded) == SCALAR_FOLDED_BYTES, "the host allocates by this size");
+
+/* Where each row starts. The last has w for every token. */
+constexpr int TO_QUERY = 0, TO_CARRIED_KEY = CHUNK, TO_ERASER = 2 * CHUNK, WHOLE_DECAY = 3 * CHUNK;
 
 /* One chunk of one head. */
 struct chunk {
@@ -52,16 +67,15 @@ DEVICE chunk chunk_of(const linattn_call &call, const sequence &within, int head
             (size_t)head * (size_t)call.chunks + (size_t)(within.first_chunk + index)};
 }
 
-template <int WIDTH> DEVICE folded<WIDTH> &folded_of(const linattn_call &call, const chunk &part) {
+template <int WIDTH, bool SCALAR> DEVICE auto &folded_of(const linattn_call &call, const chunk &part) {
     static_assert(sizeof(folded<WIDTH>) == FOLDED_BYTES(WIDTH), "the host allocates by this size");
-    return ((folded<WIDTH> *)call.chunked.folded)[part.slot];
+    return ((std::conditional_t<SCALAR, scalar_folded, folded<WIDTH>> *)call.chunked.folded)[part.slot];
 }
 
-/* Starts to copy a chunk's rows of a [B,T,H,D] tensor, from column `first` on. */
+/* Starts to copy a chunk's rows of a [B,T,H,D] tensor. */
 template <int THREADS, int COLUMNS>
-DEVICE void fetch_rows(panel<COLUMNS> &to, const bf16 *tensor, const linattn_call &call, const chunk &part,
-                       int first = 0) {
-    fetch_panel<THREADS>(to, tensor + part.at + first, part.stride, part.tokens, call.dim - first);
+DEVICE void fetch_rows(panel<COLUMNS> &to, const bf16 *tensor, const linattn_call &call, const chunk &part) {
+    fetch_panel<THREADS>(to, tensor + part.at, part.stride, part.tokens, call.dim);
 }
 
 /* Only variants whose sequences are all of one length have a backward. */

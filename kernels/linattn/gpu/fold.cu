@@ -1,5 +1,6 @@
 /* All that a chunk needs but does not owe to the state. One block takes one chunk of one head, with a thread
- * for each channel. For each token and head it reads 2 or 3 rows of D values, and writes 2 or 3. */
+ * for each channel. For each token and head it reads 2 or 3 rows of D values, and writes 2 or 3. Where
+ * the decay is a scalar, the tuned path reads 2 and writes none. */
 #include "linattn/gpu/chunk.cuh"
 
 namespace {
@@ -9,6 +10,13 @@ template <int WIDTH> struct fold_memory {
     float overlaps[CHUNK][CHUNK];    /* L */
     float beta[CHUNK];
     float query_squares[CHUNK], key_squares[CHUNK];
+};
+
+template <int WIDTH> struct scalar_fold_memory {
+    panel<WIDTH> query, key;
+    float overlaps[CHUNK][CHUNK];
+    float beta[CHUNK];
+    chunk_decay decay;
 };
 
 DEVICE int sequence_with_chunk(const linattn_call &call, int chunk_index) {
@@ -23,6 +31,12 @@ DEVICE int sequence_with_chunk(const linattn_call &call, int chunk_index) {
             high = middle;
     }
     return low;
+}
+
+DEVICE chunk chunk_of_block(const linattn_call &call) {
+    const int chunk_index = (int)(blockIdx.x / (unsigned)call.heads);
+    const sequence within = sequence_at(call, sequence_with_chunk(call, chunk_index));
+    return chunk_of(call, within, (int)(blockIdx.x % (unsigned)call.heads), chunk_index - within.first_chunk);
 }
 
 template <int WIDTH, bool DELTA>
@@ -58,7 +72,7 @@ DEVICE tile lower_triangle(tile values) {
 }
 
 /* One column of M, by substitution in fp32. */
-template <int WIDTH> DEVICE void solve_column(const fold_memory<WIDTH> &shared, bf16 *solver, int column) {
+template <class Memory> DEVICE void solve_column(const Memory &shared, bf16 *solver, int column) {
     float solved[CHUNK];
     UNROLL
     for (int t = 0; t < CHUNK; t++) {
@@ -73,12 +87,10 @@ template <int WIDTH> DEVICE void solve_column(const fold_memory<WIDTH> &shared, 
 
 template <int WIDTH, bool DELTA> __global__ void __launch_bounds__(WIDTH) fold(const linattn_call call) {
     auto &shared = shared_memory<fold_memory<WIDTH>>();
-    const int thread = thread_index(), chunk_index = (int)(blockIdx.x / (unsigned)call.heads);
+    const int thread = thread_index();
     const bool first_warp = warp_index() == 0, last_warp = warp_index() == WIDTH / WARP - 1;
-    const sequence within = sequence_at(call, sequence_with_chunk(call, chunk_index));
-    const chunk part =
-        chunk_of(call, within, (int)(blockIdx.x % (unsigned)call.heads), chunk_index - within.first_chunk);
-    folded<WIDTH> &out = folded_of<WIDTH>(call, part);
+    const chunk part = chunk_of_block(call);
+    folded<WIDTH> &out = folded_of<WIDTH, false>(call, part);
 
     fetch_rows<WIDTH>(shared.query, call.q, call, part);
     fetch_rows<WIDTH>(shared.key, call.k, call, part);
@@ -110,12 +122,64 @@ template <int WIDTH, bool DELTA> __global__ void __launch_bounds__(WIDTH) fold(c
     }
 }
 
+DEVICE void write_factors(float *factors, const linattn_call &call, const chunk_decay &decay, int token) {
+    const float since_start = fast_exp2(decay.to_middle + decay.from_middle[token]);
+    factors[TO_QUERY + token] = call.query_scale * since_start;
+    factors[TO_CARRIED_KEY + token] = fast_exp2(decay.to_end() - decay.from_middle[token]);
+    factors[TO_ERASER + token] = -since_start;
+    factors[WHOLE_DECAY + token] = fast_exp2(decay.to_middle + decay.to_end());
+}
+
+/* Multiplies the product of each two tokens by `scale`, and by the decay from the one to the other. */
+DEVICE tile decayed(tile products, const chunk_decay &decay, float scale) {
+    UNROLL
+    for (int e = 0; e < TILE_ELEMENTS; e++)
+        products.at[e] *=
+            scale * fast_exp2(decay.from_middle[tile_row(e)] - decay.from_middle[tile_column(e)]);
+    return lower_triangle(products);
+}
+
+template <int WIDTH, bool DELTA>
+__global__ void __launch_bounds__(WIDTH) scalar_fold(const linattn_call call) {
+    auto &shared = shared_memory<scalar_fold_memory<WIDTH>>();
+    const int thread = thread_index();
+    const chunk part = chunk_of_block(call);
+    scalar_folded &out = folded_of<WIDTH, true>(call, part);
+
+    fetch_rows<WIDTH>(shared.query, call.q, call, part);
+    fetch_rows<WIDTH>(shared.key, call.k, call, part);
+    copy_commit();
+    if (thread == WIDTH - 1)
+        shared.decay = decay_of(call, part, 0);
+    if (DELTA && thread < CHUNK)
+        shared.beta[thread] = nonzero_beta_at(call, part, thread);
+    copy_wait<0>();
+    block_barrier();
+
+    if (thread < CHUNK)
+        write_factors(out.factors, call, shared.decay, thread);
+    if (warp_index() == WIDTH / WARP - 1)
+        store(out.scores, decayed(multiply(shared.query, shared.key), shared.decay, call.query_scale));
+    if (DELTA) {
+        if (warp_index() == 0)
+            store(shared.overlaps, decayed(multiply(shared.key, shared.key), shared.decay, -1));
+        block_barrier();
+        if (thread < CHUNK)
+            solve_column(shared, out.solver, thread);
+    }
+}
+
 } // namespace
 
 int linattn_fold(const linattn_call *call, gpu_stream *stream, struct error *err) {
     return with_width_and_rule(*call, [&](auto width, auto delta) {
         constexpr int WIDTH = decltype(width)::value;
-        const grid size = {(size_t)call->chunks * (size_t)call->heads, WIDTH, sizeof(fold_memory<WIDTH>)};
-        return gpu_launch<fold<WIDTH, decltype(delta)::value>>("fold", size, stream, *call, err);
+        constexpr bool DELTA = decltype(delta)::value;
+        const size_t blocks = (size_t)call->chunks * (size_t)call->heads;
+        if (call->scalar)
+            return gpu_launch<scalar_fold<WIDTH, DELTA>>(
+                "scalar_fold", {blocks, WIDTH, sizeof(scalar_fold_memory<WIDTH>)}, stream, *call, err);
+        return gpu_launch<fold<WIDTH, DELTA>>("fold", {blocks, WIDTH, sizeof(fold_memory<WIDTH>)}, stream,
+                                              *call, err);
     });
 }

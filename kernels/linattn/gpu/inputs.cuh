@@ -27,6 +27,11 @@ DEVICE sequence sequence_at(const linattn_call &call, int index) {
     return {call.starts[index].token, call.lengths[index], call.starts[index].chunk};
 }
 
+/* A task is one head of one sequence: sequence * heads + head. */
+inline size_t tasks_in(const linattn_call &call) {
+    return (size_t)call.sequences * (size_t)call.heads;
+}
+
 /* The index into a [B,T,H] tensor. Times D, it is the start of a row of a [B,T,H,D] one. */
 DEVICE size_t row_of(const linattn_call &call, int token, int head) {
     return (size_t)token * (size_t)call.heads + (size_t)head;

@@ -15,21 +15,43 @@
 struct scratch {
     struct tensor *starts;
     struct tensor *folded, *update, *d_query, *d_eraser, *d_carried_key, *checkpoints, *anchors;
+    struct tensor *states, *d_states, *transitions;
     struct tensor *residual, *d_update, *d_key, *d_gate;
 };
 
-enum { MOST_STEPS = 4 };
+enum { MOST_STEPS = 6 };
+
+/* The first is the default. The plain path stays until a GPU has compared the two. */
+enum path { PATH_TUNED, PATH_PLAIN };
+
+/* When the tuned path cuts sequences into spans. These are reasoned, and not yet measured. */
+enum {
+    WANTED_WARPS = 8,       /* on each multiprocessor: about as many as fit there */
+    LEAST_SPAN_CHUNKS = 32, /* to repay two more launches, and the states that are stored */
+    FEWEST_SPANS = 4,       /* each is swept twice, so two would gain nothing, and three little */
+    MOST_SPANS = 32,        /* they are linked one after another */
+};
+
+/* How the chunked kernels take one problem. call.h has the meanings. */
+struct route {
+    bool tuned, scalar;
+    size_t spans;
+};
 
 struct implementation {
     const char *name;
-    void (*declare)(struct scratch *scratch, const struct problem *problem, struct job *job);
+    void (*declare)(struct scratch *scratch, const struct problem *problem, const struct route *route,
+                    struct job *job);
     linattn_step *forward[MOST_STEPS], *backward[MOST_STEPS];
 };
 
 struct state {
     struct linattn linattn;
     int kernel; /* the position of --kernel among the implementations */
+    int path;   /* --path, as an enum path */
+    int spans;  /* --spans, or 0 */
     const struct implementation *implementation;
+    struct route route;
     const struct gpu_device *gpu;
     struct scratch scratch;
     size_t chunks; /* in all sequences together */
@@ -54,12 +76,28 @@ static struct tensor *add_bf16(struct job *job, const char *name, struct extents
     return tensor;
 }
 
-static void declare_chunked(struct scratch *scratch, const struct problem *problem, struct job *job) {
+static void declare_spans(struct scratch *scratch, const struct problem *problem, size_t spans,
+                          struct job *job) {
+    const struct shape *shape = &problem->shape;
+    size_t tasks = shape->sequences * shape->heads, width = (size_t)linattn_width((int)shape->dim);
+    const struct extents states = EXTENTS(tasks, spans - 1, width, width);
+    scratch->states = add_floats(job, "states", states);
+    scratch->transitions =
+        add_floats(job, "transitions", problem->variant->delta ? states : EXTENTS(tasks, spans - 1, width));
+    if (problem->d_o)
+        scratch->d_states = add_floats(job, "d_states", states);
+}
+
+static void declare_chunked(struct scratch *scratch, const struct problem *problem, const struct route *route,
+                            struct job *job) {
     const struct shape *shape = &problem->shape;
     const struct extents as_q = problem->q->extents;
     size_t width = (size_t)linattn_width((int)shape->dim);
-    scratch->folded = add_floats(
-        job, "folded", EXTENTS(shape->heads, count_chunks(shape), FOLDED_BYTES(width) / sizeof(float)));
+    size_t folded_bytes = route->scalar ? SCALAR_FOLDED_BYTES : FOLDED_BYTES(width);
+    scratch->folded =
+        add_floats(job, "folded", EXTENTS(shape->heads, count_chunks(shape), folded_bytes / sizeof(float)));
+    if (route->spans > 1)
+        declare_spans(scratch, problem, route->spans, job);
     if (!problem->d_o)
         return;
     scratch->d_query = add_bf16(job, "d_query", as_q);
@@ -75,7 +113,9 @@ static void declare_chunked(struct scratch *scratch, const struct problem *probl
     }
 }
 
-static void declare_recurrent(struct scratch *scratch, const struct problem *problem, struct job *job) {
+static void declare_recurrent(struct scratch *scratch, const struct problem *problem,
+                              const struct route *route, struct job *job) {
+    (void)route;
     if (!problem->d_o)
         return;
     scratch->residual = add_floats(job, "residual", problem->q->extents);
@@ -88,8 +128,9 @@ static void declare_recurrent(struct scratch *scratch, const struct problem *pro
 static const struct implementation implementations[] = {
     {"chunked",
      declare_chunked,
-     {linattn_fold, linattn_sweep_outputs},
-     {linattn_sweep_values, linattn_sweep_queries, linattn_sweep_keys, linattn_unfold}},
+     {linattn_fold, linattn_summarise_states, linattn_link_states, linattn_sweep_outputs},
+     {linattn_summarise_gradients, linattn_link_gradients, linattn_sweep_values, linattn_sweep_queries,
+      linattn_sweep_keys, linattn_unfold}},
     {"recurrent", declare_recurrent, {linattn_recurrent_forward}, {linattn_recurrent_backward}},
 };
 
@@ -110,6 +151,37 @@ static int check_shape(const struct shape *shape, struct error *err) {
     return 0;
 }
 
+static int check_options(const struct state *state, struct error *err) {
+    if (state->kernel != 0 && (state->path == PATH_PLAIN || state->spans))
+        return fail_input(err, "%s is for --kernel chunked", state->spans ? "--spans" : "--path plain");
+    if (state->path == PATH_PLAIN && state->spans)
+        return fail_input(err, "--spans cannot go with --path plain, which never cuts a sequence");
+    if (state->spans > MOST_SPANS)
+        return fail_input(err, "--spans: %d is more than %d", state->spans, MOST_SPANS);
+    return 0;
+}
+
+/* A sweep has a warp for each 16 channels of each head of each sequence. */
+static size_t choose_spans(const struct shape *shape, int multiprocessors) {
+    size_t warps = shape->sequences * shape->heads * ((shape->dim + GPU_CHUNK - 1) / GPU_CHUNK);
+    size_t with_room = WANTED_WARPS * (size_t)multiprocessors / warps;
+    size_t long_enough = count_chunks(shape) / shape->sequences / LEAST_SPAN_CHUNKS;
+    size_t spans = with_room < long_enough ? with_room : long_enough;
+    return spans < FEWEST_SPANS ? 1 : spans < MOST_SPANS ? spans : MOST_SPANS;
+}
+
+static struct route choose_route(const struct state *state) {
+    const struct problem *problem = &state->linattn.problem;
+    if (state->path == PATH_PLAIN)
+        return (struct route){.spans = 1};
+    return (struct route){
+        .tuned = true,
+        .scalar = problem->variant->decay != DECAY_PER_CHANNEL,
+        .spans = state->spans ? (size_t)state->spans
+                              : choose_spans(&problem->shape, state->gpu->facts.multiprocessors),
+    };
+}
+
 /* A call must read each input and write each output once, whatever else it moves. */
 static void describe_row(struct row *row, const struct state *state, struct job *job) {
     const struct problem *problem = &state->linattn.problem;
@@ -122,13 +194,17 @@ static void describe_row(struct row *row, const struct state *state, struct job 
     row->rate_unit = "TFLOP/s";
     if (state->implementation != implementations)
         pairs_set(job->arena, &row->params, "kernel", state->implementation->name);
+    if (state->path == PATH_PLAIN)
+        pairs_set(job->arena, &row->params, "path", "plain");
+    if (state->spans)
+        pairs_set(job->arena, &row->params, "spans", arena_printf(job->arena, "%d", state->spans));
 }
 
 static int plan(void *context, size_t case_index, struct job *job, struct error *err) {
     struct state *state = context;
     struct problem *problem = &state->linattn.problem;
     state->implementation = &implementations[state->kernel];
-    if (linattn_plan(&state->linattn, case_index, job, err))
+    if (check_options(state, err) || linattn_plan(&state->linattn, case_index, job, err))
         return -1;
     if (check_shape(&problem->shape, err))
         return fail_within(err, "%s", job->label);
@@ -142,11 +218,12 @@ static int plan(void *context, size_t case_index, struct job *job, struct error 
 
     state->gpu = gpu_of(job->device);
     state->chunks = count_chunks(&problem->shape);
+    state->route = choose_route(state);
     state->scratch = (struct scratch){0};
     if (problem->lengths)
         state->scratch.starts = add_floats(
             job, "starts", EXTENTS(problem->shape.sequences, sizeof(struct sequence_start) / sizeof(float)));
-    state->implementation->declare(&state->scratch, problem, job);
+    state->implementation->declare(&state->scratch, problem, &state->route, job);
     return 0;
 }
 
@@ -163,6 +240,9 @@ static struct linattn_call call_for(const struct state *state, bool training) {
         .delta = problem->variant->delta,
         .fused = problem->variant->fused,
         .training = training,
+        .tuned = state->route.tuned,
+        .scalar = state->route.scalar,
+        .spans = (int)state->route.spans,
         .sequences = (int)shape->sequences,
         .heads = (int)shape->heads,
         .dim = (int)shape->dim,
@@ -193,6 +273,9 @@ static struct linattn_call call_for(const struct state *state, bool training) {
         .chunked.d_carried_key = on_device(scratch->d_carried_key),
         .chunked.checkpoints = on_device(scratch->checkpoints),
         .chunked.anchors = on_device(scratch->anchors),
+        .split.states = on_device(scratch->states),
+        .split.d_states = on_device(scratch->d_states),
+        .split.transitions = on_device(scratch->transitions),
         .recurrent.residual = on_device(scratch->residual),
         .recurrent.d_update = on_device(scratch->d_update),
         .recurrent.d_key = on_device(scratch->d_key),
@@ -223,6 +306,11 @@ static const struct option_spec options[] = {
     {"kernel", "NAME", OPTION_CHOICE, offsetof(struct state, kernel),
      "chunked, the default, on tensor cores; or recurrent, which is simple and slow",
      .find_choices = implementation_names},
+    {"path", "NAME", OPTION_CHOICE, offsetof(struct state, path),
+     "tuned, the default; or plain, the chunked kernels without its savings",
+     .choices = CHOICES("tuned", "plain")},
+    {"spans", "N", OPTION_COUNT, offsetof(struct state, spans),
+     "cut each sequence into N spans that run side by side; default: by the shape and the device"},
 };
 
 const struct benchmark linattn_on_gpu = {

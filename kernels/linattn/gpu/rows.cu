@@ -11,25 +11,29 @@ namespace {
 template <class Shape> struct row_stage {
     panel<Shape::WIDTH> update, d_output;
     delta_panel<Shape, Shape::WIDTH> d_value;
-    alignas(16) float whole_decay[Shape::SLICE];
+    alignas(16) decay_floats<Shape, Shape::SLICE> decay;
 };
 
-template <class Shape>
-DEVICE void fetch_shared_rows(row_stage<Shape> &to, const linattn_call &call, const chunk &part,
+template <class Shape, class Copier>
+DEVICE void fetch_shared_rows(Copier &copy, row_stage<Shape> &to, const linattn_call &call, const chunk &part,
                               const strip &own) {
-    constexpr int THREADS = Shape::THREADS;
-    fetch_rows<THREADS>(to.update, Shape::DELTA ? call.chunked.update : call.v, call, part);
-    fetch_rows<THREADS>(to.d_output, call.d_o, call, part);
+    const auto &from = folded_of<Shape::WIDTH, Shape::SCALAR>(call, part);
+    copy_rows(copy, to.update, Shape::DELTA ? call.chunked.update : call.v, call, part);
+    copy_rows(copy, to.d_output, call.d_o, call, part);
     if constexpr (Shape::DELTA)
-        fetch_rows<THREADS>(to.d_value, call.dv, call, part);
-    fetch_floats<THREADS>(to.whole_decay, folded_of<Shape::WIDTH>(call, part).whole_decay + own.slice);
+        copy_rows(copy, to.d_value, call.dv, call, part);
+    if constexpr (Shape::SCALAR)
+        copy.floats(to.decay, from.factors);
+    else
+        copy.floats(to.decay, from.whole_decay + own.slice);
 }
 
-DEVICE tile by_row(const float *values) {
+/* w, for each element of any of the warp's tiles. */
+template <class Shape> DEVICE tile decay_by_row(const row_stage<Shape> &in, const strip &own) {
     tile spread;
     UNROLL
     for (int e = 0; e < TILE_ELEMENTS; e++)
-        spread.at[e] = values[tile_row(e)];
+        spread.at[e] = in.decay[Shape::SCALAR ? WHOLE_DECAY : own.in_slice + tile_row(e)];
     return spread;
 }
 
@@ -56,17 +60,21 @@ template <int WIDTH> DEVICE operand &checkpoint_tile(const linattn_call &call, s
 /* 4 D^2 operations for each token and head, or 6 D^2 with the delta rule. */
 template <class Shape> struct query_sweep {
     static constexpr int WIDTH = Shape::WIDTH;
-    static constexpr bool BACKWARDS = false;
+    static constexpr bool BACKWARDS = false, BY_ROWS = true;
 
     struct stage {
         row_stage<Shape> rows;
         panel<Shape::SLICE> carried_key;
     };
 
-    static DEVICE void fetch(stage &to, const linattn_call &call, const chunk &part, const strip &own) {
-        fetch_shared_rows(to.rows, call, part, own);
-        fetch_panel<Shape::THREADS>(to.carried_key, folded_of<WIDTH>(call, part).carried_key + own.slice,
-                                    WIDTH);
+    template <class Copier>
+    static DEVICE void fetch(Copier copy, stage &to, const linattn_call &call, const chunk &part,
+                             const strip &own) {
+        fetch_shared_rows(copy, to.rows, call, part, own);
+        if constexpr (Shape::SCALAR)
+            copy_rows(copy, to.carried_key, call.k, call, part, own.slice);
+        else
+            copy.matrix(to.carried_key, folded_of<WIDTH, false>(call, part).carried_key + own.slice, WIDTH);
     }
 
     static DEVICE void step(tile (&state)[Shape::TILES], const stage &in, const linattn_call &call,
@@ -76,8 +84,9 @@ template <class Shape> struct query_sweep {
             for (int n = 0; n < Shape::TILES; n++)
                 checkpoint_tile<WIDTH>(call, anchor_row<WIDTH>(call, part, own), n) = narrow(state[n]);
         }
-        const operand carried_key = load_transposed(in.carried_key, own.in_slice);
-        const tile decay = by_row(in.rows.whole_decay + own.in_slice);
+        const operand carried_key =
+            with_factors<Shape>(load_transposed(in.carried_key, own.in_slice), in.rows.decay, TO_CARRIED_KEY);
+        const tile decay = decay_by_row(in.rows, own);
         long_sum d_query = {}, d_eraser = {};
         UNROLL
         for (int n = 0; n < Shape::TILES; n++) {
@@ -97,7 +106,7 @@ template <class Shape> struct query_sweep {
 /* The same amount of work. */
 template <class Shape> struct key_sweep {
     static constexpr int WIDTH = Shape::WIDTH;
-    static constexpr bool BACKWARDS = true;
+    static constexpr bool BACKWARDS = true, BY_ROWS = true;
 
     struct stage {
         row_stage<Shape> rows;
@@ -105,12 +114,20 @@ template <class Shape> struct key_sweep {
         delta_panel<Shape, Shape::SLICE> eraser;
     };
 
-    static DEVICE void fetch(stage &to, const linattn_call &call, const chunk &part, const strip &own) {
-        const auto &from = folded_of<WIDTH>(call, part);
-        fetch_shared_rows(to.rows, call, part, own);
-        fetch_panel<Shape::THREADS>(to.query, from.query + own.slice, WIDTH);
-        if constexpr (Shape::DELTA)
-            fetch_panel<Shape::THREADS>(to.eraser, from.eraser + own.slice, WIDTH);
+    template <class Copier>
+    static DEVICE void fetch(Copier copy, stage &to, const linattn_call &call, const chunk &part,
+                             const strip &own) {
+        fetch_shared_rows(copy, to.rows, call, part, own);
+        if constexpr (Shape::SCALAR) {
+            copy_rows(copy, to.query, call.q, call, part, own.slice);
+            if constexpr (Shape::DELTA)
+                copy_rows(copy, to.eraser, call.k, call, part, own.slice);
+        } else {
+            const auto &from = folded_of<WIDTH, false>(call, part);
+            copy.matrix(to.query, from.query + own.slice, WIDTH);
+            if constexpr (Shape::DELTA)
+                copy.matrix(to.eraser, from.eraser + own.slice, WIDTH);
+        }
     }
 
     static DEVICE void write_anchors(const tile (&d_state)[Shape::TILES], const linattn_call &call,
@@ -126,11 +143,12 @@ template <class Shape> struct key_sweep {
 
     static DEVICE void step(tile (&d_state)[Shape::TILES], const stage &in, const linattn_call &call,
                             const chunk &part, const strip &own) {
-        const operand query = load_transposed(in.query, own.in_slice);
+        const operand query =
+            with_factors<Shape>(load_transposed(in.query, own.in_slice), in.rows.decay, TO_QUERY);
         operand eraser = {};
         if constexpr (Shape::DELTA)
-            eraser = load_transposed(in.eraser, own.in_slice);
-        const tile decay = by_row(in.rows.whole_decay + own.in_slice);
+            eraser = with_factors<Shape>(load_transposed(in.eraser, own.in_slice), in.rows.decay, TO_ERASER);
+        const tile decay = decay_by_row(in.rows, own);
         long_sum d_carried_key = {};
         UNROLL
         for (int n = 0; n < Shape::TILES; n++) {

@@ -1,18 +1,21 @@
-/* The loop that all four sweeps share. A block takes one slice of one head's state along one sequence, with
- * 16 of the slice's columns or rows in each warp. The warps share only the copies of each chunk's operands,
- * which run several chunks ahead of the arithmetic.
+/* The loop that all four sweeps share. A block takes one slice of one head's state along one sequence or
+ * span, with 16 of the slice's columns or rows in each warp. The warps share only the copies of each chunk's
+ * operands, which run several chunks ahead of the arithmetic.
  *
  * A sweep is a struct over a sweep_shape, with:
  *
- *     BACKWARDS                          whether it takes the chunks last to first
- *     stage                              one chunk's operands in shared memory
- *     fetch(stage, call, chunk, strip)   starts to copy them
+ *     BACKWARDS                                 whether it takes the chunks last to first
+ *     BY_ROWS                                   whether a warp holds rows of the state, or else columns
+ *     stage                                     one chunk's operands in shared memory
+ *     fetch(copier, stage, call, chunk, strip)  lists the copies that fill it
  *     step(state, stage, call, chunk, strip)
  */
 #ifndef KERNLAP_LINATTN_GPU_SWEEP_CUH
 #define KERNLAP_LINATTN_GPU_SWEEP_CUH
 
 #include "linattn/gpu/chunk.cuh"
+#include "linattn/gpu/copier.cuh"
+#include "linattn/gpu/spans.cuh"
 
 /* Three settings that a search on a GPU may give to the compiler. */
 
@@ -38,9 +41,15 @@ static_assert(KERNLAP_SWEEP_WARPS == 0 || KERNLAP_SWEEP_WARPS == 2 || KERNLAP_SW
 static_assert(KERNLAP_SWEEP_SHARED_KB >= 64 && KERNLAP_SWEEP_SHARED_KB <= 227,
               "KERNLAP_SWEEP_SHARED_KB must be 64 to 227");
 
-template <int WIDTH_, int WARPS, bool DELTA_> struct sweep_shape {
-    static constexpr int WIDTH = WIDTH_, TILES = WIDTH / TILE, SLICE = WARPS * TILE, THREADS = WARPS * WARP;
-    static constexpr bool DELTA = DELTA_;
+/* Both of the last two are the tuned path's. */
+enum sweep_form { FORM_PLAIN, FORM_BY_CHANNEL, FORM_SCALAR };
+
+template <int WIDTH_, int CHOSEN_WARPS, bool DELTA_, sweep_form FORM> struct sweep_shape {
+    static constexpr int WIDTH = WIDTH_, TILES = WIDTH / TILE;
+    static constexpr int WANTED_WARPS = KERNLAP_SWEEP_WARPS ? KERNLAP_SWEEP_WARPS : CHOSEN_WARPS;
+    static constexpr int WARPS = WANTED_WARPS < TILES ? WANTED_WARPS : TILES;
+    static constexpr int SLICE = WARPS * TILE, THREADS = WARPS * WARP;
+    static constexpr bool DELTA = DELTA_, TUNED = FORM != FORM_PLAIN, SCALAR = FORM == FORM_SCALAR;
 };
 
 /* A warp's part of the state. */
@@ -56,6 +65,32 @@ struct strip {
 
 /* A panel that only the delta rule has. */
 template <class Shape, int COLUMNS> using delta_panel = panel<Shape::DELTA ? COLUMNS : 0>;
+
+/* The floats in a stage: w for so many channels, or a scalar decay's factors. */
+template <class Shape, int CHANNELS> using decay_floats = float[Shape::SCALAR ? 4 * CHUNK : CHANNELS];
+
+/* Copies a chunk's rows of a [B,T,H,D] tensor, from column `first` on. */
+template <class Copier, int COLUMNS>
+DEVICE void copy_rows(Copier &copy, panel<COLUMNS> &to, const bf16 *tensor, const linattn_call &call,
+                      const chunk &part, int first = 0) {
+    copy.matrix(to, tensor + part.at + first, part.stride, part.tokens, call.dim - first);
+}
+
+DEVICE tile scale_all(tile values, float factor) {
+    UNROLL
+    for (int e = 0; e < TILE_ELEMENTS; e++)
+        values.at[e] *= factor;
+    return values;
+}
+
+/* Where the decay is a scalar, multiplies each token's column by its factor. Otherwise fold has done as much.
+ */
+template <class Shape> DEVICE operand with_factors(const operand &by_token, const float *decay, int factors) {
+    if constexpr (Shape::SCALAR)
+        return narrow(scale_columns(widen(by_token), decay + factors));
+    else
+        return by_token;
+}
 
 /* Writes a tile of tokens by the warp's 16 channels into a [B,T,H,D] tensor. */
 DEVICE void store_strip(bf16 *tensor, const tile &values, const linattn_call &call, const chunk &part,
@@ -92,19 +127,26 @@ template <class Shape> __host__ DEVICE unsigned slices_in(const linattn_call &ca
     return (unsigned)((call.dim + Shape::SLICE - 1) / Shape::SLICE);
 }
 
-/* Shared memory limits the resident blocks anyway, so the compiler is told not to spill for the sake of more.
+template <class Sweep> DEVICE auto &stages_of() {
+    return ((pipeline<Sweep> *)shared_bytes())->stages;
+}
+
+DEVICE sequence sequence_of(const linattn_call &call, const strip &own) {
+    return sequence_at(call, (int)((unsigned)own.task / (unsigned)call.heads));
+}
+
+DEVICE int head_of(const linattn_call &call, const strip &own) {
+    return (int)((unsigned)own.task % (unsigned)call.heads);
+}
+
+/* The plain path's loop, along a whole sequence. It finds each chunk afresh, to fetch it and again to use it.
  */
 template <class Shape, class Sweep>
-static __global__ void __launch_bounds__(Shape::THREADS, 1) sweep(const linattn_call call) {
+DEVICE void walk_sequence(tile (&state)[Shape::TILES], const linattn_call &call, const strip &own) {
     constexpr int STAGES = pipeline<Sweep>::STAGES;
-    auto &stages = ((pipeline<Sweep> *)shared_bytes())->stages;
-    /* A head's blocks are neighbours, so they run together and find each other's operands in L2. */
-    const unsigned slices = slices_in<Shape>(call), task = blockIdx.x / slices;
-    const strip own = {task, (int)(blockIdx.x % slices) * Shape::SLICE, warp_index() * TILE};
-    const sequence within = sequence_at(call, (int)(task / (unsigned)call.heads));
-    const int head = (int)(task % (unsigned)call.heads), count = chunks_in(within.tokens);
-
-    tile state[Shape::TILES] = {};
+    auto &stages = stages_of<Sweep>();
+    const sequence within = sequence_of(call, own);
+    const int head = head_of(call, own), count = chunks_in(within.tokens);
     for (int step = 1 - STAGES; step < count; step++) {
         if (step >= 0) {
             copy_wait<STAGES - 2>();
@@ -112,7 +154,7 @@ static __global__ void __launch_bounds__(Shape::THREADS, 1) sweep(const linattn_
         }
         const int ahead = step + STAGES - 1;
         if (ahead < count)
-            Sweep::fetch(stages[(unsigned)ahead % STAGES], call,
+            Sweep::fetch(plain_copier<Shape::THREADS>(), stages[(unsigned)ahead % STAGES], call,
                          chunk_of(call, within, head, Sweep::BACKWARDS ? count - 1 - ahead : ahead), own);
         copy_commit(); /* even if it is empty, because the wait counts groups */
         if (step >= 0)
@@ -121,29 +163,139 @@ static __global__ void __launch_bounds__(Shape::THREADS, 1) sweep(const linattn_
     }
 }
 
-template <template <class> class Sweep, class Shape>
-int launch_sweep_as(const char *name, const linattn_call &call, gpu_stream *stream, struct error *err) {
-    const size_t blocks = (size_t)call.sequences * (size_t)call.heads * slices_in<Shape>(call);
-    const grid size = {blocks, Shape::THREADS, sizeof(pipeline<Sweep<Shape>>)};
-    return gpu_launch<sweep<Shape, Sweep<Shape>>>(name, size, stream, call, err);
+/* Moves by a number of chunks. `tokens` then counts to the sequence's end, which bounds a row just as well.
+ */
+DEVICE chunk moved(chunk part, int chunks) {
+    part.tokens -= chunks * CHUNK;
+    part.index += chunks;
+    part.at += (size_t)((ptrdiff_t)chunks * CHUNK * part.stride);
+    part.slot += (size_t)chunks;
+    return part;
 }
 
-/* Blocks of four warps copy each operand half as often, but with few heads they would leave multiprocessors
- * idle. At the narrowest width there is little to copy, and at the widest there are blocks enough. */
-template <template <class> class Sweep>
-int launch_sweep(const char *name, const linattn_call &call, gpu_stream *stream, struct error *err) {
+/* The tuned path's loop, along one span. It finds the first chunk, and from there only adds. It calls
+ * `use(stage, chunk)` for each. */
+template <class Shape, class Sweep, class Use>
+DEVICE void walk_span(const linattn_call &call, const strip &own, int span_index, Use use) {
+    constexpr int STAGES = pipeline<Sweep>::STAGES, THREADS = Shape::THREADS,
+                  ONWARDS = Sweep::BACKWARDS ? -1 : 1;
+    constexpr int MOST_LISTED =
+        8; /* each of a list's copies may leave a thread one piece more than its share */
+    using starter = phased_copier<THREADS, false>;
+    using lander = phased_copier<THREADS, true>;
+    started_copy copies[sizeof(typename Sweep::stage) / sizeof(piece) / THREADS + MOST_LISTED] = {};
+    auto &stages = stages_of<Sweep>();
+    const sequence within = sequence_of(call, own);
+    const span range = span_of(call, within, span_index);
+    chunk ahead =
+        chunk_of(call, within, head_of(call, own), range.first + (Sweep::BACKWARDS ? range.count - 1 : 0));
+    ahead.tokens = within.tokens - ahead.index * CHUNK;
+
+    NO_UNROLL
+    for (int filling = 0; filling < STAGES - 1; filling++) {
+        if (filling < range.count) {
+            Sweep::fetch(starter{copies}, stages[filling], call, ahead, own);
+            Sweep::fetch(lander{copies}, stages[filling], call, ahead, own);
+        }
+        copy_commit();
+        ahead = moved(ahead, ONWARDS);
+    }
+    auto *reading = &stages[0], *filling = &stages[STAGES - 1];
+    NO_UNROLL
+    for (int left = range.count; left > 0; left--) {
+        copy_wait<STAGES - 2>();
+        block_barrier(); /* as in the plain loop */
+        if (left >= STAGES)
+            Sweep::fetch(starter{copies}, *filling, call, ahead, own);
+        use(*reading, moved(ahead, -ONWARDS * (STAGES - 1)));
+        if (left >= STAGES)
+            Sweep::fetch(lander{copies}, *filling, call, ahead, own);
+        copy_commit();
+        ahead = moved(ahead, ONWARDS);
+        filling = reading;
+        reading = reading == &stages[STAGES - 1] ? &stages[0] : reading + 1;
+    }
+}
+
+/* Where a lane's element e of tile n lies in a stored state, if the warp's strip starts at `first`. */
+template <int WIDTH, bool BY_ROWS> DEVICE int place_in_state(int first, int n, int e) {
+    const int own = first + tile_row(e), other = n * TILE + tile_column(e);
+    return BY_ROWS ? other * WIDTH + own : own * WIDTH + other;
+}
+
+/* Leaves the state at zero in the span that the sweep takes first. */
+template <class Shape, class Sweep>
+DEVICE void enter_span(tile (&state)[Shape::TILES], const linattn_call &call, const strip &own,
+                       int span_index) {
+    const int boundary = Sweep::BACKWARDS ? span_index : span_index - 1;
+    if (boundary < 0 || boundary >= call.spans - 1)
+        return;
+    const float *stored = state_at<Shape::WIDTH, Sweep::BACKWARDS>(call, own.task, boundary);
+    UNROLL
+    for (int n = 0; n < Shape::TILES; n++) {
+        UNROLL
+        for (int e = 0; e < TILE_ELEMENTS; e++)
+            state[n].at[e] = stored[place_in_state<Shape::WIDTH, Sweep::BY_ROWS>(own.first(), n, e)];
+    }
+}
+
+/* Shared memory limits the resident blocks anyway, so the compiler is told not to spill for the sake of more.
+ */
+template <class Shape, class Sweep>
+static __global__ void __launch_bounds__(Shape::THREADS, 1) sweep(const linattn_call call) {
+    /* A span's blocks are neighbours, so they run together and find each other's operands in L2. */
+    const unsigned slices = slices_in<Shape>(call), spans = Shape::TUNED ? (unsigned)call.spans : 1;
+    const unsigned group = blockIdx.x / slices;
+    const strip own = {group / spans, (int)(blockIdx.x % slices) * Shape::SLICE, warp_index() * TILE};
+    tile state[Shape::TILES] = {};
+    if constexpr (Shape::TUNED) {
+        enter_span<Shape, Sweep>(state, call, own, (int)(group % spans));
+        walk_span<Shape, Sweep>(call, own, (int)(group % spans), [&](const auto &in, const chunk &part) {
+            Sweep::step(state, in, call, part, own);
+        });
+    } else {
+        walk_sequence<Shape, Sweep>(state, call, own);
+    }
+}
+
+/* Blocks of four warps copy each operand half as often as blocks of two. At the narrowest width there is
+ * little to copy. */
+template <int WIDTH, bool DELTA, sweep_form FORM>
+using usual_shape = sweep_shape<WIDTH, WIDTH == 64 ? 2 : 4, DELTA, FORM>;
+
+/* These two give `launch` the call's sweep_shape. */
+template <class Launch> int with_tuned_shape(const linattn_call &call, Launch launch) {
     return with_width_and_rule(call, [&](auto width, auto delta) {
         constexpr int WIDTH = decltype(width)::value;
         constexpr bool DELTA = decltype(delta)::value;
-        constexpr int GIVEN = KERNLAP_SWEEP_WARPS < WIDTH / TILE ? KERNLAP_SWEEP_WARPS : WIDTH / TILE;
-        using small_blocks = sweep_shape<WIDTH, GIVEN ? GIVEN : WIDTH == 256 ? 4 : 2, DELTA>;
-        using large_blocks = sweep_shape<WIDTH, GIVEN ? GIVEN : WIDTH == 64 ? 2 : 4, DELTA>;
-        const size_t large_count =
-            (size_t)call.sequences * (size_t)call.heads * slices_in<large_blocks>(call);
-        return 2 * large_count <= (size_t)call.multiprocessors
-                   ? launch_sweep_as<Sweep, small_blocks>(name, call, stream, err)
-                   : launch_sweep_as<Sweep, large_blocks>(name, call, stream, err);
+        return call.scalar ? launch(usual_shape<WIDTH, DELTA, FORM_SCALAR>())
+                           : launch(usual_shape<WIDTH, DELTA, FORM_BY_CHANNEL>());
     });
+}
+
+/* Without spans, few heads would leave multiprocessors idle, so they get smaller blocks. At the widest there
+ * are blocks enough. */
+template <class Launch> int with_plain_shape(const linattn_call &call, Launch launch) {
+    return with_width_and_rule(call, [&](auto width, auto delta) {
+        constexpr int WIDTH = decltype(width)::value;
+        constexpr bool DELTA = decltype(delta)::value;
+        using small_blocks = sweep_shape<WIDTH, WIDTH == 256 ? 4 : 2, DELTA, FORM_PLAIN>;
+        using large_blocks = usual_shape<WIDTH, DELTA, FORM_PLAIN>;
+        const size_t large_count = tasks_in(call) * slices_in<large_blocks>(call);
+        return 2 * large_count <= (size_t)call.multiprocessors ? launch(small_blocks())
+                                                               : launch(large_blocks());
+    });
+}
+
+template <template <class> class Sweep>
+int launch_sweep(const char *name, const linattn_call &call, gpu_stream *stream, struct error *err) {
+    const auto launch = [&](auto shape) {
+        using Shape = decltype(shape);
+        const size_t blocks = tasks_in(call) * (size_t)call.spans * slices_in<Shape>(call);
+        const grid size = {blocks, Shape::THREADS, sizeof(pipeline<Sweep<Shape>>)};
+        return gpu_launch<sweep<Shape, Sweep<Shape>>>(name, size, stream, call, err);
+    };
+    return call.tuned ? with_tuned_shape(call, launch) : with_plain_shape(call, launch);
 }
 
 #endif

@@ -204,7 +204,7 @@ template <int WIDTH, bool DELTA> __global__ void __launch_bounds__(WIDTH) unfold
 int linattn_unfold(const linattn_call *call, gpu_stream *stream, struct error *err) {
     return with_width_and_rule(*call, [&](auto width, auto delta) {
         constexpr int WIDTH = decltype(width)::value;
-        const size_t blocks = (size_t)call->sequences * (size_t)call->heads * (size_t)segments_in(*call);
+        const size_t blocks = tasks_in(*call) * (size_t)segments_in(*call);
         const grid size = {blocks, WIDTH, sizeof(unfold_memory<WIDTH>)};
         return gpu_launch<unfold<WIDTH, decltype(delta)::value>>("unfold", size, stream, *call, err);
     });

@@ -154,14 +154,18 @@ void emulator_meet(warp_instruction *instruction, void *operands) {
     stop_at(AT_INSTRUCTION);
 }
 
+void emulator_spoil(void *to) {
+    emulator_require_shared(to, "copy_async");
+    memset(to, NAN_BYTE, EMULATED_COPY_BYTES);
+}
+
 void emulator_copy_async(void *to, const void *from) {
     struct thread *thread = current();
-    emulator_require_shared(to, "copy_async");
+    emulator_spoil(to);
     if ((uintptr_t)from % EMULATED_COPY_BYTES)
         fault("a misaligned address is given to ", "copy_async");
     if (thread->copies_started - thread->copies_finished == MOST_COPIES)
         fault("it has more copies under way than the emulator can hold", "");
-    memset(to, NAN_BYTE, EMULATED_COPY_BYTES);
     thread->copies[thread->copies_started++ % MOST_COPIES] = (struct copy){to, from, thread->groups};
 }
 

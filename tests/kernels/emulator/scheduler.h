@@ -45,6 +45,9 @@ void emulator_barrier(const char *file, int line);
 typedef void warp_instruction(void *const *operands);
 void emulator_meet(warp_instruction *instruction, void *operands);
 
+/* Fills the destination of a copy with NaN. */
+void emulator_spoil(void *to);
+
 /* `from` is NULL for zeros. */
 void emulator_copy_async(void *to, const void *from);
 void emulator_copy_commit(void);

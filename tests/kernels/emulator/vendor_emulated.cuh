@@ -14,6 +14,7 @@
     emulated_launch_kernel<kernel>(blocks, threads, shared, stream, argument)
 #define DEVICE inline
 #define UNROLL
+#define NO_UNROLL
 #define __global__
 #define __host__
 #define __launch_bounds__(...)
@@ -75,6 +76,21 @@ inline long long cycle_count() {
 
 inline void copy_async(void *to, const void *from, bool present) {
     emulator_copy_async(to, present ? from : nullptr);
+}
+
+/* It may write at any time from its start, as NVIDIA's does, and has not until it is landed, as with AMD's.
+ */
+struct started_copy {
+    const void *from;
+};
+
+inline started_copy start_copy(void *to, const void *from, bool present) {
+    emulator_spoil(to);
+    return {present ? from : nullptr};
+}
+
+inline void land_copy(void *to, started_copy copy) {
+    emulator_copy_async(to, copy.from);
 }
 
 inline void copy_commit() {
