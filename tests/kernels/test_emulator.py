@@ -48,9 +48,25 @@ def test_assuming_32_lanes_fails_only_with_64(build):
     assert [plant(build, lanes, "assumes_32_lanes").returncode for lanes in (32, 64)] == [0, 1]
 
 
+def is_wrong_without(barrier, options, build, tmp_path):
+    program = build / "tests/emulated-gpu-32"
+    ran = run(program, tmp_path, "linattn", "--check", *options.split(), env={"EMULATOR_OMIT_BARRIER": barrier})
+    return ran.status == 1 and "incorrect" in ran.out
+
+
 @pytest.mark.parametrize("barrier", BARRIERS or ["none was found"])
 def test_no_barrier_of_linattn_can_be_left_out_unseen(build, tmp_path, barrier):
-    command = "linattn --check --variant gated_delta_rule,kda_fused --shape B1_T20_H2_D40"
-    program = build / "tests/emulated-gpu-32"
-    ran = run(program, tmp_path, *command.split(), env={"EMULATOR_OMIT_BARRIER": barrier})
-    assert ran.status == 1 and "incorrect" in ran.out
+    problems = [
+        "--variant gated_delta_rule,kda_fused --shape B1_T20_H2_D40",
+        "--variant kda_fused --shape B1_T20_H2_D40 --path plain",
+        "--variant delta_rule --shape B1_T64_H1_D40 --spans 4",
+    ]
+    assert any(is_wrong_without(barrier, options, build, tmp_path) for options in problems)
+
+
+def test_each_path_runs_its_own_loop(build, tmp_path):
+    """Each loop has one barrier, and the plain path's comes first in the file."""
+    barriers = [barrier for barrier in BARRIERS if "sweep.cuh" in barrier]
+    for path, needed in {"--path plain": [True, False], "": [False, True]}.items():
+        options = f"--variant kda_fused --shape B1_T20_H1_D40 {path}"
+        assert [is_wrong_without(barrier, options, build, tmp_path) for barrier in barriers] == needed

@@ -7,9 +7,10 @@
  *     tile_row(e), tile_column(e)     where this lane's element e lies. 2n and 2n + 1 are neighbours in a row
  *     multiply_add(sum, a, b)         sum += a b'
  *     load(panel, column)             the operand that starts at that column
- *     load_transposed(panel, column)  its transpose
+ *     load_as_b(panel, column)        the same, in the registers that suit a b
+ *     load_transposed(panel, column)  its transpose, likewise
  *
- * The last three must be reached by all of a warp's lanes together. */
+ * The last four must be reached by all of a warp's lanes together. */
 #ifndef KERNLAP_DEVICE_GPU_TILE_CUH
 #define KERNLAP_DEVICE_GPU_TILE_CUH
 

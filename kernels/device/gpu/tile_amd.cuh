@@ -21,6 +21,10 @@ template <int COLUMNS> DEVICE operand load(const panel<COLUMNS> &from, int colum
     return *(const operand *)&from.at[tile_row(0)][column + tile_column(0)];
 }
 
+template <int COLUMNS> DEVICE operand load_as_b(const panel<COLUMNS> &from, int column = 0) {
+    return load(from, column);
+}
+
 template <int COLUMNS> DEVICE operand load_transposed(const panel<COLUMNS> &from, int column = 0) {
     operand loaded;
     UNROLL

@@ -27,12 +27,24 @@ template <int COLUMNS> DEVICE operand load(const panel<COLUMNS> &from, int colum
     return loaded;
 }
 
-/* The instruction transposes each block, which leaves the two off the diagonal to be exchanged here. */
-template <int COLUMNS> DEVICE operand load_transposed(const panel<COLUMNS> &from, int column = 0) {
+/* The instruction wants each half of b in two neighbouring registers, and ldmatrix fills four neighbours. So
+ * a b is best loaded with the blocks off the diagonal exchanged, and they are exchanged back in name only. */
+DEVICE operand exchanged(const operand &blocks) {
+    return {{blocks.pairs[0], blocks.pairs[2], blocks.pairs[1], blocks.pairs[3]}};
+}
+
+template <int COLUMNS> DEVICE operand load_as_b(const panel<COLUMNS> &from, int column = 0) {
     const int lane = lane_index();
     operand loaded;
-    ldmatrix_x4_trans(loaded.pairs, &from.at[lane % 8 + 8 * (lane / 16)][column + 8 * (lane / 8 % 2)]);
-    return loaded;
+    ldmatrix_x4(loaded.pairs, &from.at[lane % 8 + 8 * (lane / 16)][column + 8 * (lane / 8 % 2)]);
+    return exchanged(loaded);
+}
+
+/* The instruction transposes each block in its place. */
+template <int COLUMNS> DEVICE operand load_transposed(const panel<COLUMNS> &from, int column = 0) {
+    operand loaded;
+    ldmatrix_x4_trans(loaded.pairs, &from.at[lane_index() % 16][column + 8 * (lane_index() / 16)]);
+    return exchanged(loaded);
 }
 
 #endif

@@ -8,7 +8,7 @@
  *     MOST_SHARED_BYTES           what one block may ask for, on every supported device
  *     MOST_GRID_THREADS           in one launch
  *     block_barrier, shuffle_xor, shared_bytes, cycle_count, fast_exp2, pack_bf16, fma_fp16_pairs
- *     copy_async, start_copy, land_copy, copy_commit, copy_wait
+ *     copy_async, start_copy, land_copy, copy_commit, copy_wait, kept, finish_loads
  *     the matrix instructions that tile_nvidia.cuh or tile_amd.cuh wraps, and with the former
  * mma_m16n8k64_int4
  *

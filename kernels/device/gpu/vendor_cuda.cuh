@@ -63,6 +63,21 @@ DEVICE uint32_t fma_fp16_pairs(uint32_t a, uint32_t b, uint32_t c) {
     return c;
 }
 
+/* The value, hidden from the optimiser, which would rather work it out again in each pass of a loop than keep
+ * it in a register. */
+template <class Value> DEVICE Value kept(Value value) {
+    if constexpr (sizeof value == 8)
+        asm("" : "+l"(value));
+    else
+        asm("" : "+r"(value));
+    return value;
+}
+
+/* A hint that this is the place to wait for the thread's ordinary loads. Here the hardware tracks each
+ * register. */
+DEVICE void finish_loads() {
+}
+
 DEVICE uint32_t shared_address(const void *pointer) {
     return (uint32_t)__cvta_generic_to_shared(pointer);
 }

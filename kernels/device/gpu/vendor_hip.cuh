@@ -65,6 +65,17 @@ DEVICE uint32_t fma_fp16_pairs(uint32_t a, uint32_t b, uint32_t c) {
                                             __builtin_bit_cast(pair, c));
 }
 
+/* This compiler keeps such values unasked. */
+template <class Value> DEVICE Value kept(Value value) {
+    return value;
+}
+
+/* One counter serves all loads. So where the compiler is unsure whether an old load has arrived, it waits for
+ * the newest copies too. */
+DEVICE void finish_loads() {
+    __builtin_amdgcn_s_waitcnt(0);
+}
+
 /* gfx90a cannot copy 16 bytes a lane to shared memory in the background, so these copies end at once. */
 DEVICE void copy_async(void *to, const void *from, bool present) {
     typedef uint32_t four_words __attribute__((ext_vector_type(4)));

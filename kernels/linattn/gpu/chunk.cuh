@@ -67,15 +67,18 @@ DEVICE chunk chunk_of(const linattn_call &call, const sequence &within, int head
             (size_t)head * (size_t)call.chunks + (size_t)(within.first_chunk + index)};
 }
 
+template <int WIDTH, bool SCALAR> using folded_as = std::conditional_t<SCALAR, scalar_folded, folded<WIDTH>>;
+
 template <int WIDTH, bool SCALAR> DEVICE auto &folded_of(const linattn_call &call, const chunk &part) {
     static_assert(sizeof(folded<WIDTH>) == FOLDED_BYTES(WIDTH), "the host allocates by this size");
-    return ((std::conditional_t<SCALAR, scalar_folded, folded<WIDTH>> *)call.chunked.folded)[part.slot];
+    return ((folded_as<WIDTH, SCALAR> *)call.chunked.folded)[part.slot];
 }
 
-/* Starts to copy a chunk's rows of a [B,T,H,D] tensor. */
+/* Starts to copy a chunk's rows of a [B,T,H,D] tensor, from column `first` on. */
 template <int THREADS, int COLUMNS>
-DEVICE void fetch_rows(panel<COLUMNS> &to, const bf16 *tensor, const linattn_call &call, const chunk &part) {
-    fetch_panel<THREADS>(to, tensor + part.at, part.stride, part.tokens, call.dim);
+DEVICE void fetch_rows(panel<COLUMNS> &to, const bf16 *tensor, const linattn_call &call, const chunk &part,
+                       int first = 0) {
+    fetch_panel<THREADS>(to, tensor + part.at + first, part.stride, part.tokens, call.dim - first);
 }
 
 /* Only variants whose sequences are all of one length have a backward. */

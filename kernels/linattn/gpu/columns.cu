@@ -38,9 +38,9 @@ DEVICE void fetch_columns(Copier &copy, column_stage<Shape> &to, const bf16 *inc
     const auto &from = folded_of<Shape::WIDTH, Shape::SCALAR>(call, part);
     if constexpr (Shape::SCALAR) {
         if (QUERIES)
-            copy_rows(copy, to.query, call.q, call, part);
+            copy.rows(to.query, call.q, call, part);
         if (KEYS)
-            copy_rows(copy, to.carried_key, call.k, call, part);
+            copy.rows(to.carried_key, call.k, call, part);
         copy.floats(to.decay, from.factors);
     } else {
         if (QUERIES)
@@ -55,7 +55,7 @@ DEVICE void fetch_columns(Copier &copy, column_stage<Shape> &to, const bf16 *inc
         copy.matrix(to.scores, from.scores);
     if constexpr (Shape::DELTA)
         copy.matrix(to.solver, from.solver);
-    copy_rows(copy, to.incoming, incoming, call, part, own.slice);
+    copy.rows(to.incoming, incoming, call, part, own.slice);
 }
 
 /* 4 D^2 operations for each token and head, or 6 D^2 with the delta rule. */
@@ -70,7 +70,7 @@ template <class Shape, bool SUMMARY> struct forward_columns {
     }
 
     static DEVICE void step(tile (&state)[Shape::TILES], const stage &in, const linattn_call &call,
-                            const chunk &part, const strip &own) {
+                            const place &out, const strip &own) {
         operand update = load_transposed(in.incoming, own.in_slice);
         long_sum output = {}, residual = {};
         if (!Shape::SCALAR)
@@ -79,7 +79,7 @@ template <class Shape, bool SUMMARY> struct forward_columns {
         for (int n = 0; n < Shape::TILES; n++) {
             const operand rounded = narrow(state[n]);
             if constexpr (Shape::DELTA)
-                residual.add(n, rounded, load(in.eraser(), n * TILE));
+                residual.add(n, rounded, load_as_b(in.eraser(), n * TILE));
             if (!SUMMARY)
                 output.add(n, load(in.query, n * TILE), rounded);
             state[n] = in.decayed(state[n], n);
@@ -90,7 +90,7 @@ template <class Shape, bool SUMMARY> struct forward_columns {
             const operand unsolved = narrow(residual.total()), solver = load(in.solver);
             update = narrow(multiply(unsolved, solver));
             if (!SUMMARY && call.training)
-                store_strip(call.chunked.update, multiply(solver, unsolved), call, part, own);
+                store_strip(call.chunked.update, multiply(solver, unsolved), out);
         }
         if (Shape::SCALAR)
             output.parts[0] = scale_rows(output.total(), in.decay + TO_QUERY);
@@ -101,7 +101,7 @@ template <class Shape, bool SUMMARY> struct forward_columns {
         for (int n = 0; n < Shape::TILES; n++)
             multiply_add(state[n], carried, load_transposed(in.carried_key, n * TILE));
         if (!SUMMARY)
-            store_strip(call.o, Shape::SCALAR ? output.parts[0] : output.total(), call, part, own);
+            store_strip(call.o, Shape::SCALAR ? output.parts[0] : output.total(), out);
     }
 };
 
@@ -138,7 +138,7 @@ template <class Shape, bool SUMMARY> struct backward_columns {
     }
 
     static DEVICE void step(tile (&d_state)[Shape::TILES], const stage &in, const linattn_call &call,
-                            const chunk &part, const strip &own) {
+                            const place &out, const strip &own) {
         const operand d_output = load_transposed(in.incoming, own.in_slice);
         const operand for_query = with_factors<Shape>(d_output, in.decay, TO_QUERY);
         long_sum d_update = {};
@@ -147,7 +147,10 @@ template <class Shape, bool SUMMARY> struct backward_columns {
         UNROLL
         for (int n = 0; n < Shape::TILES; n++) {
             if (NEEDS_D_UPDATE)
-                add_to_d_update(d_update, n, load(in.carried_key, n * TILE), narrow(d_state[n]));
+                add_to_d_update(d_update, n,
+                                Shape::DELTA ? load_as_b(in.carried_key, n * TILE)
+                                             : load(in.carried_key, n * TILE),
+                                narrow(d_state[n]));
             d_state[n] = in.decayed(d_state[n], n);
             multiply_add(d_state[n], for_query, load_transposed(in.query, n * TILE));
         }
@@ -161,9 +164,9 @@ template <class Shape, bool SUMMARY> struct backward_columns {
             for (int n = 0; n < Shape::TILES; n++)
                 multiply_add(d_state[n], for_eraser, load_transposed(in.eraser(), n * TILE));
             if (!SUMMARY)
-                store_strip(call.dv, multiply(solver, unsolved), call, part, own);
+                store_strip(call.dv, multiply(solver, unsolved), out);
         } else if (!SUMMARY) {
-            store_strip(call.dv, finish_d_update(d_update, in, d_output), call, part, own);
+            store_strip(call.dv, finish_d_update(d_update, in, d_output), out);
         }
     }
 };
@@ -220,8 +223,8 @@ __global__ void __launch_bounds__(Shape::THREADS, 1) summarise(const linattn_cal
             state[n].at[e] = of_transition && first + tile_row(e) == n * TILE + tile_column(e) ? 1 : 0;
     }
     span_decay<Shape> decay;
-    walk_span<Shape, Sweep>(call, own, boundary + Sweep::BACKWARDS, [&](const auto &in, const chunk &part) {
-        Sweep::step(state, in, call, part, own);
+    walk_span<Shape, Sweep>(call, own, boundary + Sweep::BACKWARDS, [&](const auto &in, const place &out) {
+        Sweep::step(state, in, call, out, own);
         decay.include(in);
     });
 
@@ -233,7 +236,7 @@ __global__ void __launch_bounds__(Shape::THREADS, 1) summarise(const linattn_cal
     for (int n = 0; n < Shape::TILES; n++) {
         UNROLL
         for (int e = 0; e < TILE_ELEMENTS; e++)
-            stored[place_in_state<WIDTH, false>(first, n, e)] = state[n].at[e];
+            stored[index_in_state<WIDTH, Sweep::BY_ROWS>(first, n, e)] = state[n].at[e];
     }
 }
 

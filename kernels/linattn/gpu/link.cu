@@ -15,13 +15,12 @@ template <int WIDTH> struct link_memory { alignas(16) float state[WIDTH][VALUES]
 
 /* What four key channels, from `first` on, give to this thread's. */
 template <int WIDTH, bool BACKWARDS> DEVICE four_floats weights_of(const float *transition, int first) {
-    if (BACKWARDS)
+    if constexpr (BACKWARDS) {
         return *(const four_floats *)(transition + thread_index() * WIDTH + first);
-    four_floats weights;
-    UNROLL
-    for (int i = 0; i < 4; i++)
-        weights.at[i] = transition[(first + i) * WIDTH + thread_index()];
-    return weights;
+    } else {
+        const float *column = transition + first * WIDTH + thread_index();
+        return {{column[0], column[WIDTH], column[2 * WIDTH], column[3 * WIDTH]}};
+    }
 }
 
 /* Multiplies by a full T, or by its transpose. */

@@ -18,10 +18,10 @@ template <class Shape, class Copier>
 DEVICE void fetch_shared_rows(Copier &copy, row_stage<Shape> &to, const linattn_call &call, const chunk &part,
                               const strip &own) {
     const auto &from = folded_of<Shape::WIDTH, Shape::SCALAR>(call, part);
-    copy_rows(copy, to.update, Shape::DELTA ? call.chunked.update : call.v, call, part);
-    copy_rows(copy, to.d_output, call.d_o, call, part);
+    copy.rows(to.update, Shape::DELTA ? call.chunked.update : call.v, call, part);
+    copy.rows(to.d_output, call.d_o, call, part);
     if constexpr (Shape::DELTA)
-        copy_rows(copy, to.d_value, call.dv, call, part);
+        copy.rows(to.d_value, call.dv, call, part);
     if constexpr (Shape::SCALAR)
         copy.floats(to.decay, from.factors);
     else
@@ -43,13 +43,13 @@ DEVICE void scale(tile &values, const tile &factors) {
         values.at[e] *= factors.at[e];
 }
 
-DEVICE bool needs_anchor(const linattn_call &call, const chunk &part) {
-    return call.dg && part.index % GPU_SEGMENT == 0;
+DEVICE bool needs_anchor(const linattn_call &call, const place &out) {
+    return call.dg && out.index % GPU_SEGMENT == 0;
 }
 
 /* The warp's first row, among those of all segments' states. */
-template <int WIDTH> DEVICE size_t anchor_row(const linattn_call &call, const chunk &part, const strip &own) {
-    return (own.task * (size_t)segments_in(call) + (size_t)(part.index / GPU_SEGMENT)) * WIDTH + own.first();
+template <int WIDTH> DEVICE size_t anchor_row(const linattn_call &call, const place &out, const strip &own) {
+    return (own.task * (size_t)segments_in(call) + (size_t)(out.index / GPU_SEGMENT)) * WIDTH + own.first();
 }
 
 /* Only the same lane reads it back, so a tile is kept as it lies in the registers. */
@@ -72,17 +72,17 @@ template <class Shape> struct query_sweep {
                              const strip &own) {
         fetch_shared_rows(copy, to.rows, call, part, own);
         if constexpr (Shape::SCALAR)
-            copy_rows(copy, to.carried_key, call.k, call, part, own.slice);
+            copy.rows(to.carried_key, call.k, call, part, own.slice);
         else
             copy.matrix(to.carried_key, folded_of<WIDTH, false>(call, part).carried_key + own.slice, WIDTH);
     }
 
     static DEVICE void step(tile (&state)[Shape::TILES], const stage &in, const linattn_call &call,
-                            const chunk &part, const strip &own) {
-        if (needs_anchor(call, part)) {
+                            const place &out, const strip &own) {
+        if (needs_anchor(call, out)) {
             UNROLL
             for (int n = 0; n < Shape::TILES; n++)
-                checkpoint_tile<WIDTH>(call, anchor_row<WIDTH>(call, part, own), n) = narrow(state[n]);
+                checkpoint_tile<WIDTH>(call, anchor_row<WIDTH>(call, out, own), n) = narrow(state[n]);
         }
         const operand carried_key =
             with_factors<Shape>(load_transposed(in.carried_key, own.in_slice), in.rows.decay, TO_CARRIED_KEY);
@@ -97,9 +97,9 @@ template <class Shape> struct query_sweep {
             scale(state[n], decay);
             multiply_add(state[n], carried_key, load_transposed(in.rows.update, n * TILE));
         }
-        store_strip(call.chunked.d_query, d_query.total(), call, part, own);
+        store_strip(call.chunked.d_query, d_query.total(), out);
         if (Shape::DELTA)
-            store_strip(call.chunked.d_eraser, d_eraser.total(), call, part, own);
+            store_strip(call.chunked.d_eraser, d_eraser.total(), out);
     }
 };
 
@@ -119,9 +119,9 @@ template <class Shape> struct key_sweep {
                              const strip &own) {
         fetch_shared_rows(copy, to.rows, call, part, own);
         if constexpr (Shape::SCALAR) {
-            copy_rows(copy, to.query, call.q, call, part, own.slice);
+            copy.rows(to.query, call.q, call, part, own.slice);
             if constexpr (Shape::DELTA)
-                copy_rows(copy, to.eraser, call.k, call, part, own.slice);
+                copy.rows(to.eraser, call.k, call, part, own.slice);
         } else {
             const auto &from = folded_of<WIDTH, false>(call, part);
             copy.matrix(to.query, from.query + own.slice, WIDTH);
@@ -142,7 +142,7 @@ template <class Shape> struct key_sweep {
     }
 
     static DEVICE void step(tile (&d_state)[Shape::TILES], const stage &in, const linattn_call &call,
-                            const chunk &part, const strip &own) {
+                            const place &out, const strip &own) {
         const operand query =
             with_factors<Shape>(load_transposed(in.query, own.in_slice), in.rows.decay, TO_QUERY);
         operand eraser = {};
@@ -158,9 +158,9 @@ template <class Shape> struct key_sweep {
             if constexpr (Shape::DELTA)
                 multiply_add(d_state[n], eraser, load_transposed(in.rows.d_value, n * TILE));
         }
-        store_strip(call.chunked.d_carried_key, d_carried_key.total(), call, part, own);
-        if (needs_anchor(call, part))
-            write_anchors(d_state, call, anchor_row<WIDTH>(call, part, own));
+        store_strip(call.chunked.d_carried_key, d_carried_key.total(), out);
+        if (needs_anchor(call, out))
+            write_anchors(d_state, call, anchor_row<WIDTH>(call, out, own));
     }
 };
 

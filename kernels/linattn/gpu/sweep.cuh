@@ -8,7 +8,7 @@
  *     BY_ROWS                                   whether a warp holds rows of the state, or else columns
  *     stage                                     one chunk's operands in shared memory
  *     fetch(copier, stage, call, chunk, strip)  lists the copies that fill it
- *     step(state, stage, call, chunk, strip)
+ *     step(state, stage, call, place, strip)
  */
 #ifndef KERNLAP_LINATTN_GPU_SWEEP_CUH
 #define KERNLAP_LINATTN_GPU_SWEEP_CUH
@@ -69,13 +69,6 @@ template <class Shape, int COLUMNS> using delta_panel = panel<Shape::DELTA ? COL
 /* The floats in a stage: w for so many channels, or a scalar decay's factors. */
 template <class Shape, int CHANNELS> using decay_floats = float[Shape::SCALAR ? 4 * CHUNK : CHANNELS];
 
-/* Copies a chunk's rows of a [B,T,H,D] tensor, from column `first` on. */
-template <class Copier, int COLUMNS>
-DEVICE void copy_rows(Copier &copy, panel<COLUMNS> &to, const bf16 *tensor, const linattn_call &call,
-                      const chunk &part, int first = 0) {
-    copy.matrix(to, tensor + part.at + first, part.stride, part.tokens, call.dim - first);
-}
-
 DEVICE tile scale_all(tile values, float factor) {
     UNROLL
     for (int e = 0; e < TILE_ELEMENTS; e++)
@@ -92,10 +85,30 @@ template <class Shape> DEVICE operand with_factors(const operand &by_token, cons
         return by_token;
 }
 
+/* Where a lane's results for one chunk go, as seen from its first element. */
+struct place {
+    int index;         /* of the chunk, within its sequence */
+    size_t at;         /* in a [B,T,H,D] tensor */
+    int stride;        /* from one token to the next, there */
+    int rows, columns; /* how many more exist */
+};
+
+DEVICE place place_of(const linattn_call &call, const chunk &part, const strip &own) {
+    const int row = tile_row(0), column = own.first() + tile_column(0);
+    return {part.index, part.at + (size_t)(row * part.stride + column), part.stride, part.tokens - row,
+            call.dim - column};
+}
+
 /* Writes a tile of tokens by the warp's 16 channels into a [B,T,H,D] tensor. */
-DEVICE void store_strip(bf16 *tensor, const tile &values, const linattn_call &call, const chunk &part,
-                        const strip &own) {
-    store(tensor + part.at + own.first(), values, part.stride, part.tokens, call.dim - own.first());
+DEVICE void store_strip(bf16 *tensor, const tile &values, const place &out) {
+    const operand rounded = narrow(values);
+    UNROLL
+    for (int e = 0; e < TILE_ELEMENTS; e += 2) {
+        const int row = tile_row(e) - tile_row(0), column = tile_column(e) - tile_column(0);
+        bf16 *to = tensor + out.at + row * out.stride + column;
+        if (row < out.rows && column < out.columns)
+            *(uint32_t *)to = rounded.pairs[e / 2];
+    }
 }
 
 /* A product along the state's width. With two partial sums, each instruction need not wait for the last. */
@@ -158,67 +171,83 @@ DEVICE void walk_sequence(tile (&state)[Shape::TILES], const linattn_call &call,
                          chunk_of(call, within, head, Sweep::BACKWARDS ? count - 1 - ahead : ahead), own);
         copy_commit(); /* even if it is empty, because the wait counts groups */
         if (step >= 0)
-            Sweep::step(state, stages[(unsigned)step % STAGES], call,
-                        chunk_of(call, within, head, Sweep::BACKWARDS ? count - 1 - step : step), own);
+            Sweep::step(
+                state, stages[(unsigned)step % STAGES], call,
+                place_of(call, chunk_of(call, within, head, Sweep::BACKWARDS ? count - 1 - step : step), own),
+                own);
     }
 }
 
-/* Moves by a number of chunks. `tokens` then counts to the sequence's end, which bounds a row just as well.
- */
-DEVICE chunk moved(chunk part, int chunks) {
-    part.tokens -= chunks * CHUNK;
-    part.index += chunks;
-    part.at += (size_t)((ptrdiff_t)chunks * CHUNK * part.stride);
-    part.slot += (size_t)chunks;
-    return part;
-}
+/* A thread's part in copying one chunk after another. */
+template <class Shape, class Sweep> struct feed {
+    static constexpr int ONWARDS = Sweep::BACKWARDS ? -1 : 1;
+    static constexpr int MOST_LISTED = 7; /* copies in a sweep's list */
+    using stage = typename Sweep::stage;
+
+    chunk next; /* the first, but for `tokens`, which counts from the next to the end of the sequence */
+    copy_cursor cursors[MOST_LISTED];
+    started_copy started[sizeof(stage) / sizeof(piece) / Shape::THREADS + MOST_LISTED];
+
+    template <copy_phase PHASE> DEVICE void run(stage &to, const linattn_call &call, const strip &own) {
+        const ptrdiff_t row_bytes = (ptrdiff_t)sizeof(bf16) * CHUNK * next.stride;
+        const ptrdiff_t folded_bytes = sizeof(folded_as<Shape::WIDTH, Shape::SCALAR>);
+        const cursor_copier<Shape::THREADS, PHASE> copier = {cursors, started, ONWARDS * row_bytes,
+                                                             ONWARDS * folded_bytes};
+        Sweep::fetch(copier, to, call, next, own);
+        if (PHASE == PHASE_START)
+            next.tokens -= ONWARDS * CHUNK;
+    }
+};
 
 /* The tuned path's loop, along one span. It finds the first chunk, and from there only adds. It calls
- * `use(stage, chunk)` for each. */
+ * `use(stage, place)` for each. */
 template <class Shape, class Sweep, class Use>
 DEVICE void walk_span(const linattn_call &call, const strip &own, int span_index, Use use) {
-    constexpr int STAGES = pipeline<Sweep>::STAGES, THREADS = Shape::THREADS,
-                  ONWARDS = Sweep::BACKWARDS ? -1 : 1;
-    constexpr int MOST_LISTED =
-        8; /* each of a list's copies may leave a thread one piece more than its share */
-    using starter = phased_copier<THREADS, false>;
-    using lander = phased_copier<THREADS, true>;
-    started_copy copies[sizeof(typename Sweep::stage) / sizeof(piece) / THREADS + MOST_LISTED] = {};
+    constexpr int STAGES = pipeline<Sweep>::STAGES, ONWARDS = feed<Shape, Sweep>::ONWARDS;
     auto &stages = stages_of<Sweep>();
     const sequence within = sequence_of(call, own);
     const span range = span_of(call, within, span_index);
-    chunk ahead =
+    if (range.count == 0)
+        return;
+    chunk first =
         chunk_of(call, within, head_of(call, own), range.first + (Sweep::BACKWARDS ? range.count - 1 : 0));
-    ahead.tokens = within.tokens - ahead.index * CHUNK;
+    first.tokens = within.tokens - first.index * CHUNK;
+    place out = place_of(call, first, own);
+    out = {out.index, kept(out.at), out.stride, kept(out.rows), kept(out.columns)};
 
+    feed<Shape, Sweep> copies = {first, {}, {}};
+    copies.template run<PHASE_AIM>(stages[0], call, own);
     NO_UNROLL
     for (int filling = 0; filling < STAGES - 1; filling++) {
         if (filling < range.count) {
-            Sweep::fetch(starter{copies}, stages[filling], call, ahead, own);
-            Sweep::fetch(lander{copies}, stages[filling], call, ahead, own);
+            copies.template run<PHASE_START>(stages[filling], call, own);
+            copies.template run<PHASE_LAND>(stages[filling], call, own);
         }
         copy_commit();
-        ahead = moved(ahead, ONWARDS);
     }
+    finish_loads();
     auto *reading = &stages[0], *filling = &stages[STAGES - 1];
     NO_UNROLL
     for (int left = range.count; left > 0; left--) {
         copy_wait<STAGES - 2>();
         block_barrier(); /* as in the plain loop */
         if (left >= STAGES)
-            Sweep::fetch(starter{copies}, *filling, call, ahead, own);
-        use(*reading, moved(ahead, -ONWARDS * (STAGES - 1)));
+            copies.template run<PHASE_START>(*filling, call, own);
+        use(*reading, out);
+        finish_loads();
         if (left >= STAGES)
-            Sweep::fetch(lander{copies}, *filling, call, ahead, own);
+            copies.template run<PHASE_LAND>(*filling, call, own);
         copy_commit();
-        ahead = moved(ahead, ONWARDS);
+        out.index += ONWARDS;
+        out.at += (size_t)(ptrdiff_t)(ONWARDS * CHUNK * out.stride);
+        out.rows -= ONWARDS * CHUNK;
         filling = reading;
         reading = reading == &stages[STAGES - 1] ? &stages[0] : reading + 1;
     }
 }
 
 /* Where a lane's element e of tile n lies in a stored state, if the warp's strip starts at `first`. */
-template <int WIDTH, bool BY_ROWS> DEVICE int place_in_state(int first, int n, int e) {
+template <int WIDTH, bool BY_ROWS> DEVICE int index_in_state(int first, int n, int e) {
     const int own = first + tile_row(e), other = n * TILE + tile_column(e);
     return BY_ROWS ? other * WIDTH + own : own * WIDTH + other;
 }
@@ -228,14 +257,14 @@ template <class Shape, class Sweep>
 DEVICE void enter_span(tile (&state)[Shape::TILES], const linattn_call &call, const strip &own,
                        int span_index) {
     const int boundary = Sweep::BACKWARDS ? span_index : span_index - 1;
-    if (boundary < 0 || boundary >= call.spans - 1)
+    if (!Shape::TUNED || boundary < 0 || boundary >= call.spans - 1)
         return;
     const float *stored = state_at<Shape::WIDTH, Sweep::BACKWARDS>(call, own.task, boundary);
     UNROLL
     for (int n = 0; n < Shape::TILES; n++) {
         UNROLL
         for (int e = 0; e < TILE_ELEMENTS; e++)
-            state[n].at[e] = stored[place_in_state<Shape::WIDTH, Sweep::BY_ROWS>(own.first(), n, e)];
+            state[n].at[e] = stored[index_in_state<Shape::WIDTH, Sweep::BY_ROWS>(own.first(), n, e)];
     }
 }
 
@@ -248,10 +277,10 @@ static __global__ void __launch_bounds__(Shape::THREADS, 1) sweep(const linattn_
     const unsigned group = blockIdx.x / slices;
     const strip own = {group / spans, (int)(blockIdx.x % slices) * Shape::SLICE, warp_index() * TILE};
     tile state[Shape::TILES] = {};
+    enter_span<Shape, Sweep>(state, call, own, (int)(group % spans));
     if constexpr (Shape::TUNED) {
-        enter_span<Shape, Sweep>(state, call, own, (int)(group % spans));
-        walk_span<Shape, Sweep>(call, own, (int)(group % spans), [&](const auto &in, const chunk &part) {
-            Sweep::step(state, in, call, part, own);
+        walk_span<Shape, Sweep>(call, own, (int)(group % spans), [&](const auto &in, const place &out) {
+            Sweep::step(state, in, call, out, own);
         });
     } else {
         walk_sequence<Shape, Sweep>(state, call, own);

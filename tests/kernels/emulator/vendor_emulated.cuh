@@ -74,6 +74,13 @@ inline long long cycle_count() {
     return cycles++;
 }
 
+template <class Value> Value kept(Value value) {
+    return value;
+}
+
+inline void finish_loads() {
+}
+
 inline void copy_async(void *to, const void *from, bool present) {
     emulator_copy_async(to, present ? from : nullptr);
 }
