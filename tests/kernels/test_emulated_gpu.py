@@ -87,7 +87,8 @@ def test_only_a_long_sequence_with_few_heads_is_cut(build, tmp_path, options, un
     environment = {"EMULATOR_TRACE": "1", "EMULATOR_UNITS": str(units)}
     ran = run(build / "tests/emulated-gpu-32", tmp_path, *command.split(), env=environment)
     assert ran.status == 0, ran.out
-    assert [int(count) for count in re.findall(r"^launch \S+ (\d+)$", ran.err, re.M)] == blocks
+    launches = [int(count) for count in re.findall(r"^launch \S+ (\d+)$", ran.err, re.M)]
+    assert launches[1:] == blocks  # the first only tries the device
 
 
 @pytest.mark.parametrize(

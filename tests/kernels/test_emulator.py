@@ -50,7 +50,9 @@ def test_assuming_32_lanes_fails_only_with_64(build):
 
 def is_wrong_without(barrier, options, build, tmp_path):
     program = build / "tests/emulated-gpu-32"
-    ran = run(program, tmp_path, "linattn", "--check", *options.split(), env={"EMULATOR_OMIT_BARRIER": barrier})
+    ran = run(
+        program, tmp_path, "linattn", "--check", *options.split(), env={"EMULATOR_OMIT_BARRIER": barrier}
+    )
     return ran.status == 1 and "incorrect" in ran.out
 
 

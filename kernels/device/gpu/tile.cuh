@@ -50,6 +50,13 @@ DEVICE tile widen(const operand &rounded) {
     return values;
 }
 
+DEVICE tile scale_all(tile values, float factor) {
+    UNROLL
+    for (int e = 0; e < TILE_ELEMENTS; e++)
+        values.at[e] *= factor;
+    return values;
+}
+
 /* Multiplies each row, or each column, by its own factor. */
 DEVICE tile scale_rows(tile values, const float *factors) {
     UNROLL

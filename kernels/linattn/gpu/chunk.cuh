@@ -8,7 +8,8 @@
  *     keys      G by rows, back        dC = U G'
  *     unfold    all segments at once   the terms within a chunk, and then dq, dk, dg and dbeta
  *
- * The additive variants have U = V, M = I and no E. The first two kernels are the forward.
+ * The additive variants have U = V, M = I and no E. The first two kernels are the forward. spans.cuh adds
+ * those that cut a long sequence.
  *
  * Where all channels share one decay, each row of Q, C and E is a multiple of that row of q or k. Then the
  * tuned path's fold writes only the factors. Its sweeps read q and k, and scale whichever 16 x 16 tile they

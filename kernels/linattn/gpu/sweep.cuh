@@ -13,9 +13,9 @@
 #ifndef KERNLAP_LINATTN_GPU_SWEEP_CUH
 #define KERNLAP_LINATTN_GPU_SWEEP_CUH
 
-#include "linattn/gpu/chunk.cuh"
 #include "linattn/gpu/copier.cuh"
 #include "linattn/gpu/spans.cuh"
+#include "linattn/gpu/strip.cuh"
 
 /* Three settings that a search on a GPU may give to the compiler. */
 
@@ -41,7 +41,7 @@ static_assert(KERNLAP_SWEEP_WARPS == 0 || KERNLAP_SWEEP_WARPS == 2 || KERNLAP_SW
 static_assert(KERNLAP_SWEEP_SHARED_KB >= 64 && KERNLAP_SWEEP_SHARED_KB <= 227,
               "KERNLAP_SWEEP_SHARED_KB must be 64 to 227");
 
-/* Both of the last two are the tuned path's. */
+/* The last two are the tuned path's: with fold's copies of q and k, and without. */
 enum sweep_form { FORM_PLAIN, FORM_BY_CHANNEL, FORM_SCALAR };
 
 template <int WIDTH_, int CHOSEN_WARPS, bool DELTA_, sweep_form FORM> struct sweep_shape {
@@ -50,82 +50,6 @@ template <int WIDTH_, int CHOSEN_WARPS, bool DELTA_, sweep_form FORM> struct swe
     static constexpr int WARPS = WANTED_WARPS < TILES ? WANTED_WARPS : TILES;
     static constexpr int SLICE = WARPS * TILE, THREADS = WARPS * WARP;
     static constexpr bool DELTA = DELTA_, TUNED = FORM != FORM_PLAIN, SCALAR = FORM == FORM_SCALAR;
-};
-
-/* A warp's part of the state. */
-struct strip {
-    size_t task;  /* sequence * heads + head */
-    int slice;    /* the block's first column or row */
-    int in_slice; /* the warp's, counted from there */
-
-    DEVICE int first() const {
-        return slice + in_slice;
-    }
-};
-
-/* A panel that only the delta rule has. */
-template <class Shape, int COLUMNS> using delta_panel = panel<Shape::DELTA ? COLUMNS : 0>;
-
-/* The floats in a stage: w for so many channels, or a scalar decay's factors. */
-template <class Shape, int CHANNELS> using decay_floats = float[Shape::SCALAR ? 4 * CHUNK : CHANNELS];
-
-DEVICE tile scale_all(tile values, float factor) {
-    UNROLL
-    for (int e = 0; e < TILE_ELEMENTS; e++)
-        values.at[e] *= factor;
-    return values;
-}
-
-/* Where the decay is a scalar, multiplies each token's column by its factor. Otherwise fold has done as much.
- */
-template <class Shape> DEVICE operand with_factors(const operand &by_token, const float *decay, int factors) {
-    if constexpr (Shape::SCALAR)
-        return narrow(scale_columns(widen(by_token), decay + factors));
-    else
-        return by_token;
-}
-
-/* Where a lane's results for one chunk go, as seen from its first element. */
-struct place {
-    int index;         /* of the chunk, within its sequence */
-    size_t at;         /* in a [B,T,H,D] tensor */
-    int stride;        /* from one token to the next, there */
-    int rows, columns; /* how many more exist */
-};
-
-DEVICE place place_of(const linattn_call &call, const chunk &part, const strip &own) {
-    const int row = tile_row(0), column = own.first() + tile_column(0);
-    return {part.index, part.at + (size_t)(row * part.stride + column), part.stride, part.tokens - row,
-            call.dim - column};
-}
-
-/* Writes a tile of tokens by the warp's 16 channels into a [B,T,H,D] tensor. */
-DEVICE void store_strip(bf16 *tensor, const tile &values, const place &out) {
-    const operand rounded = narrow(values);
-    UNROLL
-    for (int e = 0; e < TILE_ELEMENTS; e += 2) {
-        const int row = tile_row(e) - tile_row(0), column = tile_column(e) - tile_column(0);
-        bf16 *to = tensor + out.at + row * out.stride + column;
-        if (row < out.rows && column < out.columns)
-            *(uint32_t *)to = rounded.pairs[e / 2];
-    }
-}
-
-/* A product along the state's width. With two partial sums, each instruction need not wait for the last. */
-struct long_sum {
-    tile parts[2];
-
-    DEVICE void add(int n, const operand &a, const operand &b) {
-        multiply_add(parts[n % 2], a, b);
-    }
-
-    DEVICE tile total() const {
-        tile sum;
-        UNROLL
-        for (int e = 0; e < TILE_ELEMENTS; e++)
-            sum.at[e] = parts[0].at[e] + parts[1].at[e];
-        return sum;
-    }
 };
 
 template <class Sweep> struct pipeline {
