@@ -165,7 +165,7 @@ static int check_options(const struct state *state, struct error *err) {
 static size_t choose_spans(const struct shape *shape, int multiprocessors) {
     size_t warps = shape->sequences * shape->heads * ((shape->dim + GPU_CHUNK - 1) / GPU_CHUNK);
     size_t with_room = WANTED_WARPS * (size_t)multiprocessors / warps;
-    size_t long_enough = count_chunks(shape) / shape->sequences / LEAST_SPAN_CHUNKS;
+    size_t long_enough = shape_longest(shape) / GPU_CHUNK / LEAST_SPAN_CHUNKS;
     size_t spans = with_room < long_enough ? with_room : long_enough;
     return spans < FEWEST_SPANS ? 1 : spans < MOST_SPANS ? spans : MOST_SPANS;
 }
@@ -217,8 +217,8 @@ static int plan(void *context, size_t case_index, struct job *job, struct error 
         describe_row(row, state, job);
 
     state->gpu = gpu_of(job->device);
-    state->chunks = count_chunks(&problem->shape);
     state->route = choose_route(state);
+    state->chunks = count_chunks(&problem->shape);
     state->scratch = (struct scratch){0};
     if (problem->lengths)
         state->scratch.starts = add_floats(
