@@ -12,8 +12,18 @@
 #define GPU_TILES_AMD
 #define DEVICE __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 
+#if defined(__gfx950__)
+/* This is one instruction, v_cvt_pk_bf16_f32, which the earlier devices lack. */
+DEVICE uint32_t pack_bf16(float low, float high) {
+    typedef float two_floats __attribute__((ext_vector_type(2)));
+    typedef __bf16 two_bf16 __attribute__((ext_vector_type(2)));
+    return __builtin_bit_cast(uint32_t, __builtin_convertvector(two_floats{low, high}, two_bf16));
+}
+#else
 #include "device/gpu/software_bf16.cuh"
+#endif
 
 constexpr int WARP = 64;
 constexpr size_t MOST_SHARED_BYTES = 64 * 1024;
@@ -55,11 +65,33 @@ DEVICE uint32_t fma_fp16_pairs(uint32_t a, uint32_t b, uint32_t c) {
                                             __builtin_bit_cast(pair, c));
 }
 
+/* This compiler keeps such values unasked. */
+template <class Value> DEVICE Value kept(Value value) {
+    return value;
+}
+
+/* One counter serves all loads. So where the compiler is unsure whether an old load has arrived, it waits for
+ * the newest copies too. */
+DEVICE void finish_loads() {
+    __builtin_amdgcn_s_waitcnt(0);
+}
+
 /* gfx90a cannot copy 16 bytes a lane to shared memory in the background, so these copies end at once. */
 DEVICE void copy_async(void *to, const void *from, bool present) {
     typedef uint32_t four_words __attribute__((ext_vector_type(4)));
     const four_words bytes = *(const four_words *)from;
     *(four_words *)to = present ? bytes : four_words{0, 0, 0, 0};
+}
+
+/* The bytes wait in registers, so the loads are in flight until they are landed. */
+typedef uint32_t started_copy __attribute__((ext_vector_type(4)));
+
+DEVICE started_copy start_copy(void *, const void *from, bool present) {
+    return present ? *(const started_copy *)from : started_copy{0, 0, 0, 0};
+}
+
+DEVICE void land_copy(void *to, started_copy bytes) {
+    *(started_copy *)to = bytes;
 }
 
 DEVICE void copy_commit() {
