@@ -13,6 +13,7 @@
 #define GPU_TILES_NVIDIA
 #define DEVICE __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 
 constexpr int WARP = 32;
 constexpr size_t MOST_SHARED_BYTES = 99 * 1024; /* 8.6, 8.9 and 12.0; the data-centre parts have more */
@@ -88,6 +89,21 @@ DEVICE uint32_t fma_fp16_pairs(uint32_t a, uint32_t b, uint32_t c) {
     return c;
 }
 
+/* The value, hidden from the optimiser, which would rather work it out again in each pass of a loop than keep
+ * it in a register. */
+template <class Value> DEVICE Value kept(Value value) {
+    if constexpr (sizeof value == 8)
+        asm("" : "+l"(value));
+    else
+        asm("" : "+r"(value));
+    return value;
+}
+
+/* A hint that this is the place to wait for the thread's ordinary loads. Here the hardware tracks each
+ * register. */
+DEVICE void finish_loads() {
+}
+
 DEVICE uint32_t shared_address(const void *pointer) {
     return (uint32_t)__cvta_generic_to_shared(pointer);
 }
@@ -99,6 +115,22 @@ DEVICE void copy_async(void *to, const void *from, bool present) {
                  :
                  : "r"(shared_address(to)), "l"(__cvta_generic_to_global(from)), "r"(present ? 16 : 0)
                  : "memory");
+}
+
+/* The same in two halves, between which a thread may work. `from` may be anything unless it is `present`. The
+ * copy joins the group in which it is landed. Here the hardware needs no second half. */
+struct started_copy {};
+
+DEVICE started_copy start_copy(void *to, const void *from, bool present) {
+    asm volatile("{ .reg .pred absent; setp.eq.u32 absent, %2, 0;"
+                 "cp.async.cg.shared.global [%0], [%1], 16, absent; }"
+                 :
+                 : "r"(shared_address(to)), "l"(__cvta_generic_to_global(from)), "r"((uint32_t)present)
+                 : "memory");
+    return {};
+}
+
+DEVICE void land_copy(void *, started_copy) {
 }
 
 /* Closes a group of this thread's copies. */

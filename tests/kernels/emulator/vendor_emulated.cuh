@@ -14,6 +14,7 @@
     emulated_launch_kernel<kernel>(blocks, threads, shared, stream, argument)
 #define DEVICE inline
 #define UNROLL
+#define NO_UNROLL
 #define __global__
 #define __host__
 #define __launch_bounds__(...)
@@ -73,8 +74,30 @@ inline long long cycle_count() {
     return cycles++;
 }
 
+template <class Value> Value kept(Value value) {
+    return value;
+}
+
+inline void finish_loads() {
+}
+
 inline void copy_async(void *to, const void *from, bool present) {
     emulator_copy_async(to, present ? from : nullptr);
+}
+
+/* It may write at any time from its start, as NVIDIA's does, and has not until it is landed, as with AMD's.
+ */
+struct started_copy {
+    const void *from;
+};
+
+inline started_copy start_copy(void *to, const void *from, bool present) {
+    emulator_spoil(to);
+    return {present ? from : nullptr};
+}
+
+inline void land_copy(void *to, started_copy copy) {
+    emulator_copy_async(to, copy.from);
 }
 
 inline void copy_commit() {
