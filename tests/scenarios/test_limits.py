@@ -1,4 +1,4 @@
-"""The limits of docs/reference/limits.md, each at its value and past it, and small inputs that stand for much."""
+"""Each limit of docs/reference/limits.md, at its value and past it, and small inputs that stand for much."""
 
 import gzip
 import json

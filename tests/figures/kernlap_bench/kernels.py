@@ -86,7 +86,9 @@ def beside_first_release(lab: Lab) -> Table:
     for shape in lab.size(["B2_T1024_H8_D64", "B1_T4096_H1_D128"], smoke=["B1_T8_H1_D8"]):
         ratios = speedups(lab, old, shape)
         groups = (TRAINABLE, [f"{name}-bwd" for name in TRAINABLE], list(ratios))
-        rows.append([f"`{shape}`", *(f"{geometric_mean(ratios[row] for row in each):.2f}" for each in groups)])
+        rows.append(
+            [f"`{shape}`", *(f"{geometric_mean(ratios[row] for row in each):.2f}" for each in groups)]
+        )
     return Table("Beside release 0.1", ["Times as fast at", "Forward", "`-bwd`", "Both"], rows)
 
 
