@@ -6,8 +6,8 @@ Matrix = list[list[float]]
 
 
 def matmul(a: Matrix, b: Matrix) -> Matrix:
-    columns = list(zip(*b))
-    return [[sum(x * y for x, y in zip(row, column)) for column in columns] for row in a]
+    columns = list(zip(*b, strict=True))
+    return [[sum(x * y for x, y in zip(row, column, strict=True)) for column in columns] for row in a]
 
 
 def softmax(a: Matrix) -> Matrix:

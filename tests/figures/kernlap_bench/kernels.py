@@ -12,7 +12,15 @@ from .table import Table
 THREADS = 2
 PROJECT = Path(__file__).resolve().parents[3]
 RELEASE_0_1 = "038337e"
-TRAINABLE = "vanilla_linear_attn simple_gla retention full_gla delta_rule gated_delta_rule kda".split()
+TRAINABLE = [
+    "vanilla_linear_attn",
+    "simple_gla",
+    "retention",
+    "full_gla",
+    "delta_rule",
+    "gated_delta_rule",
+    "kda",
+]
 STREAMING_MEMCPY = {"GLIBC_TUNABLES": "glibc.cpu.x86_non_temporal_threshold=0x400000"}
 DISPATCH_SHAPES = [
     "T512_H1024_E8_K2",
