@@ -12,7 +12,15 @@ from .table import Table
 THREADS = 2
 PROJECT = Path(__file__).resolve().parents[3]
 RELEASE_0_1 = "038337e"
-TRAINABLE = "vanilla_linear_attn simple_gla retention full_gla delta_rule gated_delta_rule kda".split()
+TRAINABLE = [
+    "vanilla_linear_attn",
+    "simple_gla",
+    "retention",
+    "full_gla",
+    "delta_rule",
+    "gated_delta_rule",
+    "kda",
+]
 STREAMING_MEMCPY = {"GLIBC_TUNABLES": "glibc.cpu.x86_non_temporal_threshold=0x400000"}
 DISPATCH_SHAPES = [
     "T512_H1024_E8_K2",
@@ -86,7 +94,9 @@ def beside_first_release(lab: Lab) -> Table:
     for shape in lab.size(["B2_T1024_H8_D64", "B1_T4096_H1_D128"], smoke=["B1_T8_H1_D8"]):
         ratios = speedups(lab, old, shape)
         groups = (TRAINABLE, [f"{name}-bwd" for name in TRAINABLE], list(ratios))
-        rows.append([f"`{shape}`", *(f"{geometric_mean(ratios[row] for row in each):.2f}" for each in groups)])
+        rows.append(
+            [f"`{shape}`", *(f"{geometric_mean(ratios[row] for row in each):.2f}" for each in groups)]
+        )
     return Table("Beside release 0.1", ["Times as fast at", "Forward", "`-bwd`", "Both"], rows)
 
 
