@@ -130,12 +130,14 @@ static struct sharing sharing_at(struct arena *arena, const char *label, size_t 
     struct problem problem = {.variant = &variants[0]};
     struct error err;
     assert_int_equal(shape_parse(arena, &problem.shape, label, &err), 0);
-    return sharing_for(&problem, threads);
+    return sharing_for(arena, &problem, threads);
 }
 
 static void no_thread_is_left_idle(void **state) {
-    assert_int_equal(sharing_at(*state, "B2_T1024_H8_D64", 2).group, 8);
-    assert_int_equal(sharing_at(*state, "B1_T1024_H8_D64", 4).tasks, 4);
+    const struct sharing even = sharing_at(*state, "B2_T1024_H8_D64", 2);
+    assert_int_equal(even.items[0].end, 6);
+    assert_int_equal(even.tasks, 6);
+    assert_int_equal(sharing_at(*state, "B1_T1024_H8_D64", 4).tasks, 8);
     assert_int_equal(sharing_at(*state, "B1_T1024_H3_D64", 2).tasks, 3);
     assert_int_equal(sharing_at(*state, "B1_T4096_H1_D128", 2).parts, 2);
     assert_int_equal(sharing_at(*state, "B1_T4096_H2_D128", 7).tasks, 6);

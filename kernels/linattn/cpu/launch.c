@@ -25,7 +25,7 @@ struct state {
     struct linattn linattn;
     const struct cpu_device *cpu;
     struct sharing sharing;
-    struct tensor *states;      /* [threads][heads of a group][state] */
+    struct tensor *states;      /* [threads][heads of the first group, which is the largest][state] */
     struct tensor *scratch;     /* [threads][workspace] */
     struct tensor *checkpoints; /* [heads of all sequences][segments][state]; NULL without a backward */
     struct tensor *residuals; /* [heads of all sequences][tokens][dim]; only for the delta rule's backward */
@@ -48,13 +48,13 @@ static int plan(void *context, size_t case_index, struct job *job, struct error 
     problem->gradient_tolerance = problem->output_tolerance;
 
     state->cpu = cpu_of(job->device);
-    state->sharing = sharing_for(problem, (size_t)state->cpu->threads);
+    state->sharing = sharing_for(job->arena, problem, (size_t)state->cpu->threads);
     size_t tasks = state->sharing.tasks;
     size_t threads = (size_t)state->cpu->threads < tasks ? (size_t)state->cpu->threads : tasks;
     size_t floats = workspace_floats(shape->dim, problem->d_o ? longest : 0);
     state->scratch = job_add_tensor(job, "scratch", TENSOR_SCRATCH, EXTENTS(threads, floats));
     state->states = job_add_tensor(job, "states", TENSOR_SCRATCH,
-                                   EXTENTS(threads, state->sharing.group, state_floats(shape->dim)));
+                                   EXTENTS(threads, state->sharing.items[0].end, state_floats(shape->dim)));
     state->checkpoints = state->residuals = NULL;
     if (problem->d_o)
         state->checkpoints = job_add_tensor(job, "checkpoints", TENSOR_SCRATCH,
@@ -116,14 +116,15 @@ struct group {
 static struct group start_group(const struct call *call, size_t task, size_t thread) {
     const struct state *state = call->state;
     const struct shape *shape = &state->linattn.problem.shape;
-    struct group group = {.count = state->sharing.group,
+    /* Neighbouring heads share cache lines, so threads that start together get different sequences. */
+    const size_t number = task / state->sharing.parts, sequence = number % shape->sequences;
+    const struct range heads = state->sharing.items[number / shape->sequences];
+    struct group group = {.count = heads.end - heads.first,
                           .part = task % state->sharing.parts,
                           .scratch = row_at(state->scratch, 1, thread)};
-    /* Neighbouring heads share cache lines, so threads that start together get different sequences. */
-    size_t number = task / state->sharing.parts, sequence = number % shape->sequences;
     for (size_t i = 0; i < group.count; i++) {
-        group.heads[i] = head_at(call, sequence, number / shape->sequences * group.count + i);
-        group.heads[i].state = row_at(state->states, 2, thread * group.count + i);
+        group.heads[i] = head_at(call, sequence, heads.first + i);
+        group.heads[i].state = row_at(state->states, 1, thread) + i * state_floats(shape->dim);
         memset(group.heads[i].state, 0, state_floats(shape->dim) * sizeof(float));
     }
     group.segments = segment_count(shape_length(shape, sequence));

@@ -9,27 +9,26 @@
 #define SKIM_COST 0.25
 #define SKIM_COST_OF_DELTA_RULE 0.5
 
-/* With this many tasks for each thread, it matters little that the last ones leave some threads idle. */
-enum { PLENTY_OF_TASKS = 16 };
-
-/* Neighbouring heads lie on the same pages. Taken in turns they share the cost of translating those
- * addresses, which is high under a hypervisor. But no group may be so large that it leaves a thread idle. */
-static size_t group_size(const struct problem *problem, size_t threads) {
-    const struct shape *shape = &problem->shape;
-    size_t equal_heads = problem->variant->varlen ? shape->heads : shape->sequences * shape->heads;
-    size_t group = MOST_GROUPED_HEADS;
-    for (; group > 1; group--) {
-        size_t tasks = equal_heads / group;
-        if (shape->heads % group == 0 && (tasks % threads == 0 || tasks >= PLENTY_OF_TASKS * threads))
-            break;
-    }
-    return group;
+/* Neighbouring heads lie on the same pages. Taken in turns they share the cost of translating those addresses, which is
+ * high under a hypervisor. But threads do not run equally fast, so a group takes only three quarters of a thread's fair
+ * share of what is left, and the small groups at the end even things out. */
+static size_t group_size(const struct problem *problem, size_t heads_left, size_t threads) {
+    size_t equal_sequences = problem->variant->varlen ? 1 : problem->shape.sequences;
+    size_t size = threads == 1 ? heads_left : 3 * heads_left * equal_sequences / (4 * threads);
+    size = size < heads_left ? size : heads_left;
+    return size < 1 ? 1 : size < MOST_GROUPED_HEADS ? size : MOST_GROUPED_HEADS;
 }
 
-struct sharing sharing_for(const struct problem *problem, size_t threads) {
-    size_t heads = problem->shape.sequences * problem->shape.heads;
-    size_t group = group_size(problem, threads), parts = threads > heads ? threads / heads : 1;
-    return (struct sharing){group, parts, .tasks = heads / group * parts};
+struct sharing sharing_for(struct arena *arena, const struct problem *problem, size_t threads) {
+    const struct shape *shape = &problem->shape;
+    const size_t all_heads = shape->sequences * shape->heads;
+    struct sharing sharing = {.parts = threads > all_heads ? threads / all_heads : 1};
+    for (struct range group = {0}; group.end < shape->heads;) {
+        group = (struct range){group.end, group.end + group_size(problem, shape->heads - group.end, threads)};
+        LIST_PUSH(arena, &sharing, group);
+    }
+    sharing.tasks = shape->sequences * sharing.count * sharing.parts;
+    return sharing;
 }
 
 /* Parts take whole cache lines of each row. */

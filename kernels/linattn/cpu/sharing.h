@@ -7,18 +7,18 @@
 
 enum { MOST_GROUPED_HEADS = 8 };
 
-/* One of `group` and `parts` is 1. */
-struct sharing {
-    size_t group; /* neighbouring heads that one task takes in turns, a segment at a time */
-    size_t parts; /* tasks that share one head */
-    size_t tasks;
-};
-
 struct range {
     size_t first, end;
 };
 
-struct sharing sharing_for(const struct problem *problem, size_t threads);
+struct sharing {
+    /* Neighbouring heads that one task takes in turns, a segment at a time. Every sequence has the same groups. */
+    LIST_OF(struct range);
+    size_t parts; /* tasks that share one head; if there are several, each group is one head */
+    size_t tasks;
+};
+
+struct sharing sharing_for(struct arena *arena, const struct problem *problem, size_t threads);
 
 /* The columns of v and o that a part's forward takes. There may be none. */
 struct range sharing_columns(size_t dim, size_t part, size_t parts);
