@@ -232,4 +232,19 @@ SIMD_INLINE void matrix_scatter(float *to, size_t stride, size_t rows, struct ma
     copy_rows(to, stride, in.at, in.pitch, rows, in.length);
 }
 
+/* The same for results that will not be read again soon. Where the rows are whole cache lines, it writes past
+ * the caches, which saves fetching each line first. Other threads see them only after finish_streaming. */
+SIMD_FUNCTION void matrix_stream(float *to, size_t stride, size_t rows, struct matrix in) {
+    if (((uintptr_t)to / sizeof *to | stride | in.length) % FLOATS_PER_LINE) {
+        matrix_scatter(to, stride, rows, in);
+        return;
+    }
+    for (size_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < in.length; i += MATRIX_STEP) {
+            UNROLLED
+            for (size_t lane = 0; lane < MATRIX_STEP; lane += LANES)
+                store_streaming(to + row * stride + i + lane, load(row_of(&in, row) + i + lane));
+        }
+}
+
 #endif

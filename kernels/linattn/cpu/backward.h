@@ -72,30 +72,47 @@ SIMD_FUNCTION void value_gradients(struct sweep *sweep, const struct chunk *chun
 SIMD_INLINE void scan_backwards(struct sweep *sweep, const struct chunk *chunk, const struct matrix *after,
                                 const struct matrix *before, bool find_d_key, bool delta) {
     SCAN(sweep, chunk, .reversed = true, .start = after, .start_column_scale = state_decay(sweep, chunk),
-         .steps = {step_if(find_d_key, reading(&chunk->update, &chunk->d_key, &chunk->d_key)),
+         .steps = {step_if(find_d_key, reading(&chunk->update, &chunk->d_key)),
                    adding(&chunk->d_output, &chunk->query),
                    step_if(delta, adding(&chunk->d_value, &chunk->eraser))},
          .end = before);
 }
 
-/* What a chunk of the next segment reads. `chunk` is the one in the same place of this segment. */
-static inline void expect_next_segment(struct sweep *sweep, const struct chunk *chunk, bool with_update) {
+/* The next segment's chunk that is in the same place as this one. Its head is NULL if there is none. */
+static inline struct place in_next_segment(const struct sweep *sweep, const struct chunk *chunk) {
     const struct place next = {sweep->next.head, sweep->next.token + chunk->first - sweep->first};
-    if (!next.head || next.token >= next.head->tokens)
+    return next.head && next.token < next.head->tokens ? next : (struct place){0};
+}
+
+/* A segment is read all at once, so the one before it fetches it: half while rewinding, and half while
+ * replaying. */
+static inline void expect_while_rewinding(struct sweep *sweep, const struct chunk *chunk) {
+    const struct place next = in_next_segment(sweep, chunk);
+    prefetch_clear(&sweep->ahead);
+    expect_checkpoint(sweep, (struct place){sweep->head, sweep->first}, chunk);
+    if (next.head)
+        expect_inputs(sweep, next);
+}
+
+static inline void expect_while_replaying(struct sweep *sweep, const struct chunk *chunk) {
+    const struct place next = in_next_segment(sweep, chunk);
+    prefetch_clear(&sweep->ahead);
+    if (!next.head)
         return;
-    expect_inputs(sweep, next);
     expect_rows(sweep, next, next.head->d_o);
-    if (with_update && next.head->variant->delta)
+    if (next.head->variant->delta)
         expect_residuals(sweep, next);
-    else if (with_update)
+    else
         expect_rows(sweep, next, next.head->v);
 }
 
-static inline void expect_while_rewinding(struct sweep *sweep, const struct chunk *chunk) {
+static inline void expect_while_skimming(struct sweep *sweep, const struct chunk *chunk) {
+    const struct place next = in_next_segment(sweep, chunk);
     prefetch_clear(&sweep->ahead);
-    expect_rows(sweep, (struct place){sweep->head, chunk->first}, sweep->head->dv);
-    expect_checkpoint(sweep, (struct place){sweep->head, sweep->first}, chunk);
-    expect_next_segment(sweep, chunk, true);
+    if (!next.head)
+        return;
+    expect_inputs(sweep, next);
+    expect_rows(sweep, next, next.head->d_o);
 }
 
 /* Where G' before a chunk goes. It takes the place of G' after the chunk, unless dg will need that. The first
@@ -125,21 +142,12 @@ SIMD_FUNCTION const struct matrix *rewind_chunk(struct sweep *sweep, const struc
     return before;
 }
 
-static inline void expect_while_replaying(struct sweep *sweep, const struct chunk *chunk) {
-    const struct place here = {sweep->head, chunk->first};
-    prefetch_clear(&sweep->ahead);
-    expect_rows(sweep, here, sweep->head->dq);
-    expect_rows(sweep, here, sweep->head->dk);
-    if (chunk->per_channel)
-        expect_rows(sweep, here, sweep->head->dg);
-}
-
 /* Writes dq, dk and dg. It takes S' before the chunk, and leaves S' after it in the workspace. */
 SIMD_FUNCTION void replay_chunk(struct sweep *sweep, const struct chunk *chunk, struct matrix state) {
     const struct workspace *work = &sweep->work;
     const struct step update = adding(&chunk->update, &chunk->key),
-                      d_query = reading(&chunk->d_output, &work->d_query, &work->d_query),
-                      d_eraser = reading(&chunk->d_value, &work->d_eraser, &work->d_eraser);
+                      d_query = reading(&chunk->d_output, &work->d_query),
+                      d_eraser = reading(&chunk->d_value, &work->d_eraser);
     expect_while_replaying(sweep, chunk);
     if (sweep->head->dg)
         first_gate_gradient(work->running_dg, state, *d_state_before(sweep, chunk));
@@ -174,6 +182,7 @@ SIMD_FUNCTION void segment_backward(struct place segment, struct place next, con
         d_state = rewind_chunk(&sweep, &chunks[i], d_state);
     for (size_t i = 0; i < count; i++)
         replay_chunk(&sweep, &chunks[i], i == 0 ? checkpoint_of(&sweep, segment) : sweep.work.state);
+    finish_streaming();
 }
 
 /* Does only what G' needs of rewind_chunk, with the same arithmetic. */
@@ -183,8 +192,7 @@ SIMD_FUNCTION void segment_skim(struct place segment, struct place next, const s
     sweep_start(&sweep, segment, next, work, LEAST_BACKWARD_DECAY);
     const struct matrix *d_state = &sweep.work.d_state;
     for (size_t i = read_segment(&sweep, chunks); i-- > 0;) {
-        prefetch_clear(&sweep.ahead);
-        expect_next_segment(&sweep, &chunks[i], false);
+        expect_while_skimming(&sweep, &chunks[i]);
         if (segment.head->variant->delta) {
             value_gradients(&sweep, &chunks[i], d_state);
             scan_backwards(&sweep, &chunks[i], d_state, d_state, false, true);

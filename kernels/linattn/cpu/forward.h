@@ -35,7 +35,6 @@ static inline void expect_forward(struct sweep *sweep, const struct chunk *chunk
         return;
     expect_inputs(sweep, next);
     expect_values(sweep, next, next.head->v);
-    expect_values(sweep, next, next.head->o);
     if (sweep->next.head && sweep->head->checkpoints)
         expect_checkpoint(sweep, sweep->next, chunk);
 }
@@ -50,11 +49,10 @@ SIMD_FUNCTION void forward_chunk(struct sweep *sweep, const struct chunk *chunk)
         apply_delta_rule(sweep, chunk, v);
     else
         read_rows(head, chunk, chunk->update, v);
-    const struct matrix output = rows_in_place(head, chunk, work->output, o);
     SCAN(sweep, chunk, .start = &work->state,
-         .steps = {adding(&chunk->key, &chunk->update), reading(&chunk->query, &work->output, &output)},
+         .steps = {adding(&chunk->key, &chunk->update), reading(&chunk->query, &work->output)},
          .end_row_scale = state_decay(sweep, chunk), .end = &work->state);
-    write_rows(head, chunk, o, output);
+    write_rows(head, chunk, o, work->output);
 }
 
 SIMD_FUNCTION void segment_forward(struct place segment, struct place next, const struct workspace *work) {
@@ -69,6 +67,7 @@ SIMD_FUNCTION void segment_forward(struct place segment, struct place next, cons
         chunk_read(&sweep, &chunk, first);
         forward_chunk(&sweep, &chunk);
     }
+    finish_streaming();
 }
 
 #endif

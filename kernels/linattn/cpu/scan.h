@@ -13,8 +13,7 @@ enum { MOST_STEPS = 3 };
 
 /* What is done for each token t: one of adding() and reading(), or nothing. */
 struct step {
-    const struct matrix *left, *right;
-    const struct matrix *partial, *out;
+    const struct matrix *left, *right, *out;
 };
 
 /* state[i][j] += left[t][i] * right[t][j]. */
@@ -22,19 +21,16 @@ static inline struct step adding(const struct matrix *left, const struct matrix 
     return (struct step){.left = left, .right = right};
 }
 
-/* out[t] = left[t] * state. `partial` holds the sums from one tile to the next, and may be `out`. */
-static inline struct step reading(const struct matrix *left, const struct matrix *partial,
-                                  const struct matrix *out) {
-    return (struct step){.left = left, .partial = partial, .out = out};
+/* out[t] = left[t] * state. */
+static inline struct step reading(const struct matrix *left, const struct matrix *out) {
+    return (struct step){.left = left, .out = out};
 }
 
 static inline struct step step_if(bool wanted, struct step step) {
     return wanted ? step : (struct step){0};
 }
 
-/* Leave out what is not wanted, but not the second step. The steps' matrices share one pitch, except an
- * `out`.
- */
+/* Leave out what is not wanted, but not the second step. The steps' matrices share one pitch. */
 struct scan {
     size_t tokens;
     bool reversed;
@@ -76,75 +72,66 @@ SIMD_INLINE void read_state(float *to, const float *from, const float *probe, co
         store(to + v * LANES, sums[v]);
 }
 
-/* A place in the first token's row of a matrix, and the distance to the next token's. */
-struct cursor {
-    float *at;
-    ptrdiff_t step;
-};
-
-SIMD_INLINE struct cursor cursor_in(const struct matrix *matrix, struct scan scan, size_t column) {
-    if (!matrix)
-        return (struct cursor){0};
-    ptrdiff_t pitch = (ptrdiff_t)matrix->pitch;
-    return (struct cursor){row_of(matrix, scan.reversed ? scan.tokens - 1 : 0) + column,
-                           scan.reversed ? -pitch : pitch};
-}
-
-/* A step whose matrices are copied out, or each store would oblige the compiler to read them again. */
-struct step_cursors {
+/* A step as places in its matrices' first rows. They are copied out, or each store would oblige the compiler
+ * to read them again. */
+struct placed_step {
     bool adds, reads;
-    struct cursor left, right, partial, out;
+    const float *left, *right;
+    float *out;
 };
 
-SIMD_INLINE struct step_cursors cursors_of(struct step step, struct scan scan, size_t column) {
-    return (struct step_cursors){step.right != NULL,
-                                 step.out != NULL,
-                                 cursor_in(step.left, scan, 0),
-                                 cursor_in(step.right, scan, column),
-                                 cursor_in(step.partial, scan, column),
-                                 cursor_in(step.out, scan, column)};
+SIMD_INLINE struct placed_step place_step(struct step step, size_t column) {
+    if (step.right)
+        return (struct placed_step){.adds = true, .left = step.left->at, .right = step.right->at + column};
+    if (step.out)
+        return (struct placed_step){.reads = true, .left = step.left->at, .out = step.out->at + column};
+    return (struct placed_step){0};
 }
 
-/* `offset` leads from the first token's row to this one's, in the matrices of the common pitch. The top
- * tile's sums start from zero, and the bottom tile's are the result. */
-SIMD_INLINE void take_step(vector *state, struct tile tile, bool bottom, struct step_cursors step,
-                           ptrdiff_t token, ptrdiff_t offset) {
+/* `offset` leads to the token's rows. The top tile's sums start from zero, and the others add to them. */
+SIMD_INLINE void take_step(vector *state, struct tile tile, bool top, struct placed_step step,
+                           ptrdiff_t offset) {
     static const float zeros[WIDE_VECTORS * LANES];
     if (step.adds)
-        add_outer_product(state, tile, step.left.at + tile.row + offset, step.right.at + offset);
-    if (step.reads) {
-        const struct cursor from = tile.row == 0 ? (struct cursor){(float *)zeros, 0} : step.partial;
-        const struct cursor to = bottom ? step.out : step.partial;
-        read_state(to.at + token * to.step, from.at + token * from.step, step.left.at + tile.row + offset,
-                   state, tile);
-    }
+        add_outer_product(state, tile, step.left + tile.row + offset, step.right + offset);
+    if (step.reads)
+        read_state(step.out + offset, top ? zeros : step.out + offset, step.left + tile.row + offset, state,
+                   tile);
 }
 
-/* The tile, and those below it. */
+SIMD_INLINE void scan_tile(struct scan scan, struct tile tile, bool top, struct matrix start,
+                           struct matrix end, const struct placed_step steps[MOST_STEPS], ptrdiff_t pitch) {
+    const ptrdiff_t last = pitch * (ptrdiff_t)(scan.tokens - 1), stop = scan.reversed ? -pitch : last + pitch;
+    vector state[TILE_ROWS * WIDE_VECTORS];
+    load_tile(state, tile, start);
+    if (scan.start_column_scale)
+        scale_columns(state, tile, scan.start_column_scale);
+    for (ptrdiff_t offset = scan.reversed ? last : 0; offset != stop;
+         offset += scan.reversed ? -pitch : pitch) {
+        UNROLLED
+        for (size_t i = 0; i < MOST_STEPS; i++)
+            take_step(state, tile, top, steps[i], offset);
+    }
+    if (scan.end_row_scale)
+        scale_rows(state, tile, scan.end_row_scale);
+    if (scan.end_column_scale)
+        scale_columns(state, tile, scan.end_column_scale);
+    store_tile(end, tile, state);
+}
+
+/* The top tile of a strip, and those below it. The top one has a copy of the loop to itself, so that the
+ * others' need not ask. */
 SIMD_INLINE void scan_strip(struct scan scan, struct tile tile, struct prefetcher *ahead) {
     const struct matrix start = *scan.start, end = *scan.end;
-    const struct step_cursors first = cursors_of(scan.steps[0], scan, tile.column),
-                              second = cursors_of(scan.steps[1], scan, tile.column),
-                              third = cursors_of(scan.steps[2], scan, tile.column);
-    const size_t steps = (first.adds || first.reads) + 1 + (third.adds || third.reads);
-    for (; tile.row < end.rows; tile.row += tile.rows) {
-        const bool bottom = tile.row + tile.rows == end.rows;
-        vector state[TILE_ROWS * WIDE_VECTORS];
-        load_tile(state, tile, start);
-        if (scan.start_column_scale)
-            scale_columns(state, tile, scan.start_column_scale);
-        for (ptrdiff_t token = 0, offset = 0; token < (ptrdiff_t)scan.tokens;
-             token++, offset += second.left.step) {
-            take_step(state, tile, bottom, first, token, offset);
-            take_step(state, tile, bottom, second, token, offset);
-            take_step(state, tile, bottom, third, token, offset);
-        }
-        if (scan.end_row_scale)
-            scale_rows(state, tile, scan.end_row_scale);
-        if (scan.end_column_scale)
-            scale_columns(state, tile, scan.end_column_scale);
-        store_tile(end, tile, state);
-        prefetch_some(ahead, steps * MATRIX_STEP * tile.rows * tile.vectors / MULTIPLIES_PER_PREFETCH);
+    const struct placed_step steps[MOST_STEPS] = {place_step(scan.steps[0], tile.column),
+                                                  place_step(scan.steps[1], tile.column),
+                                                  place_step(scan.steps[2], tile.column)};
+    const ptrdiff_t pitch = (ptrdiff_t)scan.steps[1].left->pitch;
+    const size_t products = (scan.steps[0].left != NULL) + 1 + (scan.steps[2].left != NULL);
+    scan_tile(scan, tile, true, start, end, steps, pitch);
+    while ((tile.row += tile.rows) < end.rows) {
+        prefetch_some(ahead, products * MATRIX_STEP * tile.rows * tile.vectors / MULTIPLIES_PER_PREFETCH);
+        scan_tile(scan, tile, false, start, end, steps, pitch);
     }
 }
 

@@ -74,27 +74,18 @@ SIMD_INLINE void read_rows(const struct head *head, const struct chunk *chunk, s
 
 SIMD_INLINE void write_rows(const struct head *head, const struct chunk *chunk, float *tensor,
                             struct matrix from) {
-    if (from.at != tensor + chunk->first * head->stride)
-        matrix_scatter(tensor + chunk->first * head->stride, head->stride, chunk->length, from);
+    matrix_stream(tensor + chunk->first * head->stride, head->stride, chunk->length, from);
 }
 
-/* Rows that are touched only once are not worth copying. This gives them where they lie in the tensor, unless
- * they need the padding of `buffer`. write_rows takes either. */
-static inline struct matrix rows_in_place(const struct head *head, const struct chunk *chunk,
-                                          struct matrix buffer, const float *tensor) {
-    if (chunk->length < CHUNK || buffer.length < buffer.columns)
-        return buffer;
-    return (struct matrix){(float *)tensor + chunk->first * head->stride, CHUNK, buffer.columns,
-                           buffer.length, .pitch = head->stride};
-}
-
-/* The same for an input, which is read into `buffer` if need be. The result must not be written to. */
+/* Rows that are read only once are not worth copying. This gives them where they lie in the tensor, unless
+ * they need the padding of `buffer`. The result must not be written to. */
 SIMD_INLINE struct matrix view_rows(const struct head *head, const struct chunk *chunk, struct matrix buffer,
                                     const float *tensor) {
-    struct matrix rows = rows_in_place(head, chunk, buffer, tensor);
-    if (rows.at == buffer.at)
-        read_rows(head, chunk, buffer, tensor);
-    return rows;
+    if (chunk->length == CHUNK && buffer.length == buffer.columns)
+        return (struct matrix){(float *)tensor + chunk->first * head->stride, CHUNK, buffer.columns,
+                               buffer.length, .pitch = head->stride};
+    read_rows(head, chunk, buffer, tensor);
+    return buffer;
 }
 
 /* These move a chunk's values between a [B,T,H] tensor and an array. */
