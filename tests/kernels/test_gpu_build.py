@@ -199,6 +199,15 @@ def test_only_what_changed_is_built_again_and_a_copy_has_only_what_uses_its_macr
     assert compilations(host.calls).keys() == kernels and len(kernels) > 10
 
 
+def test_a_limit_on_openmp_does_not_make_the_build_serial(host):
+    xargs = host.folder / "toolkit/bin/xargs"
+    xargs.write_text('#!/bin/sh\necho "xargs $*" >>"$CALLS"\ncat >/dev/null\n')
+    xargs.chmod(0o755)
+    host.build("benchmarks", OMP_NUM_THREADS="1")
+    (call,) = [call for call in host.calls if call[0] == "xargs"]
+    assert int(call[call.index("-P") + 1]) == len(os.sched_getaffinity(0))
+
+
 def test_the_models_are_packed_without_make_too(host, build):
     host.build("models")
     assert (host.folder / "out/kernlap-models").read_text() == (build / "bin/kernlap-models").read_text()

@@ -38,6 +38,12 @@ program collectives
 verify sum
 time sum"""
 
+# Each line that a stage gives to a C program, after that program's name.
+SHIPPED_LINES = """source kernels/scripts/gpu-checks.sh
+for file in kernels/*/gpu/checks; do read_checks "$file"; done
+printf '%s\\n' "${verifications[@]/%/ --check}" "${timings[@]}" "${searches[@]/#/benchmarks }"
+for line in "${comparisons[@]}" "${noises[@]}"; do expand "benchmarks ${line#* }"; done"""
+
 
 def measured(row, samples, *rates, **fields):
     common = {"row": row, **fields, "device": "Toy GPU", "driver": "1.2"}
@@ -185,6 +191,30 @@ def test_the_third_stage_has_the_other_programs_and_the_models(gpu_check):
     ]
 
 
+def test_the_first_stage_ends_with_the_small_models(gpu_check):
+    checks = "small-models --precision {tf32,bf16} --variant lstm\nverify toy"
+    done = gpu_check("1", "* tf32 *|echo too far; exit 1", checks=checks)
+    assert after(done, "ok - toy", 3) == [
+        "not ok - --backend cuda --precision tf32 --variant lstm, timed",
+        "too far",
+        "ok - --backend cuda --precision bf16 --variant lstm, timed",
+    ]
+
+
+def test_a_peer_is_run_by_the_python_that_has_pytorch(gpu_check):
+    done = gpu_check("2", checks="peer rival.py\ncompare toy", KERNLAP_PYTHON="./sanitizer")
+    peer = "sanitizer kernels/toy/gpu/rival.py"
+    assert done.calls[-2:] == [f"{peer} --prepare toy", f"{peer} toy"]
+
+
+def test_a_stage_that_is_interrupted_reports_the_rows_that_it_has(gpu_check):
+    end_the_stay = "rival*|kill $(cut -d' ' -f4 /proc/$PPID/stat); sleep 1000"
+    done = gpu_check("2 3", end_the_stay)
+    assert done.returncode == 130 and "toy 2 50.0 800 40% 1980 - - -" in done.lines
+    assert done.lines[-1].startswith("The stage was cut short")
+    assert [(folder / "report.txt").read_text() for folder in done.folders] == [done.stdout]
+
+
 @pytest.mark.parametrize(
     ("stage", "script", "note"),
     [
@@ -316,3 +346,18 @@ def test_every_gpu_benchmark_is_verified_and_timed(build, gpu_check):
     ]
     assert {words[1] for words in calls[1:] if words[-1] == "--check"} == benchmarks
     assert {words[1] for words in calls if words[-1] != "--check"} == benchmarks
+
+
+def test_the_programs_accept_every_shipped_line(build):
+    """A line that they refuse would otherwise be found only on a GPU."""
+    lines = subprocess.check_output(["bash", "-c", SHIPPED_LINES], cwd=PROJECT, text=True).splitlines()
+    programs = {"benchmarks": "emulated-gpu-32", "collectives": "emulated-collectives"}
+    assert {line.split()[0] for line in lines} == set(programs)
+    for program, *arguments in map(str.split, lines):
+        done = subprocess.run(
+            [build / "tests" / programs[program], *arguments],
+            env=os.environ | {"EMULATOR_FULL": "1", "EMULATOR_UNITS": "132"},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode in (0, 3) or "on the device, but only" in done.stderr, (arguments, done.stderr)

@@ -69,8 +69,7 @@ static void describe(struct gpu_device *gpu, struct arena *arena, bool cold) {
     device->model = facts->model;
     const char *driver =
         module ? module : arena_printf(arena, "%s %d", gpu_runtime_name(), facts->driver_version);
-    /* With the driver, a build for another architecture keeps its series, and is named as a change's cause.
-     */
+    /* The architecture goes in the driver's field, where a change keeps the series and is reported. */
     device->driver = arena_printf(arena, "%s (%s)", driver, facts->architecture);
     device->setup = arena_printf(
         arena, "driver %s, runtime %d, %d multiprocessors rated at %d MHz, memory at %d MHz, %s L2",

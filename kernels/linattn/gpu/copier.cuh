@@ -1,16 +1,16 @@
 /* The two ways in which a sweep copies a chunk's operands to shared memory. A sweep lists its copies once, as
  * calls on either copier:
  *
- *     rows(panel, tensor, call, chunk, first)   the chunk's rows of a [B,T,H,D] tensor, from column `first`
- * on matrix(panel, from, stride)               a matrix that fold left floats(array, from) floats that it
- * left
+ *     rows(panel, tensor, call, chunk, first)   its rows of a [B,T,H,D] tensor, from column `first` on
+ *     matrix(panel, from, stride)               a matrix that fold left
+ *     floats(array, from)                       floats that fold left
  */
 #ifndef KERNLAP_LINATTN_GPU_COPIER_CUH
 #define KERNLAP_LINATTN_GPU_COPIER_CUH
 
 #include "linattn/gpu/chunk.cuh"
 
-/* The plain path's works out every address for every chunk. */
+/* The plain path's copier works out every address for every chunk. */
 template <int THREADS> struct plain_copier {
     template <int COLUMNS>
     DEVICE void rows(panel<COLUMNS> &to, const bf16 *tensor, const linattn_call &call, const chunk &part,
@@ -34,9 +34,9 @@ struct copy_cursor {
     int row;          /* its token; beyond every token if its column is in the padding */
 };
 
-/* The tuned path's goes through the list once to aim the cursors, and then twice for each chunk: to start the
- * copies, and after a step's arithmetic to land them. So a device that copies through its registers does not
- * wait for each. Once aimed, it takes only `tokens` from the chunk. */
+/* The tuned path's copier goes through the list once to aim the cursors, and then twice for each chunk: to
+ * start the copies, and after a step's arithmetic to land them. So a device that copies through its registers
+ * does not wait for each. Once aimed, it takes only `tokens` from the chunk. */
 enum copy_phase { PHASE_AIM, PHASE_START, PHASE_LAND };
 
 template <int THREADS, copy_phase PHASE> struct cursor_copier {

@@ -80,8 +80,10 @@ inline emulatedError_t emulatedRuntimeGetVersion(int *version) {
     return emulated_answer(version, 0);
 }
 
+/* With $EMULATOR_FULL, a job is planned and then refused for want of memory. */
 inline emulatedError_t emulatedMemGetInfo(size_t *available, size_t *total) {
-    return emulated_answer(available, *total = (size_t)1 << 30);
+    *total = (size_t)1 << 30;
+    return emulated_answer(available, getenv("EMULATOR_FULL") ? (size_t)0 : *total);
 }
 
 inline emulatedError_t emulatedMalloc(void **address, size_t bytes) {
