@@ -9,9 +9,10 @@
 #define SKIM_COST 0.25
 #define SKIM_COST_OF_DELTA_RULE 0.5
 
-/* Neighbouring heads lie on the same pages. Taken in turns they share the cost of translating those addresses, which is
- * high under a hypervisor. But threads do not run equally fast, so a group takes only three quarters of a thread's fair
- * share of what is left, and the small groups at the end even things out. */
+/* Neighbouring heads lie on the same pages. Taken in turns they share the cost of translating those
+ * addresses, which is high under a hypervisor. But threads do not run equally fast, so a group takes only
+ * three quarters of a thread's fair share of what is left, and the small groups at the end even things out.
+ */
 static size_t group_size(const struct problem *problem, size_t heads_left, size_t threads) {
     size_t equal_sequences = problem->variant->varlen ? 1 : problem->shape.sequences;
     size_t size = threads == 1 ? heads_left : 3 * heads_left * equal_sequences / (4 * threads);

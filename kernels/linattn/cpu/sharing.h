@@ -12,7 +12,8 @@ struct range {
 };
 
 struct sharing {
-    /* Neighbouring heads that one task takes in turns, a segment at a time. Every sequence has the same groups. */
+    /* Neighbouring heads that one task takes in turns, a segment at a time. Every sequence has the same
+     * groups. */
     LIST_OF(struct range);
     size_t parts; /* tasks that share one head; if there are several, each group is one head */
     size_t tasks;
