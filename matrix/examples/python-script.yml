@@ -1,4 +1,4 @@
-# A Python script that writes result lines. Run it from the project's root; docs/reference/other-tools.md shows how.
+# A Python script that writes result lines. Give this file to `kernlap run`, in the folder that holds matrix/.
 command: [python3, matrix/examples/python_script.py, "${variant}", "${size}"]
 axes:
   size: [1000, 20000]

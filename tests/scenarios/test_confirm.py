@@ -49,6 +49,29 @@ def test_a_slowdown_fails_its_first_night_with_its_culprit_and_no_other_night(li
     assert reproduced["gemm"]["change"] == pytest.approx(0.1)
 
 
+def test_a_slowdown_in_a_series_third_run_is_confirmed_in_its_fourth(work):
+    library = Library(work)
+    library.nights(2)
+    guilty = library.land({"cost": "200"})
+    nights = library.nights(2)
+    assert failures(nights) == [False, True] and culprits(nights[1]) == [[guilty]]
+
+
+def test_a_first_night_above_its_pairs_is_not_called_a_second_step(work):
+    library = settled(work, command='bash bench.sh; echo 100 > "$MACHINE/percent"')
+    library.land({"cost": "200"})
+    library.set_machine(120)
+    night = library.night()["gemm"]
+    assert night["fails"] and "worse again" not in night["reason"]
+
+
+def test_a_suite_with_nothing_to_build_can_say_so_as_init_advises(work):
+    library = settled(work, "cost", setup="true")
+    library.set_machine(150)
+    nights = library.nights(3)
+    assert not any(failures(nights)) and "shifted" in [series["verdict"] for series in nights]
+
+
 def test_a_second_step_a_fix_and_a_second_landing_each_have_their_own_night(library):
     first = library.land({"cost": "110"})
     assert culprits(library.night()["gemm"]) == [[first]]

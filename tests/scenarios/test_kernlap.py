@@ -67,6 +67,12 @@ def test_with_no_rows_init_shows_what_it_saw_and_its_offer_works(work):
     assert project.judge("run")["b"]["unit"] == "s"
 
 
+def test_init_says_to_build_a_program_that_is_not_there(work):
+    project = Project(work, {"fails.sh": "exit 1"})
+    assert "build it" in project.kernlap("init", "--", "./bench", status=1).out
+    assert "build it" not in project.kernlap("init", "--", "bash", "./fails.sh", status=1).out
+
+
 def test_the_offer_to_time_a_script_can_be_pasted(work):
     project = Project(work, {})
     said = project.kernlap("init", "--setup", "echo 1 > a", "--", "cat a; cat a > b", status=1).out

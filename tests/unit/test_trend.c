@@ -159,6 +159,12 @@ TEST(one_disturbed_run_does_not_hide_a_nominee_in_a_young_series) {
     assert_int_equal(nominate("004007", 0).since, 5);
 }
 
+TEST(a_suspect_that_began_in_the_first_runs_is_nominated) {
+    assert_int_equal(nominate("0077", 0).since, 2);
+    assert_int_equal(nominate("0777", 0).since, 1);
+    assert_int_equal(nominate("0700", 0).since, 0);
+}
+
 TEST(a_series_with_no_noise_has_a_finite_strength) {
     const double costs[] = {1, 1, 1, 1, 1, 1.05};
     const struct nominee nominee = nominee_of(costs, 6, 0);
@@ -260,6 +266,7 @@ int main(void) {
         cmocka_unit_test(a_gain_that_is_partly_lost_is_nominated),
         cmocka_unit_test(earlier_steps_do_not_hide_a_nominee_once_the_series_is_calm),
         cmocka_unit_test(one_disturbed_run_does_not_hide_a_nominee_in_a_young_series),
+        cmocka_unit_test(a_suspect_that_began_in_the_first_runs_is_nominated),
         cmocka_unit_test(a_series_with_no_noise_has_a_finite_strength),
         cmocka_unit_test(a_faint_rise_is_mostly_nominated_and_noise_seldom),
         cmocka_unit_test(a_drift_too_slow_for_any_step_is_caught),

@@ -254,7 +254,9 @@ void track_verdict(struct arena *arena, struct finding *finding, const struct tr
         if (urgency_of(&own) >= urgency_of(finding))
             *finding = own;
     }
-    if (is_worse_again && finding->verdict == VERDICT_SLOWER)
+    /* A slowdown's first run often lies above what its pairs then show, and that is no second step. */
+    const bool begins_now = text_equal(finding->since, track->items[now]->run->id);
+    if (is_worse_again && finding->verdict == VERDICT_SLOWER && !begins_now)
         finding_add_reason(arena, finding, "this run is worse again");
 }
 

@@ -40,14 +40,20 @@ static double noise_before(const struct trend *trend, const double *costs, size_
     return fmin(noise, runs_highest(costs, run - CALM_RUNS, run) - runs_lowest(costs, run - CALM_RUNS, run));
 }
 
-/* The runs of a confirmed rise are the rise's to answer for. */
-static size_t first_unclaimed(const struct trend *trend) {
-    return trend->count ? trend->items[trend->count - 1].confirmed + 1 : TREND_LEAST_RUNS;
+/* The runs of a confirmed rise are the rise's to answer for. A series' first runs say too little of its noise
+ * to nominate by, but a rise that began among them and still reads suspect would otherwise become its level.
+ */
+static size_t first_unclaimed(const struct trend *trend, size_t count) {
+    if (trend->count)
+        return trend->items[trend->count - 1].confirmed + 1;
+    const struct trend_point *newest = count ? &trend->points[count - 1] : NULL;
+    const bool began_early = newest && newest->verdict == VERDICT_SUSPECT && newest->since < TREND_LEAST_RUNS;
+    return began_early ? newest->since : TREND_LEAST_RUNS;
 }
 
 bool trend_nominate(const struct trend *trend, const double *costs, size_t count, size_t first_unchecked,
                     struct tolerance tolerance, struct nominee *out) {
-    const size_t unclaimed = first_unclaimed(trend);
+    const size_t unclaimed = first_unclaimed(trend, count);
     const size_t earliest = first_unchecked > unclaimed ? first_unchecked : unclaimed;
     struct nominee best = {.strength = LEAST_STRENGTH};
     for (size_t since = run_before(count, MOST_RUNS, earliest); since < count; since++) {

@@ -156,8 +156,8 @@ static void say_next_steps(struct arena *arena, const struct build_proposal *bui
                 "The suite does not name %s, which other machines lack. Activate it before you run kernlap.",
                 python));
     if (!build->setup)
-        puts("The suite has no `setup`. If anything must be built, add one, or other commits will run "
-             "today's build.");
+        puts("The suite has no `setup`. Add the command that builds your code, or other commits will run\n"
+             "today's build. If there is nothing to build, say so with `setup: \"true\"`.");
     else if (!request->setup)
         printf("Its `setup` is a guess for a %s project, and has not been run yet.\n", build->kind);
     if (text_starts_with(uses, UNKNOWN_REPOSITORY "@"))
@@ -166,6 +166,12 @@ static void say_next_steps(struct arena *arena, const struct build_proposal *bui
     puts("Next: `kernlap run` measures and stores a first night, and `kernlap diff` compares your changes "
          "with the\n"
          "default branch. Commit the new files to start the nightly and the pull-request gate.");
+}
+
+/* A path, and not a script or a name on PATH. init builds nothing unasked, as it runs in the user's checkout.
+ */
+static bool is_absent_program(const char *word) {
+    return strchr(word, '/') && !strchr(word, ' ') && !file_exists(word);
 }
 
 /* The suite is for other machines too, where the checkout is in another place. */
@@ -197,6 +203,9 @@ int init_run(struct arena *arena, const struct project *project, const struct in
         return -1;
     if (seen.failure) {
         print_line(arena, "\nNothing was written, because the command must work first: ", seen.failure);
+        if (!request.setup && is_absent_program(request.command.items[0]))
+            puts(
+                "If that program has to be built, build it as you usually do, and run `kernlap init` again.");
         return EXIT_VERDICT;
     }
     if (!seen.rows.count) {

@@ -63,7 +63,7 @@ static void add_setup(struct text *out, const struct build_proposal *build) {
     if (build->setup)
         add_script(out, "setup", build->setup);
     else
-        text_add(out, "# setup: ./build.sh\n");
+        text_add(out, "# setup: ./build.sh   # or \"true\", if there is nothing to build\n");
 }
 
 /* Another tool's rows are all taken as they come, so only result lines need their names listed. */

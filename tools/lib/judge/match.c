@@ -235,7 +235,7 @@ static void add_unwell_units(struct judgement *judgement, const struct run_index
                 (struct finding){.row = outcome_place(outcome),
                                  .outcome = outcome,
                                  .verdict = VERDICT_BROKEN,
-                                 .reason = arena_printf(arena, "the unit wrote its rows, and then %s", how)});
+                                 .reason = arena_printf(arena, "the unit wrote rows, and then %s", how)});
         }
 }
 
