@@ -46,8 +46,9 @@ def test_the_manual_stays_short():
 
 
 def test_the_code_names_only_pages_that_exist():
-    files = [path for folder in ("tools", "kernels", "matrix", ".github") for path in (PROJECT / folder).rglob("*")]
-    named = {page for path in files if path.is_file() for page in re.findall(rb"docs/[\w/-]+\.md", path.read_bytes())}
+    folders = [PROJECT / name for name in ("tools", "kernels", "matrix", ".github")]
+    files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    named = {page for path in files for page in re.findall(rb"docs/[\w/-]+\.md", path.read_bytes())}
     assert named
     assert [page for page in named if not (PROJECT / page.decode()).exists()] == []
 
@@ -74,7 +75,7 @@ def name_of(page):
 
 
 def has_commands_to_run(page):
-    """The pages of single benchmarks need PyTorch, MPI or a port, or show a conclusion that depends on the clock."""
+    """The pages of single benchmarks need PyTorch, MPI or a port, or their output depends on the clock."""
     return "```console" in page.read_text() and (page.parent.name != "benchmarks" or page.name == "README.md")
 
 
@@ -97,7 +98,8 @@ def test_each_command_prints_what_its_page_shows(work, page):
 def test_a_guide_hides_no_step():
     guides = list((PROJECT / "docs/guides").glob("*.md"))
     assert guides
-    assert [page.name for page in guides if "<!--" in page.read_text() or "```console" not in page.read_text()] == []
+    for page in guides:
+        assert "```console" in page.read_text() and "<!--" not in page.read_text(), page.name
 
 
 @pytest.mark.parametrize(
