@@ -1,7 +1,8 @@
 """Runs a page's `console` blocks as a reader would, and holds what they print against the page.
 
-A page starts in an empty folder, and its commands share one shell. A block of another language whose first line is
-a comment with a file's name is saved as that file. `<!-- $ COMMAND -->` is a step that the reader does not see.
+A page starts in an empty folder, and its commands share one shell. A block of another language whose first
+line is a comment with a file's name is saved as that file. `<!-- $ COMMAND -->` is a step that the reader
+does not see. A command whose output is shown as nothing, or as only `...`, must succeed.
 """
 
 import re
