@@ -1,4 +1,4 @@
-# The nightly, for other workflows to call. tools/lib/init/nightly.yml is such a caller, and docs/reference/workflows.md the manual.
+# The nightly, for other workflows to call, as tools/lib/init/nightly.yml does. See docs/reference/workflows.md.
 name: Reusable nightly
 
 on:

@@ -1,4 +1,4 @@
-# The gate, for other workflows to call. tools/lib/init/pull-request.yml is such a caller, and docs/reference/methods.md the manual.
+# The gate, for other workflows to call, as tools/lib/init/pull-request.yml does. See docs/reference/workflows.md.
 name: Reusable pull-request gate
 
 on:

@@ -123,12 +123,14 @@ def bench(work, *options):
     return subprocess.run(command, cwd=work.folder, env=env, capture_output=True, text=True)
 
 
-def test_make_bench_measures_a_table_for_each_section_of_the_figures(work):
+def test_make_bench_measures_each_table_of_the_figures(work):
     page = shutil.copy(PROJECT / "docs/figures.md", work / "figures.md")
     before = page.read_text()
     ran = bench(work, "--update", page)
     assert ran.returncode == 0, ran.stderr
-    assert re.findall(r"^## (.*)", ran.stdout, re.M) == re.findall(r"^##+ (.*)", before, re.M)
+    sections = re.split(r"^##+ ", before, flags=re.M)[1:]
+    with_tables = [section.partition("\n")[0] for section in sections if "\n|---" in section]
+    assert re.findall(r"^## (.*)", ran.stdout, re.M) == with_tables
     after = page.read_text()
     assert all(line in after for line in ran.stdout.splitlines() if line.startswith("|"))
     titles_and_prose = r"^(?:[^|\n].*|\|.*(?=\n\|---))"

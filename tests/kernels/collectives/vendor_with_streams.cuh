@@ -14,7 +14,7 @@
 #define emulatedEventElapsedTime time_between
 #define emulatedDeviceGetAttribute rated_clock
 #undef GPU_LAUNCH
-#define GPU_LAUNCH(kernel, blocks, threads, shared, stream, argument) \
+#define GPU_LAUNCH(kernel, blocks, threads, shared, stream, argument)                                        \
     (emulated_launch_kernel<kernel>(blocks, threads, shared, stream, argument), pass_kernels_time(stream))
 
 /* Just fast enough for the timer to have cycles to count. */
