@@ -8,6 +8,7 @@ FUZZ_INSTRUMENT := -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-li
 FUZZ_OBJECTS := $(call objects,$(wildcard tests/fuzz/targets/*.c) tests/fuzz/trial.c tests/fuzz/properties.c \
   tests/fuzz/offline.c kernels/serving/completion.c kernels/serving/prompts.c \
   kernels/harness/npy.c kernels/harness/tensor.c kernels/harness/label.c kernels/linattn/shape.c \
+  kernels/harness/parallel.c kernels/device/host.c kernels/device/pool.c \
   kernels/gemm/cases.c kernels/ragged/budget.c kernels/ragged/phase.c kernels/ragged/routing.c)
 
 TEST_PROGRAMS += $(BUILD)/tests/fuzz-replay
