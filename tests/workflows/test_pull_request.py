@@ -6,7 +6,7 @@ from gitea import Gitea
 from site_files import site_file
 from source_copy import copy_source
 
-LAUNCH = "pool_run(state->cpu->pool, run_head, &(struct call){state, kernels->forward, training}, tasks);"
+LAUNCH = "pool_run(state->cpu->pool, run_forward, &call, state->sharing.tasks);"
 IS_KDA = "state->linattn.problem.variant->delta"
 SCRIPTED = {
     "command": 'printf \'{"value": %s, "unit": "ms"}\\n\' "$(cat "times/$variant")" >> "$KERNLAP_RESULTS"',

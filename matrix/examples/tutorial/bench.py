@@ -1,9 +1,13 @@
 """Times the two kernels and prints the times. It knows nothing of kernlap."""
 
+import sys
 import time
 from collections.abc import Callable
 
-from kernels import matmul, softmax
+# The guides commit every file, and a committed __pycache__ would count as a change in each run.
+sys.dont_write_bytecode = True
+
+from kernels import matmul, softmax  # noqa: E402
 
 SIZE = 32
 CALLS = 10
