@@ -186,6 +186,29 @@ def test_competitors_that_match_no_row_fail_the_gate(work, gate, typo):
     assert all(cause in series["reason"] for series in failures)
 
 
+@pytest.mark.parametrize(
+    ("competitors", "cause"),
+    [
+        ({"line": ["torch", "cublass"]}, 'line=cublass, which no row has; did you mean "cublas"?'),
+        ({"line": ["torch"], "lien": ["cublas"]}, '"lien", which no row has; did you mean "line"?'),
+        ({"line": ["torch"], "by_varaint": ["other"]}, 'did you mean "by_variant"?'),
+    ],
+)
+def test_a_misspelt_competitor_beside_a_right_one_fails_the_gate(work, competitors, cause):
+    suite = side([line("ours"), line("torch"), line("cublas", 5)], **LIMIT | {"competitors": competitors})
+    failures = [s for s in work.compare(*by_history(work, suite, suite), status=1).series if s["fails"]]
+    assert "ours" in {series["params"].get("line") for series in failures}
+    assert all(series["verdict"] == "inconclusive" and cause in series["reason"] for series in failures)
+
+
+@pytest.mark.parametrize(("own", "absent"), [(["ours", "ours-fp8"], "hipblas"), (["fa3"], "fa2")])
+def test_a_competitor_that_this_platform_lacks_is_no_misspelling(work, own, absent):
+    lines = [line(name) for name in [*own, "torch"]]
+    suite = side(lines, **LIMIT | {"competitors": {"line": ["torch", absent]}})
+    report = work.compare(*by_history(work, suite, suite))
+    assert dict(by_line(report)) == dict.fromkeys([*own, "torch"], "same")
+
+
 def test_the_pull_request_that_mends_misspelt_competitors_passes(work):
     lines = [line("ours"), line("torch")]
     work.compare(

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "judge/competitor_names.h"
 #include "judge/cost.h"
 
 /* For normal noise, a median's standard error is this times the distance between the quartiles, over the
@@ -37,9 +38,9 @@ struct contest {
     struct judgement *judgement;
     const struct policy *policy;
     bool is_partial;
-    struct map rivals;   /* by contest_key */
-    struct map findings; /* by series, to the finding's index */
-    struct map absences; /* by suite and `competitors`, to what why_no_competitor says, or "" */
+    struct map rivals;     /* by contest_key */
+    struct map findings;   /* by series, to the finding's index */
+    struct map misnamings; /* by suite and `competitors`, to what why_misnamed says, or "" */
     size_t unopposed;
     const struct row *first_unopposed;
 };
@@ -145,80 +146,34 @@ static void add_news(struct contest *contest, struct finding news) {
         LIST_PUSH(contest->judgement->arena, contest->judgement, news);
 }
 
-static const char *variant_of(const struct finding *finding) {
-    return finding->outcome ? finding->outcome->unit.variant : NULL;
-}
-
-/* A competitor that failed, or that only the baseline has, still has a finding. */
-static bool suite_has_competitor(const struct judgement *judgement, const struct unit_key *unit) {
-    struct unit_key terms = *unit;
-    EACH (finding, judgement) {
-        const struct pairs *params = &finding->row.params;
-        terms.variant = variant_of(finding);
-        if (text_equal(finding->row.suite, unit->suite) && unit_has_competitor(&terms, params) &&
-            (!finding->outcome || unit_has_competitor(&finding->outcome->unit, params)))
-            return true;
-    }
-    return false;
-}
-
-static const char *describe_absence(const struct judgement *judgement, const struct unit_key *unit) {
-    struct arena *arena = judgement->arena;
-    const struct named_list *param = &unit->competitors.items[0];
-    const bool names_variants = text_equal(param->name, SHARED_ROW_PARAM);
-    struct map seen = {.arena = arena};
-    struct strings values = {0};
-    EACH (finding, judgement) {
-        const char *value =
-            names_variants ? variant_of(finding) : pairs_get(&finding->row.params, param->name);
-        if (value && text_equal(finding->row.suite, unit->suite) && map_add(&seen, value, value))
-            LIST_PUSH(arena, &values, value);
-    }
-    EACH (value, &param->values)
-        if (map_get(&seen, *value))
-            return arena_printf(arena, "the variant that measures %s=%s must have `competitors` too",
-                                param->name, *value);
-    if (!values.count || !param->values.count)
-        return arena_printf(arena, "`competitors` names the param \"%s\", and no row matches it",
-                            param->name);
-    return arena_printf(arena, "`competitors` names %s=%s, which no row has%s", param->name,
-                        strings_join(arena, &param->values, ","),
-                        text_suggest(arena, param->values.items[0], &values));
-}
-
-/* NULL unless `competitors` matches nothing at all, as when it is misspelt. The head's own terms count here,
- * or the pull request that mends them could not pass. A part of a suite may leave its competitors out. */
-static const char *why_no_competitor(struct contest *contest, const struct unit_key *unit) {
+/* The head's own terms count here, or the pull request that mends them could not pass. A part of a suite may
+ * leave its competitors out. */
+static const char *why_misnamed(struct contest *contest, const struct unit_key *unit) {
     struct arena *arena = contest->judgement->arena;
     if (contest->is_partial || !unit->min_speedup.known || !unit->competitors.count)
         return NULL;
     const char *key = hash_text(arena, unit_gating_hash(hash_add(HASH_START, unit->suite), unit));
-    if (!map_get(&contest->absences, key))
-        map_add(&contest->absences, key,
-                suite_has_competitor(contest->judgement, unit) ? ""
-                                                               : describe_absence(contest->judgement, unit));
-    const char *why = map_get(&contest->absences, key);
-    return *why ? why : NULL;
-}
-
-static void judge_unopposed(struct contest *contest, const struct line_group *group, const struct row *ours) {
-    const char *why = group->outcome ? why_no_competitor(contest, &group->outcome->unit) : NULL;
-    struct finding uncompared = {.row = *ours, .outcome = group->outcome};
-    if (!why) {
-        contest->first_unopposed = contest->unopposed++ ? contest->first_unopposed : ours;
-        return;
+    if (!map_get(&contest->misnamings, key)) {
+        const char *why = why_competitors_are_misnamed(contest->judgement, unit);
+        map_add(&contest->misnamings, key, why ? why : "");
     }
-    finding_set_uncompared(&uncompared,
-                           arena_printf(contest->judgement->arena, "min-speedup was not checked: %s", why));
-    add_news(contest, uncompared);
+    const char *why = map_get(&contest->misnamings, key);
+    return *why ? why : NULL;
 }
 
 static void judge_row(struct contest *contest, const struct line_group *group, const struct unit_key *terms) {
     struct arena *arena = contest->judgement->arena;
     const struct row *ours = contested_line(group, terms);
+    const char *why = group->outcome ? why_misnamed(contest, &group->outcome->unit) : NULL;
+    if (why) {
+        struct finding uncompared = {.row = *ours, .outcome = group->outcome};
+        finding_set_uncompared(&uncompared, arena_printf(arena, "min-speedup was not checked: %s", why));
+        add_news(contest, uncompared);
+        return;
+    }
     const struct row *rival = ours->better && !why_no_cost(ours) ? best_rival(contest, ours, terms) : NULL;
     if (!rival) {
-        judge_unopposed(contest, group, ours);
+        contest->first_unopposed = contest->unopposed++ ? contest->first_unopposed : ours;
         return;
     }
     const double loss = cost_of(ours->value.value, ours->better) - cost_in_unit_of(rival, ours);
@@ -262,7 +217,7 @@ void competitors_judge_speedups(struct judgement *judgement, const struct run_in
                               head->record->run.partial,
                               .rivals.arena = arena,
                               .findings.arena = arena,
-                              .absences.arena = arena};
+                              .misnamings.arena = arena};
     gather_rivals(&contest, head);
     EACH (each, head) {
         const struct line_group *group = *each;

@@ -16,8 +16,8 @@ void competitor_waive(struct arena *arena, struct finding *finding, const struct
                       const struct unit_key *unit);
 
 /* Holds each row that has a `min-speedup` against its best competitor in the same run. `behind` takes the
- * place of a verdict that does not fail, and stands beside any other. If `competitors` matches no
- * row of the suite, the row was not compared, and fails as `inconclusive`. */
+ * place of a verdict that does not fail, and stands beside any other. If `competitors` is misspelt,
+ * the row was not compared, and fails as `inconclusive`. */
 void competitors_judge_speedups(struct judgement *judgement, const struct run_index *head,
                                 const struct policy *policy);
 
