@@ -34,7 +34,8 @@ enum {
     WIDE_VECTORS = REGISTERS == 32 ? 4 : 3,
     HALF_VECTORS = 2,
     NARROW_ROWS = 8, /* of one vector */
-    MULTIPLIES_PER_PREFETCH = 64,
+    /* A wider vector gets through the same rows in fewer multiplies, so it must fetch more often. */
+    MULTIPLIES_PER_PREFETCH = 512 / LANES,
 };
 
 struct tile {
