@@ -38,3 +38,4 @@ jobs:
         env:
           NVCC: /opt/cuda/bin/nvcc
           NVCC_APPEND_FLAGS: -I/opt/cuda/include -L/opt/cuda/lib # NCCL is outside the toolkit's own folders
+      - run: make --keep-going test-install test-libgit2
